@@ -1,0 +1,26 @@
+"""Record ids: a prefix that names the kind of record, and a digest of what identifies it."""
+
+from __future__ import annotations
+
+import hashlib
+
+
+def digest(*parts: str) -> str:
+    joined = "".join(f"{len(part)}:{part}" for part in parts)
+    return hashlib.blake2b(joined.encode("utf-8", "replace"), digest_size=10).hexdigest()
+
+
+def derived_id(prefix: str, *parts: str) -> str:
+    return f"{prefix}_{digest(*parts)}"
+
+
+def observation_id(project: str, key: str) -> str:
+    return derived_id("obs", project, key)
+
+
+def assertion_id(project: str, key: str) -> str:
+    return derived_id("fact", project, key)
+
+
+def prefix_of(record_id: str) -> str:
+    return record_id.partition("_")[0]

@@ -1,0 +1,30 @@
+"""Every bound on a request. docs/api.md lists them."""
+
+from __future__ import annotations
+
+from .errors import BadInput, LimitExceeded
+
+REQUEST_BYTES = 10_000_000
+INPUTS_PER_MUTATION = 1_000
+OBSERVATION_BYTES = 1_000_000
+FACT_CHARS = 20_000
+NAME_CHARS = 1_000
+TAGS_PER_RECORD = 100
+ROWS_PER_PAGE = 1_000
+HOPS = 6
+QUERY_DEPTH = 12
+QUERY_TOKENS = 100_000
+QUERY_ALIASES = 200
+RECORDS_PER_RESPONSE = 200_000
+CYPHER_SECONDS = 10
+
+
+def check_at_most(what: str, amount: int, limit: int) -> None:
+    if amount > limit:
+        raise LimitExceeded(f"{what} is {amount:,}; the limit is {limit:,}.")
+
+
+def check_count(what: str, amount: int, limit: int = ROWS_PER_PAGE, *, least: int = 0) -> None:
+    if amount < least:
+        raise BadInput(f"{what} is {amount:,}; it must be at least {least}.")
+    check_at_most(what, amount, limit)
