@@ -1,0 +1,69 @@
+"""Adding events to the outbox. Hooks import this, so it stays light."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+import time
+
+from ...schema.errors import OutboxFull
+from ...schema.events import Event
+from ...schema.ids import observation_id
+from .connection import connect
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from ..home import Home
+
+_HOOK_BUSY_SECONDS = 3
+
+
+def now() -> int:
+    return time.time_ns() // 1_000
+
+
+def insert(connection: sqlite3.Connection, events: Sequence[Event]) -> None:
+    """Store all the events durably or none of them. One whose id is already there is ignored."""
+    rows = [
+        (e.id, e.kind, e.version, e.project, e.accepted_at, e.machine, e.author, e.bulk, encode(e.body)) for e in events
+    ]
+    try:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE")
+            connection.executemany(
+                "INSERT INTO events (id, kind, version, project, accepted_at, machine, author, bulk, body) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
+                rows,
+            )
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            raise
+        raise OutboxFull(
+            f"The outbox cannot take this write ({error}). Earlier writes are kept. Free some disk space and try again."
+        ) from error
+
+
+def encode(body: dict[str, Any]) -> str:
+    return json.dumps(body, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+
+
+def append_events(home: Home, events: Sequence[Event]) -> None:
+    home.ensure()
+    connection = connect(home.outbox_path, _HOOK_BUSY_SECONDS)
+    try:
+        insert(connection, events)
+    finally:
+        connection.close()
+
+
+def append_observations(home: Home, project: str, bodies: Sequence[dict[str, Any]]) -> None:
+    """Each body holds the redacted fields of an observation draft, `key` among them."""
+    accepted_at = now()
+    events = [
+        Event(observation_id(project, body["key"]), "observe", project, body, accepted_at, home.machine)
+        for body in bodies
+    ]
+    append_events(home, events)

@@ -1,0 +1,32 @@
+"""Which predicates are exclusive: their subject has one object at a time. Any other predicate is allowed, and is not."""
+
+from .names import predicate_key
+from .settings.vocabulary import Vocabulary
+
+EXCLUSIVE = frozenset(
+    {
+        "build tool",
+        "default branch",
+        "deployed on",
+        "formatter",
+        "hosted on",
+        "licence",
+        "license",
+        "located in",
+        "named",
+        "package manager",
+        "port",
+        "primary database",
+        "status",
+        "test runner",
+        "timeout",
+        "version",
+    }
+)
+
+
+def is_exclusive(predicate: str, additions: Vocabulary) -> bool:
+    key = predicate_key(predicate)
+    if key in map(predicate_key, additions.shared):
+        return False
+    return key in EXCLUSIVE or key in map(predicate_key, additions.exclusive)
