@@ -1,0 +1,63 @@
+"""What a host's hook reported, in the same words for every host. Hooks import this: keep it light."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+START = "start"
+END = "end"
+PROMPT = "prompt"
+TOOL = "tool"
+REPLY = "reply"
+SUBAGENT_START = "subagent-start"
+SUBAGENT = "subagent"
+BEFORE_COMPACT = "before-compact"
+COMPACTED = "compacted"
+
+
+class HookEvent:
+    """Only `kind` is needed; an adapter leaves out what its host does not say."""
+
+    def __init__(
+        self,
+        kind: str,
+        *,
+        session: str = "",
+        cwd: str = "",
+        text: str = "",
+        source: str = "",
+        turn: str = "",
+        agent: str = "",
+        tool: str = "",
+        tool_input: Any = None,
+        call_id: str = "",
+        failed: bool | None = None,
+        transcript_path: str = "",
+        can_inject: bool = False,
+        host: str = "",
+    ) -> None:
+        self.kind = kind
+        self.session = session
+        self.cwd = cwd
+        # The prompt, the reply, the subagent's report, the summary, or the tool's output or error.
+        self.text = text
+        # Why it happened: "startup", "resume" or "compact" for a start, "manual" or "auto" for compaction.
+        self.source = source
+        # The host's id for the prompt that is being answered.
+        self.turn = turn
+        # The subagent's id, within one.
+        self.agent = agent
+        self.tool = tool
+        self.tool_input = tool_input
+        self.call_id = call_id
+        self.failed = failed
+        self.transcript_path = transcript_path
+        # Whether the host gives the model what the hook prints for this event.
+        self.can_inject = can_inject
+        # The host that sent it, when that is not the one whose hook ran. Cursor runs Claude Code's hooks too.
+        self.host = host
+
+    def __repr__(self) -> str:
+        return f"HookEvent({', '.join(f'{name}={value!r}' for name, value in vars(self).items() if value)})"

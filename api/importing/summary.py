@@ -1,0 +1,45 @@
+"""What an import took and what it left, and why."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+PLACES_PER_REASON = 5
+
+
+@dataclass
+class Summary:
+    dry_run: bool = False
+    # Sources by format.
+    sources: Counter[str] = field(default_factory=Counter)
+    # Records by kind, such as "observations".
+    taken: Counter[str] = field(default_factory=Counter)
+    known: Counter[str] = field(default_factory=Counter)
+    projects: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    places: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    cut: int = 0
+    warnings: list[str] = field(default_factory=list)
+    # Sources that could not be read to their end.
+    failures: list[str] = field(default_factory=list)
+
+    def skip(self, reason: str, place: str | None = None, count: int = 1) -> None:
+        self.skipped[reason] += count
+        if place and len(self.places[reason]) < PLACES_PER_REASON and place not in self.places[reason]:
+            self.places[reason].append(place)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "dry_run": self.dry_run,
+            "sources": dict(self.sources),
+            "taken": dict(+self.taken),
+            "known": dict(+self.known),
+            "projects": dict(+self.projects),
+            "cut": self.cut,
+            "skipped": [
+                {"reason": reason, "count": count, "at": self.places[reason]}
+                for reason, count in self.skipped.most_common()
+            ],
+            "warnings": self.warnings,
+            "failures": self.failures,
+        }
