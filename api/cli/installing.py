@@ -1,0 +1,66 @@
+"""What `install` and `uninstall` share."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from ...schema.errors import BadInput
+from .common import Command, plain
+
+if TYPE_CHECKING:
+    from ..install.installer import Outcome
+
+
+def host_options(command: Command) -> Command:
+    options = [
+        click.option(
+            "--tool",
+            "-t",
+            "tools",
+            multiple=True,
+            metavar="NAME",
+            help="claude-code, codex, cursor, windsurf, opencode, gemini-cli, openclaw, hermes or all. "
+            "Repeatable. Default: those on this machine.",
+        ),
+        click.option(
+            "--scope",
+            type=click.Choice(["user", "project"]),
+            default="user",
+            show_default=True,
+            help="Your own configuration, or that of the current repository or folder.",
+        ),
+        click.option("--dry-run", is_flag=True, help="Print a diff and change nothing."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def project_folder(scope: str) -> str | None:
+    """The top of the repository, which is where hosts look."""
+    if scope == "user":
+        return None
+    folder = os.getcwd()
+    while not os.path.exists(os.path.join(folder, ".git")) and folder != os.path.dirname(folder):
+        folder = os.path.dirname(folder)
+    if not os.path.exists(os.path.join(folder, ".git")):
+        folder = os.getcwd()
+    if os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~")):
+        raise BadInput("This is your home folder, not a project. Go to the project, or leave out --scope project.")
+    return folder
+
+
+def show(outcomes: Sequence["Outcome"], *, dry_run: bool, removing: bool) -> None:
+    from ..install.report import describe
+
+    for outcome in outcomes:
+        for line in describe(outcome, dry_run=dry_run, removing=removing):
+            click.echo(click.style(plain(line), fg={"+": "green", "-": "red"}.get(line[:1])))
+
+
+def fail_if_untouched(outcomes: Sequence["Outcome"]) -> None:
+    untouched = [f"{file.path} ({file.problem})" for outcome in outcomes for file in outcome.files if file.problem]
+    if untouched:
+        raise BadInput(f"Left untouched: {'; '.join(untouched)}. Mend that and run this again.")

@@ -1,0 +1,69 @@
+// What the hook program offered for a session's current prompt.
+const recalled = new Map();
+// A session's latest reply, sent when its turn ends.
+const replies = new Map();
+
+async function prompted(session, cwd, prompt, prompt_id) {
+  await brief(session, cwd);
+  recalled.set(session, await send("UserPromptSubmit", session, cwd, { prompt, prompt_id }));
+}
+
+async function injections(session, cwd) {
+  return session ? [await brief(session, cwd), recalled.get(session)].filter(Boolean) : [];
+}
+
+function note(session, context) {
+  if (context) recalled.set(session, [recalled.get(session), context].filter(Boolean).join("\n"));
+}
+
+async function turnEnded(session, cwd) {
+  const last_assistant_message = replies.get(session);
+  if (replies.delete(session)) await send("Stop", session, cwd, { last_assistant_message });
+}
+
+// OpenCode 1.x
+async function server({ directory }) {
+  return {
+    "chat.message": ({ sessionID }, { message, parts }) => prompted(sessionID, directory, textOf(parts), message?.id),
+    "experimental.chat.system.transform": async ({ sessionID }, output) => {
+      output.system.push(...(await injections(sessionID, directory)));
+    },
+    "experimental.text.complete": async ({ sessionID }, { text }) => void replies.set(sessionID, text),
+    "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
+      const output = result?.output ?? textOf(result?.content);
+      const error = result?.metadata?.exit ? `Exit code ${result.metadata.exit}\n${output}` : "";
+      note(sessionID, await sendTool(sessionID, directory, tool, args, callID, output, error));
+    },
+    event: async ({ event: { type, properties } }) => {
+      const part = properties?.part;
+      if (type === "session.idle") await turnEnded(properties.sessionID, directory);
+      if (type === "session.compacted") renewBrief(properties.sessionID, directory);
+      if (type === "message.part.updated" && part?.type === "tool" && part.state?.status === "error") {
+        await sendTool(part.sessionID, directory, part.tool, part.state.input, part.callID, "", part.state.error);
+      }
+    },
+  };
+}
+
+// OpenCode 2.x
+async function setup(ctx) {
+  const directory = ctx.location.directory;
+  await ctx.session.hook("prompt", ({ sessionID, messageID, prompt }) => prompted(sessionID, directory, prompt.text, messageID));
+  await ctx.session.hook("context", async ({ sessionID, system }) => {
+    system.push(...(await injections(sessionID, directory)).map((text) => ({ type: "text", text })));
+  });
+  await ctx.tool.hook("execute.after", async ({ tool, sessionID, id, input, status, result, error }) => {
+    const failure = status === "error" ? (error?.message ?? "failed") : "";
+    note(sessionID, await sendTool(sessionID, directory, tool, input, id, textOf(result?.content), failure));
+  });
+  (async () => {
+    for await (const { type, data } of ctx.event.subscribe()) {
+      if (!briefs.has(data?.sessionID)) continue;
+      if (type === "session.text.ended") replies.set(data.sessionID, data.text);
+      if (type === "session.execution.succeeded") await turnEnded(data.sessionID, directory);
+      if (type === "session.compaction.ended") renewBrief(data.sessionID, directory);
+    }
+  })().catch(() => {});
+}
+
+export default { id: "everwhen", server, setup };
