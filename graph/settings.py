@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import hashlib
 import math
 import os
 import tomllib
@@ -60,6 +61,12 @@ def check_all(home: Home) -> None:
     for section in known.values():
         load(home, section)
     zone_of(home)
+
+
+def digest(home: Home) -> str:
+    """Changes when any setting does."""
+    values = [dataclasses.astuple(load(home, section)) for section in all_sections().values()]
+    return hashlib.sha256(repr(values).encode()).hexdigest()
 
 
 def all_sections() -> dict[str, type]:

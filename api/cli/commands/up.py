@@ -1,0 +1,41 @@
+import os
+
+import click
+
+from ....graph.home import Home
+from ..common import json_option, note, print_json
+
+
+@click.command()
+@json_option
+def command(as_json: bool) -> None:
+    """Start the daemon and its Neo4j in the background, and wait until they are ready.
+
+    Other commands and hooks start them too, when they need them.
+    """
+    start_and_report(Home(), as_json)
+
+
+def start_and_report(home: Home, as_json: bool) -> None:
+    from ....graph import settings
+    from ....schema.settings.neo4j import Neo4j
+    from ...daemon.readiness import wait_until_ready
+    from ...daemon.report import status_report
+    from ...daemon.state import read_state
+
+    settings.check_all(home)
+    notices = wait_until_ready(home, managed=not settings.load(home, Neo4j).uri)
+    state = read_state(home)
+    if state and state.settings_digest != settings.digest(home):
+        notices.append("The daemon was started with other settings than these. `everwhen restart` applies them.")
+    elif os.environ.get("EVERWHEN_NEO4J_URI"):
+        notices.append(
+            "A hook that starts the daemon without EVERWHEN_NEO4J_URI would use another store. "
+            f"To be safe, set [neo4j] uri in {home.file(settings.FILE_NAME)}."
+        )
+    for notice in notices:
+        note(f"Note: {notice}")
+    if as_json:
+        print_json(status_report(home))
+    elif state:
+        click.echo(f"everwhen is ready at {state.url}/graphql")

@@ -1,0 +1,34 @@
+"""The process that clients, hooks and service managers start. People run `everwhen serve`."""
+
+import argparse
+import os
+import sys
+
+from ...graph.home import Home
+from .state import read_state, take_home
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m everwhen.api.daemon")
+    parser.add_argument("--detach", action="store_true", help="leave the process tree of whoever started it")
+    parser.add_argument("--lock", type=int, help="an inherited descriptor that holds the home's lock")
+    parser.add_argument("--replace", action="store_true", help="first end the running daemon, if it is older")
+    arguments = parser.parse_args()
+    # An agent's host ends the descendants of its hooks and MCP servers when it quits.
+    if sys.platform != "win32" and arguments.detach and os.fork():
+        os._exit(0)
+    home = Home()
+    if arguments.replace and (state := read_state(home)) and state.is_outdated():
+        from .control import end_daemon
+
+        end_daemon(state)
+    descriptor = take_home(home) if arguments.lock is None else arguments.lock
+    if descriptor is not None:
+        from .process import run
+
+        os.set_inheritable(descriptor, False)
+        run(home, descriptor, to_terminal=False)
+
+
+if __name__ == "__main__":
+    main()

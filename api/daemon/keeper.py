@@ -1,0 +1,99 @@
+"""What runs behind the HTTP server: started, released when idle, woken, and mended when Neo4j hangs."""
+
+import contextlib
+import ctypes
+import gc
+import logging
+import sys
+import time
+from collections.abc import Callable
+
+from ...graph.server.probe import answers_a_read
+from ...schema.discovery import modules_of
+from .. import services
+from ..runtime import Runtime
+from .activity import Activity
+from .state import State
+
+log = logging.getLogger(__name__)
+
+_SECONDS_DOWN_BEFORE_RESTART = 30
+
+
+class Keeper:
+    def __init__(self, runtime: Runtime, state: State, idle_seconds: float) -> None:
+        self.activity = Activity(self._sleep, self._resume)
+        self._runtime, self._state, self._idle_seconds = runtime, state, idle_seconds
+        self._service_stops: list[Callable[[], None]] = []
+        self._last_well_at = time.monotonic()
+
+    def start(self) -> None:
+        self._runtime.start()
+        self._start_services()
+
+    def stop(self) -> None:
+        self._stop_services()
+        self._runtime.stop()
+
+    def look_after(self) -> None:
+        """Called every few seconds."""
+        try:
+            self._restart_neo4j_if_hung()
+            if not self._runtime.idle:
+                self.activity.touch()
+                self.activity.wake_up()
+            elif self._idle_seconds:
+                self.activity.sleep_if_idle_for(self._idle_seconds)
+        except Exception:
+            log.exception("The daemon's upkeep failed, and will be tried again.")
+
+    def _restart_neo4j_if_hung(self) -> None:
+        """After a full disk, or when frozen, the process lives on and serves nothing."""
+        server = self._runtime.server
+        if server is None or not server.listening or self._runtime.graph_up:
+            self._last_well_at = time.monotonic()
+        elif time.monotonic() - self._last_well_at > _SECONDS_DOWN_BEFORE_RESTART:
+            if not answers_a_read(server.address):
+                log.warning("Neo4j is running but does not answer. Restarting it.")
+                server.restart()
+            self._last_well_at = time.monotonic()
+
+    def _sleep(self) -> None:
+        log.info("Idle: releasing Neo4j and the models.")
+        self._publish(asleep=True)
+        self._stop_services()
+        self._runtime.sleep()
+        if self._runtime.server:
+            self._runtime.server.stop()
+        _return_free_memory()
+
+    def _resume(self) -> None:
+        log.info("Waking.")
+        if self._runtime.server:
+            self._runtime.server.start()
+        self._runtime.resume()
+        self._start_services()
+        self._publish(asleep=False)
+
+    def _publish(self, asleep: bool) -> None:
+        self._state.asleep = asleep
+        with contextlib.suppress(OSError):
+            self._state.publish(self._runtime.home)
+
+    def _start_services(self) -> None:
+        for module in modules_of(services):
+            self._service_stops.append(module.start(self._runtime))
+
+    def _stop_services(self) -> None:
+        while self._service_stops:
+            try:
+                self._service_stops.pop()()
+            except Exception:
+                log.exception("A background service did not stop cleanly.")
+
+
+def _return_free_memory() -> None:
+    gc.collect()
+    if sys.platform == "linux":
+        with contextlib.suppress(AttributeError):  # Only glibc has it.
+            ctypes.CDLL(None).malloc_trim(0)

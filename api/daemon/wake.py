@@ -1,0 +1,101 @@
+"""Starting or nudging the daemon without waiting for it. Hooks import this, so it stays light."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from ...graph.home import Home
+from ...schema.errors import EverwhenError
+from .state import clear_failure, read_failure, read_state, take_home
+
+CONSOLE_LOG = ("logs", "console.log")
+_CONSOLE_LOG_BYTES = 1_000_000
+# Hooks fire often, and a daemon that cannot start would otherwise be tried by each one.
+_SECONDS_AFTER_FAILURE = 60
+_NUDGE_SECONDS = 0.05
+
+
+def wake(home: Home) -> None:
+    """Never raises: what was appended to the outbox is safe, and is found whenever a daemon next runs."""
+    try:
+        state = read_state(home)
+        if state is None:
+            if read_failure(home, within_seconds=_SECONDS_AFTER_FAILURE) is None:
+                start_unless_running(home)
+        elif state.is_outdated():
+            _spawn(home, ["--replace"])
+        elif state.url:
+            _nudge(state.url, home.token())
+    except (OSError, EverwhenError):
+        pass
+
+
+def start_unless_running(home: Home) -> bool:
+    """The daemon inherits the lock, so of any number of racing callers only one starts a process."""
+    descriptor = take_home(home)
+    if descriptor is None:
+        return False
+    clear_failure(home)
+    if sys.platform == "win32":  # Locks are not inherited there: the daemons race, and the losers leave.
+        os.close(descriptor)
+        _spawn(home, [])
+        return True
+    import fcntl
+
+    # Were our own standard streams closed, the lock would sit where the daemon's streams go.
+    inherited = fcntl.fcntl(descriptor, fcntl.F_DUPFD_CLOEXEC, 3)
+    os.close(descriptor)
+    try:
+        _spawn(home, [f"--lock={inherited}"], inherited)
+    finally:
+        os.close(inherited)
+    return True
+
+
+def daemon_command() -> list[str]:
+    # -P keeps the working folder off the import path.
+    return [sys.executable, "-P", "-m", "everwhen.api.daemon"]
+
+
+def _spawn(home: Home, arguments: list[str], *descriptors: int) -> None:
+    import subprocess
+    import warnings
+
+    os.makedirs(home.file("logs"), mode=0o700, exist_ok=True)
+    path = home.file(*CONSOLE_LOG)
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    with open(path, "ab") as console, warnings.catch_warnings():
+        if console.tell() > _CONSOLE_LOG_BYTES:
+            console.truncate(0)
+        warnings.simplefilter("ignore", ResourceWarning)  # It is meant to outlive us.
+        subprocess.Popen(
+            [*daemon_command(), "--detach", *arguments],
+            stdin=subprocess.DEVNULL,
+            stdout=console,
+            stderr=console,
+            cwd=home.path,
+            # glibc would keep freed memory in one arena for each thread.
+            env={"MALLOC_ARENA_MAX": "2", **os.environ, "EVERWHEN_HOME": home.path, "EVERWHEN_CACHE": home.cache},
+            pass_fds=descriptors,
+            start_new_session=True,
+            creationflags=flags,
+        )
+
+
+def _nudge(url: str, token: str) -> None:
+    import _socket
+
+    address = url.removeprefix("http://")
+    host, _, port = address.rpartition(":")
+    connection = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
+    try:
+        connection.settimeout(_NUDGE_SECONDS)
+        # As bytes, because a host name in text would load the IDNA codec.
+        connection.connect((host.strip("[]").encode(), int(port)))
+        head = f"POST /wake HTTP/1.1\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\nContent-Length: 0\r\n\r\n"
+        connection.sendall(head.encode())
+    finally:
+        connection.close()

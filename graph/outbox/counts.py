@@ -1,0 +1,20 @@
+"""Looking into the outbox from outside the daemon, without making or migrating it."""
+
+import contextlib
+import os
+import sqlite3
+
+from ..home import Home
+from .connection import PARKED, QUEUED
+
+
+def count_waiting(home: Home) -> tuple[int, int]:
+    """How many events are queued, and how many parked."""
+    if not os.path.exists(home.outbox_path):
+        return 0, 0
+    with contextlib.closing(sqlite3.connect(home.outbox_path, timeout=5)) as connection:
+        if not connection.execute("PRAGMA user_version").fetchone()[0]:
+            return 0, 0
+        count = "SELECT count(*) FROM events WHERE state = ?"
+        queued, parked = (connection.execute(count, (state,)).fetchone()[0] for state in (QUEUED, PARKED))
+    return queued, parked

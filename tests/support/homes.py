@@ -1,0 +1,125 @@
+"""A scratch home with a real daemon, driven as a user drives it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import httpx
+import tomlkit
+
+from everwhen.api.client import Client
+from everwhen.api.daemon import control
+from everwhen.api.daemon.state import read_state
+from everwhen.graph.home import Home
+from everwhen.graph.server.address import Neo4jAddress
+from everwhen.graph.server.installation import find_servers
+
+Settings = Mapping[str, Mapping[str, Any]]
+
+# They would lead a command to the developer's own store or agent settings.
+_PERSONAL_PREFIXES = ("EVERWHEN_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "OPENCODE")
+
+
+def program(name: str) -> str:
+    """A command that was installed beside this interpreter."""
+    found = shutil.which(name, path=sysconfig.get_path("scripts"))
+    assert found, f"{name} is not installed here. Run `make test`."
+    return found
+
+
+class ScratchHome:
+    """`neo4j=None` gives it a private managed server. Nothing runs until `up`, or a command that needs the daemon."""
+
+    def __init__(
+        self,
+        folder: Path,
+        neo4j: Neo4jAddress | None = None,
+        settings: Settings | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        self.folder = folder
+        self.home = Home(folder / "home")
+        self.home.ensure()
+        # Stands in for the user's home directory.
+        self.user_folder = folder / "user"
+        self.user_folder.mkdir(exist_ok=True)
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith(_PERSONAL_PREFIXES)}
+        self.env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), str(self.user_folder))
+        self.env |= {"EVERWHEN_HOME": self.home.path, "EVERWHEN_CACHE": self.home.cache, **(env or {})}
+        if neo4j:
+            server = {"uri": neo4j.uri, "user": neo4j.user, "password": neo4j.password, "database": neo4j.database}
+            self.configure({"neo4j": server})
+        self.configure(settings or {})
+
+    def configure(self, settings: Settings) -> None:
+        """Add to settings.toml. A running daemon needs a restart to see it."""
+        path = Path(self.home.file("settings.toml"))
+        document = tomlkit.parse(path.read_text(encoding="utf-8") if path.exists() else "")
+        for section, values in settings.items():
+            document.setdefault(section, tomlkit.table()).update(values)
+        path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+    def cli(
+        self,
+        *arguments: object,
+        input: str | None = None,
+        env: Mapping[str, str] | None = None,
+        cwd: str | Path | None = None,
+        check: bool = True,
+        command: str = "everwhen",
+    ) -> subprocess.CompletedProcess[str]:
+        finished = subprocess.run(
+            [program(command), *map(str, arguments)],
+            input=input or "",
+            env=self.env | dict(env or {}),
+            cwd=cwd or self.user_folder,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=900,
+            check=False,
+        )
+        assert not check or finished.returncode == 0, f"{arguments} exited {finished.returncode}: {finished.stderr}"
+        return finished
+
+    def json(self, *arguments: object, **options: Any) -> Any:
+        """Run a command with `--json`, and parse what it prints."""
+        return json.loads(self.cli(*arguments, "--json", **options).stdout)
+
+    def up(self) -> "ScratchHome":
+        self.cli("up")
+        return self
+
+    def down(self) -> None:
+        control.stop(self.home)
+
+    @property
+    def url(self) -> str:
+        """The base URL, without /graphql."""
+        url = control.running_url(self.home)
+        assert url, "The daemon is not running."
+        return url
+
+    @property
+    def pid(self) -> int | None:
+        state = read_state(self.home)
+        return state.pid if state else None
+
+    @property
+    def neo4j_pid(self) -> int | None:
+        return next((server.pid for server in find_servers(self.home)), None)
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.home)
+
+    def http(self, token: str | None = None) -> httpx.Client:
+        """Sends the owner's token unless given another; `""` sends none."""
+        token = self.home.token() if token is None else token
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
