@@ -30,15 +30,10 @@ def default_project(folder: str) -> str:
 def project_of_folder(folder: str) -> str:
     repository = find_repository(folder)
     if repository is None:
+        folder = folder.partition("/.claude/worktrees/")[0]
         path = os.path.realpath(folder) if _is_local(folder) else folder.replace("\\", "/").rstrip("/")
         return _named(path, os.path.normcase(path))
     return _project_of(repository, _MAX_LOCAL_CLONES)
-
-
-def project_of_remote(url: str) -> str | None:
-    """The project of every clone of `url`, or None if that is a path on some machine."""
-    address = normal_remote(url)
-    return _named(address, address) if address else None
 
 
 def current_branch(folder: str) -> str | None:
@@ -47,6 +42,23 @@ def current_branch(folder: str) -> str | None:
     branch = head.removeprefix("ref: refs/heads/")
     # A repository that keeps its references in tables has only this placeholder in HEAD.
     return branch if branch != head and branch != ".invalid" else None
+
+
+def session_folder(cwd: str, first_folder: str) -> str:
+    """The folder whose project a step of a session goes to. Outside git, a subfolder is not a new project."""
+    if not cwd or not first_folder:
+        return cwd or first_folder
+    below = cwd.startswith(first_folder) and cwd[len(first_folder) : len(first_folder) + 1] in "/\\"
+    return cwd if find_repository(cwd) or (not below and os.path.isdir(cwd)) else first_folder
+
+
+def root_of(folder: str) -> str:
+    """The top of the working tree, spelt as `folder` is; outside git the folder itself."""
+    repository = find_repository(folder)
+    if repository is None:
+        return folder
+    root = os.path.normpath(os.path.join(folder, os.path.relpath(repository.top, os.path.realpath(folder))))
+    return root if os.path.realpath(root) == repository.top else repository.top
 
 
 def find_repository(folder: str) -> Repository | None:
@@ -90,8 +102,8 @@ def _project_of(repository: Repository, clones_left: int) -> str:
     main = repository.common.removesuffix(os.sep + ".git")
     if not url:
         return _named(main, os.path.normcase(main))
-    if project := project_of_remote(url):
-        return project
+    if address := normal_remote(url):
+        return _named(address, address)
     path = os.path.realpath(os.path.join(main, os.path.expanduser(url.removeprefix("file://"))))
     path = path.removesuffix(os.sep + ".git")
     origin = _repository_at(path) or _bare_repository_at(path) or _bare_repository_at(path + ".git")
@@ -145,8 +157,8 @@ def _named(path: str, identity: str) -> str:
 
 
 def _is_local(folder: str) -> bool:
-    """A transcript may name a folder on Windows, which would be a relative path here."""
-    return "\0" not in folder and (os.name == "nt" or not (folder[1:2] == ":" or folder.startswith("\\\\")))
+    """A folder named on another system, such as Windows, must not be taken as relative to the current one."""
+    return "\0" not in folder and (os.path.isabs(folder) or os.path.isdir(folder or "."))
 
 
 def _read(path: str) -> str:

@@ -28,7 +28,7 @@ class Importer:
     detect: Callable[[Source], bool]
     read: Callable[[Source, Sink], None] | None = None
     read_all: Callable[[Sequence[Source], Sink], None] | None = None
-    # The highest that detects a source gets it: 80 for a sure sign in the content, 50 for a likely one, 10 for a suffix.
+    # The highest that detects a source gets it: 80 for a sure sign in the content, 10 for a mere suffix.
     priority: int = 50
     # Whether a folder that it takes is left alone by the others.
     takes_whole_folder: bool = True

@@ -3,37 +3,60 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ...extractors.sources.source import Source
 from ...schema.errors import BadInput
-from .importer import all_importers
-from .plan import Job, plan
+from .importer import Importer, all_importers
+from .plan import Job, Walk, in_order
 from .sink import Sink
 from .summary import Summary
+from .watch import Changes
 
 
-def plan_paths(paths: Sequence[Path], summary: Summary, format_name: str | None = None) -> list[Job]:
+def plan_paths(
+    paths: Sequence[Path], sink: Sink, format_name: str | None = None, changes: Changes | None = None
+) -> list[Job]:
+    for path in paths:
+        if not path.exists():
+            raise BadInput(f"{path} does not exist.")
+    walk = Walk(_importers(format_name), sink.summary, sink.switch.ignored, format_name is not None, changes)
+    return in_order([pair for path in paths for pair in walk.visit(Source(path))])
+
+
+def plan_this_machine(sink: Sink, format_name: str | None = None, changes: Changes | None = None) -> list[Job]:
+    """Each importer looks only in its own places, and for its own format."""
+    found: list[tuple[Importer, Source]] = []
+    for importer in _importers(format_name):
+        walk = Walk([importer], Summary(), sink.switch.ignored, changes=changes)
+        for path in filter(Path.exists, importer.places() if importer.places else ()):
+            found += walk.visit(Source(path, named=False))
+        sink.summary.failures += walk.summary.failures
+    return in_order(found)
+
+
+def _importers(format_name: str | None) -> list[Importer]:
     importers = [importer for importer in all_importers() if format_name in (None, importer.name)]
     if not importers:
         raise BadInput(f"There is no format {format_name!r}. `everwhen import --help` lists them.")
-    return plan(paths, importers, summary, forced=format_name is not None)
+    return importers
 
 
-def run(jobs: Sequence[Job], sink: Sink, on_job_done: Callable[[Job], None] | None = None) -> None:
-    """Returns once everything is in the outbox."""
-    for importer, sources in jobs:
+def run(jobs: Sequence[Job], sink: Sink, on_progress: Callable[[int], None] | None = None) -> None:
+    """Returns once everything is in the outbox. `on_progress` gets the number of jobs done."""
+    for done, (importer, sources) in enumerate(jobs, 1):
         sink.summary.sources[importer.name] += len(sources)
         with sink.reading(sources[0]):
             if importer.read_all:
                 importer.read_all(sources, sink)
             elif importer.read:
                 importer.read(sources[0], sink)
-        if on_job_done:
-            on_job_done((importer, sources))
+        if on_progress:
+            on_progress(done)
     sink.flush()
 
 
 def import_paths(paths: Sequence[Path], sink: Sink, format_name: str | None = None) -> Summary:
     """Import, and wait until it is searchable."""
-    run(plan_paths(paths, sink.summary, format_name), sink)
+    run(plan_paths(paths, sink, format_name), sink)
     if not sink.dry_run and sink.summary.sources:
         sink.client.wait_until_applied()
     return sink.summary

@@ -19,6 +19,7 @@ from ...schema.errors import BadInput, Conflict, NotFound
 from ...schema.ids import assertion_id, observation_id
 from ..client import Client
 from ..project import default_project
+from ..switch import Switch
 from .summary import Summary
 
 Draft = ObservationDraft | FactDraft
@@ -49,6 +50,7 @@ class Sink:
         self.dry_run = dry_run
         self.options = options or {}
         self.summary = Summary(dry_run)
+        self.switch = Switch(client.home)
         self._path: Path | None = None
         self._batches: dict[tuple[bool, str], list[tuple[Draft, str | None]]] = defaultdict(list)
         self._waiting = self._waiting_chars = 0
@@ -90,6 +92,9 @@ class Sink:
 
     def admits(self, project: str, at: int | None = None, line: int | None = None) -> bool:
         """Whether a record passes the off switch and `--since`. If not, it is counted as skipped."""
+        if refusal := self.switch.refusal(project):
+            self.summary.skip(refusal, project)
+            return False
         if self.since is not None and at is not None and at < self.since:
             self.summary.skip("older than --since")
             return False

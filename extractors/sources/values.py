@@ -5,6 +5,8 @@ Hooks import this: keep it light.
 
 from __future__ import annotations
 
+import json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -41,3 +43,25 @@ def output_text(value: object, depth: int = 0) -> str:
     if not isinstance(value, list) or depth > _MAX_DEPTH:
         return ""
     return "\n".join(filter(None, (output_text(item, depth + 1) for item in value)))
+
+
+def decoded(value: object) -> object:
+    """Hosts often put a JSON object or array inside a string. Anything else is returned as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("{", "[")):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            pass
+    return value
+
+
+def said_in(content: object) -> str:
+    """The text of a message's content, a string or blocks, without thoughts, images and tool blocks."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    texts = (
+        block if isinstance(block, str) else text_at(block, "text")
+        for block in content
+        if not (isinstance(block, dict) and (block.get("thought") or block.get("type") in ("thinking", "reasoning")))
+    )
+    return "\n".join(filter(None, texts))

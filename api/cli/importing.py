@@ -1,0 +1,142 @@
+"""What a person sees of an import: the offer, the progress and the summary."""
+
+import contextlib
+import json
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from ...schema.errors import BadInput, DaemonUnavailable, GraphUnavailable
+from ..importing.plan import Job
+from ..importing.run import plan_paths, plan_this_machine, run
+from ..importing.sink import Sink
+from ..importing.summary import Summary
+from ..importing.watch import Changes
+from .common import dim, note, plain, print_json
+
+_WATCH_SECONDS = 2
+_SHOWN = 10
+
+
+class ImportRun:
+    def __init__(self, new_sink: Callable[[], Sink], paths: Sequence[Path], format_name: str | None, as_json: bool):
+        self._new_sink, self._paths, self._format_name, self._as_json = new_sink, paths, format_name, as_json
+
+    def once(self, ask: bool, changes: Changes | None = None) -> Summary:
+        sink = self._new_sink()
+        jobs = self._plan(sink, changes)
+        if not self._paths and jobs and ask and not self._offer(jobs):
+            if self._as_json:
+                print_json({**sink.summary.as_json(), "found": _sources_by_format(jobs)})
+            raise SystemExit(0)
+        try:
+            with _progress() as show:
+                run(jobs, sink, lambda done: show("Reading", done, len(jobs)))
+                if jobs and not sink.dry_run:
+                    _wait_until_searchable(sink, show)
+        except GraphUnavailable as error:
+            sink.summary.warnings.append(str(error))
+        if self._as_json:
+            print_json(sink.summary.as_json())
+        else:
+            _print_summary(sink.summary)
+        for failure in sink.summary.failures:
+            note(plain(f"Error: {failure}"))
+        return sink.summary
+
+    def watch(self, ask: bool) -> None:
+        changes = Changes()
+        self.once(ask and sys.stdin.isatty(), changes)
+        note("Watching for changes. Press Ctrl+C to stop.")
+        with contextlib.suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(_WATCH_SECONDS)
+                self._take_changes(changes)
+
+    def _take_changes(self, changes: Changes) -> None:
+        sink = self._new_sink()
+        try:
+            run(self._plan(sink, changes), sink)
+        except (DaemonUnavailable, BadInput) as error:
+            note(plain(f"{error} Trying again."))
+            changes.forget()
+        for failure in sink.summary.failures:
+            note(plain(f"Error: {failure}"))
+        if +sink.summary.taken:
+            line = f"{time.strftime('%H:%M:%S')} Imported {_amounts(sink.summary.taken)}."
+            click.echo(json.dumps(sink.summary.as_json()) if self._as_json else line)
+
+    def _plan(self, sink: Sink, changes: Changes | None) -> list[Job]:
+        if self._paths:
+            return plan_paths(self._paths, sink, self._format_name, changes)
+        return plan_this_machine(sink, self._format_name, changes)
+
+    def _offer(self, jobs: Sequence[Job]) -> bool:
+        note("Found on this machine:")
+        for name, count in _sources_by_format(jobs).items():
+            note(f"  {name}: {_counted(count, 'files')}")
+        if sys.stdin.isatty():
+            return click.confirm("Import them?", default=True, err=True)
+        note("Nothing was imported. Add --yes to import them, or name paths.")
+        return False
+
+
+def _sources_by_format(jobs: Sequence[Job]) -> dict[str, int]:
+    return dict(Counter(importer.name for importer, sources in jobs for _ in sources))
+
+
+@contextlib.contextmanager
+def _progress() -> Iterator[Callable[[str, int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
+        task = progress.add_task("Reading", total=None)
+        yield lambda stage, done, total: progress.update(task, description=stage, completed=done, total=total)
+
+
+def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) -> None:
+    total = sink.summary.taken.total()
+    if total or sink.summary.known.total():
+        sink.client.wait_until_applied(lambda pending: show("Indexing", max(total - pending, 0), total))
+
+
+def _print_summary(summary: Summary) -> None:
+    if summary.sources:
+        formats = ", ".join(f"{count:,} {name}" for name, count in summary.sources.most_common())
+        click.echo(f"Read {_counted(summary.sources.total(), 'sources')}: {formats}.")
+        click.echo(f"{'Would import' if summary.dry_run else 'Imported'} {_amounts(summary.taken) or 'nothing new'}.")
+    else:
+        click.echo("Found nothing to import. `everwhen import --help` lists the formats.")
+    for project, count in (+summary.projects).most_common():
+        click.echo(plain(f"  {count:>7,}  in {project}"))
+    if +summary.known:
+        click.echo(f"Already known: {_amounts(summary.known)}.")
+    if summary.cut:
+        click.echo(f"Cut to the size limit: {summary.cut:,}.")
+    if summary.skipped:
+        click.echo("Skipped:")
+    for reason, count in summary.skipped.most_common(_SHOWN * 2):
+        places = summary.places[reason]
+        click.echo(plain(f"  {count:>7,}  {reason}") + (dim(plain(f"  ({places[0]})")) if places else ""))
+    for warning in summary.warnings[:_SHOWN]:
+        note(plain(f"Warning: {warning}"))
+    if len(summary.warnings) > _SHOWN or len(summary.skipped) > _SHOWN * 2:
+        note("There is more; --json lists it all.")
+
+
+def _amounts(counts: Counter[str]) -> str:
+    return ", ".join(_counted(count, kind) for kind, count in counts.most_common() if count)
+
+
+def _counted(count: int, plural: str) -> str:
+    singular = plural[:-3] + "y" if plural.endswith("ies") else plural.removesuffix("s")
+    return f"{count:,} {singular if count == 1 else plural}"

@@ -1,0 +1,80 @@
+"""From the entries of a transcript to observations in the project of the session's folder."""
+
+import functools
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ...extractors.sources.entries import NOTICE, Dropped, Entry, step_of
+from ...extractors.sources.source import OnBadLine, Source
+from ...extractors.sources.transcript import recency
+from ...schema.drafts import ObservationDraft
+from ...schema.kinds import Role
+from ..project import root_of, session_folder
+from .importer import Importer
+from .sink import Sink
+
+Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
+
+
+def transcript_importer(
+    host: str, description: str, detect: Callable[[Source], bool], read: Reader, places: Callable[[], Iterable[Path]]
+) -> Importer:
+    def read_into(source: Source, sink: Sink) -> None:
+        _Transcript(host, source, sink).take(read(source, sink.skip))
+
+    return Importer(host, description, detect, read_into, priority=80, places=places, recency=recency)
+
+
+def folder_from(variable: str, otherwise: str) -> Path:
+    return Path(os.environ.get(variable) or otherwise).expanduser()
+
+
+class _Transcript:
+    def __init__(self, host: str, source: Source, sink: Sink) -> None:
+        self._host, self._source, self._sink = host, source, sink
+        self._marks: dict[str, list[str]] = defaultdict(list)
+        self._first_folders: dict[str, str] = {}
+        self._folder = functools.cache(self._folder_and_root)
+        self._is_ignored = functools.cache(sink.switch.ignored.__contains__)
+
+    def take(self, entries: Iterable[Entry]) -> None:
+        at = None
+        for entry in entries:
+            entry.at = at = at if entry.at is None else entry.at
+            try:
+                self._take(entry)
+            except Dropped as reason:
+                self._sink.skip(str(reason), None if entry.kind == NOTICE else entry.line)
+        if not self._first_folders:
+            self._sink.skip("transcript without messages")
+
+    def _take(self, entry: Entry) -> None:
+        first = self._first_folders[entry.session] = self._first_folders.get(entry.session) or entry.cwd
+        folder, root = self._folder(entry.cwd, first)
+        project = self._sink.project_for(folder)
+        if entry.cwd and self._is_ignored(entry.cwd):
+            raise Dropped("ignored path")
+        # Hooks do not count what is said during a pause, so it is not counted here either.
+        if entry.at is not None and self._sink.switch.was_paused(project, entry.at):
+            raise Dropped("said while paused")
+        step = step_of(entry, self._host, root, self._is_ignored)
+        marks = self._marks[step.identity]
+        key = step.key(marks)
+        if not step.is_among(marks):
+            marks.append(step.mark)
+        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in step.fields.items()}
+        fields |= {"role": Role(fields["role"]), "key": key, "source": str(self._source.path.absolute())}
+        self._sink.observe(ObservationDraft(**fields), project, entry.line)
+
+    def _folder_and_root(self, cwd: str, first: str) -> tuple[str, str]:
+        if folder := session_folder(cwd, first):
+            return folder, root_of(folder)
+        holder = str(self._source.path.absolute().parent)
+        if self._sink.named_project is None:
+            project = self._sink.project_for(holder)
+            self._sink.warn(
+                f"It does not say in which folder it ran, so it goes to {project}. --project names another."
+            )
+        return holder, ""

@@ -1,0 +1,90 @@
+"""The off switch for capture, import and injection. Hooks import this: keep it light."""
+
+from __future__ import annotations
+
+import json
+import time
+
+from ..extractors.ignored import IgnoredPaths
+from ..graph.home import Home, replace_private_file
+from ..schema.errors import SetupError
+from .hooks.settings import capture_settings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+FILE_NAME = "switch.json"
+# No project has an empty name.
+EVERYWHERE = ""
+
+
+class Switch:
+    """Pauses are kept as intervals, so that a later import leaves out what was said during one."""
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self.settings = capture_settings(home)
+        self.ignored = IgnoredPaths(self.settings["ignore"])
+        state = _read(home.file(FILE_NAME))
+        self._pauses: dict[str, list[list[Any]]] = state.get("pauses", {})
+        self.opted_in: list[str] = state.get("opted_in", [])
+
+    def refusal(self, project: str, folder: str | None = None) -> str | None:
+        """Why nothing may be captured, imported or injected here now, or None if it may."""
+        if self.is_paused(EVERYWHERE):
+            return "paused everywhere"
+        if self.is_paused(project):
+            return "project is paused"
+        if self.settings["opt_in"] and project not in self.opted_in:
+            return "project has not opted in"
+        return "ignored path" if folder and folder in self.ignored else None
+
+    def is_paused(self, scope: str) -> bool:
+        return self._covers(scope, _now())
+
+    def was_paused(self, project: str, at: int) -> bool:
+        return self._covers(EVERYWHERE, at) or self._covers(project, at)
+
+    def paused_scopes(self) -> dict[str, int | None]:
+        """When each current pause ends; None if it waits for `resume`."""
+        return {scope: pauses[-1][1] for scope, pauses in self._pauses.items() if self.is_paused(scope)}
+
+    def pause(self, scope: str, until: int | None = None) -> None:
+        if self.is_paused(scope):
+            self._pauses[scope][-1][1] = until
+        else:
+            self._pauses.setdefault(scope, []).append([_now(), until])
+        self._save()
+
+    def resume(self, scope: str) -> None:
+        """Resuming a project also opts it in."""
+        if self.is_paused(scope):
+            self._pauses[scope][-1][1] = _now()
+        if scope != EVERYWHERE and scope not in self.opted_in:
+            self.opted_in.append(scope)
+        self._save()
+
+    def _covers(self, scope: str, at: int) -> bool:
+        return any(start <= at and (end is None or at < end) for start, end in self._pauses.get(scope, ()))
+
+    def _save(self) -> None:
+        self._home.ensure()
+        state = {"pauses": self._pauses, "opted_in": self.opted_in}
+        replace_private_file(self._home.file(FILE_NAME), json.dumps(state, indent=1) + "\n")
+
+
+def _read(path: str) -> dict[str, Any]:
+    try:
+        with open(path, "rb") as file:
+            return dict(json.load(file))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError, TypeError) as error:
+        raise SetupError(
+            f"{path} cannot be read ({error}), so nothing is captured. Delete it to end all pauses."
+        ) from None
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000
