@@ -13,7 +13,7 @@ from everwhen.api.install.formats.json_format import JSON, JSON5
 from everwhen.api.install.formats.toml_format import TOML
 from everwhen.api.install.formats.yaml_format import YAML
 
-SERVER = {"command": "C:\\Program Files\\é \"x\"", "args": ["mcp", "no"], "env": {"A": "1"}}
+SERVER = {"command": 'C:\\Program Files\\é "x"', "args": ["mcp", "no"], "env": {"A": "1"}}
 HOOK = {"command": "'/a b/hook' x: #y", "timeout": 10}
 
 JSON5_TEXTS = [
@@ -34,7 +34,7 @@ YAML_TEXTS = [
 ]
 TOML_TEXTS = [
     "",
-    '# top\nmodel = "x"   # beside\n\n[servers.a]\ncommand = \'y\'\n\n# about z\n[z]\nn = 1\n',
+    "# top\nmodel = \"x\"   # beside\n\n[servers.a]\ncommand = 'y'\n\n# about z\n[z]\nn = 1\n",
     'model = "x"',
     "[servers]\na = { command = 'y' }\r\n",
     "servers = { a = { command = 'y' } }\n",
@@ -77,7 +77,15 @@ def test_removing_a_toml_table_keeps_the_comment_on_the_next_one():
 
 @pytest.mark.parametrize(
     ("format", "text"),
-    [(JSON, ""), (JSON, "{}"), (JSON5, "// only this"), (YAML, ""), (YAML, "# c"), (YAML, "servers:\nz: 1\n"), (YAML, "{}\n")],
+    [
+        (JSON, ""),
+        (JSON, "{}"),
+        (JSON5, "// only this"),
+        (YAML, ""),
+        (YAML, "# c"),
+        (YAML, "servers:\nz: 1\n"),
+        (YAML, "{}\n"),
+    ],
 )
 def test_missing_and_null_containers_are_made(format, text):
     document = Document(text, format)
