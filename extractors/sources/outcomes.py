@@ -15,6 +15,16 @@ _TROUBLE = (
     *("error", "fail", "fatal", "panic", "exception", "denied", "not found", "no such", "cannot", "can't", "unable"),
     *("undefined", "refused", "timed out", "invalid", "expected", "assert", "conflict", "missing", "exit code"),
 )
+_VERDICTS = (
+    "FAIL\t",
+    "FAILED ",
+    "make: *** ",
+    "error: could not compile",
+    "test result: FAILED",
+    "npm error ",
+    "fatal: ",
+)
+_HOST_LINES = ("(Bash completed with no output)", "(no output)", "Process Group PGID: ", "Output: (empty)")
 _EXIT_PHRASES = ("Process exited with code ", "Exit code: ", "Exit Code: ", "Exit code ", "Command exited with code ")
 
 
@@ -38,7 +48,18 @@ def telling_part(output: str) -> str:
 def last_words(output: str) -> str:
     """The last line, such as "12 passed". Redacted."""
     lines = _lines(output, 6_000)
-    return lines[-1][:_OUTCOME_CHARS] if lines else ""
+    said = (line for line in reversed(lines) if not line.startswith(_HOST_LINES))
+    return next(said, "").removeprefix("Output: ")[:_OUTCOME_CHARS]
+
+
+def verdict_is_failure(output: str) -> bool:
+    """Whether it ends the way that test runners and build tools end when they fail."""
+    for line in output[-2_000:].strip().split("\n")[-3:]:
+        words = line.strip("= \r").split(" ", 2)
+        counted = len(words) > 1 and words[0].isdecimal() and int(words[0][:9]) and words[1].rstrip(",") == "failed"
+        if counted or line.startswith(_VERDICTS) or line.strip() == "FAIL":
+            return True
+    return False
 
 
 def exit_code_in(output: str) -> int | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import posixpath
 
 from ..cut import redacted_within
-from .outcomes import last_words, telling_part
+from .outcomes import exit_code_in, last_words, telling_part, verdict_is_failure
 from .values import decoded, objects_at, text_at
 
 TYPE_CHECKING = False
@@ -17,7 +17,10 @@ if TYPE_CHECKING:
 
 OUR_NAME = "everwhen"
 # Cursor reports an MCP tool without its server.
-OUR_TOOLS = ("remember", "recall", "forget")
+OUR_TOOLS = (
+    *("remember", "recall", "get", "context", "correct", "forget"),
+    *("graph", "graphql", "extract", "stats", "tasks", "progress"),
+)
 
 _COMMAND_BYTES = 1_200
 _DETAIL_BYTES = 300
@@ -31,6 +34,7 @@ _LAUNCHERS = (*_SHELLS, "sudo", "env", "time", "nice", "nohup", "exec", "command
 _LAUNCHER_WORDS = (*_LAUNCHERS, "pipx", "poetry", "run", "tool", "do", "then", "else", "if", "py", "{", "!")
 # Their output is a file's content or a listing, which says nothing about how the work went.
 _VIEWERS = ("cat", "sed", "nl", "head", "tail", "ls", "find", "grep", "rg", "pwd", "wc", "awk", "env", "printenv")
+_GIT_VIEWERS = ("git diff", "git show", "git log", "git status", "git blame", "git grep")
 _BOOKKEEPING = (
     *("todowrite", "todoread", "todo", "writetodos", "updateplan", "tasklist", "taskget", "taskupdate", "toolsearch"),
     *("writestdin", "bashoutput", "killshell", "waitagent", "closeagent", "enterplanmode"),
@@ -81,9 +85,12 @@ class ToolCall:
         name = redacted_within(self.name, 200)
         detail = redacted_within(text_at(self._arguments, *_DETAIL_KEYS), _DETAIL_BYTES)
         lines = [f"$ {command}" if command else " ".join(filter(None, (name, detail, *files)))]
+        shows_only = next(iter(self._programs()), "") in _VIEWERS or command.startswith(_GIT_VIEWERS)
+        if command and not failed and not shows_only:
+            failed = _failed_after_all(command, output, failed)
         if failed:
             lines.append(f"Failed: {telling_part(output)}".removesuffix(": "))
-        elif command and next(iter(self._programs()), "") not in _VIEWERS:
+        elif command and not shows_only:
             lines.append(last_words(output))
         elif prose := text_at(self._arguments, "plan") or (output if "questions" in self._arguments else ""):
             lines.append(redacted_within(prose, _PROSE_BYTES))
@@ -99,6 +106,15 @@ class ToolCall:
         if path.startswith(("/", "~")) or path[1:2] == ":" or not (self._cwd.startswith("/") or self._cwd[1:2] == ":"):
             return posixpath.normpath(path)
         return posixpath.normpath(f"{self._cwd}/{path}")
+
+
+def _failed_after_all(command: str, output: str, reported: bool | None) -> bool | None:
+    """Some hosts report only that the tool ran, and `make test | tail` has the status of `tail`."""
+    if code := exit_code_in(output):
+        return True
+    if (reported is None or "|" in command) and verdict_is_failure(output):
+        return True
+    return False if code == 0 else reported
 
 
 def _command(arguments: dict[str, Any]) -> str:

@@ -1,0 +1,62 @@
+"""Writing a hook event to the outbox, under the key that an import of its transcript would give it. Keep this light."""
+
+from __future__ import annotations
+
+from ...extractors.sources import entries
+from ...extractors.sources.entries import Dropped, Entry, step_of
+from ...schema.ids import digest
+from . import event
+from .call import HookCall
+
+_ENTRY_KINDS = {
+    event.PROMPT: entries.PROMPT,
+    event.REPLY: entries.REPLY,
+    event.SUBAGENT: entries.REPLY,
+    event.TOOL: entries.TOOL,
+    event.COMPACTED: entries.SUMMARY,
+}
+
+
+def capture(call: HookCall) -> None:
+    if call.event.session and not call.notes.values("folder"):
+        call.notes.add("folder", call.folder)
+    if call.event.kind not in _ENTRY_KINDS:
+        return
+    try:
+        step = step_of(_entry(call), call.host, call.root, call.switch.ignored.__contains__)
+    except Dropped:
+        return
+    from ...graph.outbox.append import append_observations, now
+
+    if call.event.turn and call.event.kind != event.TOOL:
+        step.mark = digest(call.event.turn)
+    # Each hook counts repeats by itself, so two that are sent the same events arrive at the same keys.
+    tally = f"{call.hook} {step.identity}"
+    marks = call.notes.values(tally)
+    observation = {**step.fields, "key": step.key(marks), "at": now()}
+    append_observations(call.home, call.project, [observation])
+    call.observation = observation
+    if not step.is_among(marks):
+        call.notes.add(tally, step.mark)
+
+
+def _entry(call: HookCall) -> Entry:
+    found = call.event
+    entry = Entry(
+        _ENTRY_KINDS[found.kind],
+        found.text,
+        session=found.session,
+        agent=found.agent or ("subagent" if found.kind == event.SUBAGENT else ""),
+        cwd=call.cwd,
+        branch=call.branch or "",
+        tool=found.tool,
+        tool_input=found.tool_input,
+        call_id=found.call_id,
+        failed=found.failed,
+    )
+    if entry.kind == entries.TOOL and entry.failed is None and found.call_id and found.transcript_path:
+        from .rollout import exit_code_of
+
+        if (code := exit_code_of(found.call_id, found.transcript_path)) is not None:
+            entry.failed = code != 0
+    return entry

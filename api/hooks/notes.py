@@ -1,0 +1,60 @@
+"""What one run of a hook leaves for the next in the same session. Keep this light."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ...graph.home import Home
+from ...schema.ids import digest
+
+_FOLDER = "sessions"
+_KEPT_SECONDS = 90 * 86_400
+
+
+class SessionNotes:
+    """Lists of one-line values by name. The file is only appended to, so hooks that run at once need no lock.
+
+    Names are stored as digests. Values are stored as they are, so they must not hold what anyone said.
+    """
+
+    def __init__(self, home: Home, session: str) -> None:
+        self._path = home.file(_FOLDER, digest(session))
+        try:
+            with open(self._path, "rb") as file:
+                self._content = file.read()
+        except FileNotFoundError:
+            self._content = b""
+
+    def values(self, name: str) -> list[str]:
+        return [rest.partition(b"\n")[0].decode("utf-8", "replace") for rest in self._content.split(_label(name))[1:]]
+
+    def add(self, name: str, value: str = "") -> None:
+        line = _label(name) + value.replace("\n", " ").encode("utf-8", "replace")
+        if not self._content:
+            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+        with open(self._path, "ab", buffering=0) as file:
+            file.write(line)
+        self._content += line
+
+    def first_time(self, name: str) -> bool:
+        """True once a session for each name."""
+        is_first = _label(name) not in self._content
+        if is_first:
+            self.add(name)
+        return is_first
+
+
+def remove_old_notes(home: Home) -> None:
+    oldest = time.time() - _KEPT_SECONDS
+    try:
+        with os.scandir(home.file(_FOLDER)) as files:
+            for file in files:
+                if file.stat().st_mtime < oldest:
+                    os.unlink(file.path)
+    except FileNotFoundError:
+        pass
+
+
+def _label(name: str) -> bytes:
+    return f"\n{digest(name)} ".encode()
