@@ -1,0 +1,61 @@
+# Every target makes the environment that it needs in .venv. Only Python 3.11 or later is required.
+PYTHON ?= python3
+BIN := .venv/bin
+RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
+
+.PHONY: demo test lint format bench soak docs check-install jars clean
+
+demo: .venv/installed
+	@$(BIN)/everwhen demo
+
+test: lint
+	$(BIN)/everwhen fetch --allow-missing-models
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/installed-dev build/typing/everwhen
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/python -m mypy -p everwhen
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+bench: .venv/installed-dev
+	$(RUN_FROM_TESTS) bench $(ARGS)
+
+soak: .venv/installed-dev
+	SOAK_ROUNDS=$(or $(ROUNDS),200) $(BIN)/python -m pytest tests/faults $(ARGS)
+
+# Rewrites the generated pages. A test fails when they are out of date.
+docs: .venv/installed-dev
+	$(RUN_FROM_TESTS) maintain.generate_docs
+
+# Installs a built wheel (or with ARGS=git, this repository's URL) into a new environment, and runs the demo there.
+check-install: .venv/installed-dev
+	$(RUN_FROM_TESTS) maintain.check_install $(ARGS)
+
+# Locks the jars of another Neo4j: make jars NEO4J=2026.08.1. Needs Maven.
+jars:
+	$(PYTHON) tests/maintain/lock_jars.py $(NEO4J)
+
+clean:
+	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("everwhen needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+	@touch $@
+
+.venv/installed: pyproject.toml | .venv/created
+	$(BIN)/python -m pip install --disable-pip-version-check --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml | .venv/created
+	$(BIN)/python -m pip install --disable-pip-version-check --quiet --editable '.[dev]'
+	@touch $@ .venv/installed
+
+# mypy finds packages by folder name, and these four install under `everwhen`.
+build/typing/everwhen:
+	mkdir -p $@
+	for package in schema extractors graph api; do ln -s ../../../$$package $@/$$package; done

@@ -1,0 +1,56 @@
+"use strict";
+
+const FIRST_QUERY = `# Ctrl-Enter runs a query, Ctrl-Space completes, and the book on the left is the reference.
+
+query Projects {
+  projects {
+    name
+  }
+}
+
+query Recall {
+  recall(project: "demo", query: "which queue do we use?", limit: 3) {
+    hits {
+      text
+      outdated
+    }
+  }
+}
+`;
+
+// The part of the graphql-transport-ws protocol that GraphiQL needs: one socket for each subscription.
+function subscribe(payload) {
+  return {
+    subscribe(observer) {
+      const address = `${location.origin.replace(/^http/, "ws")}/graphql`;
+      const socket = new WebSocket(address, "graphql-transport-ws");
+      const send = (message) => socket.send(JSON.stringify(message));
+      socket.onopen = () => send({ type: "connection_init" });
+      socket.onclose = () => observer.complete();
+      socket.onmessage = (event) => {
+        const message = JSON.parse(event.data);
+        if (message.type === "connection_ack") send({ type: "subscribe", id: "1", payload });
+        if (message.type === "ping") send({ type: "pong" });
+        if (message.type === "next") observer.next(message.payload);
+        if (message.type === "error") observer.next({ errors: message.payload });
+        if (message.type === "error" || message.type === "complete") socket.close();
+      };
+      return { unsubscribe: () => socket.close() };
+    },
+  };
+}
+
+function fetcher(request, options) {
+  const operations = options?.documentAST?.definitions.filter((found) => found.kind === "OperationDefinition") ?? [];
+  const chosen = operations.find((found) => found.name?.value === request.operationName) ?? operations[0];
+  if (chosen?.operation === "subscription") return subscribe(request);
+  return fetch("/graphql", {
+    method: "POST",
+    headers: { "Content-Type": "application/json", ...options?.headers },
+    body: JSON.stringify(request),
+  }).then((response) => response.json());
+}
+
+ReactDOM.createRoot(document.getElementById("playground")).render(
+  React.createElement(GraphiQL, { fetcher, defaultQuery: FIRST_QUERY }),
+);

@@ -1,0 +1,74 @@
+"""The pages that are written from the code: `make docs`."""
+
+import dataclasses
+import inspect
+import itertools
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import click
+
+from everwhen.api.cli.main import cli
+from everwhen.graph import settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+SETTINGS_MARK = "<!-- The rest is written by `make docs` from schema/settings. -->\n"
+
+
+def cli_page() -> str:
+    parts = ["# Commands\n\n<!-- Written by `make docs` from the commands' own help. -->\n"]
+    for context in _contexts(cli, "everwhen", None):
+        level = "###" if context.parent and context.parent.parent else "##"
+        parts.append(f"{level} {context.command_path}\n\n```text\n{context.get_help()}\n```\n")
+    return "\n".join(parts)
+
+
+def schema_page() -> str:
+    from everwhen.api.graphql.schema import schema
+
+    return f"# Written by `make docs` from api/graphql.\n\n{schema.as_str()}\n"
+
+
+def settings_page() -> str:
+    introduction = (DOCS / "settings.md").read_text(encoding="utf-8").partition(SETTINGS_MARK)[0]
+    return introduction + SETTINGS_MARK + "".join(map(_settings_table, settings.all_sections().values()))
+
+
+PAGES: dict[str, Callable[[], str]] = {"cli.md": cli_page, "schema.graphql": schema_page, "settings.md": settings_page}
+
+
+def setting_descriptions(section: type) -> dict[str, str]:
+    """The comment above each field."""
+    lines = [line.strip() for line in inspect.getsource(section).splitlines()]
+    described = {}
+    for field in dataclasses.fields(section):
+        index = next(index for index, line in enumerate(lines) if line.startswith(f"{field.name}: "))
+        above = itertools.takewhile(lambda line: line.startswith("#"), reversed(lines[:index]))
+        described[field.name] = " ".join(line.removeprefix("# ") for line in reversed(list(above)))
+    return described
+
+
+def _settings_table(section: type) -> str:
+    rows = ""
+    for key, description in setting_descriptions(section).items():
+        default = getattr(section(), key)
+        shown = "unset" if default is None else f"`{json.dumps(default, ensure_ascii=False)}`"
+        rows += f"| `{key}` | {shown} | {description.replace('|', '&#124;')} |\n"
+    heading = f"\n## `[{settings.section_name(section)}]`\n\n{inspect.getdoc(section)}\n\n"
+    return f"{heading}| Key | Default | Meaning |\n|---|---|---|\n{rows}"
+
+
+def _contexts(command: click.Command, name: str, parent: click.Context | None) -> Iterator[click.Context]:
+    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
+    yield context
+    if isinstance(command, click.Group):
+        for child_name in command.list_commands(context):
+            child = command.get_command(context, child_name)
+            if child and not child.hidden:
+                yield from _contexts(child, child_name, context)
+
+
+if __name__ == "__main__":
+    for file_name, write in PAGES.items():
+        (DOCS / file_name).write_text(write(), encoding="utf-8", newline="\n")
