@@ -19,12 +19,17 @@ Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
 
 
 def transcript_importer(
-    host: str, description: str, detect: Callable[[Source], bool], read: Reader, places: Callable[[], Iterable[Path]]
+    host: str,
+    description: str,
+    detect: Callable[[Source], bool],
+    read: Reader,
+    places: Callable[[], Iterable[Path]],
+    priority: int = 80,
 ) -> Importer:
     def read_into(source: Source, sink: Sink) -> None:
         _Transcript(host, source, sink).take(read(source, sink.skip))
 
-    return Importer(host, description, detect, read_into, priority=80, places=places, recency=recency)
+    return Importer(host, description, detect, read_into, priority=priority, places=places, recency=recency)
 
 
 def folder_from(variable: str, otherwise: str) -> Path:

@@ -27,6 +27,7 @@ _SUMMARY_ENDINGS = (
     "\nPlease continue the conversation from where",
     "\nContinue the conversation from where",
 )
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MAX_WRAPPERS = 200
 
 
@@ -39,6 +40,9 @@ def said_in_prompt(text: str) -> str:
         text = element(text, "user_query")
     while text.startswith(_METADATA_STARTS) and text.count("```") > 1:
         text = text.split("```", 2)[2].strip()
+    # OpenClaw stamps a prompt, as in `[Mon 2026-04-01 09:00 GMT+8]`.
+    if text.startswith("[") and text[1:4] in _DAYS and text[5:9].isdigit() and "] " in text[:50]:
+        text = text.partition("] ")[2]
     if text.startswith("# Context from my IDE setup:"):
         text = text.rpartition("## My request for Codex:")[2].strip()
     if text.startswith("/"):
