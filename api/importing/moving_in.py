@@ -1,0 +1,39 @@
+"""Bringing in another memory tool's store. It is read whole first, so that damage leaves nothing half imported."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from ...extractors.sources.contents import Contents
+from ...extractors.sources.peers.store import Store
+from ...extractors.sources.source import READ_ERRORS, Source
+from ...schema.errors import BadInput
+from .revising import Reviser
+from .sink import Sink
+
+
+def move_in(tool: str, source: Source, sink: Sink, fill: Callable[[Store], None]) -> None:
+    store = Store(tool, sink.zone, source.path.stat().st_mtime_ns // 1_000)
+    by_project: dict[str, list[Contents]] = defaultdict(list)
+    try:
+        fill(store)
+        projects = {name: _project(name, store, sink) for name in {each.project for each in store.memories.values()}}
+        for memory, contents in store.contents():
+            by_project[projects[memory.project]].append(contents)
+    except (BadInput, *READ_ERRORS) as error:
+        raise BadInput(f"This {tool} store cannot be read, and nothing was imported from it. {error}") from error
+    for project, sources in by_project.items():
+        Reviser(sink, project, tool).revise(sources)
+    for description, count in (+store.left).items():
+        sink.skip(f"no place for: {description}", count=count)
+
+
+def _project(name: str | None, store: Store, sink: Sink) -> str:
+    """Where the tool knows a project's folder, its memories join what is captured in that folder."""
+    if name is None or sink.named_project is not None:
+        return sink.project
+    if folder := store.folders.get(name):
+        return sink.project_for(folder)
+    if Path(name).is_absolute():
+        return sink.project_for(name)
+    return sink.project if sink.project.rpartition("-")[0].casefold() == name.casefold() else name.lstrip("@")

@@ -1,0 +1,147 @@
+"""Documents on disk: the project that each belongs to, the name that it goes by, and which of them are gone."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from ...extractors.sources.contents import Contents
+from ...extractors.sources.git import worktree
+from ...extractors.sources.knowledge.collection import Reading, read_collection
+from ...extractors.sources.knowledge.decision_record import read_record
+from ...extractors.sources.knowledge.document import Document
+from ...extractors.sources.knowledge.instructions import is_instruction_file
+from ...extractors.sources.source import READ_ERRORS, Source
+from ...extractors.sources.values import text_at
+from ...schema.errors import BadInput
+from ..project import find_repository, project_of_folder
+from .revising import Reviser
+from .sink import Sink
+
+
+@dataclass
+class _Shelf:
+    """One repository's documents, named by their path in it; or a project's loose ones, named by their whole path."""
+
+    project: str
+    top: Path | None
+    files: dict[str, Source] = field(default_factory=dict)
+    folders: list[Path] = field(default_factory=list)
+
+    def name_of(self, path: Path) -> str:
+        return (path.relative_to(self.top) if self.top else path).as_posix()
+
+    def path_of(self, name: str) -> Path:
+        return (self.top or Path()) / name
+
+
+def import_documents(files: Sequence[Source], folders: Sequence[Path], sink: Sink) -> None:
+    shelves: dict[tuple[str, Path | None], _Shelf] = {}
+
+    def shelf_of(folder: Path) -> _Shelf:
+        repository = find_repository(str(folder))
+        top = Path(repository.top) if repository else None
+        project = sink.project_for(top or _agents_folder(folder) or Path.cwd())
+        return shelves.setdefault((project, top), _Shelf(project, top))
+
+    for folder in map(Path.resolve, folders):
+        shelf_of(folder).folders.append(folder)
+    named_tops = {shelf.top for shelf in shelves.values() if shelf.top}
+    for source in files:
+        path = source.path.resolve()
+        shelf = shelf_of(path.parent)
+        if not source.named and shelf.top and shelf.top not in named_tops and named_tops & set(shelf.top.parents):
+            _leave_out(sink, "document in a nested repository", path)
+        else:
+            shelf.files[shelf.name_of(path)] = source
+    for shelf in shelves.values():
+        if shelf.files or shelf.folders:
+            _import_shelf(shelf, sink)
+
+
+def _agents_folder(folder: Path) -> str | None:
+    """The folder that an agent worked in, for the memory files that it keeps outside any repository."""
+    for above in (folder, *folder.parents):
+        if above.name.startswith("workspace") and above.parent.name == ".openclaw":
+            return str(above)
+        if above.name == "memory" and above.parent.parent.name == "projects":
+            records = (record for path in sorted(above.parent.glob("*.jsonl")) for record in Source(path).head_records)
+            return next(filter(None, (text_at(record, "cwd") for record in records)), None)
+    return None
+
+
+def _leave_out(sink: Sink, reason: str, path: Path) -> None:
+    sink.summary.skip(reason, str(path))
+    sink.summary.sources["documents"] -= 1
+
+
+def _import_shelf(shelf: _Shelf, sink: Sink) -> None:
+    if shelf.top:
+        # Personal instructions and memory are ignored by git on purpose, and still wanted.
+        found = [name for name, source in shelf.files.items() if not source.named and not _is_for_agents(name)]
+        for name in sorted(worktree.ignored(shelf.top, found)):
+            _leave_out(sink, "document that git ignores", shelf.files.pop(name).path)
+    texts = {}
+    for name, source in shelf.files.items():
+        with sink.reading(source):
+            texts[name] = source.text()
+    wanted = set(texts)
+    texts = _neighbours(shelf, texts) | texts
+    reading = read_collection(_dated(shelf, texts), wanted, sink.zone, sink.options.get("date_order"))
+    _report(shelf, reading, sink)
+    reviser = Reviser(
+        sink, shelf.project, f"documents of {project_of_folder(str(shelf.top))}" if shelf.top else "documents"
+    )
+    gone = reviser.stored_sources(lambda name: _is_gone(shelf.path_of(name), shelf.folders))
+    sink.summary.sources["documents"] += len(gone)
+    reviser.revise([*reading.contents, *(Contents(name, time.time_ns() // 1_000) for name in gone)])
+
+
+def _is_for_agents(name: str) -> bool:
+    path = PurePosixPath(name)
+    return is_instruction_file(path) or any(part == "memory" or part.startswith("agent-memory") for part in path.parts)
+
+
+def _is_gone(path: Path, folders: Sequence[Path]) -> bool:
+    return any(map(path.is_relative_to, folders)) and not (path.is_file() and path.stat().st_size)
+
+
+def _neighbours(shelf: _Shelf, texts: dict[str, str]) -> dict[str, str]:
+    """The files beside a decision record that was named alone: they may supersede it, or it them."""
+    alone = [
+        name
+        for name, text in texts.items()
+        if shelf.files[name].named and read_record(Document(name, text, 0, 0), None)
+    ]
+    found = {}
+    for folder, suffix in {(shelf.path_of(name).parent, Path(name).suffix) for name in alone}:
+        for path in sorted(folder.glob(f"*{suffix}")):
+            try:
+                found[shelf.name_of(path)] = Source(path).text()
+            except (BadInput, *READ_ERRORS):
+                continue
+    return found
+
+
+def _dated(shelf: _Shelf, texts: dict[str, str]) -> list[Document]:
+    committed = worktree.commit_times(shelf.top, list(texts)) if shelf.top and texts else {}
+    now = time.time_ns()
+    documents = []
+    for name, text in texts.items():
+        saved = min(shelf.path_of(name).stat().st_mtime_ns, now) // 1_000
+        created, changed = committed.get(name, (saved, None))
+        documents.append(Document(name, text, created, changed or saved))
+    return documents
+
+
+def _report(shelf: _Shelf, reading: Reading, sink: Sink) -> None:
+    for name in reading.templates:
+        _leave_out(sink, "template", shelf.path_of(name))
+    for record in reading.records:
+        if record.problem:
+            sink.summary.warnings.append(f"{shelf.path_of(record.document.source)}: {record.problem}")
+    if undated := [record.document.source for record in reading.records if record.date is None]:
+        sink.summary.warnings.append(
+            f"Decision records with no date that can be read: {len(undated):,}, such as {undated[0]}. "
+            "Each is dated by its first commit, or else by its file's time."
+        )

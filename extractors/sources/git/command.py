@@ -1,0 +1,119 @@
+"""Asking git about a repository, without changing it or reaching the network."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ....schema.errors import BadInput
+from ....schema.times import SECOND
+
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "log.showSignature=false",
+    "log.showRoot=true",
+    "log.follow=false",
+    "protocol.allow=never",
+)
+_FORMAT = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
+_FIELDS = 6
+# These would point git at another repository when we run inside one of its hooks.
+_LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    # A, C, D, M, R or T, as `git log --raw` has them.
+    status: str
+    path: str
+    old_path: str
+    blob: str
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    """A merge's changes are those against its first parent."""
+
+    sha: str
+    parents: tuple[str, ...]
+    author: str
+    authored_at: int
+    committed_at: int
+    message: str
+    changes: tuple[Change, ...]
+
+    @property
+    def short(self) -> str:
+        return self.sha[:10]
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0][:200]
+
+
+def git(top: Path, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = (0,)) -> bytes:
+    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+    environment = {name: value for name, value in os.environ.items() if name not in _LOCATORS}
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
+    try:
+        done = subprocess.run(
+            ["git", *settings, *arguments], cwd=top, input=stdin, capture_output=True, env=environment
+        )
+    except FileNotFoundError:
+        raise BadInput("git is not installed, so its history cannot be read. Install git and import again.") from None
+    if done.returncode not in allowed:
+        raise BadInput(f"git cannot read it: {done.stderr.decode('utf-8', 'replace').strip()[:500]}")
+    return done.stdout
+
+
+def names(output: bytes) -> list[str]:
+    return [name for name in output.decode("utf-8", "replace").split("\0") if name]
+
+
+def has_commits(top: Path) -> bool:
+    return bool(git(top, "rev-parse", "--quiet", "--verify", "HEAD", allowed=(0, 1)))
+
+
+def log(top: Path, *options: str, paths: Iterable[str] = ()) -> list[Commit]:
+    """The commits that lead to HEAD, newest first."""
+    fixed = (
+        "-z",
+        "--raw",
+        "--no-abbrev",
+        "--diff-merges=first-parent",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--encoding=UTF-8",
+    )
+    output = git(top, "log", *fixed, _FORMAT, *options, "HEAD", "--", *paths)
+    return list(_commits(output.decode("utf-8", "replace").split("\0")))
+
+
+def blobs(top: Path, ids: Iterable[str]) -> dict[str, bytes]:
+    output = git(top, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in set(ids)).encode())
+    found, at = {}, 0
+    while at < len(output):
+        end = output.index(b"\n", at)
+        header, at = output[at:end].decode().split(), end + 1
+        if len(header) == 3:
+            found[header[0]] = output[at : at + int(header[2])]
+            at += int(header[2]) + 1
+    return found
+
+
+def _commits(tokens: list[str]) -> Iterator[Commit]:
+    at = 0
+    while at + _FIELDS <= len(tokens):
+        sha, parents, author, authored, committed, message = tokens[at : at + _FIELDS]
+        at += _FIELDS
+        changes = []
+        while at < len(tokens) and tokens[at].lstrip("\n").startswith(":"):
+            *_, blob, status = tokens[at].split()
+            paths = tokens[at + 1 : at + (3 if status[0] in "RC" else 2)]
+            changes.append(Change(status[0], paths[-1], paths[0], blob))
+            at += 1 + len(paths)
+        times = (int(seconds or 0) * SECOND for seconds in (authored, committed))
+        yield Commit(
+            sha.strip(), tuple(parents.split()), author, next(times), next(times), message.strip(), tuple(changes)
+        )

@@ -1,0 +1,43 @@
+"""What git knows of the files in a working tree. A file's own time says only when it was checked out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ....schema.errors import BadInput
+from .command import git, has_commits, log, names
+
+# Past this many paths, a command line is too long for Windows.
+_NAMED_PATHS = 100
+
+
+def ignored(top: Path, paths: Sequence[str]) -> set[str]:
+    try:
+        listed = "".join(f"./{path}\0" for path in paths).encode("utf-8", "replace")
+        return {
+            name.removeprefix("./")
+            for name in names(git(top, "check-ignore", "-z", "--stdin", stdin=listed, allowed=(0, 1)))
+        }
+    except BadInput:
+        return set()
+
+
+def commit_times(top: Path, paths: Sequence[str]) -> dict[str, tuple[int, int | None]]:
+    """When each path was first and last committed. The last is None for a file that has been edited since."""
+    named = [f":(literal){path}" for path in paths]
+    if len(named) > _NAMED_PATHS:
+        named = sorted({f"*{Path(path).suffix or Path(path).name}" for path in paths})
+    try:
+        commits = log(top, "--find-renames=100%", "--no-merges", paths=named) if has_commits(top) else []
+        edited = (
+            set(names(git(top, "diff", "-z", "--name-only", "--no-ext-diff", "HEAD", "--", *named)))
+            if commits
+            else set()
+        )
+    except BadInput:
+        return {}
+    times: dict[str, tuple[int, int]] = {}
+    for commit in reversed(commits):
+        for change in commit.changes:
+            first = times.get(change.old_path, (commit.authored_at,))[0]
+            times[change.old_path] = times[change.path] = first, commit.committed_at
+    return {path: (first, None if path in edited else last) for path, (first, last) in times.items()}

@@ -1,0 +1,258 @@
+"""One decision record, in Nygard's style, MADR or something near them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+
+from ....schema.errors import BadInput
+from ..contents import shortened
+from ..dates import WRITTEN_DATE, DateOrder, read_period
+from .document import Document
+from .markdown import Block, Markdown, unmarked
+
+_STATUS_WORDS = {
+    "partly superseded": r"(?:part(?:ial)?ly|in part) (?:super[sc]e+ded|replaced|deprecated)|super[sc]e+ded (?:in part|part(?:ial)?ly)",
+    "superseded": r"super[sc]e+ded|replaced",
+    "deprecated": r"deprecated|obsoleted?|retired|revoked|reverted|outdated|archived",
+    "rejected": r"rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|denied",
+    "proposed": r"propos(?:ed|al)|(?:in|under) (?:review|discussion)|rfc|wip|open|not yet \w+",
+    "draft": r"draft",
+    "pending": r"pending",
+    "on hold": r"on hold|deferred|postponed",
+    "accepted": r"accepted|approved|adopted|agreed|decided|active|implemented|done|final|completed?|amended|in effect",
+}
+_STATUS = re.compile("|".join(rf"\b({words})\b" for words in _STATUS_WORDS.values()), re.IGNORECASE)
+_STATUSES = list(_STATUS_WORDS)
+ENDED = ("superseded", "deprecated")
+_LOG_FOLDER = re.compile(r"(^|[/_-])(adrs?|madr|decisions?)([/_-]|$)", re.IGNORECASE)
+_NOT_A_RECORD = re.compile(r"readme|_?index|toc|contributing|changelog", re.IGNORECASE)
+_TEMPLATE_NAME = re.compile(
+    r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx+|nnn+|short|full|bare|minimal)*template(?:[\W_]\w+)?", re.IGNORECASE
+)
+_PLACEHOLDER = re.compile(r"[\[{<].*title.*[\]}>]|(short )?title( of .*| here)?|(adr )?template", re.IGNORECASE)
+_DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
+_NUMBERING = re.compile(
+    r"\[?(?:(?:m?adr|dr|decision(?: record)?)[\s#_-]*(\d+)\]?[\s.:)—–-]*|(\d+)(?:[.:)\]]| [—–-])\s+|(0\d+)[\s-]+|adr:\s*)",
+    re.IGNORECASE,
+)
+_CHOSEN = re.compile(
+    r"chosen (?:option|alternative):?\s*(.+?)(?:[,.]?\s+because\b(?![^\"“]*[\"”],? because):?(.*))?$", re.IGNORECASE
+)
+_DECISION_HEADING = re.compile(
+    r"(?:the |proposed )?(?:decisions?(?: outcome| made| and \w+)?|outcome|resolution|proposal)"
+)
+_DATE_FIELDS = ("date", "decision date", "decided", "date accepted", "created", "created_at", "last updated", "updated")
+_SUMMARY_CHARS = 400
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionRecord:
+    document: Document
+    title: str
+    number: int | None
+    # None when the record states none.
+    status: str | None
+    date: int | None
+    # The day that its status gives for its end, as in "Deprecated on 2024-05-01".
+    ended_at: int | None
+    decision: str
+    reason: str | None
+    alternatives: tuple[str, ...]
+    problem: str | None = None
+
+
+def is_template(document: Document) -> bool:
+    if not _has_record_form(document):
+        return False
+    title = _NUMBERING.sub("", document.markdown.title or "", count=1)
+    choices = re.split(r"\s*[|/]\s*", unmarked(_stated(document.markdown, "status") or ""))
+    lists_statuses = sum(bool(_STATUS.fullmatch(choice.strip("[]{}<>\"' "))) for choice in choices) > 2
+    return bool(_TEMPLATE_NAME.fullmatch(document.path.stem) or _PLACEHOLDER.fullmatch(title) or lists_statuses)
+
+
+def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None = None) -> DecisionRecord | None:
+    """None for a document that is not a decision record."""
+    if not _has_record_form(document) or _NOT_A_RECORD.fullmatch(document.path.stem) or is_template(document):
+        return None
+    markdown = document.markdown
+    title = markdown.title or ""
+    if not title or _section_name(title) in ("status", "context", "title"):
+        title = unmarked(_stated(markdown, "title") or re.sub(r"[-_]+", " ", document.path.stem))
+    numbering = _NUMBERING.match(title)
+    status_text = _stated(markdown, "status", "state") or ""
+    status = _status(status_text) or next(
+        (tag for each in markdown.front.get("tags", ()) if (tag := _tag_status(each))), None
+    )
+    date = ended_at = problem = None
+    try:
+        ended_at = _end_date(status_text, zone, order) if status in ENDED else None
+        date = _date(document, status_text, zone, order)
+    except BadInput as error:
+        problem = str(error)
+    decision, reason, alternatives = _outcome(markdown)
+    name = shortened(title[numbering.end() if numbering else 0 :] or title, 300)
+    number = _number(document, numbering)
+    return DecisionRecord(document, name, number, status, date, ended_at, decision, reason, alternatives, problem)
+
+
+def _has_record_form(document: Document) -> bool:
+    markdown = document.markdown
+    sections = {_section_name(block.text) for block in markdown.blocks if block.kind == "heading"}
+    decides = any(map(_DECISION_HEADING.fullmatch, sections)) or _stated(markdown, "decision") is not None
+    has_status = _stated(markdown, "status", "state") is not None
+    in_log = _LOG_FOLDER.search("/".join(document.path.parts[-3:-1])) and re.match(r"\d", document.path.stem)
+    if (
+        in_log
+        or re.match(r"m?adr[\W_]*\d", document.path.stem, re.I)
+        or re.match(r"\W*adr\W*\d", markdown.title or "", re.I)
+    ):
+        return decides or has_status or any(name.startswith("context") for name in sections)
+    framed = any(name.startswith(("context", "considered options", "consequences")) for name in sections)
+    numbered = bool(re.match(r"\d", document.path.stem))
+    return (
+        "decision outcome" in sections
+        or (decides and framed + has_status + numbered >= 2)
+        or ("decision" in sections and {"context", "consequences"} <= sections)
+    )
+
+
+def _section_name(heading: str) -> str:
+    return re.sub(r"^[\W\d_]+|[\W_]+$", "", unmarked(heading)).lower()
+
+
+def _section(markdown: Markdown, name: re.Pattern[str]) -> list[Block]:
+    """The blocks under the first such heading, down to its first subsection that follows any text."""
+    found: list[Block] = []
+    for block in markdown.blocks:
+        inside = any(name.fullmatch(_section_name(heading)) for heading in block.headings)
+        if found and (block.kind == "heading" or not inside):
+            break
+        if inside and block.kind not in ("heading", "code"):
+            found.append(block)
+    return found
+
+
+def _stated(markdown: Markdown, *names: str) -> str | None:
+    """A field, whether it is in the front matter, a section of its own, a `Name: value` line or a table."""
+    for name in names:
+        section = "\n".join(block.text for block in _section(markdown, re.compile(re.escape(name))))
+        if value := markdown.field(name) or section or next(_labelled(markdown, name), None):
+            return value
+    return None
+
+
+def _labelled(markdown: Markdown, name: str) -> Iterator[str]:
+    label = re.compile(rf"(?im)(?:^|\| |· )[^\w\n]*_*{name}[*_]*\s*[:|][*_ |]*\s*(\S.*)")
+    head = _head(markdown)
+    for index, block in enumerate(head):
+        cells = [_section_name(cell) for cell in block.text.split(" | ")]
+        below = head[index + 1].text.split(" | ") if index + 1 < len(head) else []
+        across = len(cells) > 2 or set(cells) <= {"status", *_DATE_FIELDS}
+        if block.kind == "row" and across and name in cells and len(below) == len(cells):
+            yield below[cells.index(name)]
+        elif found := label.search(block.text):
+            yield found[1]
+
+
+def _head(markdown: Markdown) -> list[Block]:
+    """Where fields stand. Further down, "Status: ..." is an example or speaks of something else."""
+    head = []
+    for block in markdown.blocks:
+        name = _section_name(block.text) if block.kind == "heading" and block is not markdown.blocks[0] else ""
+        if name.startswith(("context", "background", "problem")) or _DECISION_HEADING.fullmatch(name):
+            break
+        head.append(block)
+    return head[:20]
+
+
+def _status(text: str) -> str | None:
+    """The first status named, unless a later line or clause goes on to another, as a log of changes does."""
+    status = None
+    for clause in re.split(
+        r"\n|→|->|[;,.(]|\s[—–-]\s|\b(?:then|now|later)\b", unmarked_lines(re.sub(r"~~.*?~~", "", text))
+    ):
+        found = _STATUS.search(clause)
+        if not found:
+            continue
+        named = _STATUSES[(found.lastindex or 1) - 1]
+        opens_clause = not re.search(r"[^\W\d_]", clause[: found.start()])
+        moves_on = named in (*ENDED, "partly superseded") or (
+            named in ("accepted", "rejected") and status in ("proposed", "draft")
+        )
+        if status is None or (opens_clause and moves_on and status != "partly superseded"):
+            status = named
+    return status or shortened(unmarked(text.partition("\n")[0]).lower(), 40) or None
+
+
+def unmarked_lines(text: str) -> str:
+    return "\n".join(map(unmarked, text.split("\n")))
+
+
+def _tag_status(tag: str) -> str | None:
+    return _status(tag) if _STATUS.fullmatch(tag) else None
+
+
+def _date(document: Document, status_text: str, zone: tzinfo | None, order: DateOrder | None) -> int | None:
+    before_end = re.split(r"(?i)super[sc]e+d|deprecated|replace|amend", unmarked(status_text))[0]
+    for text in (*(_stated(document.markdown, name) for name in _DATE_FIELDS[:-2]), before_end):
+        if found := WRITTEN_DATE.search(text or ""):
+            return read_period(found[0], zone, order).start
+    if named := _DATE_IN_NAME.search(document.path.stem):
+        return read_period("-".join(named.groups()), zone).start
+    lines = [unmarked(block.text).strip("*_") for block in _head(document.markdown)]
+    alone = next((line for line in lines if WRITTEN_DATE.fullmatch(line)), None)
+    found = WRITTEN_DATE.search(alone or _stated(document.markdown, *_DATE_FIELDS[-2:]) or "")
+    return read_period(found[0], zone, order).start if found else None
+
+
+def _end_date(status_text: str, zone: tzinfo | None, order: DateOrder | None) -> int | None:
+    # The text of a link may hold the other record's date.
+    for line in re.sub(r"\[[^\]]*\]\([^)]*\)|\S+\.md", "", status_text).split("\n"):
+        ending = re.search(r"(?i)super[sc]e+ded|replaced|" + _STATUS_WORDS["deprecated"], line)
+        found = ending and (WRITTEN_DATE.search(line, ending.end()) or WRITTEN_DATE.match(line))
+        if found:
+            return read_period(found[0], zone, order).start
+    return None
+
+
+def _number(document: Document, numbering: re.Match[str] | None) -> int | None:
+    in_name = re.match(
+        r"[\W_]*(?:[a-z]{1,8}[-_ ]?)?(\d{1,6})(?![^\W_])", _DATE_IN_NAME.sub("", document.path.stem), re.I
+    )
+    digits = in_name[1] if in_name else next(filter(None, numbering.groups()), None) if numbering else None
+    return int(digits) if digits else None
+
+
+def _outcome(markdown: Markdown) -> tuple[str, str | None, tuple[str, ...]]:
+    """What was decided, why, and the options that lost."""
+    parts = [unmarked(block.text) for block in _section(markdown, _DECISION_HEADING) if block.kind != "row"]
+    listed = _section(markdown, re.compile(r"considered (options|alternatives)|(options|alternatives)( considered)?"))
+    options = [shortened(unmarked(block.text.partition("\n\n")[0]), 200) for block in listed if block.kind == "item"]
+    for index, part in enumerate(parts):
+        if chosen := _CHOSEN.match(part):
+            option = re.sub(r"^[\"'“](.*?)[\"'”]?$", r"\1", chosen[1].strip(". "))
+            reason = (chosen[2] or "").strip() or _joined(parts[index + 1 :])
+            lost = [each for each in options if not _same_option(each, option)]
+            # When no option matches the chosen one, any of them may be it.
+            return (
+                option,
+                shortened(reason, _SUMMARY_CHARS) or None,
+                tuple(lost[:20] if len(lost) < len(options) else ()),
+            )
+    decision = _joined(parts) or unmarked(_stated(markdown, "decision") or "")
+    rationale = _joined(
+        [unmarked(block.text) for block in _section(markdown, re.compile("rationale|justification|reasoning"))]
+    )
+    return shortened(decision, _SUMMARY_CHARS), shortened(rationale, _SUMMARY_CHARS) or None, ()
+
+
+def _same_option(listed: str, chosen: str) -> bool:
+    first, second = (re.sub(r"\W+", " ", text.lower()).strip() + " " for text in (listed, chosen))
+    return first.startswith(second) or second.startswith(first)
+
+
+def _joined(parts: list[str]) -> str:
+    """A lone word, such as "Therefore", is a caption or a joint."""
+    kept = [part for part in parts if " " in part] or parts
+    return " ".join(part if part.endswith((".", ":", "!", "?", ";", ",")) else f"{part}." for part in kept if part)
