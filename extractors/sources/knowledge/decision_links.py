@@ -12,7 +12,8 @@ SUPERSEDES, PARTLY_SUPERSEDES, AMENDS = "supersedes", "partly supersedes", "amen
 
 _REFERENCE = re.compile(
     r"\[\[(?P<wiki>[^\]|]+)[^\]]*\]\]|\[(?P<label>[^\]]*)\](?:\((?P<target>[^)\s]*)[^)]*\)|\[(?P<named>[^\]]*)\])?"
-    r"|(?P<file>(?<![\w./-])[\w./-]+\.(?:mdx?|rst|adoc))\b|\b(?:m?adr|dr|decision(?: record)?)s?[\s#_-]*(?P<number>\d+)\b(?!-\d\d-)",
+    r"|(?P<file>(?<![\w./-])[\w./-]+\.(?:mdx?|rst|adoc))\b"
+    r"|\b(?:m?adr|dr|decision record)s?[\s#_-]*(?P<number>\d+)\b(?!-\d\d-)",
     re.IGNORECASE,
 )
 # A reference is replaced by one private-use character, so that the patterns below see only the sentence's own words.
@@ -24,6 +25,7 @@ _VERB = re.compile(
     r"|(?P<active>super[sc]e+d(?:es?|ing)|replaces?|obsoletes|deprecates|overrides|amends?|amendment (?:to|of)))(?!\w)",
     re.IGNORECASE,
 )
+_HINT = re.compile(r"super[sc]e|replac|obsolet|deprecat|overrid|amend", re.IGNORECASE)
 _UNSURE = re.compile(
     r"\b(not|never|no|nor|neither|without|nothing|may|might|could|would|should|if|unless|until|once|when|whether"
     r"|example|e\.g|rather than|instead of|to be|will be)\b|n't",
@@ -39,7 +41,13 @@ _ITSELF = re.compile(
 _THIS_RECORD = re.compile(
     r"\W*(?:this|the current|the present)(?: (?:adr|record|decision|document|one)\b|\W*$)", re.IGNORECASE
 )
-_FILLER = r"(?:[^\w\U000F0000-\U000FFFFD]|\b(?:the|both|parts?|portions?|of|in|from|decisions?|made|adrs?|records?|earlier|previous|our|new|sections?|items?|clauses?|\d+|\w+ly)\b)*"
+_FILLER = (
+    r"(?:[^\w\U000F0000-\U000FFFFD]|\b(?:the|both|parts?|portions?|of|in|from|decisions?|made|adrs?|records?"
+    r"|earlier|previous|our|new|sections?|items?|clauses?|\d+|\w+ly)\b)*+"
+)
+_DIRECT = re.compile(rf"{_FILLER}({_MARK})", re.IGNORECASE)
+# "supersedes the retry policy of ADR 3"
+_PART_OF = re.compile(rf"(?!{_FILLER}{_MARK})(?: [\w'’-]+){{1,6}} (?:of|in|from) ({_MARK})", re.IGNORECASE)
 _JOINER = re.compile(rf"(?:\s*\([^)]*\))?(?:[\s,&·+/]|\band\b|\bby\b|\bas well as\b)*({_MARK})", re.IGNORECASE)
 
 
@@ -142,17 +150,15 @@ def _passages(record: DecisionRecord) -> Iterator[str]:
     previous = ""
     for block in markdown.blocks:
         heading = block.headings[-1] if block.headings else ""
-        if (
-            block.kind == "code"
-            or ("superse" not in block.text.lower() + heading.lower()
-            and not (_VERB.search(block.text + previous) or _VERB.fullmatch(heading)))
-        ):
+        if block.kind == "code" or not _HINT.search(f"{heading} {previous} {block.text}"):
             previous = ""
             continue
         if block.kind != "heading" and _VERB.fullmatch(heading):
             yield f"{heading}: {block.text}"
         else:
             text = re.sub(r"!\[[^\]]*\]\([^)]*\)|~~.*?~~", "", block.text[:20_000])
+            # In a code span, "superseded by" is quoted and not said.
+            text = re.sub(r"`[^`]*`", lambda span: "" if _VERB.search(span[0]) and " " in span[0] else span[0], text)
             text = re.sub(r":([*_]*)\n\n", r":\1 ", text)
             yield f"{previous} {text}" if block.kind == "item" else text
         if block.kind != "item":
@@ -161,7 +167,10 @@ def _passages(record: DecisionRecord) -> Iterator[str]:
 
 def _with_numbers_spelled(text: str) -> str:
     """In "superseded by 0007" and "ADRs 3 and 4", the bare numbers are records too."""
-    bare = r"(?i)\b(super[sc]e+de[sd](?: by)?[*:| ]+|(?:amend|replace)(?:s|e?d by)[*_]*:[*| ]+)#?(?=\d{1,5}\b(?![.-]\d| [b-z]))"
+    bare = (
+        r"(?i)\b(super[sc]e+de[sd](?: by)?[*:| ]+|(?:amend|replace)(?:s|e?d by)[*_]*:[*| ]+)"
+        r"#?(?=\d{1,5}\b(?![.-]\d| [b-z]))"
+    )
     text = re.sub(bare, r"\1ADR ", text)
     run = r"(?i)\b(adrs?[ #-]*\d+)((?:(?:, | and |, and | & )\d{1,5}\b(?![.-]\d| [b-z]))+)"
     return re.sub(run, lambda found: found[1] + re.sub(r"\d+", r"ADR \g<0>", found[2]), text)
@@ -188,8 +197,8 @@ def _links_in(sentence: str, here: str, sources: Sequence[str | None]) -> Iterat
         if not whole and not (verb["passive"] and word.startswith(("super", "amend")) and not re.search(_MARK, before)):
             continue
         subject = sources[ord(named[1]) - _FIRST_MARK] if named else here
-        scope = before[-40:] + verb[0] + after[:length] + re.split(r"[,:—–]", after[length:])[0][:25]
-        partly = not whole or _PARTLY.search(scope) or re.match(r"['’]s\b", after[length:])
+        scope = before[-40:] + verb[0] + after[:length] + re.split(r"[,:—–]", after[length:].lstrip(","))[0][:25]
+        partly = not whole or _PARTLY.search(scope) or re.match(r"['’]s\b", after[length:]) or _PART_OF.match(after)
         relation = AMENDS if word.startswith("amend") else PARTLY_SUPERSEDES if partly else SUPERSEDES
         for other in others:
             # What a record says of two others is hearsay; they speak for themselves.
@@ -199,9 +208,7 @@ def _links_in(sentence: str, here: str, sources: Sequence[str | None]) -> Iterat
 
 def _listed(text: str) -> tuple[list[str], int]:
     """The references that a verb is followed by, and where they end."""
-    found = re.match(rf"{_FILLER}({_MARK})", text, re.IGNORECASE) or re.match(
-        rf"(?: [\w'’-]+){{1,6}} (?:of|in|from) ({_MARK})", text
-    )
+    found = _DIRECT.match(text) or _PART_OF.match(text)
     marks, end = [], 0
     while found:
         marks.append(found[1])

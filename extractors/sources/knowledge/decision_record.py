@@ -12,7 +12,8 @@ from .document import Document
 from .markdown import Block, Markdown, unmarked
 
 _STATUS_WORDS = {
-    "partly superseded": r"(?:part(?:ial)?ly|in part) (?:super[sc]e+ded|replaced|deprecated)|super[sc]e+ded (?:in part|part(?:ial)?ly)",
+    "partly superseded": r"(?:part(?:ial)?ly|in part) (?:super[sc]e+ded|replaced|deprecated)"
+    r"|super[sc]e+ded (?:in part|part(?:ial)?ly)",
     "superseded": r"super[sc]e+ded|replaced",
     "deprecated": r"deprecated|obsoleted?|retired|revoked|reverted|outdated|archived",
     "rejected": r"rejected|declined|withdrawn|abandoned|cancell?ed|not accepted|denied",
@@ -43,6 +44,9 @@ _DECISION_HEADING = re.compile(
     r"(?:the |proposed )?(?:decisions?(?: outcome| made| and \w+)?|outcome|resolution|proposal)"
 )
 _DATE_FIELDS = ("date", "decision date", "decided", "date accepted", "created", "created_at", "last updated", "updated")
+_EMPTY_FIELD = re.compile(
+    r"(?im)\b\w+ed(?: by)? *[:|] *(?:\W*(?:none|n/?a|no|nothing)\b.*|[^\w\n]*$(?!\n\W*(?:adr|\d)))"
+)
 _SUMMARY_CHARS = 400
 
 
@@ -86,7 +90,9 @@ def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None
     )
     date = ended_at = problem = None
     try:
-        ended_at = _end_date(status_text, zone, order) if status in ENDED else None
+        if status in ENDED:
+            fields = (f"{name} {_stated(markdown, name, f'{name} on', f'{name} date') or ''}" for name in ENDED)
+            ended_at = _end_date("\n".join([status_text, *fields]), zone, order)
         date = _date(document, status_text, zone, order)
     except BadInput as error:
         problem = str(error)
@@ -97,24 +103,20 @@ def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None
 
 
 def _has_record_form(document: Document) -> bool:
-    markdown = document.markdown
-    sections = {_section_name(block.text) for block in markdown.blocks if block.kind == "heading"}
+    markdown, stem = document.markdown, document.path.stem
+    if _LOG_FOLDER.search("/".join(document.path.parts[-3:-1])) and re.match(r"\d{3}", stem):
+        return True
+    sections = [_section_name(block.text) for block in markdown.blocks if block.kind == "heading"]
+    if sections.count("context") > 1 and sections.count("decision") > 1:  # Many records in one file.
+        return False
     decides = any(map(_DECISION_HEADING.fullmatch, sections)) or _stated(markdown, "decision") is not None
     has_status = _stated(markdown, "status", "state") is not None
-    in_log = _LOG_FOLDER.search("/".join(document.path.parts[-3:-1])) and re.match(r"\d", document.path.stem)
-    if (
-        in_log
-        or re.match(r"m?adr[\W_]*\d", document.path.stem, re.I)
-        or re.match(r"\W*adr\W*\d", markdown.title or "", re.I)
-    ):
-        return decides or has_status or any(name.startswith("context") for name in sections)
     framed = any(name.startswith(("context", "considered options", "consequences")) for name in sections)
-    numbered = bool(re.match(r"\d", document.path.stem))
-    return (
-        "decision outcome" in sections
-        or (decides and framed + has_status + numbered >= 2)
-        or ("decision" in sections and {"context", "consequences"} <= sections)
-    )
+    if re.match(r"(?i)m?adr[\W_]*\d", stem) or re.match(r"(?i)\W*adr\W*\d", markdown.title or ""):
+        return decides or has_status or framed
+    if "decision outcome" in sections or {"context", "decision", "consequences"} <= set(sections):
+        return True
+    return decides and framed + has_status + stem[:1].isdigit() >= 2
 
 
 def _section_name(heading: str) -> str:
@@ -126,7 +128,7 @@ def _section(markdown: Markdown, name: re.Pattern[str]) -> list[Block]:
     found: list[Block] = []
     for block in markdown.blocks:
         inside = any(name.fullmatch(_section_name(heading)) for heading in block.headings)
-        if found and (block.kind == "heading" or not inside):
+        if found and (not inside or (block.kind == "heading" and not found[-1].text.startswith("!["))):
             break
         if inside and block.kind not in ("heading", "code"):
             found.append(block)
@@ -143,7 +145,7 @@ def _stated(markdown: Markdown, *names: str) -> str | None:
 
 
 def _labelled(markdown: Markdown, name: str) -> Iterator[str]:
-    label = re.compile(rf"(?im)(?:^|\| |· )[^\w\n]*_*{name}[*_]*\s*[:|][*_ |]*\s*(\S.*)")
+    label = re.compile(rf"(?im)(?:^|[|·.] )[^\w\n]*_*{name}[*_]*\s*[:|][*_ |]*\s*(\S.*)")
     head = _head(markdown)
     for index, block in enumerate(head):
         cells = [_section_name(cell) for cell in block.text.split(" | ")]
@@ -169,9 +171,8 @@ def _head(markdown: Markdown) -> list[Block]:
 def _status(text: str) -> str | None:
     """The first status named, unless a later line or clause goes on to another, as a log of changes does."""
     status = None
-    for clause in re.split(
-        r"\n|→|->|[;,.(]|\s[—–-]\s|\b(?:then|now|later)\b", unmarked_lines(re.sub(r"~~.*?~~", "", text))
-    ):
+    text = _EMPTY_FIELD.sub("", _unmarked_lines(re.sub(r"~~.*?~~", "", text)))
+    for clause in re.split(r"\n|→|->|[;,.(]|\s[—–-]\s|\b(?:then|now|later)\b", text):
         found = _STATUS.search(clause)
         if not found:
             continue
@@ -185,7 +186,7 @@ def _status(text: str) -> str | None:
     return status or shortened(unmarked(text.partition("\n")[0]).lower(), 40) or None
 
 
-def unmarked_lines(text: str) -> str:
+def _unmarked_lines(text: str) -> str:
     return "\n".join(map(unmarked, text.split("\n")))
 
 
@@ -240,7 +241,9 @@ def _outcome(markdown: Markdown) -> tuple[str, str | None, tuple[str, ...]]:
                 shortened(reason, _SUMMARY_CHARS) or None,
                 tuple(lost[:20] if len(lost) < len(options) else ()),
             )
-    decision = _joined(parts) or unmarked(_stated(markdown, "decision") or "")
+    prose = (unmarked(block.text) for block in markdown.blocks if block.kind == "paragraph" and len(block.headings) < 2)
+    opening = next((text for text in prose if not re.match(r"(?i)[\w -]{1,20}:|\W*(super|amend)", text)), "")
+    decision = _joined(parts) or unmarked(_stated(markdown, "decision") or "") or opening
     rationale = _joined(
         [unmarked(block.text) for block in _section(markdown, re.compile("rationale|justification|reasoning"))]
     )

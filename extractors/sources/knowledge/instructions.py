@@ -26,7 +26,8 @@ _NOTE_KINDS = {
     "reference": FactKind.FACT,
 }
 _ORDER = re.compile(
-    r"\b(must|should|do not|don't)\b|(^|[.:;] )(always|never|no|only|use|run|prefer|avoid|keep|write|make sure|ensure|follow)\b",
+    r"\b(must|should|do not|don't)\b"
+    r"|(^|[.:;] )(always|never|no|only|use|run|prefer|avoid|keep|write|make sure|ensure|follow)\b",
     re.IGNORECASE,
 )
 _RULE_HEADING = re.compile(

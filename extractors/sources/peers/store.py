@@ -50,7 +50,8 @@ class Store:
 
     def add(self, memory: Memory) -> None:
         fact, observation = memory.fact, memory.observation
-        if (fact and not (fact.text or (fact.subject and fact.predicate and (fact.object or fact.value)))) or (observation and not observation.text.strip()):
+        says_nothing = fact and not (fact.text or (fact.subject and fact.predicate and (fact.object or fact.value)))
+        if says_nothing or (observation and not observation.text.strip()):
             self.left["record with no text"] += 1
         else:
             self.memories[memory.id] = memory

@@ -1,15 +1,20 @@
 """The rows of a CSV, TSV or JSON Lines file, each with its line and its cells by field."""
 
+import contextlib
 import csv
 import json
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from ....schema.errors import BadInput
 from .columns import describes_facts, fields_of, has_triple
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 30
+_ARRAY = re.compile(r"\s*\[\s*(?=\{)")
+_NEXT_VALUE = re.compile(r"[^\s,]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,22 +34,22 @@ class Header:
     fields: list[str | None]
 
 
-def is_json_lines(text: str) -> bool:
-    return any(line.lstrip().startswith("{") for line in text.lstrip().split("\n", 3)[:3])
+def _is_json(text: str) -> bool:
+    return bool(_ARRAY.match(text)) or any(line.lstrip().startswith("{") for line in text.lstrip().split("\n", 3)[:3])
 
 
 def fields_named(text: str) -> list[str | None]:
     """The fields of the header or of the first records, for telling a table of facts from other files."""
-    if is_json_lines(text):
-        return [name for row in _json_rows(text.split("\n", _LINES_ABOVE_HEADER)[:-1] or [text]) for name in row.cells]
+    if _is_json(text):
+        return [name for row in islice(_json_rows(text), _LINES_ABOVE_HEADER) for name in row.cells]
     header = _header(text.split("\n", _LINES_ABOVE_HEADER))
     return header.fields if header else []
 
 
 def read_rows(text: str) -> Iterator[Row]:
+    if _is_json(text):
+        return _json_rows(text)
     lines = text.split("\n")
-    if is_json_lines(text):
-        return _json_rows(lines)
     header = _header(lines)
     if header is None:
         raise BadInput(
@@ -82,7 +87,11 @@ def _delimited_rows(lines: Sequence[str], header: Header) -> Iterator[Row]:
             yield Row(line, problem=f"a quotation mark is not closed, or a cell is too long ({error}).")
             continue
         cells = [cell.strip() for cell in cells]
-        if not any(cells) or fields_of(cells) == header.fields or (cells[0].startswith("#") and not any(cells[1:])):
+        if (
+            not any(cells)
+            or fields_of(cells) == header.fields
+            or (cells[0].startswith(("#", "```")) and not any(cells[1:]))
+        ):
             continue
         if any(cells[len(header.names) :]):
             count = f"{len(cells)} cells under {len(header.names)} columns"
@@ -111,10 +120,24 @@ def _record_at(lines: Sequence[str], start: int, separator: str) -> tuple[list[s
         return next(_reader([lines[start]], separator, strict=False)), start + 1
 
 
-def _json_rows(lines: Sequence[str]) -> Iterator[Row]:
-    for line, text in enumerate(lines, 1):
+def _json_texts(whole: str) -> Iterator[tuple[int, str]]:
+    """Each record's line and text. Those of an array may span lines; from a fault on, it is read line by line."""
+    at, line, counted = 0, 1, 0
+    if opening := _ARRAY.match(whole):
+        at = opening.end()
+        with contextlib.suppress(ValueError, RecursionError):
+            while whole.startswith("{", at):
+                end = json.JSONDecoder().raw_decode(whole, at)[1]
+                line, counted = line + whole.count("\n", counted, at), at
+                yield line, whole[at:end]
+                at = following.start() if (following := _NEXT_VALUE.search(whole, end)) else len(whole)
+    yield from enumerate(whole[at:].split("\n"), line + whole.count("\n", counted, at))
+
+
+def _json_rows(whole: str) -> Iterator[Row]:
+    for line, text in _json_texts(whole):
         text = text.strip().removesuffix(",")
-        if text in ("", "[", "]") or text.startswith(("#", "//")):
+        if text in ("", "[", "]") or text.startswith(("#", "//", "```")):
             continue
         try:
             # Numbers stay as written: version 3.10 is not 3.1.
