@@ -10,12 +10,13 @@ from .redact import MASK, is_placeholder
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _MAX_NAME_CHARS = 80
+_JUDGED_CHARS = 120
 _ASSIGNMENT = (
     r"(?i)(pass(?:w(?:or)?d|phrase)?|pwd|secret|token|key(?:_base)?|credentials?|auth)(?:_?\d{1,2})?"
     r"(\\?[\"']?\]?(?:: ?str(?:ing)?)?[ \t]{0,40}(?::=|=>|\?=|=(?!=)|:(?!:))[ \t]{0,40}|[ >])"
 )
 _QUOTED = r"""(\\?["'`])((?:(?!\1)(?:\\.|[^\n\\])){1,4000}+)\1"""
-_BARE = r"""(?:[^\s"'`\\&;,<]|[&;,<](?![\w.-]{1,40}=|[\s&;/"']|$))++"""
+_BARE = r"""(?:[^\s"'`\\&;,<]++|[&;,<](?![\w.-]{1,40}=|[\s&;/"']|$))++"""
 _BLOCK = r"[|>][+-]?\r?\n( {1,80}+)(\S.*(?:\n\1.*)*)"
 
 _PASSWORDS = ("pass", "passwd", "password", "passphrase", "pwd")
@@ -28,6 +29,7 @@ _NOT_SECRETS = frozenset(
     {"true", "false", "null", "none", "nil", "undefined", "yes", "no", "on", "off", "required", "optional", "bearer"}
     | {"str", "string", "int", "bool", "boolean", "number", "bytes", "any", "text", "read", "write", "inherit"}
     | {"include", "omit", "same-origin", "basic", "token", "password", "secret", "redacted"}
+    | {"flag", "option", "argument", "and", "or", "is", "to", "the", "for", "in", "with", "as", "empty"}
 )
 
 
@@ -60,16 +62,24 @@ def _secret_span(text: str, match: re.Match[str]) -> tuple[int, int] | None:
     if sign == ":" and text.startswith(("|", ">"), start):
         block = re.compile(_BLOCK).match(text, start)
         return block.span(2) if block and sure and block[2] != MASK else None
-    bare = re.compile(_BARE).match(text, start, start + 4000)
+    bare = re.compile(_BARE).match(text, start, start + _JUDGED_CHARS)
     if bare is None or is_placeholder(bare[0]):
         return None
     value = bare[0].rstrip(")]}.,:")
     # In a shell or a settings file a bare word is text. In code it is a variable.
     rest = text[bare.end() : bare.end() + 2]
-    alone_on_line = lead.rstrip(" \t-")[-1:] in ("", "\n") and rest[:1] in "\r\n" and value == bare[0]
+    alone_on_line = lead.rstrip(" \t-")[-1:] in ("", "\n") and (rest[:1] in "\r\n" or rest == " #") and value == bare[0]
     as_text = sign == ">" or (match[2] == "=" and (name.isupper() or name[0] == "-" or lead[-1:] in ("?", "&", ";")))
+    # In a call, an argument follows a bracket or a comma, and one follows it.
+    in_prose = (
+        lead[-1:] == " " and lead.rstrip()[-1:] not in ("", "(", ",") and bare[0][-1] not in ")," and rest[:1] != ","
+    )
+    as_text = as_text or (match[2] == "=" and in_prose)
     as_text = as_text or (alone_on_line and match[2] in ("=", ": ") and (name.isupper() or name.islower()))
-    return (start, start + len(value)) if _is_secret_word(value, name, sure, as_text) else None
+    if not _is_secret_word(value, name, sure, as_text):
+        return None
+    whole = re.compile(_BARE).match(text, start) or bare
+    return start, start + len(whole[0].rstrip(")]}.,:"))
 
 
 def _names_a_secret(name: str, last_word: str) -> bool | None:
@@ -91,16 +101,20 @@ def _names_a_secret(name: str, last_word: str) -> bool | None:
 
 
 def _is_secret_literal(value: str, name: str, sure: bool) -> bool:
+    if len(value) < 4 and not value.isalnum():
+        return False
     if is_placeholder(value) or value.lower() in _NOT_SECRETS or value != value.strip() or _is_reference(value):
         return False
     if " " in value:
         return sure and name.lower().endswith((*_PASSWORDS, "secret")) and not value.endswith((".", "?", ":"))
-    return sure or _looks_random(value)
+    return sure or _looks_random(value) or (name.lower() == "token" and len(value) > 11 and not value.isidentifier())
 
 
 def _is_secret_word(value: str, name: str, sure: bool, as_text: bool) -> bool:
     if not value or is_placeholder(value) or value.lower() in _NOT_SECRETS or _is_reference(value):
         return False
+    if as_text and sure and name.isupper() and "." not in value and value[0] not in "[{(<":
+        return True
     if value[0] in "-*&[{(<>=" or re.match(r"[A-Za-z_$!][\w.:?!$-]*+[(\[{<]", value):
         return False
     parts = value.replace("?.", ".").replace("->", ".").rstrip("!?").split(".")

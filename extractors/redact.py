@@ -11,7 +11,7 @@ MASK = "[REDACTED]"
 # Credentials that announce themselves: substrings of which one must be there, and the whole credential.
 # None may start inside a run of its own characters, which is also what keeps the search linear.
 _TOKENS = (
-    (("sk-",), r"sk-(?=[\w-]{0,200}?[0-9A-Z])(?:(?:ant|proj|svcacct|admin|or)-[\w-]{16,}|[\w-]{0,12}[^\W_]{20}[\w-]*)"),
+    (("sk-",), r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{12,}|[\w-]{0,12}[^\W_]{16}[\w-]*)"),
     (("k_live_", "k_test_"), r"[sr]k_(?:live|test)_\w{10,}"),
     (("whsec_",), r"whsec_[\w+/=]{20,}"),
     (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}\w*"),
@@ -48,7 +48,7 @@ _IN_CONTEXT = (
     (
         ("authorization",),
         r"(?i)authorization[\\\"'\]]{0,3} ?[:=,] ?[\\\"']{0,2}(?:bearer|basic|token|apikey|bot) +"
-        r"(?P<secret>[\w.~+/=:-]{4,})",
+        r"(?P<secret>[\w.~+/=:-]{4,}+)(?!\()",
     ),
     (("authorization",), r"(?i)authorization[\\\"']{0,2}: ?[\\\"']{0,2}(?P<secret>(?=[a-z]{0,99}\d)[\w.~+/=-]{16,})"),
     (("bearer ",), r"(?i)\bbearer +(?P<secret>(?=[a-z._-]{0,99}\d)[\w.~+/=-]{12,})"),
@@ -88,7 +88,11 @@ def is_placeholder(value: str) -> bool:
         return value[1:2] in "{(" or (value[1:2].isalpha() and value[1:].replace("_", "").replace(":", "").isalnum())
     if value[:1] + value[-1:] in ("<>", "{}", "[]", "%%") or value.startswith(("{{", "%(", "#{", MASK)):
         return True
-    return value in ("%s", "%v", "%q") or not value.lower().strip("*x.…•_- ")
+    return (
+        value in ("%s", "%v", "%q")
+        or (value.endswith(("-...", "_...")) and len(value) < 16)
+        or not value.lower().strip("*x.…•_- ")
+    )
 
 
 def _redact_once(text: str) -> str:
@@ -135,4 +139,5 @@ def _without_pem_blocks(text: str) -> str:
     """A block whose end is missing, as in cut output, loses the lines that look like its body."""
     whole = r"(?:[^-]++|-(?!----))*+-----END [A-Z0-9 ]{1,40}-----"
     cut = r"(?:(?:\s|\\+[nr]){1,80}+(?:[A-Za-z0-9+/=]{16,}+|(?:Proc-Type|DEK-Info): [\w,-]++))++(?:\s[\w+/]*+=++)?"
-    return re.sub(rf"-----BEGIN [A-Z0-9 ]{{1,40}}-----(?:{whole}|{cut})", MASK, text)
+    # A quote right after the heading, with no body to follow, is code that names the heading.
+    return re.sub(rf"-----BEGIN [A-Z0-9 ]{{1,40}}-----(?![\"'`]\s*+[A-Za-z_]{{1,20}}\s)(?:{whole}|{cut})", MASK, text)

@@ -46,7 +46,7 @@ def _entry(call: HookCall) -> Entry:
         _ENTRY_KINDS[found.kind],
         found.text,
         session=found.session,
-        agent=found.agent or ("subagent" if found.kind == event.SUBAGENT else ""),
+        agent=found.agent or (entries.SOME_SUBAGENT if found.kind == event.SUBAGENT else ""),
         cwd=call.cwd,
         branch=call.branch or "",
         tool=found.tool,

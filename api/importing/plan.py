@@ -1,5 +1,7 @@
 """From the paths that a user gave to which importer reads what, in which order."""
 
+import os
+import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -38,6 +40,19 @@ def _newest_first(importer: Importer, source: Source) -> tuple[bool, int]:
         source.release()
 
 
+def _ignored_by_git(folder: Path) -> set[Path]:
+    """Folders such as `build`. Hidden ones and single files are not among them: agents keep their memory in those."""
+    listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
+    try:
+        found = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *listing], cwd=folder, capture_output=True, timeout=60, check=True
+        )
+    except (OSError, subprocess.SubprocessError):
+        return set()
+    names = os.fsdecode(found.stdout).split("\0")
+    return {folder / name for name in names if name.endswith("/") and not (name[0] == "." or "/." in name)}
+
+
 @dataclass
 class Walk:
     """Pairs each source with its importer, once however often it is reached."""
@@ -50,6 +65,7 @@ class Walk:
     # With this, only what changed since the last walk.
     changes: Changes | None = None
     seen: set[Path] = field(default_factory=set)
+    generated: set[Path] = field(default_factory=set)
 
     def visit(self, source: Source) -> Iterator[tuple[Importer, Source]]:
         real = source.path.resolve()
@@ -69,6 +85,8 @@ class Walk:
             source.release()
 
     def _folder(self, source: Source) -> Iterator[tuple[Importer, Source]]:
+        if source.named or (source.path / ".git").exists():
+            self.generated |= _ignored_by_git(source.path)
         for importer in self.importers:
             if importer.detect(source):
                 if self._is_new(source, importer):
@@ -79,6 +97,8 @@ class Walk:
             # A link may lead anywhere, and the user asked for this folder.
             if path.is_symlink() and path.is_dir():
                 self.summary.skip("link to a folder", str(path))
+            elif path in self.generated:
+                self.summary.skip("folder that git ignores", str(path))
             elif path.name not in _PASSED_OVER and (path.is_file() or path.is_dir()):
                 yield from self.visit(Source(path, named=False))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, SUMMARY, TOOL, Entry
 from .notices import element
 from .source import READ_ERRORS, OnBadLine, Source
 from .transcript import Result, instant, with_results
@@ -41,7 +41,7 @@ def _items(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry | Result]:
         base = Entry(
             NOTICE,
             session=session or text_at(record, "sessionId") or Path(source.name).stem,
-            agent=(text_at(record, "agentId") or "subagent") if record.get("isSidechain") else "",
+            agent=(text_at(record, "agentId") or SOME_SUBAGENT) if record.get("isSidechain") else "",
             at=instant(record.get("timestamp")),
             cwd=text_at(record, "cwd"),
             branch=text_at(record, "gitBranch").removeprefix("HEAD"),

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...schema.times import from_datetime
 from .claude_code import from_assistant_message
-from .entries import NOTICE, PROMPT, Entry
+from .entries import NOTICE, PROMPT, SOME_SUBAGENT, Entry
 from .source import OnBadLine, Source
 from .transcript import instant
 from .values import object_at, said_in, text_at
@@ -31,7 +31,7 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
     path, name = source.path.absolute(), Path(source.name).stem
     base = Entry(NOTICE, session=name, cwd=_folder(path), at=path.stat().st_mtime_ns // 1_000)
     if path.parent.name == "subagents":
-        base.session, base.agent = path.parent.parent.name, "subagent"
+        base.session, base.agent = path.parent.parent.name, SOME_SUBAGENT
     for line, record in source.json_lines(on_bad_line):
         message = object_at(record, "message")
         text = said_in(message.get("content"))

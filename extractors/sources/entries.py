@@ -23,6 +23,8 @@ SUMMARY = "summary"
 # Anything that a host, and not a person or a model, put into the conversation.
 NOTICE = "notice"
 
+# The `agent` where a host's hook and transcript have no id for it in common.
+SOME_SUBAGENT = "subagent"
 MACHINE_NOTICE = "machine notice"
 # Their hooks and their transcripts do not both carry a tool call's id.
 _HOSTS_WITHOUT_CALL_IDS = ("cursor", "gemini-cli")
@@ -122,7 +124,9 @@ def _message_step(entry: Entry, host: str) -> Step:
         fields["tags"] = ["summary"]
     # Gemini CLI gives its hook all the replies of a turn as one text.
     said = text.rpartition("\n")[2] if host == "gemini-cli" and entry.kind == REPLY else text
-    return Step(fields, digest(entry.session, entry.agent, entry.kind, "".join(said.split())))
+    return Step(
+        fields, digest(entry.session, entry.agent.removeprefix(SOME_SUBAGENT), entry.kind, "".join(said.split()))
+    )
 
 
 def _tool_step(entry: Entry, host: str, root: str, is_ignored: Callable[[str], bool]) -> Step:

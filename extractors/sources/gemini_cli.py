@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from .entries import NOTICE, PROMPT, REPLY, TOOL, Entry
+from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, TOOL, Entry
 from .source import OnBadLine, Source
 from .transcript import instant
 from .values import decoded, object_at, objects_at, said_in, text_at
@@ -31,7 +31,7 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
     session = text_at(chat.details, "sessionId") or source.name
     base = Entry(NOTICE, session=session, cwd=_folder(source, text_at(chat.details, "projectHash")))
     if chat.details.get("kind") == "subagent":
-        base.agent = session
+        base.agent = SOME_SUBAGENT
     for line, message in chat.messages.values():
         yield from _from_message(message, base.but(at=instant(message.get("timestamp")), line=line))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, SUMMARY, TOOL, Entry
 from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
 from .values import decoded, object_at, objects_at, output_text, said_in, text_at
@@ -30,7 +30,7 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
             details = sessions.get(session, {})
             base = Entry(NOTICE, session=str(session), cwd=text_at(details, "cwd"))
             base.branch = text_at(details, "git_branch")
-            base.agent = "subagent" if details.get("source") == "subagent" else ""
+            base.agent = SOME_SUBAGENT if details.get("source") == "subagent" else ""
             rows = database.execute("SELECT rowid AS line, * FROM messages WHERE session_id = ? ORDER BY 1", (session,))
             yield from with_results(_items(map(dict, rows), base))
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, SUMMARY, TOOL, Entry
 from .source import OnBadLine, Source
 from .transcript import instant
 from .values import decoded, object_at, objects_at, output_text, text_at
@@ -80,7 +80,7 @@ def _data(rows: Iterable[sqlite3.Row], on_bad_line: OnBadLine) -> Iterator[tuple
 def _from_session(details: Json, messages: list[Json]) -> Iterator[Entry]:
     session, parent = text_at(details, "id"), text_at(details, "parentID", "parent_id")
     cwd = text_at(details, "directory") or text_at(object_at(details, "location"), "directory")
-    base = Entry(NOTICE, session=parent or session, agent=session if parent else "", cwd=cwd)
+    base = Entry(NOTICE, session=session, agent=SOME_SUBAGENT if parent else "", cwd=cwd)
     for message in messages:
         times = object_at(message, "time")
         here = base.but(at=instant(times.get("created")))
