@@ -1,11 +1,41 @@
 """Which statements a withdrawal covers. It is stored, so it also covers those that arrive after it."""
 
+import re
+
 from .drafts import Withdrawal
 from .names import entity_key, predicate_key
+from .vocabulary import predicate_parts
+
+# Dropping a tool does not change who knows it, what was thought of it, or what it once replaced.
+_NOT_A_USE = re.compile(r"\b(?:own|maintain|prefer|like|dislike|know|replac|supersed|migrat|reject|creat|author|work)")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|es|ed|s|e|y)$")
+_SLIP_NEEDS_LETTERS = 6
 
 
 def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:
     """Whether it reaches an affirmed statement of its object that has this subject and predicate."""
-    if withdrawal.predicate is not None and predicate_key(withdrawal.predicate) != predicate_key(predicate):
+    base, qualifiers = predicate_parts(predicate)
+    if withdrawal.predicate is None:
+        if _NOT_A_USE.search(base):
+            return False
+    elif predicate_key(withdrawal.predicate) not in (base, predicate_key(predicate)):
         return False
-    return withdrawal.subject is None or set(entity_key(withdrawal.subject).split()) <= set(entity_key(subject).split())
+    if withdrawal.subject is None:
+        return True
+    stated = _words(f"{subject} {qualifiers}")
+    # "payments-v1" is one word as a subject, and two in a predicate's normal form.
+    return all(
+        any(_same_word(word, other) for other in stated) or set(_words(word.replace("-", " "))) <= _words(qualifiers)
+        for word in _words(withdrawal.subject)
+    )
+
+
+def _words(phrase: str) -> set[str]:
+    return {_ENDING.sub("", word) for word in entity_key(phrase).replace(",", " ").split()}
+
+
+def _same_word(word: str, other: str) -> bool:
+    """Two neighbouring letters may be swapped: that slip, unlike a changed letter, makes no other name."""
+    if word == other or len(word) != len(other) or len(word) < _SLIP_NEEDS_LETTERS or not word.isalpha():
+        return word == other
+    return any(word[:at] + word[at + 1] + word[at] + word[at + 2 :] == other for at in range(len(word) - 1))

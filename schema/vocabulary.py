@@ -25,6 +25,12 @@ EXCLUSIVE = frozenset(
 )
 
 
+def predicate_parts(predicate: str) -> tuple[str, str]:
+    """A predicate found in text carries its qualifiers: `timeout (production)` is `timeout` and `production`."""
+    base, _, qualifiers = predicate_key(predicate).partition(" (")
+    return base, qualifiers.removesuffix(")")
+
+
 def is_exclusive(predicate: str, additions: Vocabulary) -> bool:
     key = predicate_key(predicate)
     if key in map(predicate_key, additions.shared):

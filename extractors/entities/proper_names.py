@@ -33,12 +33,12 @@ _INFLECTION = re.compile(r"(?:s|es|d|ed|ing|ly)$")
 
 
 @cache
-def _common_words() -> frozenset[str]:
+def common_words() -> frozenset[str]:
     return frozenset(files(__package__).joinpath("common_words.txt").read_text("utf-8").split())
 
 
 def is_common(word: str) -> bool:
-    word, common = word.lower(), _common_words()
+    word, common = word.lower(), common_words()
     if _POSSESSIVE.sub("", word) in common or word.endswith(("n't", "n’t")):
         return True
     stem = _INFLECTION.sub("", word)

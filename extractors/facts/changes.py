@@ -1,0 +1,138 @@
+"""Explicit switches and removals: "we moved from poetry to uv", "dropped Redis from the API"."""
+
+import re
+from dataclasses import replace
+
+from ...schema.kinds import FactKind
+from .claims import Claim, Setting
+from .phrases import VERSION, Thing, head_and_tail, is_project
+from .usage import Usage, claims_of, use_of
+from .wording import parts, pattern, says
+
+_ACTOR = r"(?:(?P<actor>we|i|the team) )?(?:(?:have|are|am) )?"
+_MOVE = (
+    r"(?P<verb>(?:switch|port|convert|revert|transition|bump|updat|upgrad|downgrad|mov|migrat|chang|swapp?|pinn?)(?:e|ed|ing)?"
+    r"|rewr(?:ote|ite|itten|iting)|went|cut|roll(?:ed)?)(?: over| back)?"
+)
+_FROM = r"(?:away from|from|off of|off|out of)"
+_TO = r"(?:over |back )?(?:to|onto|into)(?: using| use)?"
+_BECOME = r"(?:(?:was|were|is|are|got|ha(?:s|ve)(?: been)?) (?:being )?)"
+_ENDS = rf"""(?:{_FROM} (?:using )?(?P<old>.+?) {_TO} (?P<new>.+)|{_TO} (?P<new2>.+?)(?: {_FROM} (?P<old2>.+))?)"""
+_SWITCHES = [
+    pattern(rf"{_ACTOR}{_MOVE}(?: (?P<subject>.+?))??(?: over| back)? {_ENDS}"),
+    pattern(rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went){_MOVE} {_ENDS}"),
+    pattern(rf"{_ACTOR}(?P<verb>rewr(?:ote|ite|iting)) (?P<subject>.+?)(?: from (?P<old>.+?))? in (?P<new>.+)"),
+    pattern(
+        rf"{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?)(?: out)? (?P<old>.+?)(?: out)? (?:with|by|for) (?P<new>.+)"
+    ),
+    pattern(
+        rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)|retired?)) (?P<old>.+?) 
+        (?:for|in favou?r of|and (?:went with|switched to|moved to|use|adopted)) (?P<new>.+)"""
+    ),
+    pattern(
+        rf"(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped|dropped) (?:by|with|for|in favou?r of) (?P<new>.+)"
+    ),
+    pattern(r"(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|took over from) (?P<old>.+)"),
+]
+_GONE = (
+    "removed|dropped|retired|decommissioned|uninstalled|ripped out|shut down|turned off|phased out|sunset|gone|banned"
+)
+_REMOVALS = [
+    pattern(
+        rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of|rip(?:ped)? out|uninstall(?:ed)?
+        |retired?|decommissioned|abandoned|killed off|phased out|(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)
+        |done with|no more) (?P<old>.+)"""
+    ),
+    pattern(rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?"),
+]
+_SUPPORT = pattern(r"support for (?P<first>.+)|(?P<second>.+?) support(?P<tail> .+)?")
+_PAST = pattern(
+    r"ed$|en$|^(?:went|rewrote|cut|took|got|gone|no more|done|replaces|supersedes)|ed (?:out|off|away|down)"
+)
+_VERSION_VERB = pattern(r"^(?:bump|updat|upgrad|downgrad|pin)")
+
+
+def is_event(words: str) -> bool:
+    return any(parts(shape, words) for shape in (*_SWITCHES, *_REMOVALS))
+
+
+def read(words: str, setting: Setting) -> list[Claim]:
+    if setting.negated:
+        return []
+    for shape in _SWITCHES:
+        if (found := parts(shape, words)) and (claims := _switch(found, setting)):
+            return claims
+    for shape in _REMOVALS:
+        if (found := parts(shape, words)) and (claims := _removal(found, setting)):
+            return claims
+    return []
+
+
+def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
+    old_name, old_tail = head_and_tail(found.get("old") or found.get("old2") or "")
+    new_name, new_tail = head_and_tail(found.get("new") or found.get("new2") or "")
+    subject, about = found.get("subject", ""), f"{old_tail} {new_tail}".strip()
+    if re.fullmatch(VERSION, new_name):  # "Bumped Postgres from 14 to 16"
+        subject, where = head_and_tail(subject)
+        subject, old_name, new_name, about = "", "", f"{subject} {new_name}", f"{where} {about}".strip()
+    olds, news = setting.phrases.things(old_name), setting.phrases.things(new_name)
+    if not news or (old_name and not olds) or not _is_real_switch(found, olds, news, setting):
+        return []
+    moved_file = news[0].kind in ("file", "folder")
+    role = use_of(olds[0], subject, about) if olds else None
+    if role and news[0].technology and len(news[0].technology.uses) > 1:
+        news = [_in_role(news[0], role.category.name), *news[1:]]
+    usage = Usage(subject, "live" if moved_file else "use", "", tuple(news), about)
+    # With the old one named, only that goes. Others of its kind may be in use beside it.
+    claims = claims_of(usage, replace(setting, changed=not olds, deliberate=True))
+    scope = setting.phrases.scope(subject, about, role)
+    if not claims or scope is None:
+        return []
+    gone = [old.name for old in olds if old.name not in (new.name for new in news)]
+    withdraws = tuple(withdrawal for name in gone for withdrawal in scope.withdrawals(name))
+    return [
+        replace(
+            claim, rule="switch", kind=FactKind.DECISION, confidence=0.9, withdraws=withdraws, alternatives=tuple(gone)
+        )
+        for claim in claims
+    ]
+
+
+def _in_role(thing: Thing, category: str) -> Thing:
+    """Ruff in place of Black is a formatter."""
+    assert thing.technology is not None
+    uses = [use for use in thing.technology.uses if use.category.name == category] or thing.technology.uses
+    return replace(thing, technology=replace(thing.technology, uses=uses))
+
+
+def _is_real_switch(found: dict[str, str], olds: list[Thing], news: list[Thing], setting: Setting) -> bool:
+    """ "Replace the loop with a map" is an edit."""
+    if says(_VERSION_VERB, found["verb"]) and not olds:
+        return bool(news[0].version) and (news[0].is_tool or setting.deliberate)
+    if news[0].kind in ("file", "folder"):
+        return setting.deliberate and says(_PAST, found["verb"]) and not is_project(found.get("subject", ""))
+    if all(new.is_tool for new in news):
+        return True
+    named = all(thing.named for thing in (*olds, *news))
+    if named and any(old.is_tool for old in olds):
+        return True
+    told = says(_PAST, found["verb"]) and not setting.by_agent
+    ours = found.get("actor", "").lower() == "we"
+    return told and bool((named and (olds or news[0].version or ours)) or (olds and ours))
+
+
+def _removal(found: dict[str, str], setting: Setting) -> list[Claim]:
+    phrase, verb = found["old"] + found.get("tail", ""), "use"
+    if support := parts(_SUPPORT, phrase):
+        phrase, verb = support["first"] or support["second"] + support["tail"], "support"
+    name, tail = head_and_tail(phrase)
+    things = setting.phrases.things(name)
+    told = says(_PAST, found["verb"]) and setting.deliberate
+    sure = verb == "support" or found.get("actor", "").lower() == "we"
+    if not things or not all(
+        thing.is_tool or (told and (sure or (thing.named and not thing.kind))) for thing in things
+    ):
+        return []
+    usage = Usage("", verb, "", tuple(things), re.sub(r"^from\b", "in", tail))
+    claims = claims_of(usage, replace(setting, negated=True, deliberate=True))
+    return [replace(claim, rule="removal", kind=FactKind.DECISION) for claim in claims]

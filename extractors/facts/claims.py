@@ -1,0 +1,41 @@
+"""What a rule makes of a clause, and what it is given to do so."""
+
+from dataclasses import dataclass
+
+from ...schema.drafts import Withdrawal
+from ...schema.kinds import FactKind
+from .grammar import Shape
+from .phrases import Phrases
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    rule: str
+    kind: FactKind
+    confidence: float
+    subject: str | None = None
+    predicate: str | None = None
+    object: str | None = None
+    object_kind: str | None = None
+    value: str | None = None
+    negated: bool = False
+    exclusive: bool = False
+    withdraws: tuple[Withdrawal, ...] = ()
+    alternatives: tuple[str, ...] = ()
+    # Whether it needs the whole sentence to make sense, as a cause and its effect do.
+    whole_sentence: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    phrases: Phrases
+    # The parse, where there is a model and the clause has a main verb.
+    shape: Shape | None = None
+    # Said on purpose: given to `remember`, or a short message of the user's. Plainer statements then count.
+    deliberate: bool = False
+    by_agent: bool = False
+    # "Now", "these days": it replaces what held before.
+    changed: bool = False
+    # "Also", "too": it replaces nothing.
+    added: bool = False
+    negated: bool = False

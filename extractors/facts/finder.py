@@ -1,0 +1,211 @@
+"""Facts in texts. Cheap checks pick the clauses worth parsing, one parse covers them all, and then the rules read them."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import tzinfo
+
+from ...schema.drafts import FactDraft, FoundFact, ObservationDraft
+from ...schema.kinds import FactKind, Role
+from ...schema.names import entity_key
+from ..entities.lexicon import Lexicon
+from ..entities.listed_names import TaughtNames
+from ..entities.mentions import Recogniser, distinct
+from ..entities.spans import Named
+from . import cues, triples
+from .claims import Claim, Setting
+from .clauses import Clause, clauses
+from .dates import Dated, dated
+from .grammar import Grammar, Shape
+from .phrases import Phrases
+from .sentences import Sentence, sentences
+from .wording import as_sentence, masked, pattern, says
+
+FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
+_SCANNED_CHARS = 30_000
+_CANDIDATES_PER_TEXT = 80
+# A longer message is mostly something pasted.
+_DELIBERATE_CHARS = 600
+_AGENT_DISCOUNT = 0.1
+_ABOUT_PER_FACT = 8
+_FUTURE = pattern(r"\b(?:will|going to|let us)\b")
+_MAY_HAVE_VALUE = pattern(r"\d|\b(?:prefer|no more)\b")
+_ENGLISH_LETTERS = re.compile(r"[A-Za-z_]")
+
+
+@dataclass(slots=True)
+class Reading:
+    """One clause and what became of it."""
+
+    sentence: Sentence
+    clause: Clause
+    dates: Dated
+    names: list[Named] = field(default_factory=list)
+    shape: Shape | None = None
+    claims: list[Claim] = field(default_factory=list)
+    # Why it was not read at all.
+    skipped: str | None = None
+
+
+class FactFinder:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        recogniser: Recogniser,
+        taught: TaughtNames,
+        grammar: Callable[[], Grammar | None],
+        zone: tzinfo | None,
+    ) -> None:
+        self._recogniser, self._taught, self._grammar, self._zone = recogniser, taught, grammar, zone
+        self._phrases = Phrases(lexicon, recogniser, taught)
+
+    def read(self, drafts: Sequence[ObservationDraft], deliberate: bool = False) -> list[list[Reading]]:
+        settings = [self._setting(draft, deliberate) for draft in drafts]
+        texts = [list(self._readings(draft, setting)) for draft, setting in zip(drafts, settings, strict=True)]
+        candidates = [reading for readings in texts for reading in readings if reading.skipped is None]
+        if candidates and (grammar := self._grammar()):
+            shapes = grammar.shapes([(reading.dates.words, reading.names) for reading in candidates])
+            for reading, shape in zip(candidates, shapes, strict=True):
+                reading.shape = shape
+        for readings, setting in zip(texts, settings, strict=True):
+            for before, reading in zip([None, *readings], readings, strict=False):
+                if reading.skipped is None:
+                    reading.claims = _claims(reading, before, replace(setting, shape=reading.shape))
+        return texts
+
+    def _setting(self, draft: ObservationDraft, deliberate: bool) -> Setting:
+        short = draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS
+        return Setting(self._phrases, deliberate=deliberate or short, by_agent=draft.role == Role.ASSISTANT)
+
+    def _readings(self, draft: ObservationDraft, setting: Setting) -> Iterator[Reading]:
+        if draft.role == Role.TOOL or not draft.extract:
+            return
+        candidates = 0
+        for sentence in sentences(draft.text[:_SCANNED_CHARS]):
+            if len(_ENGLISH_LETTERS.findall(masked(sentence.text))) * 2 < len(sentence.text):
+                continue
+            announced = False
+            for clause in clauses(sentence.text):
+                reading = Reading(sentence, clause, Dated(clause.words), skipped=clause.doubt)
+                if clause.doubt is None:
+                    self._prepare(reading, draft, worth_reading=setting.deliberate or announced)
+                announced = cues.labelled(clause.words) is not None
+                candidates += reading.skipped is None
+                yield reading
+            if candidates >= _CANDIDATES_PER_TEXT:
+                return
+
+    def _prepare(self, reading: Reading, draft: ObservationDraft, worth_reading: bool) -> None:
+        words = reading.clause.words
+        if reading.clause.explains:
+            reading.skipped = "a reason"
+            return
+        names = self._recogniser.technical_names(words, self._taught)
+        tools = any(named.mention.kind in ("technology", "package", "service") for named in names)
+        opens_with_name = bool(names and names[0].start < 12) or "`" in words[:12]
+        if (
+            len(words.split()) < 2
+            and "=" not in words
+            or not (worth_reading or tools or opens_with_name or cues.is_cued(words) or says(_MAY_HAVE_VALUE, words))
+        ):
+            reading.skipped = "no sign of a lasting statement"
+            return
+        reading.dates = dated(words, draft.at, self._zone, triples.is_event(words), says(_FUTURE, words))
+        reading.names = (
+            names
+            if reading.dates.words == words
+            else self._recogniser.technical_names(reading.dates.words, self._taught)
+        )
+
+    def facts(self, draft: ObservationDraft, readings: Sequence[Reading]) -> list[FoundFact]:
+        found: dict[object, FoundFact] = {}
+        for index, reading in enumerate(readings):
+            following = [each for each in readings[index + 1 : index + 6] if each.sentence is reading.sentence]
+            for claim in reading.claims:
+                fact = self._fact(draft, reading, claim, following)
+                found.setdefault(
+                    (claim.subject, claim.predicate, claim.object, claim.value) if claim.subject else fact.span, fact
+                )
+        best = sorted(found.values(), key=lambda fact: -(fact.draft.confidence or 0))[
+            : FACTS_PER_TEXT.get(draft.role, 0)
+        ]
+        return sorted(best, key=lambda fact: fact.span)
+
+    def _fact(self, draft: ObservationDraft, reading: Reading, claim: Claim, following: Sequence[Reading]) -> FoundFact:
+        sentence, clause = reading.sentence, reading.clause
+        rest = _continuation(following, keep_all=claim.subject is None)
+        start, end = (0, len(sentence.text)) if claim.whole_sentence else (clause.start, (rest or [clause])[-1].end)
+        text = as_sentence(sentence.text[start:end])
+        because = next(
+            (each for each in rest if each.explains),
+            rest[0] if rest and claim.subject and rest[0].may_explain else None,
+        )
+        reason = sentence.text[because.start : end].strip(" .!") if because else _aside(text, claim)
+        mentions = distinct(named.mention for named in self._recogniser.names(text, self._taught, edited=False))
+        own = {entity_key(name) for name in (claim.subject, claim.object) if name}
+        about = [
+            name
+            for name in (*(m.name for m in mentions), *(w.object for w in claim.withdraws if claim.object))
+            if entity_key(name) not in own
+        ]
+        valid_from, valid_to = reading.dates.valid_from, reading.dates.valid_to
+        if valid_to is not None and valid_to <= (valid_from or draft.at or 0):
+            valid_to = None
+        fact = FactDraft(
+            text=text,
+            subject=claim.subject,
+            predicate=claim.predicate,
+            object=claim.object,
+            object_kind=claim.object_kind,
+            value=claim.value,
+            negated=claim.negated,
+            kind=claim.kind,
+            exclusive=claim.exclusive if claim.subject else None,
+            valid_from=valid_from,
+            valid_to=valid_to,
+            reason=reason,
+            alternatives=claim.alternatives or _rejected(clause.words),
+            about=tuple(dict.fromkeys(about))[:_ABOUT_PER_FACT],
+            said_at=draft.at,
+            confidence=round(claim.confidence - _AGENT_DISCOUNT * (draft.role == Role.ASSISTANT), 2),
+            rule=claim.rule,
+        )
+        # An exception with an end lets the old state resume, and a withdrawal would not.
+        return FoundFact(fact, (sentence.start, sentence.end), () if valid_to else claim.withdraws)
+
+
+def _claims(reading: Reading, before: Reading | None, setting: Setting) -> list[Claim]:
+    words = reading.dates.words
+    label = cues.labelled(before.clause.words) if before and before.sentence is reading.sentence else None
+    if claims := triples.read(words, replace(setting, deliberate=True) if label and not setting.by_agent else setting):
+        return [replace(claim, kind=label) for claim in claims] if label else claims
+    if label and reading.clause.joint in (":", "—", "-") and cues.stands_alone(words, least_words=3):
+        return [Claim("announced", label, 0.8, whole_sentence=label == FactKind.LESSON)]
+    return cues.read(words, setting, named=bool(reading.names) or "`" in words)
+
+
+def _continuation(following: Sequence[Reading], keep_all: bool) -> list[Clause]:
+    """The clauses that belong to a fact's text: its reason or, where no triple sums it up, all that goes on."""
+    kept = []
+    for reading in following:
+        clause = reading.clause
+        asks = clause.doubt in ("a question", "a request", "progress or a next step")
+        if asks or any(claim.subject for claim in reading.claims) or not (keep_all or clause.may_explain):
+            break
+        kept.append(clause)
+    return kept
+
+
+_ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
+_INSTEAD = pattern(
+    r"\b(?:instead of|rather than|in place of|decided against) ((?:\S+ ){0,5}?\S+?)(?= (?:for|in|to|because|when|so)\b|[,;:]|$)"
+)
+
+
+def _aside(text: str, claim: Claim) -> str | None:
+    found = _ASIDE.search(text) if claim.kind == FactKind.DECISION and claim.subject else None
+    return found[1] if found else None
+
+
+def _rejected(words: str) -> tuple[str, ...]:
+    return tuple(words[slice(*found.span(1))].replace("`", "") for found in _INSTEAD.finditer(masked(words)))

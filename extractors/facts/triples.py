@@ -1,0 +1,137 @@
+"""From a clause to triples. What modifies the statement is peeled off, and the rules read what is left."""
+
+import re
+from dataclasses import replace
+
+from ...schema.kinds import FactKind
+from . import changes, practices, usage, values
+from .claims import Claim, Setting
+from .phrases import head_and_tail, is_project
+from .usage import VERBS
+from .wording import base_form, masked, parts, pattern, says, without
+
+_CHANGED = pattern(
+    r""",? ?\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!for )now|any ?more|any longer|again
+    |instead(?! of))\b(?![-./]),?"""
+)
+_ADDED = pattern(r",? ?\b(?:also|too$|as well$|additionally|in addition|sometimes|partly|optionally)\b")
+_IDLE = pattern(
+    r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely|fully|basically
+    |definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all|altogether|please|btw|fyi)\b(?![-./])"""
+)
+_FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
+_DECIDED = pattern(
+    r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?|we (?:will|are going to)|let us
+    |decision(?: is)?:?(?: to)?) (?P<statement>.+)"""
+)
+_CHOSE = pattern(
+    r"""(?:(?:we|i) )?(?:(?:have|are|am|would) )?(?:go(?:ing)? with|went with|chose|chosen|picked|pick|adopt(?:ed|ing)?|settled on
+    |decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)|standardi[sz](?:e|ed|ing) on|start(?:ed)? using|introduced
+    |brought back|use) (?P<rest>.+)"""
+)
+_REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
+_STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit) (?P<verb>\w+ing) (?P<rest>.+)")
+_NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
+_NEGATION = pattern(
+    r"\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b|(?:(?<=is )|(?<=are )|(?<=must )|(?<=should ))not\b|\bnever\b|^not to\b"
+)
+_LASTING = pattern(r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|stop(?:ped)? \w+ing)\b")
+_INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
+_DUTY = pattern(r"^(?:(?:we|you) )?(?:must |should (?=always|only))?(?:always |only )?(?=use )")
+_CONDITION = pattern(r"\b(?:if|unless|once|when|whenever|until|except)\b")
+_AND = pattern(r",? (?:and|while|whereas) ")
+
+
+def is_event(words: str) -> bool:
+    return changes.is_event(words) or values.is_event(words) or says(_HAPPENED, words)
+
+
+_HAPPENED = pattern(r"\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used)\b")
+
+
+def read(words: str, setting: Setting) -> list[Claim]:
+    # "Web runs on port 3000 and the API runs on port 8000"
+    for joint in _AND.finditer(masked(words)):
+        if (first := _statement(words[: joint.start()], setting)) and (
+            second := _statement(words[joint.end() :], setting)
+        ):
+            return first + second
+    return _statement(words, setting)
+
+
+def _statement(words: str, setting: Setting) -> list[Claim]:
+    lasting = says(_LASTING, words)
+    instruction = says(_INSTRUCTION, words) and not re.match(r"we do not", words, re.IGNORECASE)
+    setting = replace(setting, changed=says(_CHANGED, words) or "no longer" in words.lower(), added=says(_ADDED, words))
+    words = without(_IDLE, without(_ADDED, without(_CHANGED, words)))
+    if fronted := parts(_FRONTED, words):
+        words = f"{fronted['statement']} {fronted['where']}"
+    chosen = parts(_CHOSE, words)
+    decided = None if chosen else parts(_DECIDED, words)
+    words, setting = _affirmed(decided["statement"] if decided else words, setting)
+    words, rejected, replaces = _without_rejected(words, setting)
+    chosen = parts(_CHOSE, without(_DUTY, words, ""))
+    if chosen:
+        choice = not re.match(r"(?:we|i) use ", words, re.IGNORECASE)
+        if choice and re.match(r"use ", words, re.IGNORECASE) and not (lasting or instruction or decided):
+            setting = replace(setting, deliberate=False)  # "Use the helper" is an order for today.
+        words, decided = f"we use {chosen['rest']}", decided or (chosen if choice else None)
+    claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected), lasting)
+    if says(_CONDITION, words):  # It holds only sometimes, so it replaces nothing.
+        claims = [replace(claim, exclusive=False, withdraws=()) for claim in claims]
+    kind = (
+        FactKind.RULE
+        if instruction
+        else FactKind.DECISION
+        if decided or rejected or (setting.negated and setting.changed)
+        else None
+    )
+    claims = [replace(claim, kind=kind) if kind and claim.kind == FactKind.FACT else claim for claim in claims]
+    return [_rejecting(claim, rejected, replaces, setting) for claim in claims] if rejected else claims
+
+
+def _by_rule(words: str, setting: Setting, lasting: bool) -> list[Claim]:
+    return (
+        changes.read(words, setting)
+        or values.read(words, setting)
+        or usage.read(words, setting)
+        or practices.preference(words, setting)
+        or practices.ended(words, setting)
+        or practices.standing(words, setting, lasting)
+    )
+
+
+def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
+    """The statement that a negative clause denies."""
+    if stopped := parts(_STOPPED, words):
+        words = f"{stopped['subject'] or 'we '}{base_form(stopped['verb'], VERBS)} {stopped['rest']}"
+        return words, replace(setting, negated=True, changed=True)
+    if (needless := parts(_NO_NEED, words)) and setting.changed:
+        return needless["action"] or f"we require {needless['thing']}", replace(setting, negated=True)
+    if len(_NEGATION.findall(masked(words))) == 1:
+        words = re.sub(r"^(we|you) (?:need|have) to ", r"\1 ", without(_NEGATION, words), flags=re.IGNORECASE)
+        if used := re.fullmatch(r"(.+) (?:is|are) (used|supported)", words):
+            words = f"we {base_form(used[2])} {used[1]}"
+        return words, replace(setting, negated=True)
+    return words, setting
+
+
+def _without_rejected(words: str, setting: Setting) -> tuple[str, tuple[str, ...], bool]:
+    found = parts(_REJECTED, words)
+    if not found or setting.negated or (found["word"] == "over" and not parts(_CHOSE, words)):
+        return words, (), False
+    name, tail = head_and_tail(re.sub(r"^(?:on|in|with|using|to|by) ", "", found["old"]))
+    if not (things := setting.phrases.things(name)):
+        return words, (), False
+    return f"{found['statement']} {tail}".strip(), tuple(thing.name for thing in things), True
+
+
+def _rejecting(claim: Claim, rejected: tuple[str, ...], replaces: bool, setting: Setting) -> Claim:
+    withdraws = claim.withdraws
+    if replaces and claim.object and claim.subject and claim.predicate:
+        where = "".join(claim.predicate.partition("(")[2]).rstrip(")")
+        scope = setting.phrases.scope(
+            "" if is_project(claim.subject) else claim.subject, f"in {where}" if where else ""
+        )
+        withdraws += tuple(each for name in rejected if scope for each in scope.withdrawals(name))
+    return replace(claim, alternatives=rejected, withdraws=withdraws)

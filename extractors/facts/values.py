@@ -1,0 +1,233 @@
+"""Settings and their values: "the gateway timeout is 45s", "set DB_POOL_SIZE=50 in prod"."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...schema.drafts import PROJECT_SUBJECT
+from ...schema.kinds import FactKind
+from .claims import Claim, Setting
+from .phrases import Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted
+from .usage import around_verb
+from .wording import base_form, masked, parts, pattern, says, singular, third_person
+
+_NUMBER = r"(?:[$€£~]?\d+(?:[.,:_]\d+)*|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"
+_UNIT = r"""(?:%|percent|[kmgt]i?b|[km]|ms|s|secs?|seconds?|milliseconds?|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|months?|years?
+    |bytes?|px|rpm|rps|qps|x|times|am|pm|chars|characters|columns|spaces)"""
+_RATE = r"(?: ?/ ?\w+| (?:per|an?) (?:second|sec|minute|min|hour|day|week|month))"
+_SCHEDULE = (
+    r"hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+)
+_QUANTITY = (
+    rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE})"
+)
+_LEADING_QUANTITY = pattern(rf"(?:about |around |only )?(?P<value>{_QUANTITY})(?P<rest>,? .+)?")
+_CHANGE = r"""(?:set|chang(?:e|ed)|bump(?:ed)?|rais(?:e|ed)|lower(?:ed)?|increas(?:e|ed)|decreas(?:e|ed)|reduc(?:e|ed)|cut|dropped|upped
+    |extend(?:ed)?|shorten(?:ed)?|renam(?:e|ed)|mov(?:e|ed)|updat(?:e|ed)|switch(?:ed)?|scal(?:e|ed)|capped|limited|pinned|went|doubled
+    |reverted|put)"""
+_TO = r"(?:(?:up|down|back) )?(?:from (?P<old>.+?) )?(?:(?:up|down|back) )?(?:to|at)"
+_CHANGED = [
+    pattern(rf"(?:(?:we|i) )?(?:have )?(?P<verb>{_CHANGE})(?: up| down)? (?P<name>.+?)(?: {_TO} | ?= ?)(?P<value>.+)"),
+    pattern(
+        rf"(?P<name>.+?) (?:(?:is|are|was|were|got|ha(?:s|ve)(?: been)?) )?(?P<verb>{_CHANGE}|defaults?) {_TO} (?P<value>.+)"
+    ),
+]
+_STATED = pattern(
+    r"(?P<name>.+?)(?: (?:is|are|equals|stays|remains)(?: (?:back|down|up) (?:to|at)| at| called| named)? | ?= ?)(?P<value>.+)"
+)
+_PORT = pattern(
+    r"""(?:(?:we )?(?:moved?|changed?|switch(?:ed)?|run) )?(?P<name>.+?) 
+    (?:(?:(?:is|are|was|has) )?(?:runs?|running|listens?|listening|serves?|served|exposed|moved|lives?|binds?|starts?|available) |is |are )?
+    (?:from (?:port )?\d+ )?(?:on|at|to|uses?) (?:port |localhost:|:)(?P<value>\d{2,5})(?P<tail> .+)?"""
+)
+_ATTRIBUTES = frozenset(
+    """timeout port version limit size expiry ttl branch region name codename url endpoint host hostname domain address owner lead
+    maintainer contact level length width count threshold interval retention quota budget deadline schedule prefix suffix
+    format encoding timezone locale language licence license bucket namespace directory folder path image algorithm strategy
+    policy target frequency duration delay capacity concurrency replicas retries channel id model currency window period
+    cap entrypoint sla slo factor ratio weight depth age price email reviewer day cadence scheme convention theme""".split()
+)
+_MODIFIERS = frozenset(
+    "default max min rate pool batch page retry log line base idle read write connect release primary main soft hard tech".split()
+)
+_SYNONYMS = {
+    "maximum": "max", "minimum": "min", "expiration": "expiry", "lifetime": "expiry", "ttl": "expiry", "license": "licence",
+    "time-out": "timeout", "dir": "directory",
+}  # fmt: skip
+_MEASURING = {"expire": "expiry", "last": "expiry", "time": "timeout", "keep": "retention", "retain": "retention", "retry": "retries"}  # fmt: skip
+_MEASURING_VERBS = frozenset(
+    {
+        *_MEASURING,
+        "run",
+        "use",
+        "have",
+        "allow",
+        "need",
+        "require",
+        "happen",
+        "ship",
+        "deploy",
+        "release",
+        "rotate",
+        "poll",
+    }
+    | {
+        "start",
+        "refresh",
+        "cache",
+        "cost",
+        "get",
+        "go",
+        "accept",
+        "hold",
+        "wait",
+        "sync",
+        "purge",
+        "delete",
+        "send",
+        "fire",
+    }
+)
+_MEASURED = pattern(
+    rf"(?P<what>.+? )??(?:out )?(?P<link>(?:after|for|in|at|every|on|up to|within) )?(?P<value>{_QUANTITY})(?P<rest> .+)?"
+)
+_PASSIVE = pattern(r"(?P<name>.+?) (?:is|are|gets?) (?P<verb>\w+ed|kept|sent|run|valid) (?P<rest>.+)")
+# "The path is wrong" judges the setting, and gives no value.
+_JUDGEMENT = pattern(
+    r"""^(?:too|very|so|not|no|a|an|way|quite|pretty|much|more|less|fine|good|bad|ok|okay|wrong|right|correct|incorrect|solid|clean
+    |ready|done|broken|empty|off|up|in|on|out|gone|same|different|new|old|stale|clear|unclear|high|low|long|short|small|large|big
+    |null|nil|valid|invalid|optional|important|safe|green|red|weird|odd|slow|fast|ahead|behind|there|here|set|unset|dirty|great
+    |\w+(?:ed|ing|ly|able|ible|ous|ful|less|ive|ant|ent))\b(?![-./])"""
+)
+_CODE_KINDS = ("environment variable", "symbol", "flag")
+
+
+def is_event(words: str) -> bool:
+    return any(parts(shape, words) for shape in _CHANGED)
+
+
+def read(words: str, setting: Setting) -> list[Claim]:
+    return [claim] if (claim := next(filter(None, _readings(words, setting)), None)) else []
+
+
+def _readings(words: str, setting: Setting) -> Iterator[Claim | None]:
+    if found := parts(_PORT, words):
+        yield _claim(setting.phrases.scope(found["name"], found["tail"].strip()), "port", found["value"], setting)
+    for shape in _CHANGED:
+        if (found := parts(shape, words)) and (claim := _setting(found, setting, changed=True)):
+            stated = found["verb"].lower() in ("default", "defaults", "capped", "limited", "pinned")
+            yield claim if stated else replace(claim, rule="changed value", kind=FactKind.DECISION)
+    if found := parts(_STATED, words):
+        yield _setting(found, setting, changed=False)
+    if setting.deliberate:
+        if found := parts(_PASSIVE, words):
+            verb = "last" if found["verb"] == "valid" else base_form(found["verb"], _MEASURING_VERBS)
+            yield _measure(found["name"], verb, found["rest"], setting)
+        for name, verb, rest in around_verb(words, setting, _MEASURING_VERBS):
+            yield _measure(name, verb, rest, setting)
+
+
+def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | None:
+    name, where = head_and_tail(found["name"])
+    if counted := re.fullmatch(r"(?:the )?(max |maximum |min |minimum )?number of (.+)", found["name"], re.IGNORECASE):
+        name, where = head_and_tail((counted[1] or "") + counted[2])
+    if is_project(name) or not is_noun_phrase(name):
+        return None
+    thing = setting.phrases.thing(name)
+    is_code = thing is not None and thing.kind in _CODE_KINDS
+    owner, attribute = (name, "") if is_code else _split_attribute(name)
+    value, tail, is_quantity = _value(found["value"])
+    if not value or (not is_quantity and not _is_literal(value, setting)):
+        return None
+    if attribute:
+        worth_keeping = is_quantity or setting.deliberate
+    elif is_code:
+        worth_keeping = (is_quantity or changed or thing.kind != "symbol") and setting.deliberate  # type: ignore[union-attr]
+    else:
+        worth_keeping = (
+            is_quantity
+            and setting.deliberate
+            and (changed or setting.changed or not value.isalnum() or not value.isdigit())
+        )
+    if not worth_keeping or (setting.by_agent and not changed and not owner):
+        return None
+    scope = setting.phrases.scope(owner, f"{where} {tail}".strip())
+    if scope and attribute.endswith("expiry"):
+        scope = replace(scope, subject=singular(scope.subject))
+    return _claim(scope, attribute or "value", value, setting)
+
+
+def _split_attribute(name: str) -> tuple[str, str]:
+    """ "The max upload size" is the "max size" of "upload"."""
+    words = [_SYNONYMS.get(word.lower(), word) for word in bare(name).split()]
+    if words and words[-1].lower() in ("time", "period") and len(words) > 1 and words[-2].lower() in _ATTRIBUTES:
+        words.pop()
+    head = words.pop().lower() if words and words[-1].lower() in _ATTRIBUTES else ""
+    modifiers = [word.lower() for word in words if word.lower() in (_MODIFIERS if head else ("max", "min", "default"))]
+    if modifiers == ["log"] and head == "retention":
+        modifiers = []
+    owner = " ".join(word for word in words if word.lower() not in modifiers)
+    return owner, " ".join([*modifiers, head]).strip()
+
+
+def _value(phrase: str) -> tuple[str, str, bool]:
+    if found := parts(_LEADING_QUANTITY, phrase):
+        noun, tail = head_and_tail(f"_{found['rest']}")
+        if len(noun.split()) <= 2 and not says(_COMPARED, noun):
+            return f"{found['value']}{noun[1:]}", tail, True
+    return *head_and_tail(phrase), False
+
+
+_COMPARED = pattern(r"\b(?:\w+er|more|less|off|short|old|ahead|behind|late|away|done|of|too|left|and|or)$")
+
+
+def _is_literal(value: str, setting: Setting) -> bool:
+    if says(_JUDGEMENT, value) or not is_noun_phrase(value):
+        return False
+    return (
+        " " not in masked(value)
+        or (value.istitle() and len(value.split()) <= 3)
+        or bool(setting.phrases.lexicon.find(value))
+    )
+
+
+def _measure(name: str, verb: str, rest: str, setting: Setting) -> Claim | None:
+    """ "Refresh tokens last 30 days", "we run 4 workers", "backups run at 2am"."""
+    found = parts(_MEASURED, rest)
+    if not found or verb not in _MEASURING_VERBS:
+        return None
+    what, link = found["what"].strip(), found["link"].strip().lower()
+    noun, tail = head_and_tail(f"_{found['rest']}")
+    noun = noun[1:].strip()
+    if not is_noun_phrase(noun) or says(_COMPARED, noun) or (what and setting.phrases.lexicon.find(what)):
+        return None
+    subject, about = (what, f"in {name} {tail}") if what and what != "out" else (name, tail)
+    if noun and not link and verb not in _MEASURING:
+        if is_project(name) and verb in ("have", "need", "get"):
+            return None
+        return _claim(setting.phrases.scope(noun, f"in {name} {tail}".strip()), "value", found["value"], setting)
+    if found["value"].isdigit() and not noun and verb not in _MEASURING:
+        return None
+    scope = setting.phrases.scope(subject, about.strip())
+    if scope and verb in _MEASURING:
+        scope = replace(scope, subject=singular(scope.subject) if verb != "time" else scope.subject)
+    periodic = link == "every" or re.fullmatch(r"\w+ly", found["value"]) is not None
+    predicate = _MEASURING.get(verb) or f"{third_person(verb)} {'every' if periodic else link}".strip()
+    return _claim(scope, predicate, f"{found['value']} {noun}".strip(), setting)
+
+
+def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) -> Claim | None:
+    if scope is None:
+        return None
+    if scope.subject == PROJECT_SUBJECT and attribute == "value":
+        return None
+    return Claim(
+        "value",
+        FactKind.FACT,
+        0.8,
+        scope.subject,
+        scope.predicate(attribute),
+        value=unquoted(value),
+        negated=setting.negated,
+        exclusive=not setting.added and not setting.negated,
+    )
