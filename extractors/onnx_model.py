@@ -1,0 +1,76 @@
+"""Fetching and running a transformer that was exported to ONNX."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..schema.errors import SetupError
+
+Floats = NDArray[np.float32]
+
+
+def model_files(cache: str, model: str, file: str) -> tuple[Path, Path]:
+    """The tokenizer and the weights. Only what the cache lacks is downloaded."""
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        folder = Path(cache, "models", model.replace("/", "--"))
+        for name in ("tokenizer.json", file):
+            if not (folder / name).is_file():
+                _download(model, name, folder)
+    return folder / "tokenizer.json", folder / file
+
+
+def _download(model: str, name: str, folder: Path) -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(model, name, local_dir=folder)
+    except Exception as error:  # The hub's client raises the errors of its HTTP library as well as its own.
+        raise SetupError(
+            f"The model {model} is not in the cache and {name} could not be downloaded ({type(error).__name__}). "
+            "Run `everwhen fetch` with a network."
+        ) from error
+
+
+class OnnxModel:
+    def __init__(self, cache: str, model: str, file: str, max_tokens: int, threads: int = 0) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        tokenizer, weights = model_files(cache, model, file)
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 3
+        # Spinning threads take the cores that Neo4j needs.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+            self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        except Exception as error:  # Neither library has an error class of its own.
+            if tokenizer.is_relative_to(Path(cache, "models")):
+                tokenizer.unlink(missing_ok=True)
+                weights.unlink(missing_ok=True)
+            raise SetupError(f"The model {model} could not be loaded ({error}). Run `everwhen fetch`.") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(max_tokens)
+        self._inputs = [expected.name for expected in self._session.get_inputs()]
+
+    def run(self, texts: Sequence[str]) -> Floats:
+        """The model's first output for one text, or for one pair of texts.
+
+        A quantised model scales each batch as a whole, so batching would make a vector depend on its neighbours.
+        """
+        encoding = self._tokenizer.encode(*texts)
+        given = {
+            "input_ids": encoding.ids,
+            "attention_mask": encoding.attention_mask,
+            "token_type_ids": encoding.type_ids,
+        }
+        feed = {name: np.array([given[name]], dtype=np.int64) for name in self._inputs}
+        output: Floats = self._session.run(None, feed)[0][0]
+        return output

@@ -1,0 +1,163 @@
+"""The nodes and relationships of memory. docs/graph.md describes each property.
+
+`__indexes__` lists the indexes over several properties and `__unique__` such constraints, which neomodel cannot declare.
+"""
+
+from typing import Any
+
+from neomodel import (
+    ArrayProperty,
+    BooleanProperty,
+    FloatProperty,
+    IntegerProperty,
+    RelationshipTo,
+    StringProperty,
+    StructuredNode,
+    StructuredRel,
+)
+
+
+def record_id(**options: Any) -> StringProperty:
+    """neomodel reserves the attribute `id`, so declarations hold the property under another name."""
+    return StringProperty(db_property="id", required=True, **(options or {"unique_index": True}))
+
+
+class Recorded(StructuredRel):
+    recorded_at = IntegerProperty(required=True)
+
+
+class Mentions(Recorded):
+    about = BooleanProperty()
+
+
+class Supersedes(Recorded):
+    displaced = BooleanProperty()
+
+
+class MergedInto(StructuredRel):
+    recorded_from = IntegerProperty(required=True)
+    recorded_to = IntegerProperty(required=True)
+
+
+class Project(StructuredNode):
+    name = StringProperty(unique_index=True, required=True)
+    authors = ArrayProperty(StringProperty())
+    recorded_at = IntegerProperty()
+
+
+class Session(StructuredNode):
+    __unique__ = (("project", "key"),)
+    __indexes__ = (("project", "started_at"),)
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    key = StringProperty(required=True)
+    host = StringProperty()
+    started_at = IntegerProperty()
+    last_at = IntegerProperty()
+    recorded_at = IntegerProperty()
+    observations = RelationshipTo("Observation", "HAS")
+
+
+class Observation(StructuredNode):
+    __indexes__ = (("project", "key"), ("project", "at"), ("project", "session", "at"), ("project", "recorded_at"))
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    key = StringProperty()
+    text = StringProperty(required=True)
+    role = StringProperty(required=True)
+    session = StringProperty()
+    author = StringProperty()
+    title = StringProperty()
+    at = IntegerProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+    recorded_to = IntegerProperty(required=True)
+    next = RelationshipTo("Observation", "NEXT")
+    mentions = RelationshipTo("Entity", "MENTIONS", model=Mentions)
+
+
+class Entity(StructuredNode):
+    __unique__ = (("project", "key"),)
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    key = StringProperty(required=True)
+    name = StringProperty(required=True)
+    kind = StringProperty()
+    recorded_at = IntegerProperty(required=True)
+    subject_of = RelationshipTo("Fact", "SUBJECT_OF")
+    merged_into = RelationshipTo("Entity", "MERGED_INTO", model=MergedInto)
+
+
+class Assertion(StructuredNode):
+    __indexes__ = (("project", "slot"), ("project", "key"), ("project", "subject_key"), ("project", "object_key"))
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    slot = StringProperty(required=True)
+    claim = StringProperty(required=True)
+    text = StringProperty(required=True)
+    negated = BooleanProperty()
+    exclusive = BooleanProperty()
+    valid_from = IntegerProperty(required=True)
+    valid_to = IntegerProperty(required=True)
+    said_at = IntegerProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+    retracted_at = IntegerProperty()
+    said_in = RelationshipTo("Observation", "SAID_IN")
+
+
+class Ending(StructuredNode):
+    __indexes__ = (("project", "claim"), ("project", "object_key"))
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    at = IntegerProperty(required=True)
+    by = StringProperty(index=True)
+    recorded_at = IntegerProperty(required=True)
+
+
+class Fact(StructuredNode):
+    """One version. All the versions of a fact share its id."""
+
+    __indexes__ = (
+        ("project", "ordinal"),
+        ("project", "slot", "ordinal"),
+        ("project", "subject_key", "ordinal"),
+        ("project", "object_key", "ordinal"),
+        ("project", "predicate_key", "ordinal"),
+        ("project", "changed_at"),
+    )
+
+    uid = record_id(index=True)
+    version_id = StringProperty(unique_index=True, required=True)
+    project = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    text = StringProperty(required=True)
+    predicate = StringProperty()
+    value = StringProperty()
+    negated = BooleanProperty()
+    tags = ArrayProperty(StringProperty())
+    confidence = FloatProperty()
+    valid_from = IntegerProperty(required=True)
+    valid_to = IntegerProperty(required=True)
+    recorded_from = IntegerProperty(required=True)
+    recorded_to = IntegerProperty(required=True)
+    object_entity = RelationshipTo("Entity", "OBJECT")
+    about = RelationshipTo("Entity", "ABOUT")
+    evidence = RelationshipTo("Observation", "EVIDENCE", model=Recorded)
+    stated_by = RelationshipTo("Assertion", "STATED_BY", model=Recorded)
+    supersedes = RelationshipTo("Fact", "SUPERSEDES", model=Supersedes)
+
+
+class Passage(StructuredNode):
+    """What the two search indexes hold: a part of an observation, or a version of a fact."""
+
+    project = StringProperty(required=True, index=True)
+    record = StringProperty(required=True)
+    terms = StringProperty()
+    scope = StringProperty()
+    lacks_vector = BooleanProperty(index=True)
+    of_observation = RelationshipTo("Observation", "PART_OF")
+    of_fact = RelationshipTo("Fact", "PART_OF")
