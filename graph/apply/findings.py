@@ -1,0 +1,90 @@
+"""From the extractors to the graph: mentions, and the statements that a text makes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...extractors.pipeline import Extractor
+from ...schema.bodies import body_of, draft_of
+from ...schema.drafts import FactDraft, Findings, FoundFact, Mention, ObservationDraft
+from ...schema.ids import derived_id
+from ...schema.kinds import Role, Trust
+from ...schema.names import entity_key
+from ...schema.settings.extraction import Extraction
+from ..backend import Backend
+from ..database import Row
+from ..home import Home
+from ..settings import load
+from .entities import ensure_entities
+from .facts.statements import Statement, record_statements
+from .write import Write
+
+_TITLE_QUALIFIER = re.compile(r" \([^()]{1,60}\)$")
+
+
+def make_extractor(home: Home) -> Extractor:
+    return Extractor(home.cache, load(home, Extraction))
+
+
+def find_in_observations(backend: Backend, project: str, drafts: Sequence[ObservationDraft]) -> list[Findings]:
+    return backend.models.extractor().extract(drafts)
+
+
+def interpret(backend: Backend, draft: FactDraft, said_at: int) -> FoundFact:
+    """Complete a sentence given to `remember`. Whatever the caller stated is kept, and so is an importer's reading."""
+    if draft.text is None or draft.subject is not None or draft.negated or draft.rule is not None:
+        return FoundFact(draft, (0, 0))
+    found = backend.models.extractor().interpret(draft.text, said_at)
+    merged = draft_of(FactDraft, body_of(found.draft) | body_of(draft) | {"negated": found.draft.negated})
+    start = said_at if merged.valid_from is None else merged.valid_from
+    if merged.valid_to is not None and merged.valid_to <= start:
+        merged = replace(merged, valid_from=draft.valid_from, valid_to=draft.valid_to)
+    return replace(found, draft=merged)
+
+
+def record_findings(write: Write, found: Sequence[tuple[Row, Findings]]) -> None:
+    link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
+    statements = [
+        _statement(observation, index, fact)
+        for observation, findings in found
+        if observation["role"] != Role.TOOL and observation.get("extract", True)
+        for index, fact in enumerate(findings.facts)
+    ]
+    record_statements(write, statements)
+
+
+def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]]) -> None:
+    """`about` marks the entity that the observation's title names."""
+    links = [(observation["id"], mention, False) for observation, mentions in found for mention in mentions]
+    links += [
+        (observation["id"], Mention(_TITLE_QUALIFIER.sub("", observation["title"])), True)
+        for observation, _ in found
+        if observation.get("title")
+    ]
+    entities = ensure_entities(write, (mention for _, mention, _ in links))
+    about = {
+        (observation_id, entities[key].id): is_title
+        for observation_id, mention, is_title in links
+        if (key := entity_key(mention.name)) in entities
+    }
+    write.each(
+        [[*pair, is_title] for pair, is_title in about.items()],
+        "MATCH (o:Observation {id: row[0]}), (e:Entity {id: row[1]}) "
+        "CREATE (o)-[:MENTIONS {recorded_at: $now, about: row[2]}]->(e)",
+    )
+
+
+def _statement(observation: Row, index: int, fact: FoundFact) -> Statement:
+    origin = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
+    return Statement(
+        id=derived_id("fact", observation["id"], str(index)),
+        draft=replace(fact.draft, evidence=observation["id"], **origin),
+        said_at=observation["at"],
+        position=observation["position"],
+        trust=Trust.AGENT if observation["role"] == Role.ASSISTANT else Trust.USER,
+        role=observation["role"],
+        machine=observation["machine"],
+        recorded_by=observation.get("recorded_by"),
+        span=fact.span,
+        withdraws=fact.withdraws,
+    )

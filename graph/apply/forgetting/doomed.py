@@ -1,0 +1,99 @@
+"""Working out everything that goes when some records are forgotten. It only reads, so a preview can share it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ....schema.discovery import modules_of
+from ...database import Row
+from .. import erasers
+from ..facts.targets import ASSERTIONS_IN_SLOT_OF_ID, same_fact
+from ..merges import ASSERTIONS_NAMING
+
+Run = Callable[..., list[Row]]
+
+_SAID_IN = """
+UNWIND $ids AS id MATCH (a:Assertion)-[:SAID_IN]->(:Observation {id: id})
+WHERE a.span IS NOT NULL OR a.rule IS NOT NULL RETURN id AS observation, properties(a) AS assertion
+"""
+_SOURCES = """
+UNWIND $ids AS id MATCH (a:Assertion {id: id})-[:SAID_IN]->(o:Observation)
+RETURN o.id AS id, o.text AS text, collect([a.span, a.text]) AS statements
+"""
+
+
+@dataclass
+class Doomed:
+    observations: set[str] = field(default_factory=set)
+    assertions: dict[str, Row] = field(default_factory=dict)
+    # The spans to cut from observations that stay, and their text before the cut.
+    cuts: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+    texts: dict[str, str] = field(default_factory=dict)
+    entity_keys: set[str] = field(default_factory=set)
+    session_keys: set[str] = field(default_factory=set)
+    # The ids of other features' records, by label.
+    others: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    unknown: list[str] = field(default_factory=list)
+
+    def add_assertions(self, assertions: Sequence[Row]) -> None:
+        self.assertions |= {assertion["id"]: assertion for assertion in assertions}
+
+
+def find_doomed(run: Run, ids: Sequence[str]) -> Doomed:
+    """`run` binds `$project`."""
+    doomed = Doomed()
+    other_labels = [label for module in modules_of(erasers) for label in getattr(module, "LABELS", ())]
+    labels = ["Observation", "Entity", "Session", *other_labels]
+    lookup = " UNION ALL ".join(
+        f"MATCH (n:{label}) WHERE n.id IN $ids AND n.project = $project "
+        f"RETURN n.id AS id, '{label}' AS label, coalesce(n.canonical, n.key) AS key"
+        for label in labels
+    )
+    found = {row["id"]: row for row in run(lookup, ids=list(ids))}
+    for record_id in dict.fromkeys(ids):
+        if record_id in found:
+            _add_record(run, doomed, found[record_id])
+        elif assertions := same_fact(run(ASSERTIONS_IN_SLOT_OF_ID, id=record_id)):
+            doomed.add_assertions(assertions)
+        else:
+            doomed.unknown.append(record_id)
+    _add_source_sentences(run, doomed)
+    doomed.add_assertions([row["assertion"] for row in run(_SAID_IN, ids=list(doomed.observations))])
+    return doomed
+
+
+def _add_record(run: Run, doomed: Doomed, record: Row) -> None:
+    key = record["key"]
+    if record["label"] == "Observation":
+        doomed.observations.add(record["id"])
+    elif record["label"] == "Entity":
+        doomed.entity_keys.add(key)
+        doomed.add_assertions([row["assertion"] for row in run(ASSERTIONS_NAMING, key=key)])
+    elif record["label"] == "Session":
+        doomed.session_keys.add(key)
+        members = run("MATCH (:Session {id: $id})-[:HAS]->(o:Observation) RETURN o.id AS id", id=record["id"])
+        doomed.observations.update(row["id"] for row in members)
+        stated = run(
+            "MATCH (a:Assertion {project: $project, session: $key}) WHERE a.slot IS NOT NULL RETURN properties(a) AS a",
+            key=key,
+        )
+        doomed.add_assertions([row["a"] for row in stated])
+    else:
+        doomed.others[record["label"]].append(record["id"])
+
+
+def _add_source_sentences(run: Run, doomed: Doomed) -> None:
+    for source in run(_SOURCES, ids=list(doomed.assertions)):
+        spans = []
+        for span, text in source["statements"]:
+            if span:
+                spans.append((span[0], span[1]))
+            elif (start := source["text"].find(text)) >= 0:
+                spans.append((start, start + len(text)))
+        if spans and source["id"] not in doomed.observations:
+            doomed.cuts[source["id"]], doomed.texts[source["id"]] = spans, source["text"]
+    # Whatever else was drawn from an erased sentence would repeat it.
+    for row in run(_SAID_IN, ids=list(doomed.cuts)):
+        span = row["assertion"].get("span")
+        if span and any(start < span[1] and span[0] < end for start, end in doomed.cuts[row["observation"]]):
+            doomed.add_assertions([row["assertion"]])

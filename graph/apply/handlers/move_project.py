@@ -1,0 +1,140 @@
+"""Renames a project or, if the new name is in use, merges it into that one. It goes in passes of bounded size.
+
+A rename keeps recorded times. A merge records everything anew, so that the target's earlier answers stay as they were.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ....schema.drafts import Mention
+from ....schema.events import Event
+from ....schema.names import entity_key
+from ...backend import Backend
+from ...database import Row
+from ...migrations.declared import project_labels
+from ...search_indexes import scope_token
+from ..entities import ensure_entities
+from ..facts.endings import slots_with_objects
+from ..facts.slots import refresh_slots
+from ..facts.statements import mentions_of, placement
+from ..sessions import link_into_sessions, note_authors
+from ..write import Write
+
+ALONE = True
+
+_NODES_PER_PASS = 2_000
+_RESCOPE = "p.scope = replace(p.scope, $old_scope, $new_scope)"
+_BEGIN = """
+MATCH (source:Project {name: $project})
+MERGE (target:Project {name: $into}) ON CREATE SET target.recorded_at = source.recorded_at, source.renaming = $into
+RETURN source.renaming = $into AS renaming, coalesce(source.authors, []) AS authors
+"""
+_MOVE_OBSERVATIONS = f"""
+MATCH (o:Observation) WHERE o.project = $source AND o.at IS NOT NULL WITH o LIMIT $most
+WITH o, EXISTS {{ (:Observation {{project: $project, key: o.key}}) }} AS twin
+CALL (o, twin) {{
+  MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE twin AND a.span IS NOT NULL DETACH DELETE a
+}}
+CALL (o) {{ MATCH (o)-[link:NEXT|HAS]-() DELETE link }}
+CALL (o) {{
+  MATCH (p:Passage)-[:PART_OF]->(o) SET p.project = $project, p.recorded_from = $now, {_RESCOPE}
+}}
+SET o.project = $project, o.recorded_at = $now
+RETURN o {{.id, .session, .at, .host}} AS observation, twin
+"""
+
+
+def apply(write: Write, events: Sequence[Event]) -> None:
+    into = events[0].body["into"]
+    source = write.run(_BEGIN, into=into)[0]
+    target = replace(write, project=into)
+    bound = {
+        "source": write.project,
+        "most": _NODES_PER_PASS,
+        "old_scope": scope_token("project", write.project),
+        "new_scope": scope_token("project", into),
+    }
+    merging = not source["renaming"] and any(
+        step(target, bound) for step in (_observations, _entities, _facts, _leftovers)
+    )
+    write.unfinished = merging or _relabel(target, bound)
+    if not write.unfinished:
+        note_authors(target, [{"author": author} for author in source["authors"]])
+        write.run("MATCH (p:Project {name: $project}) DETACH DELETE p")
+
+
+def committed(backend: Backend, events: Sequence[Event]) -> None:
+    backend.outbox.move_queued(events[0].position, events[0].project, events[0].body["into"])
+
+
+def _relabel(target: Write, bound: Row) -> bool:
+    for label in project_labels():
+        rescope = f", {_RESCOPE}" if label == "Passage" else ""
+        query = f"MATCH (p:{label} {{project: $source}}) WITH p LIMIT $most SET p.project = $project{rescope} RETURN count(p) AS n"
+        if target.run(query, **bound)[0]["n"] == _NODES_PER_PASS:
+            return True
+    return False
+
+
+def _observations(target: Write, bound: Row) -> bool:
+    moved = target.run(_MOVE_OBSERVATIONS, **bound)
+    target.each(
+        [row["observation"]["id"] for row in moved if row["twin"]],
+        "MATCH (o:Observation {id: row}) OPTIONAL MATCH (p:Passage)-[:PART_OF]->(o) DETACH DELETE p, o",
+    )
+    link_into_sessions(target, [row["observation"] for row in moved if not row["twin"]])
+    return bool(moved)
+
+
+def _entities(target: Write, bound: Row) -> bool:
+    groups = target.run(
+        "MATCH (e:Entity {project: $source}) WHERE e.key = e.canonical WITH e LIMIT $most "
+        "RETURN e.name AS name, e.kind AS kind, COLLECT { "
+        "  MATCH (member:Entity)-[:MERGED_INTO*0..]->(e) WHERE member.canonical = e.key RETURN DISTINCT member {.id, .name} "
+        "} AS members",
+        **bound,
+    )
+    names = [
+        Mention(group["name"], group["kind"], tuple(each["name"] for each in group["members"])) for group in groups
+    ]
+    entities = ensure_entities(target, names)
+    target.each(
+        [[each["id"], entities[entity_key(each["name"])].id] for group in groups for each in group["members"]],
+        """
+        MATCH (old:Entity {id: row[0]}), (new:Entity {id: row[1]})
+        CALL (old, new) {
+          MATCH (other:!Fact&!Entity)-[link]->(old)
+          CREATE (other)-[moved:$(type(link))]->(new) SET moved = properties(link), moved.recorded_at = $now
+        }
+        DETACH DELETE old
+        """,
+    )
+    return bool(groups)
+
+
+def _facts(target: Write, bound: Row) -> bool:
+    endings = target.run(
+        "MATCH (e:Ending {project: $source}) SET e.project = $project, e.recorded_at = $now RETURN e.object_key AS key",
+        **bound,
+    )
+    moved = target.run(
+        "MATCH (a:Assertion {project: $source}) WHERE a.slot IS NOT NULL "
+        "WITH a ORDER BY a.recorded_at, a.position LIMIT $most "
+        "SET a.project = $project, a.recorded_at = $now RETURN properties(a) AS a",
+        **bound,
+    )
+    assertions = [row["a"] for row in moved]
+    entities = ensure_entities(target, (mention for each in assertions for mention in mentions_of(each)))
+    places = {each["id"]: placement(each, entities) for each in assertions}
+    target.each(list(places.items()), "MATCH (a:Assertion {id: row[0]}) SET a += row[1]")
+    withdrawn = slots_with_objects(target, [row["key"] for row in endings if row["key"]])
+    refresh_slots(target, {place["slot"] for place in places.values()} | withdrawn)
+    return bool(moved)
+
+
+def _leftovers(target: Write, bound: Row) -> bool:
+    for label in ("Passage", "Fact", "Session"):
+        query = f"MATCH (n:{label} {{project: $source}}) WITH n LIMIT $most DETACH DELETE n RETURN count(*) AS n"
+        if target.run(query, **bound)[0]["n"]:
+            return True
+    return False

@@ -1,0 +1,65 @@
+"""Stores observations with their passages, their place in a session, their mentions and the facts found in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ....extractors.onnx_model import Floats
+from ....schema.bodies import body_of, draft_of, fingerprint
+from ....schema.drafts import Findings, ObservationDraft
+from ....schema.events import Event
+from ....schema.kinds import Tier
+from ....schema.times import OPEN
+from ...backend import Backend
+from ...database import Row
+from ..findings import find_in_observations, record_findings
+from ..keys import without_known_keys
+from ..passages import Passage, index_observations, passages_of
+from ..sessions import link_into_sessions, note_authors
+from ..write import Write
+
+RECORD_LABEL = "Observation"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    drafts: dict[str, ObservationDraft]
+    passages: dict[str, list[Passage]]
+    findings: dict[str, Findings]
+    vectors: dict[str, Floats]
+
+
+def prepare(backend: Backend, events: Sequence[Event]) -> Prepared:
+    drafts = {event.id: _draft(event) for event in events}
+    passages = {event.id: passages_of(event.body) for event in events}
+    findings = find_in_observations(backend, events[0].project, list(drafts.values()))
+    vectors = backend.models.passage_vectors([passage.text for each in passages.values() for passage in each])
+    return Prepared(drafts, passages, dict(zip(drafts, findings, strict=True)), vectors)
+
+
+def apply(write: Write, events: Sequence[Event]) -> None:
+    prepared: Prepared = write.prepared
+    write.vectors |= prepared.vectors
+    rows = [_row(write, event, prepared.drafts[event.id]) for event in without_known_keys(write, RECORD_LABEL, events)]
+    write.each(rows, "CREATE (o:Observation) SET o = row")
+    index_observations(write, rows, prepared.passages)
+    link_into_sessions(write, rows)
+    note_authors(write, rows)
+    record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
+
+
+def _draft(event: Event) -> ObservationDraft:
+    draft = draft_of(ObservationDraft, event.body)
+    return replace(draft, at=event.accepted_at if draft.at is None else draft.at, tier=draft.tier or Tier.EPISODIC)
+
+
+def _row(write: Write, event: Event, draft: ObservationDraft) -> Row:
+    return body_of(draft) | {
+        "id": event.id,
+        "project": write.project,
+        "fingerprint": fingerprint(event.body),
+        "machine": event.machine,
+        "recorded_by": event.author or None,
+        "position": event.position,
+        "recorded_at": write.recorded_at,
+        "recorded_to": OPEN,
+    }

@@ -1,0 +1,49 @@
+"""Records the facts that a caller states."""
+
+from collections.abc import Sequence
+
+from ....extractors.onnx_model import Floats
+from ....schema.bodies import draft_of, fingerprint
+from ....schema.drafts import FactDraft
+from ....schema.events import Event
+from ....schema.kinds import Trust
+from ...backend import Backend
+from ..facts.statements import Statement, record_statements, sentence_of
+from ..findings import interpret
+from ..keys import without_known_keys
+from ..passages import passages_of
+from ..write import Write
+
+RECORD_LABEL = "Assertion"
+
+
+def prepare(backend: Backend, events: Sequence[Event]) -> tuple[dict[str, Statement], dict[str, Floats]]:
+    statements = {event.id: _statement(backend, event) for event in events}
+    indexed = [{"text": sentence_of(each.draft), "reason": each.draft.reason} for each in statements.values()]
+    return statements, backend.models.passage_vectors(
+        [passage.text for each in indexed for passage in passages_of(each)]
+    )
+
+
+def apply(write: Write, events: Sequence[Event]) -> None:
+    statements, vectors = write.prepared
+    write.vectors |= vectors
+    record_statements(write, [statements[event.id] for event in without_known_keys(write, RECORD_LABEL, events)])
+
+
+def _statement(backend: Backend, event: Event) -> Statement:
+    draft = draft_of(FactDraft, event.body)
+    said_at = event.accepted_at if draft.said_at is None else draft.said_at
+    found = interpret(backend, draft, said_at)
+    return Statement(
+        event.id,
+        found.draft,
+        said_at,
+        event.position,
+        # No input reaches `trust`: only the daemon's own code can put it in a body.
+        Trust(event.body.get("trust", Trust.USER)),
+        machine=event.machine,
+        recorded_by=event.author or None,
+        fingerprint=fingerprint(event.body),
+        withdraws=found.withdraws,
+    )

@@ -1,0 +1,136 @@
+"""The one boundary to the Neo4j driver. Its errors leave here as "retry later" or "will never work"."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import neo4j
+from neo4j.exceptions import AuthError, DriverError, Neo4jError, ResultError
+
+from ..schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
+from ..schema.limits import CYPHER_SECONDS
+from .server.address import Neo4jAddress
+
+Row = dict[str, Any]
+
+_CONNECT_SECONDS = 2
+# Other people's servers may default to an older language.
+_LANGUAGE = "CYPHER 25 "
+_OUTAGE_CODES = ("DatabaseNotFound", "DatabaseUnavailable", "TransactionCommitFailed", "TransactionStartFailed")
+_OUTAGE_TEXTS = ("No space left", "critical error", "needs to be restarted")
+
+log = logging.getLogger(__name__)
+
+
+class Transaction:
+    def __init__(self, transaction: neo4j.Transaction) -> None:
+        self.driver_transaction = transaction
+
+    def run(self, query: str, /, **parameters: Any) -> list[Row]:
+        return _rows(self.driver_transaction.run(_LANGUAGE + query, parameters))
+
+
+class Graph:
+    """`up` is false from the first sign of an outage until whoever supervises the connection sets it again."""
+
+    def __init__(self, address: Neo4jAddress) -> None:
+        self.address = address
+        self.up = False
+        self.problem = "Neo4j is starting"
+        self.driver = self._new_driver()
+        # With bookmarks a routed read sees this daemon's own writes.
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    def _new_driver(self) -> neo4j.Driver:
+        return neo4j.GraphDatabase.driver(
+            self.address.uri,
+            auth=(self.address.user, self.address.password),
+            connection_timeout=_CONNECT_SECONDS,
+            notifications_min_severity="OFF",
+            telemetry_disabled=True,
+        )
+
+    def disconnect(self) -> None:
+        """Drop every connection. The next statement opens a new one."""
+        self.up, self.problem = False, "Neo4j is starting"
+        old, self.driver = self.driver, self._new_driver()
+        old.close()
+
+    def require_up(self) -> None:
+        if not self.up:
+            raise GraphUnavailable(f"{self.problem}. Try again shortly, or see `everwhen status`.")
+
+    def read(self, query: str, /, **parameters: Any) -> list[Row]:
+        """One statement in one round trip. Fails at once during an outage."""
+        self.require_up()
+        with self.session(neo4j.READ_ACCESS) as session:
+            return _rows(session.run(neo4j.Query(_LANGUAGE + query, timeout=CYPHER_SECONDS), parameters))
+
+    def administer(self, query: str, /, **parameters: Any) -> list[Row]:
+        """One statement that commits by itself and is tried even when the graph is not `up`."""
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            return _rows(session.run(query, parameters))
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """Commits when the block ends without an error."""
+        with self.session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
+            yield Transaction(transaction)
+
+    @contextmanager
+    def session(self, access_mode: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
+        try:
+            with self.driver.session(
+                database=self.address.database,
+                default_access_mode=access_mode,
+                bookmark_manager=self._bookmarks,
+                fetch_size=fetch_size,
+            ) as session:
+                yield session
+        except ResultError:
+            raise
+        except (DriverError, Neo4jError) as error:
+            raise self._translated(error) from error
+
+    def _translated(self, error: DriverError | Neo4jError) -> EverwhenError:
+        code = error.code or "" if isinstance(error, Neo4jError) else ""
+        message = error.message or "" if isinstance(error, Neo4jError) else str(error)
+        if "TransactionTimedOut" in code:
+            return LimitExceeded(f"The query ran past its time limit ({CYPHER_SECONDS} s for a read). Narrow it.")
+        if "Memory" in code:
+            return LimitExceeded(f"Neo4j lacks the memory for this request: {message}")
+        if isinstance(error, AuthError) or "AuthenticationRateLimit" in code:
+            self._outage(f"Neo4j at {self.address.uri} refused the user or password; check EVERWHEN_NEO4J_PASSWORD")
+            return WrongCredentials(self.problem)
+        if not code or code.endswith(_OUTAGE_CODES) or any(text in message for text in _OUTAGE_TEXTS):
+            return self._outage(f"Neo4j at {self.address.uri} cannot be used ({message.partition(chr(10))[0]})")
+        if error.is_retryable() or "Terminated" in code:
+            return GraphUnavailable(f"Neo4j asks to try again: {message}")
+        return Refused(code, message)
+
+    def _outage(self, problem: str) -> GraphUnavailable:
+        if self.up:
+            log.warning("%s", problem)
+        self.up, self.problem = False, problem
+        return GraphUnavailable(f"{problem}. Try again shortly, or see `everwhen status`.")
+
+
+class WrongCredentials(GraphUnavailable):
+    """An outage as far as writes go, but one that will not end by itself."""
+
+
+class Refused(EverwhenError):
+    """Neo4j will never accept this statement."""
+
+    code = "GRAPH_REFUSED"
+
+    def __init__(self, neo4j_code: str, message: str = "") -> None:
+        super().__init__(message or neo4j_code)
+        self.neo4j_code = neo4j_code
+
+
+def _rows(result: neo4j.Result) -> list[Row]:
+    # `Result.data()` would walk and copy every value.
+    keys = result.keys()
+    return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]

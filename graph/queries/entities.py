@@ -1,0 +1,81 @@
+"""Entities, with their merges, aliases and kinds as they were known at the view's time."""
+
+from collections.abc import Sequence
+
+from ...schema.names import entity_key
+from ..database import Row
+from .paging import Page, page, resume
+from .view import View, believed
+
+_MERGED = f"(()-[link:MERGED_INTO WHERE {believed('link')}]->())"
+_NOT_MERGED = f"NOT EXISTS {{ (e)-[out:MERGED_INTO]->() WHERE {believed('out')} }}"
+ENTITY = (
+    "e {.id, .key, .name, .project, "
+    "kind: last([i IN range(0, size(coalesce(e.kinds, [])) - 1) WHERE e.kinds_since[i] <= $k | e.kinds[i]])}"
+)
+
+
+def resolve(view: View, names: Sequence[str]) -> list[list[Row]]:
+    """For each name, the entity it stands for in each of the view's projects, the project's own first."""
+    rows = view.read(
+        "UNWIND $keys AS key RETURN COLLECT { UNWIND $projects AS project "
+        f"MATCH (named:Entity {{project: project, key: key}}) WHERE named.recorded_at <= $k "
+        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} RETURN {ENTITY} }} AS entities",
+        keys=[entity_key(name) for name in names],
+    )
+    return [sorted(row["entities"], key=lambda entity: entity["project"] != view.project) for row in rows]
+
+
+def details(view: View, ids: Sequence[str]) -> dict[str, Row]:
+    rows = view.read(
+        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN {ENTITY} AS entity, "
+        f"COLLECT {{ MATCH (alias) {_MERGED}+ (e) RETURN alias.name ORDER BY alias.key }} AS aliases",
+        ids=list(ids),
+    )
+    return {row["entity"]["id"]: row["entity"] | {"aliases": row["aliases"]} for row in rows}
+
+
+def list_entities(view: View, prefix: str, kind: str | None, first: int, after: str | None) -> Page:
+    view, (last,) = resume(view, first, after, [""])
+    rows = view.read(
+        "MATCH (e:Entity) WHERE e.project = $project AND e.key STARTS WITH $prefix AND e.key > $last "
+        f"AND e.recorded_at <= $k AND {_NOT_MERGED} WITH e ORDER BY e.project, e.key "
+        f"WITH {ENTITY} AS entity WHERE $kind IS NULL OR entity.kind = $kind RETURN entity LIMIT $most",
+        prefix=entity_key(prefix),
+        kind=kind,
+        last=last,
+        most=first + 1,
+    )
+    return page(view, [row["entity"] for row in rows], first, lambda entity: [entity["key"]])
+
+
+def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    """The newest observations that name each entity or one of its aliases."""
+    rows = view.read(
+        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
+        "MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before "
+        "WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) } AS found",
+        ids=list(ids),
+        first=first,
+        before=view.happened_before,
+    )
+    return {row["id"]: row["found"] for row in rows}
+
+
+def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    rows = view.read(
+        "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) WHERE m.recorded_at <= $k "
+        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} WITH DISTINCT e ORDER BY e.key LIMIT $first RETURN {ENTITY} }} AS found",
+        ids=list(observation_ids),
+        first=first,
+    )
+    return {row["id"]: row["found"] for row in rows}
+
+
+def find_entity(view: View, entity_id: str) -> Row | None:
+    rows = view.read(
+        "MATCH (named:Entity {id: $id}) WHERE named.project IN $projects AND named.recorded_at <= $k "
+        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} RETURN {ENTITY} AS entity",
+        id=entity_id,
+    )
+    return rows[0]["entity"] if rows else None

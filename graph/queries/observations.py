@@ -1,0 +1,116 @@
+"""Projects, sessions and observations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...schema.times import OPEN
+from ..database import Graph, Row
+from .paging import Page, page, resume
+from .view import View, holds
+
+_KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before"
+
+
+@dataclass(frozen=True)
+class ObservationFilter:
+    session: str | None = None
+    since: int | None = None
+    until: int | None = None
+    roles: Sequence[str] | None = None
+    tiers: Sequence[str] | None = None
+
+
+def project_names(graph: Graph) -> list[str]:
+    return [row["name"] for row in graph.read("MATCH (p:Project) RETURN p.name AS name ORDER BY name")]
+
+
+def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:
+    rows = view.read(
+        "UNWIND $names AS name RETURN name, "
+        "COUNT { MATCH (o:Observation) WHERE o.project = name AND o.recorded_at <= $k } AS observations, "
+        "COUNT { MATCH (s:Session) WHERE s.project = name AND s.key IS NOT NULL } AS sessions, "
+        f"COUNT {{ MATCH (f:Fact) WHERE f.project = name AND f.ordinal IS NOT NULL AND {holds('f')} }} AS facts, "
+        "head(COLLECT { MATCH (o:Observation) WHERE o.project = name AND o.at IS NOT NULL "
+        "               RETURN o.at ORDER BY o.project DESC, o.at DESC LIMIT 1 }) AS last_at",
+        names=list(names),
+    )
+    return {row["name"]: row for row in rows}
+
+
+def list_sessions(view: View, first: int, after: str | None) -> Page:
+    """Newest first."""
+    view, last = resume(view, first, after, [OPEN, ""])
+    rows = view.read(
+        "MATCH (s:Session) WHERE s.project = $project AND s.started_at < $before AND s.recorded_at <= $k "
+        "AND [s.started_at, s.id] < $last RETURN properties(s) AS session ORDER BY s.started_at DESC, s.id DESC LIMIT $most",
+        last=last,
+        before=view.happened_before,
+        most=first + 1,
+    )
+    return page(view, [row["session"] for row in rows], first, lambda session: [session["started_at"], session["id"]])
+
+
+def session_details(view: View, ids: Sequence[str]) -> dict[str, Row]:
+    rows = view.read(
+        f"UNWIND $ids AS id MATCH (s:Session {{id: id}}) RETURN id, COUNT {{ (s)-[:HAS]->(o:Observation) WHERE {_KNOWN} }} AS count, "
+        f"head(COLLECT {{ MATCH (s)-[:HAS]->(o:Observation {{role: 'USER'}}) WHERE {_KNOWN} "
+        "RETURN left(o.text, 200) ORDER BY o.at, o.position LIMIT 1 }) AS opening",
+        ids=list(ids),
+        before=view.happened_before,
+    )
+    return {row["id"]: row for row in rows}
+
+
+def find_session(view: View, id_or_key: str) -> Row | None:
+    rows = view.read(
+        "CALL () { MATCH (s:Session {id: $name}) RETURN s UNION MATCH (s:Session {project: $project, key: $name}) RETURN s } "
+        "WITH s WHERE s.project IN $projects AND s.recorded_at <= $k RETURN properties(s) AS session",
+        name=id_or_key,
+    )
+    return rows[0]["session"] if rows else None
+
+
+def list_observations(view: View, wanted: ObservationFilter, newest_first: bool, first: int, after: str | None) -> Page:
+    view, last = resume(view, first, after, [OPEN if newest_first else -OPEN, 0, ""])
+    beyond, order = ("<", " DESC") if newest_first else (">", "")
+    columns = ["project", *([] if wanted.session is None else ["session"]), "at", "position", "id"]
+    since = -OPEN if wanted.since is None else wanted.since
+    until = min(view.happened_before, OPEN if wanted.until is None else wanted.until)
+    rows = view.read(
+        f"MATCH (o:Observation) WHERE o.project = $project {'' if wanted.session is None else 'AND o.session = $session'} "
+        f"AND o.at >= $since AND {_KNOWN} AND [o.at, o.position, o.id] {beyond} $last "
+        "AND ($roles IS NULL OR o.role IN $roles) AND ($tiers IS NULL OR o.tier IN $tiers) "
+        f"WITH o ORDER BY {', '.join(f'o.{column}{order}' for column in columns)} LIMIT $most RETURN properties(o) AS o",
+        session=wanted.session,
+        since=since if newest_first else max(since, last[0]),
+        before=min(until, last[0] + 1) if newest_first else until,
+        roles=wanted.roles,
+        tiers=wanted.tiers,
+        last=last,
+        most=first + 1,
+    )
+    return page(view, [row["o"] for row in rows], first, lambda each: [each["at"], each["position"], each["id"]])
+
+
+def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, Row]:
+    rows = view.read(
+        "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project IN $projects AND o.recorded_at <= $k "
+        "RETURN properties(o) AS o",
+        ids=list(ids),
+    )
+    return {row["o"]["id"]: row["o"] for row in rows}
+
+
+def around(view: View, ids: Sequence[str], direction: str, count: int) -> dict[str, list[Row]]:
+    """The observations just "before" or "after" each one in its session, in the session's order."""
+    beyond, order = ("<", " DESC") if direction == "before" else (">", "")
+    rows = view.read(
+        "UNWIND $ids AS id MATCH (this:Observation {id: id}) RETURN id, COLLECT { "
+        f"MATCH (o:Observation) WHERE o.project = this.project AND o.session = this.session AND o.at {beyond}= this.at "
+        f"AND [o.at, o.position, o.id] {beyond} [this.at, this.position, this.id] AND {_KNOWN} "
+        f"WITH o ORDER BY o.at{order}, o.position{order}, o.id{order} LIMIT $count RETURN properties(o) }} AS found",
+        ids=list(ids),
+        count=count,
+        before=view.happened_before,
+    )
+    return {row["id"]: row["found"][:: -1 if order else 1] for row in rows}

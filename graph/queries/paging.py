@@ -1,0 +1,43 @@
+"""Pages and their cursors. A cursor keeps the point on both clocks, so later writes cannot shift a listing."""
+
+import base64
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...schema.errors import BadInput
+from ...schema.limits import check_count
+from ...schema.times import OPEN
+from ..database import Row
+from .view import View
+
+
+@dataclass(frozen=True)
+class Page:
+    view: View
+    rows: list[Row]
+    has_next: bool
+    end_cursor: str | None
+
+
+def resume(view: View, first: int, cursor: str | None, start: Sequence[Any]) -> tuple[View, list[Any]]:
+    """The view and the sort key to go on from. `start` is the key before the first row."""
+    check_count("first", first)
+    if cursor is None:
+        return view, list(start)
+    try:
+        valid_at, known_at, given, *key = parts = json.loads(base64.urlsafe_b64decode(cursor))
+        usable = list(map(type, parts)) == [int, int, bool, *map(type, start)]
+    except (ValueError, TypeError):
+        usable = False
+    if not usable or any(isinstance(part, int) and abs(part) > OPEN for part in parts):
+        raise BadInput("The cursor is not one that this listing gave. Pass `endCursor` unchanged.")
+    return view.at(valid_at, known_at, given), key
+
+
+def page(view: View, rows: Sequence[Row], first: int, key: Callable[[Row], Sequence[Any]]) -> Page:
+    """`rows` are in order, with one more than `first` if there is a next page."""
+    shown = list(rows[:first])
+    cursor = json.dumps([view.valid_at, view.known_at, view.valid_at_given, *key(shown[-1])]) if shown else None
+    return Page(view, shown, len(rows) > first, cursor and base64.urlsafe_b64encode(cursor.encode()).decode())

@@ -1,0 +1,94 @@
+"""Where facts came from, and what replaced what. Each function answers for many facts in one statement."""
+
+from collections.abc import Sequence
+
+from ..database import Row
+from .entities import ENTITY
+from .view import View, believed, holds
+
+# A link to a closed version counts only if nothing of that version was left.
+_STANDING_LINK = "link.recorded_at <= $k AND old.recorded_from <= $k AND (link.displaced OR old.recorded_to > $k)"
+
+
+def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Row]]:
+    rows = view.read(
+        f"UNWIND $ids AS id RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found", ids=list(ids), first=first
+    )
+    return {row["id"]: row["found"] for row in rows}
+
+
+def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    return _collect(
+        view,
+        version_ids,
+        "MATCH (f:Fact {version_id: id})-[link:STATED_BY]->(a)-[:SAID_IN]->(o) WHERE link.recorded_at <= $k "
+        "WITH DISTINCT o RETURN properties(o) ORDER BY o.at, o.position, o.id",
+        first,
+    )
+
+
+def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    return _collect(
+        view,
+        version_ids,
+        "MATCH (:Fact {version_id: id})-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k "
+        "RETURN a {.*, observation_id: head([(a)-[:SAID_IN]->(o) | o.id])} ORDER BY a.said_at, a.position, a.id",
+        first,
+    )
+
+
+def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    return _collect(
+        view,
+        fact_ids,
+        f"MATCH (:Fact {{id: id}})-[link:SUPERSEDES]->(old) WHERE {_STANDING_LINK} "
+        "WITH DISTINCT old RETURN properties(old) ORDER BY old.ordinal DESC",
+        first,
+    )
+
+
+def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    """Of each successor, the first version that is still believed and reaches past the replaced one's start."""
+    return _collect(
+        view,
+        version_ids,
+        f"MATCH (successor:Fact)-[link:SUPERSEDES]->(old:Fact {{version_id: id}}) WHERE {_STANDING_LINK} "
+        "WITH DISTINCT successor.id AS successor, old "
+        f"CALL (successor, old) {{ MATCH (f:Fact {{id: successor}}) WHERE {believed('f')} "
+        "  RETURN f ORDER BY f.valid_to <= old.valid_from, f.ordinal LIMIT 1 } "
+        "RETURN properties(f) ORDER BY f.ordinal",
+        first,
+    )
+
+
+def about(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    return _collect(
+        view, version_ids, f"MATCH (:Fact {{version_id: id}})-[:ABOUT]->(e) RETURN {ENTITY} ORDER BY e.key", first
+    )
+
+
+def facts_from(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    """The versions that each observation is evidence for, as believed at the view's time, ended ones included."""
+    return _collect(
+        view,
+        observation_ids,
+        f"MATCH (f:Fact)-[link:EVIDENCE]->(:Observation {{id: id}}) WHERE link.recorded_at <= $k AND {believed('f')} "
+        "RETURN properties(f) ORDER BY f.ordinal",
+        first,
+    )
+
+
+def retired_statements(observation: str) -> str:
+    """Cypher: matches each assertion `a` of the observation that has begun and no longer holds."""
+    return (
+        f"MATCH (a:Assertion)-[:SAID_IN]->({observation}) WHERE a.recorded_at <= $k AND a.valid_from <= $v "
+        f"AND NOT EXISTS {{ MATCH (a)<-[stated:STATED_BY]-(live:Fact) WHERE stated.recorded_at <= $k AND {holds('live')} }}"
+    )
+
+
+def outdated(view: View, observation_ids: Sequence[str]) -> dict[str, bool]:
+    rows = view.read(
+        f"UNWIND $ids AS id MATCH (o:Observation {{id: id}}) RETURN id, EXISTS {{ {retired_statements('o')} }} AS outdated",
+        ids=list(observation_ids),
+    )
+    return {row["id"]: row["outdated"] for row in rows}

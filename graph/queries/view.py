@@ -1,0 +1,117 @@
+"""A project as seen from one point on both clocks. Every read goes through one."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...schema import limits
+from ...schema.errors import BadInput
+from ...schema.times import OPEN
+from ..accept import mend
+from ..database import Graph, Row
+from ..outbox.append import now
+
+USER_PROJECT = "@user"
+
+_OPEN_VIEW = """
+MATCH (clock:Clock {id: 'clock'})
+RETURN clock.at AS at, COLLECT { MATCH (p:Project) WHERE p.name IN $names RETURN [p.name, p.authors] } AS projects
+"""
+
+
+def stored_project(person: str, name: str) -> str:
+    """On a shared server each person's `@user` is stored under a name of their own."""
+    if not name.strip():
+        raise BadInput("The project's name is empty.")
+    limits.check_at_most("The length of the project's name", len(name), limits.NAME_CHARS)
+    if name.startswith(USER_PROJECT + ":"):
+        raise BadInput(f"Project names that start with {USER_PROJECT}: are reserved. Use {USER_PROJECT} for your own.")
+    return f"{USER_PROJECT}:{person}" if name == USER_PROJECT else mend(name)
+
+
+def shown_project(stored: str) -> str:
+    return USER_PROJECT if stored.startswith(USER_PROJECT + ":") else stored
+
+
+def holds(node: str) -> str:
+    """Cypher: this version (or passage) is true at `$v` as known at `$k`."""
+    return f"{node}.valid_from <= $v AND {node}.valid_to > $v AND {believed(node)}"
+
+
+def believed(node: str) -> str:
+    return f"{node}.recorded_from <= $k AND {node}.recorded_to > $k"
+
+
+def not_overridden(fact: str) -> str:
+    """Cypher: false for a fact of `@user` whose slot the project fills too."""
+    return (
+        f"({fact}.project = $project OR NOT {fact}.project STARTS WITH '{USER_PROJECT}:' OR NOT EXISTS {{ MATCH (own:Fact) WHERE own.project = $project "
+        f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} }})"
+    )
+
+
+@dataclass(frozen=True)
+class View:
+    graph: Graph = field(compare=False)
+    project: str
+    # The project first, then whatever is read along with it.
+    projects: tuple[str, ...]
+    valid_at: int
+    known_at: int
+    valid_at_given: bool = False
+    authors: tuple[str, ...] = field(default=(), compare=False)
+
+    def read(self, query: str, /, **parameters: Any) -> list[Row]:
+        """`$project`, `$projects`, `$v`, `$k` and `$OPEN` are bound."""
+        bound = {
+            "project": self.project,
+            "projects": self.projects,
+            "v": self.valid_at,
+            "k": self.known_at,
+            "OPEN": OPEN,
+        }
+        return self.graph.read(query, **bound | parameters)
+
+    def visible(self, fact: str) -> str:
+        """Cypher: the version holds in this view."""
+        return holds(fact) if len(self.projects) == 1 else f"{holds(fact)} AND {not_overridden(fact)}"
+
+    def holds(self, version: Row) -> bool:
+        valid = version["valid_from"] <= self.valid_at < version["valid_to"]
+        return bool(valid and version["recorded_from"] <= self.known_at < version["recorded_to"])
+
+    @property
+    def happened_before(self) -> int:
+        """Observations are cut by their own time only on request, since another machine's clock may run ahead."""
+        return self.valid_at + 1 if self.valid_at_given else OPEN
+
+    def at(self, valid_at: int, known_at: int, valid_at_given: bool) -> "View":
+        return replace(self, valid_at=valid_at, known_at=known_at, valid_at_given=valid_at_given)
+
+
+def open_view(
+    graph: Graph, project: str, also: tuple[str, ...] = (), valid_at: int | None = None, known_at: int | None = None
+) -> View:
+    """Names are stored names."""
+    state = graph.read(_OPEN_VIEW, names=[project, *also])[0]
+    if known_at is not None and known_at > state["at"]:
+        state["at"] = _after_writes_in_flight(graph)
+    authors = dict(state["projects"])
+    return View(
+        graph,
+        project,
+        (project, *(name for name in also if name in authors and name != project)),
+        now() if valid_at is None else valid_at,
+        state["at"] if known_at is None else min(known_at, state["at"]),
+        valid_at is not None,
+        tuple(author for listed in authors.values() for author in listed or ()),
+    )
+
+
+def _after_writes_in_flight(graph: Graph) -> int:
+    """A write may hold a recorded time before `knownAt` without having committed. Its lock says when it has."""
+    with graph.write() as transaction:
+        at = transaction.run(
+            "MATCH (clock:Clock {id: 'clock'}) SET clock.id = 'clock' WITH clock RETURN clock.at AS at"
+        )
+        transaction.driver_transaction.rollback()
+    return int(at[0]["at"])

@@ -1,0 +1,123 @@
+"""From ranked passages to hits: their records, whether they are outdated, and their final order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ...extractors.terms import terms
+from ...schema.kinds import Lane
+from ..database import Row
+from ..queries.provenance import retired_statements
+from ..queries.view import View
+from .query import Query
+from .ranking import WEIGHTS, Scored
+
+_JUST_BELOW = 0.999
+
+_OBSERVATIONS = f"""COLLECT {{
+  UNWIND $observations AS row MATCH (o:Observation {{id: row[0]}})
+  RETURN {{
+    observation: properties(o),
+    spans: CASE WHEN row[1] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
+    retired: COLLECT {{
+      {retired_statements("o")}
+      RETURN {{span: a.span, successors: COLLECT {{
+        MATCH (a)<-[:STATED_BY]-(:Fact)<-[link:SUPERSEDES]-(successor) WHERE link.recorded_at <= $k
+        UNWIND [successor.id] + [(successor)-[:EVIDENCE]->(source) | source.id] AS id RETURN DISTINCT id
+      }}}}
+    }}
+  }}
+}}"""
+
+
+@dataclass
+class Hit:
+    id: str
+    text: str
+    # The score is their sum.
+    parts: dict[str, float]
+    lanes: set[Lane]
+    observation: Row | None = None
+    fact: Row | None = None
+    cosine: float | None = None
+    # The share of the query's terms that `text` holds.
+    coverage: float = 0
+    outdated: bool = False
+    # The ids of the facts that replaced what it says, and of their evidence.
+    successors: set[str] = field(default_factory=set)
+
+    @property
+    def score(self) -> float:
+        return sum(self.parts.values())
+
+    def scale(self, part: str, factor: float) -> None:
+        """Multiply the score, keeping the difference as a part of its own."""
+        self.parts[part] = self.parts.get(part, 0) + self.score * (factor - 1)
+
+
+def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
+    if not ranked:
+        return []
+    facts = (
+        f"COLLECT {{ UNWIND $facts AS id MATCH (f:Fact {{id: id}}) WHERE {view.visible('f')} "
+        "RETURN {fact: properties(f), observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
+        "WHERE link.recorded_at <= $k RETURN properties(o) ORDER BY o.at, o.id LIMIT 1 })} }"
+    )
+    found = view.read(
+        f"RETURN {_OBSERVATIONS} + {facts} AS records",
+        observations=[[each.passage.record, each.lanes == {Lane.GRAPH}] for each in ranked if not each.passage.is_fact],
+        facts=[each.passage.record for each in ranked if each.passage.is_fact],
+    )[0]["records"]
+    records = {(row.get("fact") or row["observation"])["id"]: row for row in found}
+    return [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
+
+
+def _hit(scored: Scored, record: Row, query: Query) -> Hit:
+    text = (record.get("fact") or record["observation"])["text"]
+    # Reached through the graph alone, no passage matched: show the one with most of the query's terms.
+    spans = sorted(record.get("spans") or [(scored.passage.start, scored.passage.end)])
+    start, end = max(spans, key=lambda span: coverage(text[span[0] : span[1]], query)) if len(spans) > 1 else spans[0]
+    hit = Hit(
+        scored.passage.record,
+        text[start:end],
+        dict(scored.parts),
+        scored.lanes,
+        record["observation"],
+        record.get("fact"),
+    )
+    hit.cosine = scored.cosine
+    for statement in record.get("retired", ()):
+        if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):
+            hit.outdated = True
+            hit.successors.update(statement["successors"])
+    return hit
+
+
+def coverage(text: str, query: Query) -> float:
+    return len(set(terms(text)).intersection(query.terms)) / len(query.terms) if query.terms else 0
+
+
+def fold_facts_into_their_sources(hits: Sequence[Hit]) -> list[Hit]:
+    """A fact and the passage that it was drawn from say the same, so they share one place: the better of the two."""
+    sources = {hit.id: hit for hit in hits if hit.fact is None and not hit.outdated}
+    kept = []
+    for hit in sorted(hits, key=lambda each: -each.score):
+        source = sources.pop(hit.observation["id"], None) if hit.fact and hit.observation else None
+        if source is None:
+            kept.append(hit)
+        else:
+            source.fact, source.lanes = hit.fact, source.lanes | hit.lanes
+            source.parts["fact"] = max(hit.score - source.score, 0)
+    return kept
+
+
+def sink_outdated(hits: Sequence[Hit]) -> None:
+    """Newest first, so that in a chain of replacements each falls below the next."""
+    outdated = [hit for hit in hits if hit.outdated]
+    for hit in sorted(outdated, key=lambda each: -(each.observation or {})["at"]):
+        successors = [
+            other.score
+            for other in hits
+            if other is not hit and (other.id in hit.successors or (other.fact or {}).get("id") in hit.successors)
+        ]
+        ceiling = min([hit.score * WEIGHTS.outdated, *(score * _JUST_BELOW for score in successors)])
+        hit.parts["outdated"] = ceiling - hit.score

@@ -1,0 +1,99 @@
+"""Reading a query: its best terms, and the author, period and names that it mentions."""
+
+import calendar
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta, tzinfo
+
+from ...extractors.terms import STOP_WORDS, terms
+from ...schema.errors import BadInput
+from ...schema.names import entity_key
+from ...schema.times import from_datetime
+
+_MOST_TERMS = 64
+# The ends of a long text say most about what is wanted.
+_MOST_CHARS = 20_000
+_MOST_NAME_WORDS = 8
+_MOST_WORDS_FOR_NAMES = 60
+
+_MONTHS = {
+    name.lower(): number
+    for names in (calendar.month_name, calendar.month_abbr)
+    for number, name in enumerate(names)
+    if name
+}
+_MONTH = "|".join(_MONTHS)
+_DAY = r"(\d{1,2})(?:st|nd|rd|th)?"
+_WORDED_DATE = re.compile(
+    rf"\b(?:(?:{_DAY} (?:of )?)?({_MONTH})\.?(?: {_DAY})?,? ?|(?:in|during|of) )((?:19|20)\d\d)\b", re.IGNORECASE
+)
+_ISO_DATE = re.compile(r"\b((?:19|20)\d\d)-(\d\d)(?:-(\d\d))?\b")
+_WORD_EDGES = "\"'`“”‘’()[]{}<>,;:?!"
+_POSSESSIVE = re.compile(r"['’]s$")
+
+
+@dataclass(frozen=True)
+class Query:
+    # What to embed.
+    text: str
+    terms: tuple[str, ...]
+    authors: frozenset[str]
+    period: tuple[int, int] | None
+    # Entity keys that it may name, with the places of their first and last word.
+    names: dict[str, tuple[int, int]]
+
+
+def read_query(text: str, known_authors: Sequence[str], zone: tzinfo | None) -> Query:
+    if len(text) > _MOST_CHARS:
+        text = f"{text[: _MOST_CHARS // 2]} {text[-_MOST_CHARS // 2 :]}"
+    named, rest = _take_authors(text, known_authors)
+    return Query(text, _best_terms(rest) or _best_terms(text), named, _period(text, zone), _names(rest))
+
+
+def _best_terms(text: str) -> tuple[str, ...]:
+    """Without statistics at hand, long and seldom repeated terms are the likeliest to be rare."""
+    counts = Counter(terms(text))
+    return tuple(sorted(counts, key=lambda term: (counts[term] > 3, -len(term)))[:_MOST_TERMS])
+
+
+def _take_authors(text: str, known_authors: Sequence[str]) -> tuple[frozenset[str], str]:
+    named, folded = set(), text.casefold()
+    for author in known_authors:
+        if author.casefold() in folded and author.casefold() not in STOP_WORDS:
+            text, found = re.subn(rf"(?<!\w){re.escape(author)}(?!\w)", " ", text, flags=re.IGNORECASE)
+            if found:
+                named.add(author)
+    return frozenset(named), text
+
+
+def _period(text: str, zone: tzinfo | None) -> tuple[int, int] | None:
+    if iso := _ISO_DATE.search(text):
+        year, month, day = int(iso[1]), int(iso[2]), int(iso[3] or 0)
+    elif worded := _WORDED_DATE.search(text):
+        year, month, day = int(worded[4]), _MONTHS.get((worded[2] or "").lower(), 0), int(worded[1] or worded[3] or 0)
+    else:
+        return None
+    try:
+        start = datetime(year, month or 1, day or 1, tzinfo=zone)
+        days = 1 if day else calendar.monthrange(year, month)[1] if month else 365 + calendar.isleap(year)
+        return from_datetime(start, zone), from_datetime(start + timedelta(days=days), zone)
+    except (ValueError, BadInput):
+        return None
+
+
+def _names(text: str) -> dict[str, tuple[int, int]]:
+    words = text.split()[:_MOST_WORDS_FOR_NAMES]
+    names = {}
+    for first in range(len(words)):
+        for last in range(first, min(first + _MOST_NAME_WORDS, len(words))):
+            phrase = _POSSESSIVE.sub("", " ".join(words[first : last + 1]).strip(_WORD_EDGES).rstrip("."))
+            key = entity_key(phrase)
+            if (
+                key
+                and key.rpartition(" ")[2] not in STOP_WORDS
+                and (phrase[0].isupper() or key.split()[0] not in STOP_WORDS)
+            ):
+                names[key] = (first, last)
+    return names

@@ -1,0 +1,54 @@
+"""The passages that a search may return, as each index needs to be told. Every filter applies before the cut."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...schema.times import OPEN
+from ..queries.view import View, holds
+from ..search_indexes import scope_token
+
+
+@dataclass(frozen=True)
+class RecallFilter:
+    since: int | None = None
+    until: int | None = None
+    kinds: Sequence[str] | None = None
+    session: str | None = None
+    roles: Sequence[str] | None = None
+    tiers: Sequence[str] | None = None
+
+
+class Scope:
+    def __init__(self, view: View, wanted: RecallFilter) -> None:
+        self.view = view
+        choices = {
+            "project": view.projects,
+            "kind": wanted.kinds,
+            "role": wanted.roles,
+            "tier": wanted.tiers,
+            "session": None if wanted.session is None else [wanted.session],
+        }
+        # An empty list narrows nothing, like an absent one.
+        self._choices = {name: list(values) for name, values in choices.items() if values}
+        self.since = -OPEN if wanted.since is None else wanted.since
+        self.until = min(view.happened_before, OPEN if wanted.until is None else wanted.until)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        chosen = {f"{name}_choices": values for name, values in self._choices.items()}
+        return chosen | {"since": self.since, "until": self.until}
+
+    def condition(self, passage: str) -> str:
+        """Uses only what is allowed inside a vector search."""
+        tests = [
+            f"{passage}.{name} = ${name}_choices[0]" if len(values) == 1 else f"{passage}.{name} IN ${name}_choices"
+            for name, values in self._choices.items()
+        ]
+        return " AND ".join([*tests, f"{passage}.at >= $since AND {passage}.at < $until", holds(passage)])
+
+    def lucene(self, terms: Sequence[str]) -> str:
+        """Terms hold only letters, digits and `-./_+#`, so quotes are enough to keep them text. `^0` adds no score."""
+        scopes = (" ".join(scope_token(name, value) for value in values) for name, values in self._choices.items())
+        quoted = " ".join(f'"{term}"' for term in terms)
+        return " ".join(f"+scope:({tokens})^0" for tokens in scopes) + f" +terms:({quoted})"
