@@ -1,0 +1,82 @@
+"""Running one operation, and giving each error its code."""
+
+import logging
+from typing import Any
+
+from graphql import GraphQLError
+from strawberry.exceptions import MissingQueryError
+from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
+from strawberry.types.graphql import OperationType
+
+from ...graph.accept import mend
+from ...schema.errors import BadInput, EverwhenError, Forbidden, LimitExceeded
+from ..access.caller import Caller
+from ..runtime import Runtime
+from .context import Context
+from .scalars import ZONE
+from .schema import schema
+
+_MOST_ERRORS = 20
+_MOST_MESSAGE_CHARS = 2_000
+_LIMIT_PHRASES = ("exceeds maximum operation depth", "aliases found", "Document contains more than")
+
+log = logging.getLogger(__name__)
+
+
+async def execute(
+    runtime: Runtime, query: str, variables: dict[str, Any] | None, caller: Caller, operation: str | None = None
+) -> dict[str, Any]:
+    ZONE.set(runtime.zone)
+    allowed = [OperationType.QUERY] if caller.read_only else [OperationType.QUERY, OperationType.MUTATION]
+    try:
+        result = await schema.execute(
+            mend(query),
+            _mended(variables),
+            Context(runtime, caller),
+            operation_name=operation,
+            allowed_operation_types=allowed,
+        )
+    except InvalidOperationTypeError as error:
+        if error.operation_type is OperationType.MUTATION:
+            return refusal(Forbidden("This token is read-only."))
+        return refusal(BadInput("A subscription needs a WebSocket."))
+    except (MissingQueryError, CannotGetOperationTypeError):
+        return refusal(BadInput("The request names no operation that its `query` holds."))
+    except RecursionError:
+        return refusal(LimitExceeded("The request is nested too deeply."))
+    if not result.errors:
+        return {"data": result.data}
+    return {"data": result.data, "errors": [formatted(error) for error in result.errors[:_MOST_ERRORS]]}
+
+
+def refusal(error: EverwhenError) -> dict[str, Any]:
+    return {"data": None, "errors": [{"message": str(error), "extensions": {"code": error.code}}]}
+
+
+def formatted(error: GraphQLError) -> dict[str, Any]:
+    cause: BaseException = error
+    while isinstance(cause, GraphQLError) and cause.original_error:
+        cause = cause.original_error
+    message = error.message
+    if isinstance(cause, EverwhenError):
+        code, message = cause.code, str(cause)
+    elif isinstance(cause, RecursionError) or any(phrase in message for phrase in _LIMIT_PHRASES):
+        code = LimitExceeded.code
+    elif error.path is None:
+        code = BadInput.code
+    else:
+        log.error("A resolver failed at %s", error.path, exc_info=cause)
+        code, message = (
+            EverwhenError.code,
+            f"The daemon failed on this field ({type(cause).__name__}). Read `everwhen logs`.",
+        )
+    return {**error.formatted, "message": message[:_MOST_MESSAGE_CHARS], "extensions": {"code": code}}
+
+
+def _mended(value: Any) -> Any:
+    """Neither SQLite nor the Neo4j driver can encode a lone surrogate."""
+    if isinstance(value, str):
+        return value if value.isascii() else mend(value)
+    if isinstance(value, dict):
+        return {name: _mended(item) for name, item in value.items()}
+    return [_mended(item) for item in value] if isinstance(value, list) else value

@@ -1,0 +1,165 @@
+"""Listing projects, sessions and observations, and fetching a record by its id."""
+
+import strawberry
+
+from ....graph.database import Row
+from ....graph.queries import entities, history, observations
+from ....graph.queries.paging import page, resume
+from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
+from ....schema.errors import BadInput, NotFound
+from ....schema.ids import prefix_of
+from ....schema.kinds import Role, Tier
+from ..context import AsOf, Info, Receipt, Wait, required
+from ..records import Observation, PageInfo, Record, as_entity, as_fact, as_observation, page_info
+from ..scalars import DateTime
+
+
+@strawberry.type(description="One conversation with an agent.")
+class Session(Record):
+    key: str = required("The name that its observations give as `session`.")
+    host: str | None = required("The agent.")
+    started_at: DateTime = required("The time of its first observation.")
+    last_at: DateTime = required("The time of its last observation.")
+
+    @strawberry.field(description="How many observations it has.")
+    async def observation_count(self, info: Info) -> int:
+        details = await info.context.load(observations.session_details, self.view, self.id)
+        return details["count"] if details else 0
+
+    @strawberry.field(description="The start of its first prompt.")
+    async def opening(self, info: Info) -> str | None:
+        details = await info.context.load(observations.session_details, self.view, self.id)
+        return details["opening"] if details else None
+
+
+@strawberry.type(description="A body of memory, usually one repository's.")
+class Project:
+    name: str = required("What `project` arguments take.")
+    observations: int = required("How many observations it has.")
+    sessions: int = required("How many sessions it has.")
+    facts: int = required("How many facts hold now.")
+    last_at: DateTime | None = required("The time of its last observation.")
+
+
+@strawberry.type(description="Some projects.")
+class ProjectPage:
+    nodes: list[Project] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.type(description="Some sessions.")
+class SessionPage:
+    nodes: list[Session] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.type(description="Some observations.")
+class ObservationPage:
+    nodes: list[Observation] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+def as_session(view: View, row: Row) -> Session:
+    fields = {name: row[name] for name in ("id", "key", "started_at", "last_at")}
+    return Session(view=view, row=row, project=shown_project(row["project"]), host=row.get("host"), **fields)
+
+
+def _find_record(view: View, record_id: str) -> Record | None:
+    match prefix_of(record_id):
+        case "obs":
+            row = observations.observations_by_id(view, [record_id]).get(record_id)
+            return as_observation(view, row) if row else None
+        case "fact":
+            row = history.find_fact(view, record_id)
+            return as_fact(view, row) if row else None
+        case "ent":
+            row = entities.find_entity(view, record_id)
+            return as_entity(view, row) if row else None
+    row = observations.find_session(view, record_id)
+    return as_session(view, row) if row else None
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="The observation, fact, entity or session with this id. A session's key works too.")
+    async def record(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Record | None:
+        return await info.context.in_thread(_find_record, await info.context.view(project, as_of), id)
+
+    @strawberry.field(description="The projects that this token may read, by name.")
+    async def projects(self, info: Info, first: int = 100, after: str | None = None) -> ProjectPage:
+        context = info.context
+
+        def read() -> ProjectPage:
+            view, (last,) = resume(open_view(context.backend.graph, ""), first, after, [""])
+            names = [
+                name
+                for name in observations.project_names(view.graph)
+                if name > last
+                and (name in context.read_along() or (shown_project(name) != USER_PROJECT and context.may_use(name)))
+            ][: first + 1]
+            counts = observations.project_counts(view, names)
+            found = page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
+            nodes = [Project(**row | {"name": shown_project(row["name"])}) for row in found.rows]
+            return ProjectPage(nodes=nodes, page_info=page_info(found))
+
+        return await context.in_thread(read)
+
+    @strawberry.field(description="A project's sessions, newest first.")
+    async def sessions(
+        self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100, after: str | None = None
+    ) -> SessionPage:
+        found = await info.context.in_thread(
+            observations.list_sessions, await info.context.view(project, as_of), first, after
+        )
+        return SessionPage(nodes=[as_session(found.view, row) for row in found.rows], page_info=page_info(found))
+
+    @strawberry.field(
+        name="observations", description="A project's observations in order of time. `until` is exclusive."
+    )
+    async def list_observations(
+        self,
+        info: Info,
+        project: str,
+        session: str | None = None,
+        since: DateTime | None = None,
+        until: DateTime | None = None,
+        roles: list[Role] | None = None,
+        tiers: list[Tier] | None = None,
+        newest_first: bool = False,
+        as_of: AsOf | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> ObservationPage:
+        view = await info.context.view(project, as_of)
+        wanted = observations.ObservationFilter(session, since, until, roles or None, tiers or None)
+        found = await info.context.in_thread(observations.list_observations, view, wanted, newest_first, first, after)
+        return ObservationPage(
+            nodes=[as_observation(found.view, row) for row in found.rows], page_info=page_info(found)
+        )
+
+
+async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) -> Receipt:
+    context = info.context
+    source, target = context.project(project), context.project(into)
+    if source == target or USER_PROJECT in (project, into):
+        raise BadInput(f"Give two different projects, neither of them {USER_PROJECT}.")
+    names = await context.in_thread(observations.project_names, context.backend.graph)
+    for name in (source, target) if merging else (source,):
+        if name not in names:
+            raise NotFound(f"The project {name!r} was not found. `everwhen projects` lists them.")
+    if not merging and target in names:
+        raise BadInput(f"The project {into!r} exists already. To join the two, merge them.")
+    event = context.event("move_project", project, {})
+    event.body["into"] = target
+    return await context.submit([event], wait)
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Give a project a name that is not in use. Ids and both clocks are kept.")
+    async def rename_project(self, info: Info, project: str, to: str, wait: Wait = True) -> Receipt:
+        return await _move(info, project, to, wait, merging=False)
+
+    @strawberry.mutation(description="Move everything into another project, where it is recorded as of now.")
+    async def merge_project(self, info: Info, project: str, into: str, wait: Wait = True) -> Receipt:
+        return await _move(info, project, into, wait, merging=True)

@@ -1,0 +1,141 @@
+"""Entities, the ways between them, and merging them."""
+
+from typing import Annotated
+
+import strawberry
+
+from ....graph.queries import entities, traversal
+from ....graph.queries.traversal import Direction
+from ....schema import limits
+from ....schema.errors import BadInput
+from ....schema.names import entity_key
+from ..context import AsOf, Info, Receipt, Wait, required
+from ..records import Entity, Fact, PageInfo, as_entity, as_fact, page_info
+
+
+@strawberry.type(description="A chain of facts. The fact at each index joins the entities at that index and the next.")
+class Path:
+    entities: list[Entity] = required("From the start to the end.")
+    facts: list[Fact] = required("One for each hop.")
+
+
+@strawberry.type(description="What lies around an entity.")
+class Neighbourhood:
+    entities: list[Entity] = required("The entity itself first; empty if there is none of that name.")
+    facts: list[Fact] = required("The affirmed facts that hold, nearest first.")
+    truncated: bool = required("True if there are more facts than `first`.")
+
+
+@strawberry.type(description="Some entities.")
+class EntityPage:
+    nodes: list[Entity] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="The entity with this name or alias. Letter case does not matter.")
+    async def entity(self, info: Info, project: str, name: str, as_of: AsOf | None = None) -> Entity | None:
+        view = await info.context.view(project, as_of)
+        (found,) = await info.context.in_thread(entities.resolve, view, [name])
+        return as_entity(view, found[0]) if found else None
+
+    @strawberry.field(
+        name="entities", description="The project's entities by name, or those whose name starts with `prefix`."
+    )
+    async def list_entities(
+        self,
+        info: Info,
+        project: str,
+        prefix: str = "",
+        kind: str | None = None,
+        as_of: AsOf | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> EntityPage:
+        view = await info.context.view(project, as_of)
+        page = await info.context.in_thread(entities.list_entities, view, prefix, kind, first, after)
+        return EntityPage(nodes=[as_entity(page.view, row) for row in page.rows], page_info=page_info(page))
+
+    @strawberry.field(description="Shortest chains of affirmed facts, in either direction, that all hold at `asOf`.")
+    async def paths(
+        self,
+        info: Info,
+        project: str,
+        from_: Annotated[str, strawberry.argument(name="from")],
+        to: str,
+        max_hops: int = 4,
+        as_of: AsOf | None = None,
+        first: int = 10,
+    ) -> list[Path]:
+        view = await info.context.view(project, as_of)
+        return [
+            Path(
+                entities=[as_entity(view, row) for row in path.entities],
+                facts=[as_fact(view, row) for row in path.facts],
+            )
+            for path in await info.context.in_thread(traversal.shortest_paths, view, from_, to, max_hops, first)
+        ]
+
+    @strawberry.field(description="The facts within `hops` of an entity that hold at `asOf`.")
+    async def neighbourhood(
+        self,
+        info: Info,
+        project: str,
+        name: str,
+        direction: Direction = Direction.BOTH,
+        predicates: list[str] | None = None,
+        hops: int = 1,
+        as_of: AsOf | None = None,
+        first: int = 100,
+    ) -> Neighbourhood:
+        view = await info.context.view(project, as_of)
+        found = await info.context.in_thread(
+            traversal.neighbourhood, view, name, direction, predicates or None, hops, first
+        )
+        return Neighbourhood(
+            entities=[as_entity(view, row) for row in found.entities],
+            facts=[as_fact(view, row) for row in found.facts],
+            truncated=found.truncated,
+        )
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Give an entity a kind or aliases, making it if it is new.")
+    async def describe_entity(
+        self,
+        info: Info,
+        project: str,
+        name: str,
+        kind: str | None = None,
+        aliases: list[str] | None = None,
+        wait: Wait = True,
+    ) -> Receipt:
+        limits.check_at_most("The number of aliases", len(aliases or ()), limits.ITEMS_PER_LIST)
+        event = info.context.event("describe_entity", project, {"name": name, "kind": kind, "aliases": aliases})
+        _check_names(event.body["name"], event.body.get("kind", name), *event.body.get("aliases", ()))
+        return await info.context.submit([event], wait)
+
+    @strawberry.mutation(
+        description="Make `name` an alias of `into`, from now on in recorded time. Their facts share slots."
+    )
+    async def merge_entities(self, info: Info, project: str, name: str, into: str, wait: Wait = True) -> Receipt:
+        _check_names(name, into)
+        return await info.context.submit(
+            [info.context.event("merge_entities", project, {"name": name, "into": into})], wait
+        )
+
+    @strawberry.mutation(
+        description="Make an alias or a merged entity stand alone again, with the facts stated under its name."
+    )
+    async def unmerge_entity(self, info: Info, project: str, name: str, wait: Wait = True) -> Receipt:
+        _check_names(name)
+        return await info.context.submit([info.context.event("unmerge_entity", project, {"name": name})], wait)
+
+
+def _check_names(*names: str) -> None:
+    for key in map(entity_key, names):
+        if not key:
+            raise BadInput("A name is empty.")
+        limits.check_at_most("The length of a name", len(key), limits.NAME_CHARS)

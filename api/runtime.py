@@ -1,0 +1,157 @@
+"""One home's living parts, shared by every door of its daemon."""
+
+import asyncio
+import getpass
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from ..graph.accept import Acceptor
+from ..graph.apply.applier import Applier
+from ..graph.apply.worker import Worker
+from ..graph.backend import Backend
+from ..graph.database import Graph
+from ..graph.home import Home
+from ..graph.models import Models
+from ..graph.outbox.connection import PARKED, QUEUED
+from ..graph.outbox.store import Outbox
+from ..graph.server.address import Neo4jAddress
+from ..graph.settings import load, zone_of
+from ..graph.writer import Writer
+from ..schema.settings.general import General
+from .access.caller import Caller
+
+if TYPE_CHECKING:
+    from ..graph.server.managed import ManagedNeo4j
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Most of them only wait: for Neo4j, or for their write to be applied.
+_THREADS = 128
+_LONGEST_START_SECONDS = 540
+
+
+@dataclass(frozen=True)
+class Status:
+    graph_up: bool
+    starting: bool
+    pending: int
+    parked: int
+    notices: list[str]
+    problem: str | None
+
+
+class Runtime:
+    def __init__(self, home: Home, address: Neo4jAddress) -> None:
+        home.ensure()
+        self.home = home
+        self.zone = zone_of(home)
+        self.author = load(home, General).author or _login_name()
+        self.server: ManagedNeo4j | None = None
+        self.graph = Graph(address)
+        self.outbox = Outbox(home.outbox_path)
+        self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph))
+        self.applier = Applier(self.backend)
+        self.writer = Writer(self.backend, self.applier)
+        self.writer.listeners.append(lambda events: self.wake())
+        # Services add to these: work that follows from applied writes, and things the user should know.
+        self.pending_counters: list[Callable[[], int]] = []
+        self.notice_sources: list[Callable[[], list[str]]] = [self.backend.models.notices]
+        self._worker: Worker | None = None
+        self._threads = ThreadPoolExecutor(_THREADS, "request")
+
+    def start(self) -> None:
+        """Returns at once. Models load while Neo4j starts."""
+        self._worker = Worker(self.backend, self.applier)
+        self._worker.start()
+        threading.Thread(target=self.backend.models.embedder, name="load-models", daemon=True).start()
+
+    resume = start
+
+    def sleep(self) -> None:
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
+        self.graph.disconnect()
+        self.backend.models.release()
+
+    def stop(self) -> None:
+        self.sleep()
+        self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def wake(self) -> None:
+        if worker := self._worker:
+            worker.wake()
+
+    @property
+    def graph_up(self) -> bool:
+        return self.graph.up
+
+    @property
+    def starting(self) -> bool:
+        """Neo4j is on its way up and nothing is known to be wrong."""
+        worker, server = self._worker, self.server
+        if self.graph.up or worker is None or worker.problem:
+            return False
+        if server is None:
+            return not worker.tried_connecting
+        return server.starting or (server.listening and not worker.has_connected)
+
+    @property
+    def idle(self) -> bool:
+        return not (self._worker and self._worker.busy and self.graph.up) and not self.pending()
+
+    def pending(self) -> int:
+        # In the order in which work passes through, so that none is missed between two counts.
+        return (
+            self.outbox.count(QUEUED)
+            + self.applier.missing_vectors
+            + sum(count() for count in list(self.pending_counters))
+        )
+
+    def status(self) -> Status:
+        starting = self.starting
+        problem = (self._worker and self._worker.problem) or (self.server and self.server.problem) or None
+        notices = [notice for source in list(self.notice_sources) for notice in source()]
+        if self._worker and not self.graph.up and not starting:
+            notices.append(problem or f"{self.graph.problem}.")
+        return Status(self.graph.up, starting, self.pending(), self.outbox.count(PARKED), notices, problem)
+
+    def acceptor(self, caller: Caller | None = None) -> Acceptor:
+        return Acceptor(
+            self.backend, self.author if caller is None or caller.name == Caller.name else caller.name, self.zone
+        )
+
+    async def until_started(self) -> None:
+        deadline = time.monotonic() + _LONGEST_START_SECONDS
+        while self.starting and time.monotonic() < deadline:
+            await asyncio.sleep(0.02)
+
+    async def in_thread(
+        self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, partial(work, *args, **kwargs))
+
+    async def execute(
+        self,
+        query: str,
+        variables: dict[str, Any] | None = None,
+        caller: Caller | None = None,
+        operation: str | None = None,
+    ) -> dict[str, Any]:
+        """Run a GraphQL operation in this process. Returns the response: `data`, and `errors` if there are any."""
+        from .graphql.execution import execute
+
+        return await execute(self, query, variables, caller or Caller(), operation)
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return ""
