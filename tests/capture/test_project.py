@@ -1,0 +1,75 @@
+import re
+
+import pytest
+
+from everwhen.api.project import current_branch, default_project, normal_remote, session_folder
+from support.sessions import git, repository
+
+
+def project(folder):
+    return default_project(str(folder))
+
+
+@pytest.mark.parametrize("remote", [None, "git@example.com:acme/api.git"])
+def test_subfolders_worktrees_and_clones_share_a_project_and_a_namesake_does_not(tmp_path, remote):
+    one = repository(tmp_path / "one" / "api", remote)
+    (one / "src" / "deep").mkdir(parents=True)
+    git(one, "worktree", "add", "-b", "feature/x", tmp_path / "worktree")
+    git(tmp_path, "clone", one, "clone")
+    git(tmp_path, "clone", (tmp_path / "clone").as_uri(), "second")
+    git(tmp_path, "clone", "--bare", one, "bare.git")
+    git(tmp_path, "clone", "bare.git", "third")
+    related = [one / "src" / "deep", *(tmp_path / name for name in ("worktree", "clone", "second", "third"))]
+
+    assert re.fullmatch(r"api-[0-9a-f]{6}", project(one))
+    assert {project(folder) for folder in related} == {project(one)}
+    assert project(repository(tmp_path / "two" / "api", remote and remote.replace("acme", "other"))) != project(one)
+    assert [current_branch(str(folder)) for folder in (*related[:2], tmp_path)] == ["main", "feature/x", None]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "git@github.com:Acme/api.git",
+        "https://github.com/acme/api/",
+        "https://dana:secret@GitHub.com:443/acme/api.git",
+        "ssh://git@ssh.github.com:443/acme/api.git",
+        "git://github.com/acme/api",
+    ],
+)
+def test_every_form_of_a_remote_is_one_address(url):
+    assert normal_remote(url) == "github.com/acme/api"
+
+
+@pytest.mark.parametrize("url", ["/srv/api.git", "../api", "C:\\src\\api", "file:///srv/api", "./a:b"])
+def test_a_path_is_not_an_address(url):
+    assert normal_remote(url) is None
+
+
+def test_clones_that_name_each_other_still_get_a_project(tmp_path):
+    repository(tmp_path / "a", "../b")
+    assert project(repository(tmp_path / "b", "../a")).startswith(("a-", "b-"))
+
+
+def test_outside_git_it_is_the_folder(tmp_path):
+    assert project(tmp_path / "a" / "my notes").startswith("my-notes-")
+    assert project(tmp_path / "a" / "my notes") != project(tmp_path / "b" / "my notes")
+
+
+def test_a_folder_of_another_system_is_not_taken_for_the_current_repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(repository(tmp_path / "here"))
+    assert project("Q:\\Users\\dana\\shop").startswith("shop-")
+
+
+def test_the_repository_setting_and_the_variable_override_it(tmp_path, monkeypatch):
+    folder = git(repository(tmp_path / "api"), "config", "everwhen.project", 'shop #1 "é"')
+    assert project(folder) == 'shop #1 "é"'
+    monkeypatch.setenv("EVERWHEN_PROJECT", "chosen")
+    assert project(folder) == "chosen"
+
+
+def test_a_session_leaves_its_first_folder_only_for_a_repository(tmp_path):
+    (tmp_path / "notes").mkdir()
+    inner = str(repository(tmp_path / "api"))
+    assert session_folder(str(tmp_path / "notes"), str(tmp_path)) == str(tmp_path)
+    assert session_folder(inner, str(tmp_path)) == inner
