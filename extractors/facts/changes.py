@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...schema.kinds import FactKind
 from .claims import Claim, Setting
-from .phrases import VERSION, Thing, head_and_tail, is_project
+from .phrases import VERSION, Thing, bare, head_and_tail, is_project
 from .usage import Usage, claims_of, use_of
 from .wording import parts, pattern, says
 
@@ -59,7 +59,7 @@ def is_event(words: str) -> bool:
 def read(words: str, setting: Setting) -> list[Claim]:
     if setting.negated:
         return []
-    for shape in _SWITCHES:
+    for shape in _SWITCHES if " support for " not in words else ():
         if (found := parts(shape, words)) and (claims := _switch(found, setting)):
             return claims
     for shape in _REMOVALS:
@@ -128,7 +128,7 @@ def _removal(found: dict[str, str], setting: Setting) -> list[Claim]:
     name, tail = head_and_tail(phrase)
     things = setting.phrases.things(name)
     told = says(_PAST, found["verb"]) and setting.deliberate
-    sure = verb == "support" or found.get("actor", "").lower() == "we"
+    sure = verb == "support" or (found.get("actor", "").lower() == "we" and bare(name) == name)
     if not things or not all(
         thing.is_tool or (told and (sure or (thing.named and not thing.kind))) for thing in things
     ):

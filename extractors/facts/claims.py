@@ -34,6 +34,12 @@ class Setting:
     # Said on purpose: given to `remember`, or a short message of the user's. Plainer statements then count.
     deliberate: bool = False
     by_agent: bool = False
+    sentence: str = ""
+    # Whether the sentence names any code or technology, and whether the clause starts with such a name.
+    named: bool = False
+    opens_with_name: bool = False
+    # Whether a reason follows the clause.
+    explained: bool = False
     # "Now", "these days": it replaces what held before.
     changed: bool = False
     # "Also", "too": it replaces nothing.

@@ -39,6 +39,10 @@ class Dated:
     valid_to: int | None = None
 
 
+def may_be_dated(words: str) -> bool:
+    return _DATED.search(words) is not None
+
+
 def dated(words: str, said_at: int | None, zone: tzinfo | None, event: bool, future: bool = False) -> Dated:
     """ "On Friday" dates an `event` such as a switch. Of a habit ("we deploy on Friday") it says something else."""
     bounds: dict[bool, int] = {}

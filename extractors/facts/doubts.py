@@ -30,8 +30,8 @@ _DOUBTS = {
         |idea|proposal|suggestion|for example|for instance|e\.g|example|plan|[A-D][.)]|(?:the )?(?:plan|goal|idea) (?:is|was))\b
         |\b(?:maybe|perhaps|possibly|probably|presumably|hypothetical\w*|in theory|might|may|could|whether|not sure|unsure|unclear
         |wonder\w*|thinking (?:about|of)|considering|considered|evaluating|debating|tempted|propos(?:ed|es?|ing|al)|suggest(?:ed|ing)
-        |would(?! (?:rather|prefer|go with))|option [A-Z\d]|(?:an|another|one|other) (?:option|alternative|idea|approach)
-        |(?:I|we) (?:think|thought|guess|believe|assume|suspect|hope|wish|feel|recommend|suggest|wanted|tried|almost|nearly)
+        |would(?! (?:rather|prefer|go with|keep|stick|like))|option [A-Z\d]|(?:an|another|one|other) (?:option|alternative|idea|approach)
+        |(?:I|we) (?:think(?! we should (?!be |have ))|thought|guess|believe|assume|suspect|hope|wish|feel|recommend|suggest|wanted|tried|almost|nearly)
         |(?:plan|plans|planning|planned|hoping|looking) to|some ?day|at some point|one day|eventually|down the (?:road|line)
         |next (?:quarter|year|sprint)|seems?|appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc|supposed to)\b"""
     ),

@@ -15,8 +15,8 @@ from ..entities.spans import Named
 from . import cues, triples
 from .claims import Claim, Setting
 from .clauses import Clause, clauses
-from .dates import Dated, dated
-from .grammar import Grammar, Shape
+from .dates import Dated, dated, may_be_dated
+from .grammar import Grammar
 from .phrases import Phrases
 from .sentences import Sentence, sentences
 from .wording import as_sentence, masked, pattern, says
@@ -27,9 +27,10 @@ _CANDIDATES_PER_TEXT = 80
 # A longer message is mostly something pasted.
 _DELIBERATE_CHARS = 600
 _AGENT_DISCOUNT = 0.1
+_WEAK = 0.55
 _ABOUT_PER_FACT = 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
-_MAY_HAVE_VALUE = pattern(r"\d|\b(?:prefer|no more)\b")
+_MAY_HAVE_VALUE = pattern(r"\b(?:is|are|to|port) \d|\b(?:prefer|no more|always|never|lives in|we )\b")
 _ENGLISH_LETTERS = re.compile(r"[A-Za-z_]")
 
 
@@ -40,8 +41,10 @@ class Reading:
     sentence: Sentence
     clause: Clause
     dates: Dated
-    names: list[Named] = field(default_factory=list)
-    shape: Shape | None = None
+    setting: Setting
+    names: list[Named]
+    # The kind that the words before it announce.
+    label: FactKind | None
     claims: list[Claim] = field(default_factory=list)
     # Why it was not read at all.
     skipped: str | None = None
@@ -60,62 +63,57 @@ class FactFinder:
         self._phrases = Phrases(lexicon, recogniser, taught)
 
     def read(self, drafts: Sequence[ObservationDraft], deliberate: bool = False) -> list[list[Reading]]:
-        settings = [self._setting(draft, deliberate) for draft in drafts]
-        texts = [list(self._readings(draft, setting)) for draft, setting in zip(drafts, settings, strict=True)]
+        texts = [list(self._readings(draft, deliberate)) for draft in drafts]
         candidates = [reading for readings in texts for reading in readings if reading.skipped is None]
-        if candidates and (grammar := self._grammar()):
-            shapes = grammar.shapes([(reading.dates.words, reading.names) for reading in candidates])
-            for reading, shape in zip(candidates, shapes, strict=True):
-                reading.shape = shape
-        for readings, setting in zip(texts, settings, strict=True):
-            for before, reading in zip([None, *readings], readings, strict=False):
-                if reading.skipped is None:
-                    reading.claims = _claims(reading, before, replace(setting, shape=reading.shape))
+        to_parse = [
+            each for each in candidates if each.setting.deliberate or cues.needs_parse(each.dates.words, each.setting)
+        ]
+        if to_parse and (grammar := self._grammar()):
+            shapes = grammar.shapes([(reading.dates.words, reading.names) for reading in to_parse])
+            for reading, shape in zip(to_parse, shapes, strict=True):
+                reading.setting = replace(reading.setting, shape=shape)
+        for reading in candidates:
+            reading.claims = _claims(reading)
         return texts
 
-    def _setting(self, draft: ObservationDraft, deliberate: bool) -> Setting:
-        short = draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS
-        return Setting(self._phrases, deliberate=deliberate or short, by_agent=draft.role == Role.ASSISTANT)
-
-    def _readings(self, draft: ObservationDraft, setting: Setting) -> Iterator[Reading]:
+    def _readings(self, draft: ObservationDraft, deliberate: bool) -> Iterator[Reading]:
         if draft.role == Role.TOOL or not draft.extract:
             return
+        deliberate = deliberate or (draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS)
         candidates = 0
         for sentence in sentences(draft.text[:_SCANNED_CHARS]):
-            if len(_ENGLISH_LETTERS.findall(masked(sentence.text))) * 2 < len(sentence.text):
-                continue
-            announced = False
-            for clause in clauses(sentence.text):
-                reading = Reading(sentence, clause, Dated(clause.words), skipped=clause.doubt)
-                if clause.doubt is None:
-                    self._prepare(reading, draft, worth_reading=setting.deliberate or announced)
-                announced = cues.labelled(clause.words) is not None
-                candidates += reading.skipped is None
-                yield reading
-            if candidates >= _CANDIDATES_PER_TEXT:
-                return
+            if candidates < _CANDIDATES_PER_TEXT and _is_english(sentence.text):
+                for reading in self._in_sentence(sentence, draft, deliberate):
+                    candidates += reading.skipped is None
+                    yield reading
 
-    def _prepare(self, reading: Reading, draft: ObservationDraft, worth_reading: bool) -> None:
+    def _in_sentence(self, sentence: Sentence, draft: ObservationDraft, deliberate: bool) -> Iterator[Reading]:
+        found = clauses(sentence.text)
+        names = [[] if each.doubt else self._recogniser.technical_names(each.words, self._taught) for each in found]
+        named = any(names) or "`" in sentence.text
+        label = None
+        for clause, own_names, following in zip(found, names, [*found[1:], None], strict=False):
+            setting = Setting(
+                self._phrases,
+                deliberate=deliberate,
+                by_agent=draft.role == Role.ASSISTANT,
+                sentence=sentence.text,
+                named=named,
+                opens_with_name=_opens_with_name(clause.words, own_names),
+                explained=following is not None and following.joint.endswith("because") and following.doubt is None,
+            )
+            reading = Reading(sentence, clause, Dated(clause.words), setting, own_names, label)
+            label = cues.labelled(clause.words)
+            reading.skipped = clause.doubt or ("a label" if label else _why_not_read(reading))
+            if reading.skipped is None:
+                self._date(reading, draft.at)
+            yield reading
+
+    def _date(self, reading: Reading, said_at: int | None) -> None:
         words = reading.clause.words
-        if reading.clause.explains:
-            reading.skipped = "a reason"
-            return
-        names = self._recogniser.technical_names(words, self._taught)
-        tools = any(named.mention.kind in ("technology", "package", "service") for named in names)
-        opens_with_name = bool(names and names[0].start < 12) or "`" in words[:12]
-        if (
-            len(words.split()) < 2
-            and "=" not in words
-            or not (worth_reading or tools or opens_with_name or cues.is_cued(words) or says(_MAY_HAVE_VALUE, words))
-        ):
-            reading.skipped = "no sign of a lasting statement"
-            return
-        reading.dates = dated(words, draft.at, self._zone, triples.is_event(words), says(_FUTURE, words))
-        reading.names = (
-            names
-            if reading.dates.words == words
-            else self._recogniser.technical_names(reading.dates.words, self._taught)
-        )
+        if may_be_dated(words):
+            reading.dates = dated(words, said_at, self._zone, triples.is_event(words), says(_FUTURE, words))
+            reading.names = self._recogniser.technical_names(reading.dates.words, self._taught)
 
     def facts(self, draft: ObservationDraft, readings: Sequence[Reading]) -> list[FoundFact]:
         found: dict[object, FoundFact] = {}
@@ -129,6 +127,9 @@ class FactFinder:
         best = sorted(found.values(), key=lambda fact: -(fact.draft.confidence or 0))[
             : FACTS_PER_TEXT.get(draft.role, 0)
         ]
+        # A review or a summary describes code by the page. One such remark a message is plenty.
+        weak = [fact for fact in best if (fact.draft.confidence or 0) < _WEAK and len(draft.text) > _DELIBERATE_CHARS]
+        best = [fact for fact in best if fact not in weak[1:] or draft.role == Role.DOCUMENT]
         return sorted(best, key=lambda fact: fact.span)
 
     def _fact(self, draft: ObservationDraft, reading: Reading, claim: Claim, following: Sequence[Reading]) -> FoundFact:
@@ -174,14 +175,37 @@ class FactFinder:
         return FoundFact(fact, (sentence.start, sentence.end), () if valid_to else claim.withdraws)
 
 
-def _claims(reading: Reading, before: Reading | None, setting: Setting) -> list[Claim]:
-    words = reading.dates.words
-    label = cues.labelled(before.clause.words) if before and before.sentence is reading.sentence else None
-    if claims := triples.read(words, replace(setting, deliberate=True) if label and not setting.by_agent else setting):
+def _is_english(text: str) -> bool:
+    return text.isascii() or len(_ENGLISH_LETTERS.findall(masked(text))) * 2 >= len(text)
+
+
+def _opens_with_name(words: str, names: Sequence[Named]) -> bool:
+    first = min([*(named.start for named in names), words.find("`") % (len(words) + 1)])
+    return first < len(words) and words.count(" ", 0, first) <= 2
+
+
+def _may_have_triple(reading: Reading) -> bool:
+    tools = any(named.mention.kind in ("technology", "package", "service") for named in reading.names)
+    return reading.setting.deliberate or tools or says(_MAY_HAVE_VALUE, reading.clause.words)
+
+
+def _why_not_read(reading: Reading) -> str | None:
+    words = reading.clause.words
+    if reading.clause.explains:
+        return "a reason"
+    promising = reading.label or reading.setting.opens_with_name or _may_have_triple(reading) or cues.is_cued(words)
+    return None if promising and (" " in words or "=" in words) else "no sign of a lasting statement"
+
+
+def _claims(reading: Reading) -> list[Claim]:
+    words, label, setting = reading.dates.words, reading.label, reading.setting
+    if label and not setting.by_agent:
+        setting = replace(setting, deliberate=True)
+    if (label or _may_have_triple(reading)) and (claims := triples.read(words, setting)):
         return [replace(claim, kind=label) for claim in claims] if label else claims
     if label and reading.clause.joint in (":", "—", "-") and cues.stands_alone(words, least_words=3):
         return [Claim("announced", label, 0.8, whole_sentence=label == FactKind.LESSON)]
-    return cues.read(words, setting, named=bool(reading.names) or "`" in words)
+    return cues.read(words, setting)
 
 
 def _continuation(following: Sequence[Reading], keep_all: bool) -> list[Clause]:

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 _STAND_IN = "Acme"
 _VERBATIM = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
 _ENTITY_KINDS = {"PERSON": "person", "ORG": "organisation", "GPE": "place", "LOC": "place"}
+# "Auto-generates" would be three tokens, and rarely a verb.
+_PREFIX = re.compile(r"\b(?:[a-z]+-)+(?=[a-z])")
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 
@@ -32,6 +34,7 @@ class Shape:
     present: bool
     passive: bool
     imperative: bool
+    modal: str
     negated: bool
     has_complement: bool
 
@@ -64,6 +67,7 @@ def _with_stand_ins(words: str, names: Sequence[Named]) -> str:
     outside = [(n.start, n.end) for n in names if not any(start <= n.start < end for start, end in verbatim)]
     for start, end in sorted(verbatim + outside, reverse=True):
         words = words[:start] + _STAND_IN + words[end:].removeprefix("()")
+    words = _PREFIX.sub("", words)
     return f"{words[:1].upper()}{words[1:]}."
 
 
@@ -85,6 +89,7 @@ def _shape(doc: "Doc") -> Shape | None:
         present=finite.tag_ in ("VBZ", "VBP") and root.tag_ != "VBG" and not _is_perfect(helpers),
         passive=any(helper.dep_ == "auxpass" for helper in helpers),
         imperative=subject is None and root.tag_ == "VB" and all(helper.lemma_ == "do" for helper in helpers),
+        modal=finite.lower_ if finite.tag_ == "MD" else "",
         negated=any(child.dep_ == "neg" for child in root.children),
         has_complement=any(child.dep_ not in ("punct", "advmod", "prt", "neg") for child in root.rights),
     )

@@ -30,7 +30,7 @@ _POINTING = pattern(
 # A noun phrase with one of these in it is really a clause.
 _CLAUSAL = pattern(
     r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but|because|then|than
-    |how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|]\s"""
+    |how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)|^(?:and|or)\b|\b(?:and|or)$"""
 )
 _ENVIRONMENTS = {
     "prod": "production", "production": "production", "staging": "staging", "dev": "development",
@@ -41,6 +41,7 @@ _GENERIC_NOUNS = frozenset(
     "library lib package module tool framework server service instance cluster dependency bucket container runner "
     "function database db api sdk client".split()
 )
+_COINED = re.compile(r"[^\W\d][\w./-]*(?<!ing)(?<!ed)")
 _LONGEST_PHRASE_WORDS = 5
 
 
@@ -127,10 +128,16 @@ class Phrases:
         names = self._recogniser.technical_names(name, self._taught, eager=True)
         if len(names) == 1 and names[0].start == 0 and names[0].end >= len(name.removesuffix("()")):
             return Thing(names[0].mention.name, names[0].mention.kind)
-        if names and names[0].mention.kind == "technology":
-            return Thing(name, "technology")
-        coined = " " not in name and written == phrase.strip() and not is_common(name) and name[0].isalpha()
-        return Thing(name, named=coined or name != written or (name[0].isupper() and not is_common(name.split()[0])))
+        if names and names[0].mention.kind == "technology" and names[0].start == 0 and written == phrase.strip():
+            return Thing(name, named=len(name.split()) == 2)  # "Yarn workspaces"
+        coined = (
+            " " not in name
+            and written == phrase.strip()
+            and not is_common(name)
+            and _COINED.fullmatch(name) is not None
+        )
+        quoted = name != written and len(name.split()) <= 3 and " " not in masked(written)
+        return Thing(name, named=coined or quoted or (name[0].isupper() and not is_common(name.split()[0])))
 
     def things(self, phrase: str) -> list[Thing]:
         """The members of "Ruff, mypy and pytest", or nothing if any of them is unclear."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...schema.drafts import Withdrawal
 from ...schema.kinds import FactKind
 from .claims import Claim, Setting
+from .lasting import is_habit
 from .phrases import Scope, bare, head_and_tail, is_noun_phrase, prepositional, unquoted
 from .usage import around_verb
 from .wording import base_form, masked, parts, pattern, singular
@@ -22,6 +23,7 @@ _NO_MORE = pattern(
 _PREFERRED = pattern(
     r"(?:(?:i|we) )?(?:(?:much|really|strongly|generally) )?prefer (?P<new>.+?)(?: (?:over|to) (?P<old>.+))?"
 )
+_DENIED_OF_OTHER = pattern(r"\w(?<!\bwe)(?<!\byou)(?<!\bi) no longer\b")
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
     {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the"}
@@ -30,13 +32,20 @@ _NO_ACTION = frozenset(
 
 def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Claim]:
     """`imperative_counts` when the clause was marked as lasting, by "never", "from now on" or "any more"."""
-    found = parts(_STANDING, words) or (parts(_HABIT, words) if imperative_counts else None)
+    shape = setting.shape
+    habit = (
+        setting.deliberate and shape is not None and shape.present and shape.subject == "We" and is_habit(shape.verb)
+    )
+    found = parts(_STANDING, words) or (parts(_HABIT, words) if imperative_counts or habit else None)
     if (
         found
         and found["verb"].lower() not in _NO_ACTION
         and (claim := _practice(found["verb"], found["rest"], setting))
     ):
-        if found["verb"].lower() == base_form(found["verb"]) and not _starts_with_noun(words, setting):
+        denied_of_other = setting.negated and _DENIED_OF_OTHER.search(setting.sentence) is not None
+        if found["verb"].lower() == base_form(found["verb"]) and not (
+            denied_of_other or _starts_with_noun(words, setting)
+        ):
             return [claim]
     if not setting.deliberate:
         return []
@@ -106,7 +115,10 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
     withdraws: tuple[Withdrawal, ...] = ()
     if setting.negated and setting.changed:
         # "No more changelog entries" ends any instruction about them. "Stop squashing commits" ends one.
-        withdraws = scope.withdrawals(value, None if action in ("require", "use") else action)
+        spellings = dict.fromkeys((value, unquoted(bare(what)).lower()))
+        withdraws = tuple(
+            w for each in spellings for w in scope.withdrawals(each, None if action in ("require", "use") else action)
+        )
     return Claim(
         "ended practice" if withdraws else "practice",
         FactKind.RULE,

@@ -9,29 +9,25 @@ from ...schema.kinds import FactKind
 from ..entities.lexicon import ALWAYS, NEVER, Use
 from .claims import Claim, Setting
 from .phrases import PREPOSITION, Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional
-from .wording import base_form, masked, parts, pattern, singular, third_person
+from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
 
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_STORING = _words("store keep live save persist hold")
+_STORING = word_set("store keep live save persist hold")
 # These say no more than that the object does its usual job.
-_NEUTRAL = _STORING | _words(
+_NEUTRAL = _STORING | word_set(
     """use run do handle manage build power serve go host deploy track send generate provide sign hash check ship back base
     implement make drive route process render style provision define schedule collect report monitor encrypt execute enforce
     compile publish deliver forward index queue orchestrate authenticate happen sit be stick standardise standardize"""
 )
 # Saying "now" with these adds an object and replaces none.
-_ADDITIVE = _words(
-    """support depend need require import call accept include have talk read write allow connect rely integrate consume
-    expose provide target maintain test wrap extend emit export fetch pull push query subscribe load contain"""
+_ADDITIVE = word_set(
+    """support depend need require import call accept include talk read write allow connect rely integrate consume
+    expose provide target maintain wrap extend emit export fetch pull push query subscribe load contain"""
 )
 VERBS = (
     _NEUTRAL
     | _ADDITIVE
-    | _words("return listen own parse cache log lint format bundle validate install pin speak point")
+    | word_set("return listen own parse cache log lint format bundle validate install pin speak point")
 )
 _PREDICATES = {"rely on": "depends on", "need": "depends on", "require": "depends on", "use": "uses"}
 _LINK = "with|on|in|by|via|through|using|from|to|into|under|at|behind|against|as"
@@ -44,6 +40,7 @@ _PROGRESSIVE = pattern(
 )
 _COPULA = pattern(r"(?P<subject>.+?) (?:is|are) (?P<rest>.+)")
 _ACTS = pattern(r"(?P<object>.+?) (?:handles|manages|powers|hosts|serves|runs|stores|builds) (?P<subject>.+)")
+_ORDER = pattern(r"^(?:add|fix|make|remove|write|update|create|show|keep|annotate|implement|use|put|move|delete) ")
 _SOURCE_KINDS = ("file", "folder")
 _VAGUE_SUBJECTS = frozenset({PROJECT_SUBJECT, "data", "files", "state", "stuff", "things", "app", "code"})
 
@@ -91,6 +88,8 @@ def _readings(words: str, setting: Setting) -> Iterator[Usage]:
 def around_verb(words: str, setting: Setting, verbs: frozenset[str] = VERBS) -> Iterator[tuple[str, str, str]]:
     """Each way to cut "subject verb rest" at a present-tense verb, the likeliest first."""
     tokens = list(re.finditer(r"\S+", masked(words)))
+    if not tokens or says(_ORDER, words):
+        return
     parsed = setting.shape.written if setting.shape and setting.shape.present else None
     places = []
     for index, token in enumerate(tokens[1:-1], 1):
@@ -142,6 +141,13 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
         yield from (each for each in _objects(subject, "be", rest, setting) if _is_place(each.things[0]))
         return
     head, tail = head_and_tail(rest)
+    if (
+        setting.deliberate
+        and not re.search(r"problem|issue|culprit|cause", subject)
+        and (tools := setting.phrases.things(head))
+        and _is_material(tools[0])
+    ):
+        yield Usage(subject, "use", "", tuple(tools), tail)
     for role, name in ((subject, head), (head, subject)):
         tools = setting.phrases.things(name)
         role, where = head_and_tail(re.sub(r" of choice\b", "", role))
@@ -152,6 +158,12 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
                 owner = " ".join(w for w in words if w.lower() not in cues and w.lower() not in ("main", "default"))
                 restated = " ".join(word for word in words if word.lower() in cues)
                 yield Usage(owner, "be", "", tuple(tools), f"for {restated} {where} {tail}".strip())
+
+
+def _is_material(thing: Thing) -> bool:
+    """ "The frontend is TypeScript" says what it is made of. "The problem is Redis" does not."""
+    roles = ("written in", "web framework", "UI framework", "app framework")
+    return thing.technology is not None and thing.technology.uses[0].category.name in roles
 
 
 def _is_place(thing: Thing) -> bool:
@@ -177,6 +189,7 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         return None
     does_its_job = usage.verb in _NEUTRAL or usage.written == "written" or (use and usage.verb in use.category.cues)
     storing = usage.verb in _STORING or (usage.verb == "go" and usage.link in ("to", "into", "in"))
+    storing = storing or (usage.verb == "be" and usage.link == "in")
     stored = storing and (use.category.store if use else thing.kind in _SOURCE_KINDS)
     subject, about = usage.subject, usage.about
     if usage.direct_object and (stored or is_project(subject)):
@@ -218,7 +231,7 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
 
 def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
     """ "The loop uses a counter" has the shape, and is not worth an entity."""
-    if usage.verb in ("have", "go", "do", "make", "check", "be") and not usage.link and usage.verb != "be":
+    if usage.verb in ("go", "do", "make", "check", "keep") and not usage.link:
         return False
     if usage.passive and usage.verb not in VERBS and not thing.technology:
         return False
@@ -226,14 +239,20 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
         return False
     if thing.is_tool or (thing.kind in _SOURCE_KINDS and usage.verb in _STORING | {"define", "pin", "go"}):
         return not (is_project(usage.subject) and usage.verb in ("need", "test", "read", "call") and not thing.version)
-    if not setting.deliberate:
+    shape = setting.shape
+    misread = (
+        shape is not None
+        and (shape.imperative or shape.verb not in (usage.verb, "be"))
+        and not is_project(usage.subject)
+    )
+    if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use")):
         return False
     if usage.verb in ("own", "maintain", "depend", "support"):
         return True
     return (thing.named and not thing.name[0].isdigit()) or (usage.verb == "use" and is_project(usage.subject))
 
 
-_EPISODES = _words(
+_EPISODES = word_set(
     "break block cause fail fix confuse affect reject kill move migrate switch replace remove change update"
 )
 

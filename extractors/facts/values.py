@@ -139,6 +139,8 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     value, tail, is_quantity = _value(found["value"])
     if not value or (not is_quantity and not _is_literal(value, setting)):
         return None
+    if not is_code and found.get("verb") is None and "=" in setting.sentence:
+        return None  # A line of a log or a form.
     if attribute:
         worth_keeping = is_quantity or setting.deliberate
     elif is_code:

@@ -42,6 +42,10 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"\n\s*", "", source), re.IGNORECASE)
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 @lru_cache(maxsize=512)
 def masked(text: str, asides: bool = False) -> str:
     """The same length, with each piece of code or quotation turned into one meaningless word."""
