@@ -30,10 +30,12 @@ def interval(start: str, end: str = "", order: DateOrder | None = None) -> tuple
     [
         'Subject;Predicate;Object;Valid From\n"Dana";owns;"billing, EU";2026-03-04\n',
         "SUBJECT\tRELATION\tOBJECT\tSTART\tEND\nDana\towns\tbilling, EU\t2026-03-04\t####-##-##\n",
-        'Facts\nexported today,,\n\n,subject, predicate ,object,since,\n\n,,,,,\n, Dana , owns, "billing, EU",4 Mar 2026,\n',
+        "Facts\nexported today,,\n\n,subject, predicate ,object,since,\n\n,,,,,\n"
+        ', Dana , owns, "billing, EU",4 Mar 2026,\n',
         '[\n {\n  "subject": "Dana", "predicate": "owns",\n  "object": "billing, EU", "start": "2026-03-04"\n }\n]',
         "sep=|\nobject|validFrom|subject|predicate|notes\nbilling, EU|2026/3/4|Dana|owns|checked\n# the end\n",
-        '{"Subject": "Dana", "predicate": "owns", "object": "billing, EU", "validFrom": "2026-03-04", "validTo": null}\n\n',
+        '{"Subject": "Dana", "predicate": "owns", "object": "billing, EU", '
+        '"validFrom": "2026-03-04", "validTo": null}\n\n',
     ],
 )
 def test_a_row_is_the_same_fact_however_it_was_saved(text: str) -> None:

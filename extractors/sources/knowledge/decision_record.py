@@ -34,7 +34,8 @@ _TEMPLATE_NAME = re.compile(
 _PLACEHOLDER = re.compile(r"[\[{<].*title.*[\]}>]|(short )?title( of .*| here)?|(adr )?template", re.IGNORECASE)
 _DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
 _NUMBERING = re.compile(
-    r"\[?(?:(?:m?adr|dr|decision(?: record)?)[\s#_-]*(\d+)\]?[\s.:)—–-]*|(\d+)(?:[.:)\]]| [—–-])\s+|(0\d+)[\s-]+|adr:\s*)",
+    r"\[?(?:(?:m?adr|dr|decision(?: record)?)[\s#_-]*(\d+)\]?[\s.:)—–-]*"
+    r"|(\d+)(?:[.:)\]]| [—–-])\s+|(0\d+)[\s-]+|adr:\s*)",
     re.IGNORECASE,
 )
 _CHOSEN = re.compile(

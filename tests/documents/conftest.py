@@ -1,0 +1,54 @@
+import os
+import subprocess
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from everwhen.api.client import Client
+from everwhen.api.importing.run import import_paths
+from everwhen.api.importing.sink import Sink
+from everwhen.api.importing.summary import Summary
+
+
+@pytest.fixture
+def take(client: Client, project: str) -> Callable[..., Summary]:
+    """Import paths into the test's project, and wait for them."""
+
+    def run(*paths: Path, dry_run: bool = False, **options: Any) -> Summary:
+        return import_paths(paths, Sink(client, project=project, dry_run=dry_run, options=options))
+
+    return run
+
+
+class Repository:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        path.mkdir()
+        self.git("init", "--initial-branch=main")
+
+    def git(self, *arguments: str, day: str = "2024-01-01") -> str:
+        who = {"NAME": "Test", "EMAIL": "test@example.com", "DATE": f"{day}T12:00:00Z"}
+        environment = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in who.items()}
+        environment |= {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        done = subprocess.run(["git", *arguments], cwd=self.path, env=environment, check=True, capture_output=True)
+        return done.stdout.decode().strip()
+
+    def commit(self, day: str, message: str, files: dict[str, str | None]) -> str:
+        """A file whose text is None is deleted."""
+        for name, text in files.items():
+            path = self.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                path.unlink()
+            else:
+                path.write_text(text, encoding="utf-8")
+        self.git("add", "--all")
+        self.git("commit", "--allow-empty", "--message", message, day=day)
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture
+def repository(tmp_path: Path) -> Repository:
+    return Repository(tmp_path / "shop")
