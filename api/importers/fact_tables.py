@@ -18,11 +18,12 @@ _JSON_LINES = (".jsonl", ".ndjson")
 
 def _detect(source: Source) -> bool:
     """A table that the user named is taken even without a header, so that the refusal can say what is missing."""
-    if source.is_folder or source.suffix not in (*_TABLES, *_JSON_LINES, ".txt", ".json", ""):
+    suffixes = (*_TABLES, *_JSON_LINES, *((".txt", ".json", "") if source.named else ()))
+    if source.is_folder or source.suffix not in suffixes:
         return False
     if source.named and source.suffix in _TABLES:
         return True
-    fields = fields_named(source.head.replace("\r\n", "\n").replace("\r", "\n"))
+    fields = fields_named(source.head)
     sentences = (
         source.named and source.suffix in _JSON_LINES and not any("role" in each for each in source.head_records)
     )

@@ -96,7 +96,7 @@ def _decisions(record: DecisionRecord, end: int | None, cause: object, replaced:
         tags=("decision-record",),
     )
     # A statement supersedes one fact, so the decision is stated once for each that it replaces.
-    for older in replaced or [None]:
+    for older in replaced or (None,):
         yield Claim(draft, (text, record.date, cause, record.reason, record.alternatives, older), older)
 
 

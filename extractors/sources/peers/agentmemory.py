@@ -7,6 +7,7 @@ from dataclasses import replace
 from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Role, Tier
+from ..values import object_at
 from .store import Memory, Record, Store, id_of, labelled, name_of, names_of, records_of, share_of, text_of, weight_of
 
 _KINDS = {
@@ -93,8 +94,8 @@ def _observations(export: Record, sessions: dict[str, Record], store: Store) -> 
 
 
 def _observation(record: Record) -> ObservationDraft:
-    original = record["source"] if isinstance(record.get("source"), dict) else record
-    origin = record["origin"] if isinstance(record.get("origin"), dict) else {}
+    original = object_at(record, "source") or record
+    origin = object_at(record, "origin")
     verbatim = labelled(original, "userPrompt", "assistantResponse", "toolInput", "toolOutput")
     # Without an LLM, the narrative is only the start of the original.
     narrative = "" if verbatim and not record.get("facts") else labelled(record, "subtitle", "narrative", "facts")
@@ -226,7 +227,7 @@ def _graph(export: Record, store: Store) -> None:
 
 
 def _edge(edge: Record, subject: Record, target: Record, store: Store) -> FactDraft:
-    context = edge["context"] if isinstance(edge.get("context"), dict) else {}
+    context = object_at(edge, "context")
     return FactDraft(
         subject=name_of(subject.get("name")),
         predicate=name_of(text_of(edge.get("type")).replace("_", " ")),

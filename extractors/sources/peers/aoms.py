@@ -10,6 +10,7 @@ from ....schema.errors import BadInput
 from ....schema.ids import digest
 from ....schema.kinds import FactKind, Role, Tier
 from ..source import Source
+from ..values import object_at
 from .database import Tables
 from .store import (
     Memory,
@@ -77,9 +78,8 @@ def read_export(folder: Path, store: Store) -> None:
     manifest = Source(folder / "manifest.json").json()
     if manifest.get("format_version") != 1:
         raise BadInput(f"Its format_version is {manifest.get('format_version')!r}, and everwhen reads version 1.")
-    files = manifest.get("files") if isinstance(manifest.get("files"), dict) else {}
     for name in ("records.jsonl", "receipts.jsonl"):
-        listed = files.get(name) if isinstance(files.get(name), dict) else {}
+        listed = object_at(object_at(manifest, "files"), name)
         if listed.get("sha256") and hashlib.sha256((folder / name).read_bytes()).hexdigest() != listed["sha256"]:
             raise BadInput(f"{name} does not match the checksum in manifest.json. Export it again.")
         if name == "receipts.jsonl" and isinstance(listed.get("records"), int):
@@ -99,7 +99,7 @@ def read_records(records: Iterable[Record], store: Store) -> None:
     for record in records:
         memory = Memory(id_of(record, "records"), store.time(record, "created_at", "updated_at"))
         content, scope = record.get("content"), text_of(record.get("scope"))
-        metadata = record["metadata"] if isinstance(record.get("metadata"), dict) else {}
+        metadata = object_at(record, "metadata")
         payload = content if isinstance(content, dict) else {"content": content}
         workspace = text_of(record.get("scope_workspace_id"))
         if scope == "workspace" and workspace.startswith("/"):

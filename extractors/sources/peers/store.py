@@ -140,7 +140,8 @@ class Store:
             end,
         )
         evidence = self.source(memory.evidence_id) if memory.evidence_id else None
-        for older in [self.source(each.id) for each in predecessors] or [None]:
+        replaced: list[str | None] = [self.source(each.id) for each in predecessors]
+        for older in replaced or [None]:
             found.claims.append(Claim(draft, (*stated, older), older, evidence))
 
 

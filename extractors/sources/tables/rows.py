@@ -14,6 +14,7 @@ from .columns import describes_facts, fields_of, has_triple
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 30
 _ARRAY = re.compile(r"\s*\[\s*(?=\{)")
+_LINE_END = re.compile(r"\r\n?|\n")
 _NEXT_VALUE = re.compile(r"[^\s,]")
 
 
@@ -42,14 +43,14 @@ def fields_named(text: str) -> list[str | None]:
     """The fields of the header or of the first records, for telling a table of facts from other files."""
     if _is_json(text):
         return [name for row in islice(_json_rows(text), _LINES_ABOVE_HEADER) for name in row.cells]
-    header = _header(text.split("\n", _LINES_ABOVE_HEADER))
+    header = _header(_LINE_END.split(text, _LINES_ABOVE_HEADER))
     return header.fields if header else []
 
 
 def read_rows(text: str) -> Iterator[Row]:
     if _is_json(text):
         return _json_rows(text)
-    lines = text.split("\n")
+    lines = _LINE_END.split(text)
     header = _header(lines)
     if header is None:
         raise BadInput(
