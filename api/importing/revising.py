@@ -1,7 +1,7 @@
 """Importing sources that change: what is new goes in, and what a source no longer holds is replaced."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -9,16 +9,17 @@ from typing import Any
 from ...extractors.sources.contents import Contents
 from ...schema import limits
 from ...schema.errors import GraphUnavailable
+from ...schema.files import SOURCE_KEYS, source_prefix
 from ...schema.ids import digest
 from ...schema.times import format_instant
 from .sink import Sink
 
 _STORED = """query($project: String!, $prefix: String!, $after: String) {
   keyedRecords(project: $project, keyPrefix: $prefix, first: 1000, after: $after) {
-    nodes { key source replaced } pageInfo { hasNextPage endCursor } } }"""
+    nodes { id key source replaced } pageInfo { hasNextPage endCursor } } }"""
 _REPLACE = """mutation($project: String!, $groups: [ReplacementInput!]!) {
   replaceRecords(project: $project, groups: $groups, wait: false, bulk: true) { state } }"""
-_IDS_PER_MUTATION = 50_000
+_KEYS_PER_MUTATION = 50_000
 
 
 @dataclass
@@ -27,6 +28,8 @@ class _Stored:
 
     current: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
     replaced: set[str] = field(default_factory=set)
+    # An id no longer follows from its key once the project has been renamed.
+    ids: dict[str, str] = field(default_factory=dict)
     sources: set[str] = field(default_factory=set)
     # False when the graph is down or behind, so that it may hold more.
     complete: bool = False
@@ -40,7 +43,7 @@ class Reviser:
 
     def __init__(self, sink: Sink, project: str, collection: str) -> None:
         self._sink, self._project = sink, project
-        self._prefix = f"source:{digest(collection)[:10]}:"
+        self._prefix = f"{SOURCE_KEYS}{digest(collection)[:10]}:"
         # The id of each source's first observation and first fact.
         self.observation_ids: dict[str, str | None] = {}
         self._fact_ids: dict[str, str | None] = {}
@@ -55,7 +58,7 @@ class Reviser:
             for draft in each.observations:
                 key = self._key(each.source, (draft.text, draft.tags))
                 sent[each.source][key] = self._sink.observe(replace(draft, key=key, source=each.source), self._project)
-                self.observation_ids.setdefault(each.source, sent[each.source][key])
+                self.observation_ids.setdefault(each.source, self._stored.ids.get(key, sent[each.source][key]))
         # Oldest first, so that a fact is there before the one that supersedes it.
         claims = [(each.source, claim) for each in sources for claim in each.claims]
         for source, claim in sorted(claims, key=lambda pair: pair[1].draft.valid_from or 0):
@@ -64,7 +67,7 @@ class Reviser:
             supersedes = self._fact_ids.get(claim.replaces or "")
             fact = replace(claim.draft, key=key, source=source, evidence=evidence, supersedes=supersedes)
             sent[source][key] = self._sink.remember(fact, self._project)
-            self._fact_ids.setdefault(source, sent[source][key])
+            self._fact_ids.setdefault(source, self._stored.ids.get(key, sent[source][key]))
         self._replace([(each, sent[each.source]) for each in sources if None not in sent[each.source].values()])
 
     def _key(self, source: str, identity: tuple[object, ...]) -> str:
@@ -83,9 +86,7 @@ class Reviser:
             prefix = self._prefix_of(contents.source)
             outdated = self._stored.current.get(prefix, set()) - kept.keys()
             if (outdated or not self._stored.complete) and self._sink.admits(self._project):
-                groups.append(
-                    {"keyPrefix": prefix, "keep": list(kept.values()), "at": format_instant(contents.changed_at)}
-                )
+                groups.append({"keyPrefix": prefix, "keep": list(kept), "at": format_instant(contents.changed_at)})
                 self._sink.count("replaced records", self._project, len(outdated))
         if groups and not self._sink.dry_run:
             self._sink.flush()
@@ -103,7 +104,8 @@ class Reviser:
                 if record["replaced"]:
                     stored.replaced.add(record["key"])
                 else:
-                    stored.current[record["key"].rsplit(":", 2)[0] + ":"].add(record["key"])
+                    stored.current[source_prefix(record["key"])].add(record["key"])
+                    stored.ids[record["key"]] = record["id"]
                     stored.sources.add(record["source"] or "")
         except GraphUnavailable:
             return stored
@@ -111,13 +113,13 @@ class Reviser:
         return stored
 
 
-def _batches(groups: Sequence[dict[str, Any]]) -> Collection[list[dict[str, Any]]]:
+def _batches(groups: Sequence[dict[str, Any]]) -> list[list[dict[str, Any]]]:
     batches: list[list[dict[str, Any]]] = [[]]
-    ids = 0
+    keys = 0
     for group in groups:
-        if len(batches[-1]) == limits.INPUTS_PER_MUTATION or ids > _IDS_PER_MUTATION:
+        if len(batches[-1]) == limits.INPUTS_PER_MUTATION or keys > _KEYS_PER_MUTATION:
             batches.append([])
-            ids = 0
+            keys = 0
         batches[-1].append(group)
-        ids += len(group["keep"])
+        keys += len(group["keep"])
     return batches

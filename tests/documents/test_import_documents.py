@@ -67,6 +67,24 @@ def test_a_forgotten_statement_does_not_come_back(tmp_path, take, client, projec
     assert texts(client, project) == ["Sign every tag."]
 
 
+def test_forgetting_a_statement_cuts_it_from_every_version_of_its_document(tmp_path, take, client, project):
+    path = tmp_path / "AGENTS.md"
+    for other in ("Sign every tag.", "Lint before pushing."):
+        path.write_text(f"# Notes\n\n## Names\n\n- The **codename** is\n  PLUM.\n- {other}\n")
+        take(path)
+    ids = [fact["id"] for fact in client.facts(project) if "PLUM" in fact["text"]]
+    client.execute(
+        "mutation($p: String!, $ids: [ID!]!) { forget(project: $p, ids: $ids) { state } }", p=project, ids=ids
+    )
+    stored = client.execute(
+        'query($p: JSON) { cypher(query: "MATCH (o:Observation {project: $p}) RETURN o.text", parameters: $p) { rows } }',
+        p={"p": project},
+    )["cypher"]["rows"]
+    assert [("PLUM" in text, "## Names" in text, text.endswith(".\n")) for (text,) in stored] == [
+        (False, True, True)
+    ] * 2
+
+
 def test_a_new_decision_record_ends_the_one_it_supersedes(repository, take, client, project):
     old, new = "docs/adr/0001-queue.md", "docs/adr/0002-stream.md"
     repository.commit("2024-01-01", "One", {old: RECORD.format(title="1. Queue", date="2021-01-01", status="Accepted")})

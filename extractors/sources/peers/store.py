@@ -159,7 +159,7 @@ def name_of(value: object) -> str | None:
 
 def names_of(*values: object) -> tuple[str, ...]:
     each = (name_of(item) for value in values for item in (value if isinstance(value, list) else [value]))
-    return tuple(dict.fromkeys(filter(None, each)))[: limits.TAGS_PER_RECORD // 2]
+    return tuple(dict.fromkeys(filter(None, each)))[: limits.ITEMS_PER_LIST // 2]
 
 
 def labelled(record: Record, *fields: str) -> str:

@@ -50,10 +50,10 @@ def fact_of(cells: Mapping[str, str], source: str, calendar: Calendar) -> FactDr
         confidence=_number(given, "confidence", 0, 1),
         weight=_number(given, "weight", 0.1, 5),
     )
-    limits.check_at_most("the number of tags", len(draft.tags), limits.TAGS_PER_RECORD)
+    limits.check_at_most("the number of tags", len(draft.tags), limits.ITEMS_PER_LIST)
     identity = (draft.negated, draft.exclusive, draft.kind, valid_from, valid_to, draft.reason, draft.tags)
     stated = (cells.get(name, "") for name in ("text", *_TRIPLE, "supersedes", "key"))
-    return replace(draft, key=f"row:{digest(*stated, *map(str, identity))}", source=source, rule="table")
+    return replace(draft, key=f"row:{digest(*stated, *map(str, identity))}", source=source)
 
 
 def _check_statement(cells: Mapping[str, str]) -> None:

@@ -1,0 +1,25 @@
+"""The records whose keys share a prefix, which is how an importer finds what it stored before."""
+
+from .paging import Page, page, resume
+from .view import View
+
+
+def _listing(label: str, replaced_at: str) -> str:
+    return f"""
+    MATCH (n:{label}) USING INDEX n:{label}(project, key)
+    WHERE n.project = $project AND n.key >= $first AND n.key < $beyond AND n.recorded_at <= $k
+      AND (n.key > $key OR n.id > $id)
+    WITH n ORDER BY n.project, n.key LIMIT $most
+    RETURN n.id AS id, n.key AS key, n.source AS source, coalesce(n.{replaced_at}, $OPEN) <= $k AS replaced
+    """
+
+
+_LISTING = f"{_listing('Observation', 'recorded_to')} UNION ALL {_listing('Assertion', 'replaced_at')}"
+
+
+def keyed_records(view: View, prefix: str, first: int, after: str | None) -> Page:
+    view, (key, record_id) = resume(view, first, after, ["", ""])
+    rows = view.read(
+        _LISTING, first=max(prefix, key), beyond=prefix + "\U0010ffff", key=key, id=record_id, most=first + 1
+    )
+    return page(view, sorted(rows, key=lambda row: (row["key"], row["id"])), first, lambda row: [row["key"], row["id"]])
