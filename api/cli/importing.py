@@ -110,8 +110,8 @@ def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) ->
 
 
 def _print_summary(summary: Summary) -> None:
-    if summary.sources:
-        formats = ", ".join(f"{count:,} {name}" for name, count in summary.sources.most_common())
+    if +summary.sources:
+        formats = ", ".join(f"{count:,} {name}" for name, count in (+summary.sources).most_common())
         click.echo(f"Read {_counted(summary.sources.total(), 'sources')}: {formats}.")
         click.echo(f"{'Would import' if summary.dry_run else 'Imported'} {_amounts(summary.taken) or 'nothing new'}.")
     else:

@@ -120,6 +120,8 @@ class Sink:
         outer, self._path = self._path, source.path
         try:
             yield
+            if source.damage:
+                raise BadInput(f"It could be read only in part: {source.damage}")
         except (BadInput, *READ_ERRORS) as error:
             self.summary.failures.append(f"{source.path}: {error}")
         finally:

@@ -31,7 +31,7 @@ class Summary:
     def as_json(self) -> dict[str, Any]:
         return {
             "dry_run": self.dry_run,
-            "sources": dict(self.sources),
+            "sources": dict(+self.sources),
             "taken": dict(+self.taken),
             "known": dict(+self.known),
             "projects": dict(+self.projects),

@@ -43,6 +43,8 @@ class Source:
         self.path = Path(path)
         self.named = named
         self.is_folder = self.path.is_dir()
+        # Why `json_lines` stopped short of the end, as in a cut archive. What came before that is good.
+        self.damage: str | None = None
 
     def __repr__(self) -> str:
         return f"Source({str(self.path)!r})"
@@ -123,11 +125,14 @@ class Source:
 
     def json_lines(self, on_bad_line: OnBadLine) -> Iterator[tuple[int, dict[str, Any]]]:
         """Line numbers and objects. Any other line that is not blank goes to `on_bad_line(reason, number)`."""
-        for number, line in self._numbered_lines():
-            if (record := _object_in(line)) is not None:
-                yield number, record
-            else:
-                on_bad_line("not a JSON object", number)
+        try:
+            for number, line in self._numbered_lines():
+                if (record := _object_in(line)) is not None:
+                    yield number, record
+                else:
+                    on_bad_line("not a JSON object", number)
+        except READ_ERRORS as error:
+            self.damage = str(error)
 
     @contextlib.contextmanager
     def database(self) -> Iterator[sqlite3.Connection]:

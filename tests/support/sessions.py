@@ -68,10 +68,12 @@ class ClaudeSession:
 class Reading(Sink):
     """A dry run that keeps what it would have stored."""
 
-    def __init__(self, *paths: Path, client: Client | None = None, **options: Any) -> None:
+    def __init__(
+        self, *paths: Path, client: Client | None = None, format_name: str | None = None, **options: Any
+    ) -> None:
         super().__init__(client or Client(), dry_run=True, **options)
         self.drafts: list[ObservationDraft] = []
-        run(plan_paths(paths, self), self)
+        run(plan_paths(paths, self, format_name), self)
 
     def observe(self, draft: ObservationDraft, project: str | None = None, line: int | None = None) -> str | None:
         stored = super().observe(draft, project, line)
