@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...extractors.fence import CLOSING, OPENING, defuse
 from ...extractors.tokens import count_tokens
-from .layout import host_length
+from .layout import host_length, lay_out
 
 _LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
 
@@ -23,6 +23,8 @@ class Item:
     id: str | None = None
     # When it stops being true, if that is known.
     until: int | None = None
+    # The module in `sections` that offered it; the brief fills this in.
+    section: str = ""
 
     @property
     def line(self) -> str:
@@ -54,6 +56,10 @@ def choose(offers: Sequence[Offer], budget_tokens: int, max_chars: int | None = 
                     taken.add((section, position))
                     allowance -= spent
     return [waiting[section][position] for section, position in sorted(taken)]
+
+
+def text_of(items: Sequence[Item]) -> str:
+    return lay_out([(item.heading, item.line) for item in items])
 
 
 def _is_new(item: Item, seen: set[str]) -> bool:

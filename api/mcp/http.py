@@ -1,0 +1,56 @@
+"""Serves one MCP request inside the daemon. Nothing is kept between requests."""
+
+import os
+from typing import Any
+
+from anyio import from_thread
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from starlette.requests import Request
+from starlette.types import Message, Receive, Scope, Send
+
+from ...schema import limits
+from ...schema.errors import BadInput
+from ..project import current_branch, default_project
+from ..runtime import Runtime
+from .server import Context, build_server, mend_json
+from .tool import Connection
+
+
+async def serve_request(runtime: Runtime, scope: Scope, receive: Receive, send: Send) -> None:
+    request = Request(scope, receive)
+    connection = _connection(runtime, request)
+    unread = [mend_json((await request.body()).decode("utf-8", "replace")).encode()]
+
+    async def connect(context: Context) -> Connection:
+        return connection
+
+    async def receive_mended() -> Message:
+        return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
+    manager = StreamableHTTPSessionManager(
+        build_server(connect), json_response=True, stateless=True, max_request_body_size=limits.REQUEST_BYTES
+    )
+    async with manager.run():
+        await manager.handle_request(scope, receive_mended, send)
+
+
+def _connection(runtime: Runtime, request: Request) -> Connection:
+    caller = request.state.caller
+    project, folder = request.query_params.get("project"), request.query_params.get("folder")
+
+    def execute(query: str, variables: dict[str, Any]) -> dict[str, Any]:
+        return from_thread.run(runtime.execute, query, variables, caller)
+
+    def project_of_url() -> str:
+        if project:
+            return project
+        if caller.projects is not None and len(caller.projects) == 1:
+            return next(iter(caller.projects))
+        if folder and caller.projects is None and os.path.isdir(folder):
+            return default_project(folder)
+        raise BadInput("Name the project: pass `project`, or add ?project=NAME or ?folder=PATH to the server's URL.")
+
+    def branch() -> str | None:
+        return current_branch(folder) if folder and caller.projects is None else None
+
+    return Connection(execute, project_of_url, branch)
