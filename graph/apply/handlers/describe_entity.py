@@ -20,6 +20,8 @@ def apply(write: Write, events: Sequence[Event]) -> None:
         entity = entities[entity_key(name)]
         for alias in aliases:
             if entities[entity_key(alias)].id != entity.id:
-                raise Conflict(f"{alias!r} already names another entity. To make them one, use `everwhen merge`.")
+                raise Conflict(
+                    f"{alias!r} already names another entity. To make them one, use `everwhen entities merge`."
+                )
         if event.body.get("kind") not in (None, entity.kind):
             set_kinds(write, {entity.id: event.body["kind"]})

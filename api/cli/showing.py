@@ -1,0 +1,108 @@
+"""How facts, observations and receipts look in a terminal."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+import click
+
+from ..client import Client
+from .common import dim, note, plain, print_json, short_time
+
+Record = dict[str, Any]
+
+RECEIPT_FIELDS = "state ids recordedAt"
+PAGE_INFO = "pageInfo { hasNextPage endCursor }"
+_LARGEST_PAGE = 1_000
+
+
+def interval(fact: Record) -> str:
+    start = short_time(fact["validFrom"])
+    return f"{start} to {short_time(fact['validTo'])}" if fact["validTo"] else f"since {start}"
+
+
+def fact_sentence(fact: Record) -> str:
+    text, reason = fact["text"], fact.get("reason")
+    return plain(f"{text} (because {reason})" if reason and reason not in text else text)
+
+
+def print_fact(fact: Record, indent: str = "") -> None:
+    details = [fact["kind"].lower(), interval(fact), *(f"#{tag}" for tag in fact.get("tags", ())), fact["id"]]
+    if fact.get("project") == "@user":
+        details.insert(1, "everywhere")
+    click.echo(indented(fact_sentence(fact), indent))
+    click.echo(indent + "  " + dim(plain(" · ".join(details))))
+
+
+def origin(observation: Record) -> str:
+    """When, who and where from."""
+    session = observation.get("session")
+    parts = [
+        short_time(observation["at"]),
+        observation.get("author") or observation["role"].lower(),
+        observation.get("host"),
+        observation.get("title") or (f"session {session[:13]}" if session else observation.get("source")),
+    ]
+    return plain(" · ".join(part for part in parts if part))
+
+
+def print_observation(observation: Record, indent: str = "", most_chars: int | None = None) -> None:
+    text = observation["text"]
+    click.echo(indent + dim(f"{origin(observation)} · {observation['id']}"))
+    click.echo(
+        indented(
+            plain(text if most_chars is None or len(text) <= most_chars else text[:most_chars] + "…"), indent + "  "
+        )
+    )
+
+
+def indented(text: str, indent: str) -> str:
+    return "\n".join(indent + line for line in text.strip("\n").split("\n"))
+
+
+def highlighted(text: str, query: str) -> str:
+    from ...extractors.terms import terms
+
+    wanted = set(terms(query))
+
+    def mark(word: re.Match[str]) -> str:
+        return click.style(word[0], bold=True, fg="yellow") if wanted.intersection(terms(word[0])) else word[0]
+
+    return re.sub(r"[^\W_]+", mark, text)
+
+
+def print_receipt(receipt: Record, as_json: bool, done: str) -> None:
+    if as_json:
+        print_json(receipt)
+    elif receipt["state"] == "APPLIED":
+        click.echo(done)
+    else:
+        click.echo(f"Queued as {', '.join(receipt['ids'])}. It is safe, and will be applied when Neo4j can be reached.")
+
+
+def take(client: Client, query: str, field: str, limit: int | None, **variables: Any) -> list[Record]:
+    """Up to `limit` nodes of a paged query that takes `$first` and `$after`. Says so if there are more."""
+    first = _LARGEST_PAGE if limit is None else min(limit + 1, _LARGEST_PAGE)
+    nodes = list(islice(client.pages(query, field, first=first, **variables), None if limit is None else limit + 1))
+    if limit is not None and len(nodes) > limit:
+        note(f"Only the first {limit:,} are shown. Raise --limit for more.")
+    return nodes[:limit]
+
+
+def print_notices(notices: Iterable[str]) -> None:
+    for notice in notices:
+        note(f"Note: {notice}")
+
+
+def upper(choices: Sequence[str]) -> list[str] | None:
+    return [choice.upper() for choice in choices] or None
+
+
+def choice_of(names: str) -> click.Choice[str]:
+    return click.Choice(names.split(), case_sensitive=False)
+
+
+KINDS = choice_of("fact decision preference rule lesson")
+ROLES = choice_of("user assistant tool document")
+TIERS = choice_of("working episodic semantic procedural")
