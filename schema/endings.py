@@ -4,12 +4,12 @@ import re
 
 from .drafts import Withdrawal
 from .names import entity_key, predicate_key
+from .slips import with_letters_swapped
 from .vocabulary import predicate_parts
 
 # Dropping a tool does not change who knows it, what was thought of it, or what it once replaced.
 _NOT_A_USE = re.compile(r"\b(?:own|maintain|prefer|like|dislike|know|replac|supersed|migrat|reject|creat|author|work)")
 _ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|es|ed|s|e|y)$")
-_SLIP_NEEDS_LETTERS = 6
 
 
 def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:
@@ -25,17 +25,10 @@ def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:
     stated = _words(f"{subject} {qualifiers}")
     # "payments-v1" is one word as a subject, and two in a predicate's normal form.
     return all(
-        any(_same_word(word, other) for other in stated) or set(_words(word.replace("-", " "))) <= _words(qualifiers)
+        not stated.isdisjoint([word, *with_letters_swapped(word)]) or set(_words(word.replace("-", " "))) <= _words(qualifiers)
         for word in _words(withdrawal.subject)
     )
 
 
 def _words(phrase: str) -> set[str]:
     return {_ENDING.sub("", word) for word in entity_key(phrase).replace(",", " ").split()}
-
-
-def _same_word(word: str, other: str) -> bool:
-    """Two neighbouring letters may be swapped: that slip, unlike a changed letter, makes no other name."""
-    if word == other or len(word) != len(other) or len(word) < _SLIP_NEEDS_LETTERS or not word.isalpha():
-        return word == other
-    return any(word[:at] + word[at + 1] + word[at] + word[at + 2 :] == other for at in range(len(word) - 1))

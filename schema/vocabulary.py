@@ -3,6 +3,9 @@
 from .names import predicate_key
 from .settings.vocabulary import Vocabulary
 
+# The rule of an extracted fact whose predicate usually has one object. If it replaced none, a second one is a conflict.
+FILLS_ROLE = "role"
+
 EXCLUSIVE = frozenset(
     {
         "build tool",

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...schema.errors import BadInput, SetupError
 from ...schema.names import entity_key
+from ...schema.slips import with_letters_swapped
 from ..sources.source import Source
 
 ALWAYS, OFTEN, NEVER = "always", "often", "never"
@@ -60,6 +61,10 @@ class Lexicon:
 
     def find(self, spelling: str) -> Technology | None:
         return self.spellings.get(entity_key(spelling))
+
+    def find_misspelt(self, spelling: str) -> Technology | None:
+        meant = (key for key in with_letters_swapped(entity_key(spelling)) if key in self.spellings)
+        return self.spellings.get(next(meant, ""))
 
     def _add_file(self, path: str) -> None:
         try:

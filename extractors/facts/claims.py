@@ -33,6 +33,7 @@ class Setting:
     shape: Shape | None = None
     # Said on purpose: given to `remember`, or a short message of the user's. Plainer statements then count.
     deliberate: bool = False
+    brief: bool = False
     by_agent: bool = False
     sentence: str = ""
     # Whether the sentence names any code or technology, and whether the clause starts with such a name.

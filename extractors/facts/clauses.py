@@ -13,7 +13,7 @@ _FILLER = pattern(
     |(?:no|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context|\d{1,2})(?= ?[,:!—–-]))
     (?:[\s,:!.—–]+(?:- )?|$))+"""
 )
-_REASON_WORD = r"because of|because|bc|b/c|cuz|due to|given that|so that|to avoid|to prevent|in order to|otherwise"
+_REASON_WORD = r"because of|because|bc|b/c|cuz|coz|(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<!s )cause|due to|given that|so that|to avoid|to prevent|in order to|otherwise"
 _BREAK = pattern(
     rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody|the (?!last|start|end|beginning)))
     |as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s
@@ -84,7 +84,7 @@ def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
     return [*pieces, (start, len(sentence), joint, explains)]
 
 
-_PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|since|as|given that)$")
+_PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|coz|cause|since|as|given that)$")
 _ENDS_IN_TAG = pattern(r"(?:right|no|yes|correct|ok|okay|thanks|please|sorry|agreed)\W*")
 
 

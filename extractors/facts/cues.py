@@ -62,7 +62,7 @@ _CUES = (
         pattern(
             r"""^(?:we|i|the team) (?:have |all |finally |eventually )?(?:decided|agreed|chose|opted|settled on|went with|concluded)\b
             |^(?:it was|we are) (?:decided|agreed|going with|sticking with)\b
-            |^(?:the|our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours)"""
+            |^(?:the|our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours|made)"""
         ),
     ),
     Cue(
@@ -100,7 +100,7 @@ _CUES = (
         "standing instruction", FactKind.RULE, 0.8,
         pattern(
             r"""^(?:(?:when|whenever|before|after|in|for|on)\b[^,]+, )?(?:(?:we|you) )?(?:(?:should|must) )?
-            (?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s)\b)\w+ \S"""
+            (?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
         ),
         least_words=2,
     ),
@@ -117,7 +117,7 @@ _CUES = (
     Cue(
         "obligation", FactKind.RULE, 0.7,
         pattern(
-            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b| be (?:a|the|some)\b)|should (?:never|always|only|not)
+            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b| be (?:a|the|some|\w+ing)\b)|should (?:never|always|only|not)
             |(?:is|are) (?:not allowed|mandatory)|(?:has|have|needs?) to (?:always|stay|remain))\b"""
         ),
     ),
@@ -165,7 +165,7 @@ _CUES = (
     Cue(
         "design instruction", FactKind.DECISION, 0.55,
         pattern(
-            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |going|in mind|track|me |your |my |the (?:same|existing|\S+ tool))
+            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |those |these |going|in mind|track|me |your |my |the (?:same|existing|\S+ tool))
             |(?:add|make|introduce) \S+(?: \S+)? (?:as an? |the default))(?!.*\b(?:first|then|next|now|to (?:see|check|find|verify|test))\b)"""
         ),
         lasting.instructs, least_words=4, parsed=True,

@@ -96,6 +96,7 @@ class FactFinder:
             setting = Setting(
                 self._phrases,
                 deliberate=deliberate,
+                brief=len(draft.text) <= _DELIBERATE_CHARS,
                 by_agent=draft.role == Role.ASSISTANT,
                 sentence=sentence.text,
                 named=named,

@@ -1,6 +1,7 @@
 """Whether a clause, by its subject, verb and tense, says something that will still hold tomorrow."""
 
 from .claims import Setting
+from .grammar import Shape
 from .wording import masked, pattern, says, word_set
 
 # Talk about the work in hand.
@@ -49,9 +50,11 @@ def is_passing(words: str, setting: Setting) -> bool:
     return says(_FOR_THE_MOMENT, words) or _POINTS_AT_CODE.search(setting.sentence) is not None
 
 
-def is_habit(verb: str) -> bool:
+def is_habit(words: str, shape: Shape | None) -> bool:
     """ "We vendor dependencies" is how things are done. "We need a test" is not."""
-    return verb not in _FLEETING_VERBS | {"be", "need", "call", "use", "lose", "hit"}
+    if shape is None or not shape.present or not words.lower().startswith("we "):
+        return False
+    return shape.verb not in _FLEETING_VERBS | {"be", "need", "call", "use", "lose", "hit"}
 
 
 def prescribes(words: str, setting: Setting) -> bool:
@@ -69,7 +72,8 @@ def warns(words: str, setting: Setting) -> bool:
 
 def instructs(words: str, setting: Setting) -> bool:
     has_subject = setting.shape is not None and bool(setting.shape.subject) and setting.shape.present
-    return not has_subject and not is_passing(words, setting)
+    # In a long message of an agent's, an imperative is a suggestion.
+    return not has_subject and not is_passing(words, setting) and (setting.brief or not setting.by_agent)
 
 
 def describes(words: str, setting: Setting) -> bool:

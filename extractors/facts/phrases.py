@@ -24,7 +24,7 @@ _WHOLE_PROJECT = pattern(
     r"(?:we|i|you|us|here|team|everything|(?:this )?(?:repo|repository|monorepo|project|codebase|code base))?"
 )
 _POINTING = pattern(
-    r"""\b(?:it|its|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something|anything|nothing|same
+    r"""\b(?:it|^its|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something|anything|nothing|same
     |other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
 )
 # A noun phrase with one of these in it is really a clause.
@@ -148,6 +148,8 @@ class Phrases:
 
     def _listed(self, name: str) -> Thing | None:
         if technology := self.lexicon.find(name):
+            return Thing(technology.name, "technology", technology)
+        if technology := self.lexicon.find_misspelt(name):
             return Thing(technology.name, "technology", technology)
         if taught := self._taught.get(name):
             return Thing(taught.name, taught.kind)

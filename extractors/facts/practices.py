@@ -23,7 +23,7 @@ _NO_MORE = pattern(
 _PREFERRED = pattern(
     r"(?:(?:i|we) )?(?:(?:much|really|strongly|generally) )?prefer (?P<new>.+?)(?: (?:over|to) (?P<old>.+))?"
 )
-_DENIED_OF_OTHER = pattern(r"\w(?<!\bwe)(?<!\byou)(?<!\bi) no longer\b")
+_DENIED_OF_OTHER = pattern(r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould) (?:no longer|never)\b")
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
     {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the"}
@@ -34,7 +34,7 @@ def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Clai
     """`imperative_counts` when the clause was marked as lasting, by "never", "from now on" or "any more"."""
     shape = setting.shape
     habit = (
-        setting.deliberate and shape is not None and shape.present and shape.subject == "We" and is_habit(shape.verb)
+        setting.deliberate and is_habit(words, shape)
     )
     found = parts(_STANDING, words) or (parts(_HABIT, words) if imperative_counts or habit else None)
     if (

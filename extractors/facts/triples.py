@@ -17,7 +17,10 @@ _CHANGED = pattern(
 _ADDED = pattern(r",? ?\b(?:also|too$|as well$|additionally|in addition|sometimes|partly|optionally)\b")
 _IDLE = pattern(
     r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely|fully|basically
-    |definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all|altogether|please|btw|fyi)\b(?![-./])"""
+    |definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all|altogether|please|btw|fyi
+    |(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)|over the weekend|a while (?:ago|back)|earlier(?! \w)
+    |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting|postmortem|retro|upgrade
+    |migration|benchmarks?|feedback)$)\b(?![-./])"""
 )
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(

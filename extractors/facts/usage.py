@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
+from ...schema.vocabulary import FILLS_ROLE
 from ..entities.lexicon import ALWAYS, NEVER, Use
 from .claims import Claim, Setting
 from .phrases import PREPOSITION, Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional
@@ -191,6 +192,8 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
     storing = usage.verb in _STORING or (usage.verb == "go" and usage.link in ("to", "into", "in"))
     storing = storing or (usage.verb == "be" and usage.link == "in")
     stored = storing and (use.category.store if use else thing.kind in _SOURCE_KINDS)
+    if stored and use and bare(usage.direct_object).lower() in use.category.cues:
+        stored = False  # "Stores its data in" names no particular thing.
     subject, about = usage.subject, usage.about
     if usage.direct_object and (stored or is_project(subject)):
         subject, about = usage.direct_object, f"in {subject} {about}"
@@ -203,7 +206,7 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         return version_claim(thing, scope, setting, "version" if does_its_job else "min version")
     if stored:
         base = "stored in" if use else "located in"
-        exclusive = setting.changed or scope.subject.lower() not in _VAGUE_SUBJECTS
+        exclusive = setting.changed or scope.subject.lower() not in _VAGUE_SUBJECTS or bool(scope.restated)
     elif use and does_its_job:
         base = use.predicate
         purpose = bool(scope.restated or usage.verb != "use" or re.search(r"\b(?:for|as) ", usage.about))
@@ -216,7 +219,7 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
     name = f"{thing.name} {thing.version}".strip()
     withdraws = scope.withdrawals(name, None if does_its_job else base) if setting.negated else ()
     return Claim(
-        "usage" if does_its_job else "relation",
+        _rule(base, use, setting) if does_its_job else "relation",
         FactKind.FACT,
         0.85 if use else 0.7,
         scope.subject,
@@ -227,6 +230,11 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         exclusive=exclusive and not setting.added and not setting.negated,
         withdraws=withdraws,
     )
+
+
+def _rule(predicate: str, use: Use | None, setting: Setting) -> str:
+    several = setting.added or setting.negated or predicate == "uses" or (use is not None and use.category.one == NEVER)
+    return "usage" if several else FILLS_ROLE
 
 
 def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
@@ -269,7 +277,7 @@ def _verb_predicate(usage: Usage) -> str:
 def _ownership(usage: Usage, owned: Thing, scope: Scope, setting: Setting) -> Claim:
     """Turned round, so that a change of owner stays within one slot."""
     return Claim(
-        "relation",
+        "relation" if setting.added else FILLS_ROLE,
         FactKind.FACT,
         0.8,
         owned.name,

@@ -35,6 +35,8 @@ _CHANGED = [
 _STATED = pattern(
     r"(?P<name>.+?)(?: (?:is|are|equals|stays|remains)(?: (?:back|down|up) (?:to|at)| at| called| named)? | ?= ?)(?P<value>.+)"
 )
+_ATTRIBUTE_OF_VERB = {"licensed under": "licence", "released under": "licence", "called": "name", "named": "name"}
+_SAID_BY_VERB = pattern(rf"(?P<name>.+?) (?:is|are) (?P<verb>{'|'.join(_ATTRIBUTE_OF_VERB)}) (?:the )?(?P<value>.+?)(?: licen[cs]e)?")
 _PORT = pattern(
     r"""(?:(?:we )?(?:moved?|changed?|switch(?:ed)?|run) )?(?P<name>.+?) 
     (?:(?:(?:is|are|was|has) )?(?:runs?|running|listens?|listening|serves?|served|exposed|moved|lives?|binds?|starts?|available) |is |are )?
@@ -117,6 +119,10 @@ def _readings(words: str, setting: Setting) -> Iterator[Claim | None]:
         if (found := parts(shape, words)) and (claim := _setting(found, setting, changed=True)):
             stated = found["verb"].lower() in ("default", "defaults", "capped", "limited", "pinned")
             yield claim if stated else replace(claim, rule="changed value", kind=FactKind.DECISION)
+    if found := parts(_SAID_BY_VERB, words):
+        attribute = _ATTRIBUTE_OF_VERB[found["verb"].lower()]
+        if setting.deliberate and _is_literal(found["value"], setting):
+            yield _claim(setting.phrases.scope(found["name"]), attribute, bare(found["value"]), setting)
     if found := parts(_STATED, words):
         yield _setting(found, setting, changed=False)
     if setting.deliberate:
@@ -153,6 +159,8 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
         )
     if not worth_keeping or (setting.by_agent and not changed and not owner):
         return None
+    if attribute in ("bucket", "region", "branch", "image") and setting.phrases.lexicon.find(owner):
+        owner = ""  # "The S3 bucket" is the bucket.
     scope = setting.phrases.scope(owner, f"{where} {tail}".strip())
     if scope and attribute.endswith("expiry"):
         scope = replace(scope, subject=singular(scope.subject))
@@ -188,6 +196,7 @@ def _is_literal(value: str, setting: Setting) -> bool:
         return False
     return (
         " " not in masked(value)
+        or re.fullmatch(r"\S+ v?\d[\d.]*", value) is not None
         or (value.istitle() and len(value.split()) <= 3)
         or bool(setting.phrases.lexicon.find(value))
     )
