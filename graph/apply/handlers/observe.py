@@ -11,6 +11,7 @@ from ....schema.kinds import Tier
 from ....schema.times import OPEN
 from ...backend import Backend
 from ...database import Row
+from ...upkeep.working import expiry
 from ..findings import find_in_observations, record_findings
 from ..keys import without_known_keys
 from ..passages import Passage, index_observations, passages_of
@@ -49,11 +50,18 @@ def apply(write: Write, events: Sequence[Event]) -> None:
 
 def _draft(event: Event) -> ObservationDraft:
     draft = draft_of(ObservationDraft, event.body)
-    return replace(draft, at=event.accepted_at if draft.at is None else draft.at, tier=draft.tier or Tier.EPISODIC)
+    return replace(
+        draft,
+        at=event.accepted_at if draft.at is None else draft.at,
+        tier=draft.tier or Tier.EPISODIC,
+        # A fact drawn from a scratch note would outlive it.
+        extract=draft.extract and draft.tier != Tier.WORKING,
+    )
 
 
 def _row(write: Write, event: Event, draft: ObservationDraft) -> Row:
     return body_of(draft) | {
+        "expires_at": expiry(write.backend.home, draft.tier, draft.at or 0),
         "id": event.id,
         "project": write.project,
         "fingerprint": fingerprint(event.body),

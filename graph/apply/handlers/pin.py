@@ -1,0 +1,12 @@
+"""Stops a memory's decay."""
+
+from collections.abc import Sequence
+
+from ....schema.events import Event
+from ....schema.weight import SignalKind
+from ...upkeep.signals import record_signals
+from ..write import Write
+
+
+def apply(write: Write, events: Sequence[Event]) -> None:
+    record_signals(write, SignalKind.PIN, events)

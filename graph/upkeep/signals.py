@@ -1,0 +1,53 @@
+"""Recording feedback, pins and openings."""
+
+from collections.abc import Sequence
+
+from ...schema.events import Event
+from ...schema.weight import SignalKind
+from ..apply.write import MissingTarget, Write
+from ..queries.view import View, shown_project
+
+# A fact's signals go under the id that it has now, which outlives any one of its statements.
+_RECORD = """
+WITH row, head(COLLECT {
+  MATCH (o:Observation {id: row.id}) WHERE o.project = $project RETURN o.id AS id
+  UNION ALL MATCH (f:Fact {id: row.id}) WHERE f.project = $project RETURN f.id AS id
+  UNION ALL MATCH (a:Assertion {id: row.id})<-[:STATED_BY]-(f:Fact) WHERE a.project = $project
+            RETURN f.id AS id ORDER BY f.recorded_to DESC
+}) AS record
+CALL (row, record) {
+  WITH row, record WHERE record IS NOT NULL
+  CREATE (s:Signal {project: $project, record: record, kind: $kind, recorded_at: $now}) SET s += row.signal
+}
+WITH row, record WHERE record IS NULL RETURN row.id AS missing
+"""
+
+
+def record_signals(write: Write, kind: SignalKind, events: Sequence[Event]) -> None:
+    rows = [
+        {
+            "id": event.body["id"],
+            "signal": {
+                "id": event.id,
+                "score": event.body.get("score"),
+                "at": event.accepted_at,
+                "position": event.position,
+            },
+        }
+        for event in events
+    ]
+    for row in write.each(rows, _RECORD, kind=kind):
+        if kind != SignalKind.OPEN:  # Nobody asked for that one, so its loss is no error.
+            raise MissingTarget(
+                f"No observation or fact {row['missing']!r} was found in project {shown_project(write.project)!r}.",
+                row["missing"],
+            )
+
+
+def project_of(view: View, record_id: str) -> str | None:
+    rows = view.read(
+        "MATCH (n:Observation {id: $id}) RETURN n.project AS project UNION MATCH (n:Fact {id: $id}) RETURN n.project "
+        "AS project UNION MATCH (n:Assertion {id: $id}) RETURN n.project AS project",
+        id=record_id,
+    )
+    return rows[0]["project"] if rows else None

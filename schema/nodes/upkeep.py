@@ -1,0 +1,49 @@
+"""The nodes behind weight and consolidation. docs/upkeep.md describes them."""
+
+from neomodel import (
+    ArrayProperty,
+    BooleanProperty,
+    FloatProperty,
+    IntegerProperty,
+    RelationshipTo,
+    StringProperty,
+    StructuredNode,
+)
+
+from .memory import record_id
+
+
+class Signal(StructuredNode):
+    """Feedback on a record, its pinning or unpinning, or its being opened."""
+
+    uid = record_id()
+    project = StringProperty(required=True, index=True)
+    record = StringProperty(required=True, index=True)
+    kind = StringProperty(required=True)
+    score = FloatProperty()
+    at = IntegerProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+
+
+class Consolidation(StructuredNode):
+    """One run that changed something."""
+
+    uid = record_id()
+    project = StringProperty(required=True, index=True)
+    automatic = BooleanProperty()
+    recorded_at = IntegerProperty(required=True)
+    undone_at = IntegerProperty()
+
+
+class Summary(StructuredNode):
+    """Stands for the sessions whose keys it lists. It is in neither search index."""
+
+    uid = record_id()
+    project = StringProperty(required=True, index=True)
+    kind = StringProperty(required=True)
+    text = StringProperty(required=True)
+    sessions = ArrayProperty(StringProperty())
+    recorded_from = IntegerProperty(required=True)
+    recorded_to = IntegerProperty(required=True)
+    summarises = RelationshipTo("Session", "SUMMARISES")
+    quotes = RelationshipTo("Observation", "QUOTES")
