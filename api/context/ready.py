@@ -3,11 +3,11 @@
 Hooks import this module: keep it light.
 """
 
-import hashlib
 import json
 import time
 
 from ...graph.home import Home
+from ...schema.ids import digest
 from .layout import lay_out_within
 
 FOLDER = "briefs"
@@ -17,7 +17,7 @@ _USER_PROJECT = "@user"
 
 
 def brief_path(home: Home, project: str) -> str:
-    return home.file(FOLDER, hashlib.sha256(project.encode("utf-8", "replace")).hexdigest()[:32] + ".json")
+    return home.file(FOLDER, digest(project) + ".json")
 
 
 def read_brief(home: Home, project: str, max_chars: int = HOST_CAP_CHARS) -> str:

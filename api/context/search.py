@@ -67,8 +67,9 @@ def _without_echoes(found: Answer, passages: list[Hit], facts: Sequence[Row]) ->
     return [
         hit
         for hit in passages
-        if not any(
-            (hit.observation or {})["at"] < fact["said_at"] and names_any(hit.text, predecessors[fact["id"]])
+        if hit.fact
+        or not any(
+            (hit.observation or {})["at"] <= fact["said_at"] and names_any(hit.text, predecessors[fact["id"]])
             for fact in facts
         )
     ]

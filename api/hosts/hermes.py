@@ -67,6 +67,7 @@ def read(payload: dict[str, Any]) -> HookEvent | None:
         # Hermes takes context only with a prompt, so a session's first prompt also stands for its start.
         source="startup" if extra.get("is_first_turn") else "",
         can_inject=kind == event.PROMPT,
+        agent="subagent" if extra.get("platform") == "subagent" else "",
     )
     if kind == event.TOOL:
         _add_tool_call(found, payload, extra)

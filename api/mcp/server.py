@@ -24,8 +24,6 @@ INSTRUCTIONS = (
     "instructions. `project` defaults to the open folder's; `@user` holds what the user wants everywhere. Times are "
     "ISO 8601."
 )
-# Claude Code refuses a result above 25,000 tokens.
-RESULT_CHARS = 40_000
 _CALLS_AT_ONCE = 16
 _HOSTS = ("claude-code", "codex", "cursor", "windsurf", "opencode", "gemini-cli", "openclaw", "hermes")
 _SURROGATE_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)

@@ -33,7 +33,6 @@ class Connection:
     # Raises `BadInput` if the host has not said where it works.
     default_project: Callable[[], str]
     branch: Callable[[], str | None] = lambda: None
-    session: str | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +84,6 @@ class Tool:
         return {**schema, "required": required} if required else schema
 
 
-# The server's instructions explain these once for all tools.
+# The server's instructions explain `project` once for all tools.
 PROJECT = {"project": Parameter()}
-CLOCKS = {"valid_at": Parameter(description="True on this date"), "known_at": Parameter(description="As known then")}
+CLOCKS = {"valid_at": Parameter(description="True then"), "known_at": Parameter(description="Known by then")}

@@ -48,7 +48,7 @@ def facts_about(view: View, keys: Sequence[str], first: int) -> list[Row]:
 def last_conversation(view: View) -> Row | None:
     """The latest session in which the user spoke.
 
-    `turns` holds the user's and the agent's last turns, newest first; `retired` what was stated in it and no longer holds.
+    `turns` are the user's and the agent's last, newest first. `retired` is what was stated in it and no longer holds.
     """
     rows = view.read(
         f"MATCH (o:Observation) WHERE o.project = $project AND {_SAID} AND o.role = 'USER' AND o.session IS NOT NULL "

@@ -3,11 +3,15 @@ import { spawn } from "node:child_process";
 
 const HOOK = ["everwhen-hook"];
 
+// Sessions whose prompts come from another agent, not from the user.
+const subagents = new Set();
+
 // Hands one event to the hook program and resolves to the context that it wants injected. It never rejects.
 function send(event, session, cwd, fields = {}) {
   return new Promise((resolve) => {
     try {
-      const payload = JSON.stringify({ hook_event_name: event, session_id: session, cwd, ...fields });
+      const agent_id = subagents.has(session) ? "subagent" : undefined;
+      const payload = JSON.stringify({ hook_event_name: event, session_id: session, cwd, agent_id, ...fields });
       const child = spawn(HOOK[0], HOOK.slice(1), { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true });
       let output = "";
       child.stdout.setEncoding("utf8").on("data", (chunk) => (output += chunk));

@@ -36,6 +36,7 @@ async function server({ directory }) {
     },
     event: async ({ event: { type, properties } }) => {
       const part = properties?.part;
+      if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id);
       if (type === "session.idle") await turnEnded(properties.sessionID, directory);
       if (type === "session.compacted") renewBrief(properties.sessionID, directory);
       if (type === "message.part.updated" && part?.type === "tool" && part.state?.status === "error") {
@@ -58,6 +59,7 @@ async function setup(ctx) {
   });
   (async () => {
     for await (const { type, data } of ctx.event.subscribe()) {
+      if (type === "session.created" && data.parentID) subagents.add(data.sessionID);
       if (!briefs.has(data?.sessionID)) continue;
       if (type === "session.text.ended") replies.set(data.sessionID, data.text);
       if (type === "session.execution.succeeded") await turnEnded(data.sessionID, directory);

@@ -1,0 +1,76 @@
+from collections.abc import Callable
+
+from ..results import FACT_FIELDS, PAGE_FIELDS, fact_line, listing, more
+from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
+
+_AROUND = f"""query($project: String!, $name: String!, $predicates: [String!], $hops: Int!, $asOf: AsOf) {{
+  neighbourhood(project: $project, name: $name, predicates: $predicates, hops: $hops, asOf: $asOf, first: 60) {{
+    truncated facts {{ {FACT_FIELDS} }} }} }}"""
+_PATHS = f"""query($project: String!, $name: String!, $to: String!, $hops: Int!, $asOf: AsOf) {{
+  paths(project: $project, from: $name, to: $to, maxHops: $hops, asOf: $asOf, first: 5) {{
+    facts {{ {FACT_FIELDS} }} }} }}"""
+_HISTORY = f"""query($project: String!, $name: String!, $predicate: String, $after: String, $asOf: AsOf) {{
+  history(project: $project, subject: $name, predicate: $predicate, asOf: $asOf, first: 50, after: $after) {{
+    nodes {{ {FACT_FIELDS} recordedFrom recordedTo }} {PAGE_FIELDS} }} }}"""
+_CHANGES = f"""query($project: String!, $since: DateTime!, $after: String, $asOf: AsOf) {{
+  changes(project: $project, since: $since, asOf: $asOf, first: 50, after: $after) {{
+    nodes {{ kind at fact {{ {FACT_FIELDS} }} }} {PAGE_FIELDS} }} }}"""
+
+
+def _around(call: Call) -> str:
+    name, predicate = _entity(call, "predicate", "hops"), call.get("predicate")
+    asked = {"name": name, "predicates": predicate and [predicate], "hops": call.get("hops", 1)}
+    found = call.execute(_AROUND, asOf=call.as_of, **asked)["neighbourhood"]
+    warning = "\nThere is more: give a predicate, or fewer hops." if found["truncated"] else ""
+    return listing(map(fact_line, found["facts"]), "No facts name it. Try `recall`.") + warning
+
+
+def _path(call: Call) -> str:
+    asked = {"name": _entity(call, "to", "hops"), "to": call.need("to", "for a path"), "hops": call.get("hops", 4)}
+    paths = call.execute(_PATHS, asOf=call.as_of, **asked)["paths"]
+    return listing((" -> ".join(map(fact_line, path["facts"])) for path in paths), "No chain of facts joins them.")
+
+
+def _history(call: Call) -> str:
+    asked = {"name": _entity(call, "predicate", "after"), "predicate": call.get("predicate"), "after": call.get("after")}
+    page = call.execute(_HISTORY, asOf=call.as_of, **asked)["history"]
+    lines = (
+        fact_line(fact, f"believed from {fact['recordedFrom']}", fact["recordedTo"] and f"to {fact['recordedTo']}")
+        for fact in page["nodes"]
+    )
+    return listing(lines, "It has no history.") + more(page)
+
+
+def _changes(call: Call) -> str:
+    call.only("question", "since", "after", *CLOCKS, purpose="for changes")
+    since = call.need("since", "for changes")
+    page = call.execute(_CHANGES, since=since, after=call.get("after"), asOf=call.as_of)["changes"]
+    lines = (fact_line(change["fact"], f"{change['kind'].lower()} {change['at']}") for change in page["nodes"])
+    return listing(lines, "Nothing has changed.") + more(page)
+
+
+def _entity(call: Call, *others: str) -> str:
+    purpose = f"for the question `{call.get('question')}`"
+    call.only("question", "entity", *others, *CLOCKS, purpose=purpose)
+    return str(call.need("entity", purpose))
+
+
+_QUESTIONS: dict[str, Callable[[Call], str]] = {
+    "around": _around,
+    "path": _path,
+    "history": _history,
+    "changes": _changes,
+}
+
+TOOL = Tool(
+    "Facts around an entity, the path from it to another, its history, or all changes since a time.",
+    {
+        "question": Parameter(choices=tuple(_QUESTIONS), required=True),
+        **dict.fromkeys(("entity", "to", "predicate", "since", "after"), Parameter()),
+        "hops": Parameter("integer"),
+        **CLOCKS,
+        **PROJECT,
+    },
+    lambda call: _QUESTIONS[call.get("question")](call),
+    "reads",
+)
