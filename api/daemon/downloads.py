@@ -3,10 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from ...graph import settings
 from ...graph.home import Home
 from ...graph.server import jars
+from ...schema.errors import SetupError
+from ...schema.settings.embedding import Embedding
+from ...schema.settings.extraction import Extraction
 from ...schema.settings.neo4j import Neo4j
 
 
@@ -14,6 +18,24 @@ def fetch_what_a_start_needs(home: Home) -> None:
     """The daemon would fetch the jars itself, but in silence."""
     if not settings.load(home, Neo4j).uri and not jars.look_complete(home, jars.server_jars()):
         fetch_jars(home, jars.locked_jars())
+        if sys.stderr.isatty():
+            fetch_models(home)  # The daemon reports one that is missing.
+
+
+def fetch_models(home: Home) -> list[str]:
+    """Says why, for each model that could not be had. The hub's client shows its own progress bars."""
+    from ...extractors import embed, spacy_model
+
+    failures = []
+    for fetch in (
+        partial(embed.fetch_model, home.cache, settings.load(home, Embedding)),
+        partial(spacy_model.fetch, home.cache, settings.load(home, Extraction).spacy_model),
+    ):
+        try:
+            fetch()
+        except SetupError as error:
+            failures.append(str(error))
+    return failures
 
 
 def fetch_jars(home: Home, wanted: Sequence[jars.Jar]) -> int:

@@ -20,6 +20,7 @@ from .processes import detached, is_alive
 SERVER_CLASS = "org.neo4j.server.Neo4jCommunity"
 PASSWORD_FILE = "neo4j-password"
 _CONSOLE_LOG_BYTES = 1_000_000
+_FIRST_JAVA_WITH_START_CACHE = 25
 
 
 def neo4j_folder(home: Home) -> Path:
@@ -61,6 +62,19 @@ class Installation:
         everything = repr((self._options, self._configuration, self.home.secret(PASSWORD_FILE)))
         return "-Deverwhen.launch=" + hashlib.sha256(everything.encode()).hexdigest()[:16]
 
+    @property
+    def start_cache(self) -> Path | None:
+        """Where Java's ahead-of-time cache for exactly these jars and this Java belongs. None where none is made."""
+        release = Path(self._java.program).resolve().parents[1] / "release"
+        # Java writes its recording on the way out, and on Windows a server can only be killed.
+        if self._java.version < _FIRST_JAVA_WITH_START_CACHE or not release.exists() or os.name == "nt":
+            return None
+        folder = jars.server_folder(self.home)
+        with os.scandir(folder) as entries:
+            files = [(entry.name, entry.stat().st_mtime_ns) for entry in entries]
+        digest = hashlib.sha256(repr((release.read_bytes(), folder, files)).encode()).hexdigest()
+        return Path(f"{folder}-{digest[:8]}.aot")
+
     def prepare(self) -> None:
         """The server must be stopped."""
         jars.fetch(self.home, jars.server_jars())
@@ -88,10 +102,19 @@ class Installation:
                 **detached(),
             )
 
+    def start_cache_options(self) -> list[str]:
+        """Java checks the file, and starts without it if it is damaged or does not fit."""
+        path = self.start_cache
+        return [f"-XX:AOTCache={path}", "-XX:+VerifySharedSpaces"] if path and path.exists() else []
+
     def run_admin(self, *arguments: str) -> None:
         """Run `neo4j-admin`, after `prepare` and with the server stopped."""
+        options = ["-XX:TieredStopAtLevel=1", *self.start_cache_options()]
+        self.run_java(f"neo4j-admin {' '.join(arguments[:2])}", *options, "org.neo4j.cli.AdminTool", *arguments)
+
+    def run_java(self, purpose: str, *arguments: str) -> None:
         finished = subprocess.run(
-            [self._java.program, "-XX:TieredStopAtLevel=1", *self._options, "org.neo4j.cli.AdminTool", *arguments],
+            [self._java.program, *self._options, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
             cwd=self.folder,
@@ -101,7 +124,7 @@ class Installation:
         )
         if finished.returncode:
             output = (finished.stderr or finished.stdout).decode(errors="replace").strip()
-            raise SetupError(f"neo4j-admin {' '.join(arguments[:2])} failed: {output[:500]}")
+            raise SetupError(f"{purpose} failed: {output[:500]}")
 
     def _set_password(self) -> None:
         password = self.home.secret(PASSWORD_FILE)

@@ -138,7 +138,7 @@ class ManagedNeo4j:
             listen(LOOPBACK, self._port).close()
         except OSError:
             raise SetupError(f"another program has taken its port {self._port}. Run `everwhen restart`.") from None
-        self._child = self.installation.launch()
+        self._child = self.installation.launch(*self.installation.start_cache_options())
         log.info("Launched Neo4j (pid %d).", self._child.pid)
         return psutil.Process(self._child.pid)
 

@@ -29,8 +29,7 @@ def wait_until_gone(process: psutil.Process, seconds: float) -> bool:
 def end(process: psutil.Process, grace_seconds: float) -> None:
     """Ask first, then kill."""
     with contextlib.suppress(psutil.NoSuchProcess):
-        if process.status() == psutil.STATUS_STOPPED:
-            process.resume()
+        process.resume()  # A frozen process would not hear the request.
         process.terminate()
         if not wait_until_gone(process, grace_seconds):
             process.kill()

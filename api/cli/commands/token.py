@@ -18,10 +18,11 @@ def command() -> None:
 @json_option
 def issue(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool) -> None:
     """Make a token called NAME and print it, this once."""
-    from ....schema.names import project_name
     from ...access import tokens
 
-    allowed = sorted({project_name(project) for project in projects}) or None
+    if not all(project.strip() for project in projects):
+        raise click.BadParameter("A project's name cannot be empty.", param_hint="--project")
+    allowed = sorted(set(projects)) or None
     token = tokens.issue(Home(), name, read_only, allowed)
     if as_json:
         print_json({"name": name, "token": token, "read_only": read_only, "projects": allowed})
@@ -41,9 +42,8 @@ def list_(as_json: bool) -> None:
         print_json([{key: value for key, value in vars(token).items() if key != "sha256"} for token in issued])
     elif issued:
         rows = [
-            (token.name, "read" if token.read_only else "read, write", ", ".join(token.projects or ["all"]), day)
-            for token in issued
-            for day in [token.issued_at[:10]]
+            (t.name, "read" if t.read_only else "read, write", ", ".join(t.projects or ["(all)"]), t.issued_at[:10])
+            for t in issued
         ]
         print_table(("Name", "May", "Projects", "Issued"), rows)
     else:
