@@ -15,6 +15,8 @@ from ..project import root_of, session_folder
 from .importer import Importer
 from .sink import Sink
 
+_BOOKKEEPING_LINES = 20
+
 Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
 
 
@@ -54,6 +56,9 @@ class _Transcript:
                 self._sink.skip(str(reason), None if entry.kind == NOTICE else entry.line)
         if not self._first_folders:
             self._sink.skip("transcript without messages")
+            # A few lines of bookkeeping are a session that was closed at once.
+            if self._source.named or len(self._source.head_records) > _BOOKKEEPING_LINES:
+                self._sink.warn(f"No message was found. {self._host} may have changed its format.")
 
     def _take(self, entry: Entry) -> None:
         first = self._first_folders[entry.session] = self._first_folders.get(entry.session) or entry.cwd

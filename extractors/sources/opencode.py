@@ -13,8 +13,9 @@ from .values import decoded, object_at, objects_at, output_text, text_at
 
 _LAYOUT_1 = {"session", "message", "part"}
 _LAYOUT_2 = {"session_v2", "session_message"}
+_EXPORT_START = re.compile(r'\{\s*"(?:info|messages)":')
 _SESSION_ID = re.compile(r'"(?:id|sessionID)":\s*"ses_')
-_KINDS = {"user": PROMPT, "assistant": REPLY, "compaction": SUMMARY, "synthetic": NOTICE, "system": NOTICE}
+_KINDS = {"user": PROMPT, "assistant": REPLY, "compaction": SUMMARY}
 
 Json = dict[str, Any]
 
@@ -23,7 +24,7 @@ def detect(source: Source) -> bool:
     if source.is_sqlite:
         return source.tables >= _LAYOUT_1 or source.tables >= _LAYOUT_2
     start = source.head.lstrip()
-    return start.startswith("{") and '"info"' in start[:200] and _SESSION_ID.search(start) is not None
+    return _EXPORT_START.match(start) is not None and _SESSION_ID.search(start) is not None
 
 
 def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
@@ -84,13 +85,13 @@ def _from_session(details: Json, messages: list[Json]) -> Iterator[Entry]:
     for message in messages:
         times = object_at(message, "time")
         here = base.but(at=instant(times.get("created")))
-        kind = SUMMARY if message.get("summary") is True else _KINDS.get(text_at(message, "role", "type"))
+        kind = SUMMARY if message.get("summary") is True else _KINDS.get(text_at(message, "role", "type"), NOTICE)
         # The last reply may be half written.
         is_open = kind == REPLY and times and not ("completed" in times or "finish" in message or "error" in message)
         if message.get("type") == "shell":
             output = output_text(message.get("output"))
             yield here.but(kind=TOOL, tool="bash", tool_input=message, text=output, failed=bool(message.get("exit")))
-        elif kind and message.get("status", "completed") == "completed" and not (is_open and message is messages[-1]):
+        elif message.get("status", "completed") == "completed" and not (is_open and message is messages[-1]):
             yield from _from_message(message, here.but(kind=kind))
 
 

@@ -27,7 +27,18 @@ _DETAIL_BYTES = 300
 _PROSE_BYTES = 20_000
 _MAX_FILES = 50
 _FILE_KEYS = ("file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "dir_path")
-_DETAIL_KEYS = ("pattern", "glob_pattern", "query", "search_term", "url", "skill", "description", "subject", "title")
+_DETAIL_KEYS = (
+    "pattern",
+    "glob_pattern",
+    "query",
+    "search_term",
+    "url",
+    "skill",
+    "description",
+    "subject",
+    "title",
+    "message",
+)
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 _LAUNCHERS = (*_SHELLS, "sudo", "env", "time", "nice", "nohup", "exec", "command", "timeout", "xargs", "uv", "uvx")

@@ -54,14 +54,19 @@ def with_results(items: Iterable[Entry | Result]) -> Iterator[Entry]:
     """
     entries: list[Entry] = []
     waiting: dict[str, Entry] = {}
+    # Claude Code sometimes writes a result before its call.
+    results: dict[str, Result] = {}
     for item in items:
-        if isinstance(item, Entry):
+        if isinstance(item, Result):
+            results[item.call_id] = item
+        else:
             entries.append(item)
             if item.kind == TOOL and item.call_id and item.failed is None:
                 waiting[item.call_id] = item
-        elif call := waiting.pop(item.call_id, None):
-            call.text, call.failed = item.output, item.failed
-            call.kind = NOTICE if item.refused else TOOL
+        if item.call_id in waiting and item.call_id in results:
+            call, result = waiting.pop(item.call_id), results.pop(item.call_id)
+            call.text, call.failed = result.output, result.failed
+            call.kind = NOTICE if result.refused else TOOL
     last_said = max((number for number, entry in enumerate(entries) if entry.kind not in (TOOL, NOTICE)), default=-1)
     for number, entry in enumerate(entries):
         if number <= last_said or waiting.get(entry.call_id) is not entry:

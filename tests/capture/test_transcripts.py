@@ -251,6 +251,16 @@ def test_a_growing_file_only_ever_gains_observations(tmp_path, records):
         assert so_far == whole[: len(so_far)]
 
 
+def test_a_result_that_was_written_before_its_call_is_paired_with_it(tmp_path):
+    session = ClaudeSession("/src/shop").tool("Bash", COMMAND, ERROR, failed=True)
+    assert Reading(write_lines(tmp_path / "s.jsonl", reversed(session.records))).said == [STORY[1]]
+
+
+def test_a_transcript_that_yields_nothing_is_warned_of(tmp_path):
+    path = write_lines(tmp_path / "s.jsonl", rollout("/src/shop", ("event_msg", {"type": "of_a_later_release"})))
+    assert "No message was found" in Reading(path).summary.warnings[0]
+
+
 def test_a_repeated_prompt_and_a_test_that_fails_then_passes_are_two_each(tmp_path):
     session = ClaudeSession("/src/shop").prompt("again").tool("Bash", COMMAND, ERROR, failed=True)
     session.prompt("again").tool("Bash", COMMAND, "4 passed")
