@@ -88,3 +88,9 @@ def pinned_records(view: View) -> list[Row]:
     )
     records = {row["record"]["id"]: row["record"] for row in rows}
     return [each for each in records.values() if weight.is_pinned(weight.Signal(*s) for s in each["life"]["signals"])]
+
+
+def strengths(home: Home, view: View, facts: Sequence[Row]) -> dict[str, float]:
+    """Each fact's weight after decay, by its id, in one read."""
+    lives = with_lives(view, [fact["version_id"] for fact in facts]) if facts else {}
+    return {row["id"]: standing_of(home, view, row).strength for row in lives.values()}
