@@ -1,0 +1,156 @@
+"""Adding, changing, claiming and importing tasks."""
+
+import json
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
+
+import strawberry
+
+from ....graph.accept import Accepted
+from ....graph.queries.work import tasks as queries
+from ....graph.queries.work.sent import sent_before
+from ....schema import limits
+from ....schema.errors import BadInput, GraphUnavailable
+from ....schema.events import Event
+from ....schema.ids import derived_id
+from ....schema.times import DAY, SECOND
+from ....schema.work.tasks import TaskStatus, task_id
+from ..context import Context, Info, Receipt, Wait, WriteState
+from ..scalars import DateTime
+from ..work.checks import checked_name, checked_past, optional_name
+from ..work.task_inputs import ImportedTask, TaskInput, TaskUpdate
+from ..work.task_types import Task, load_tasks
+
+Input = TypeVar("Input")
+At = Annotated[DateTime | None, strawberry.argument(description="When it happened. Default: now.")]
+
+_LONGEST_LEASE_SECONDS = 30 * DAY // SECOND
+
+
+@strawberry.type(description="The acknowledgement of a write to tasks.")
+class TaskReceipt(Receipt):
+    project: strawberry.Private[str]
+
+    @strawberry.field(description="The task as it now stands; the first, if there were several. Null while QUEUED.")
+    async def task(self, info: Info) -> Task | None:
+        if self.state == WriteState.QUEUED or not self.ids:
+            return None
+        return await _current(info.context, self.project, self.ids[0])
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Add a task.")
+    async def add_task(self, info: Info, project: str, task: TaskInput, wait: Wait = True) -> TaskReceipt:
+        return _with_task(await info.context.submit([_adding(info.context, project, task)], wait), project)
+
+    @strawberry.mutation(description="Add tasks. One may link to an earlier one by its key.")
+    async def add_tasks(self, info: Info, project: str, tasks: list[TaskInput], wait: Wait = True) -> Receipt:
+        def accept() -> Accepted:
+            events = _each(tasks, lambda task: _adding(info.context, project, task))
+            return Accepted([event.id for event in events], events)
+
+        return await info.context.write(accept, wait)
+
+    @strawberry.mutation(description="Change a task's fields, status, labels or links, or add a note.")
+    async def update_task(
+        self, info: Info, project: str, id: strawberry.ID, update: TaskUpdate, at: At = None, wait: Wait = True
+    ) -> TaskReceipt:
+        return await _update(info.context, project, id, update, at, wait)
+
+    @strawberry.mutation(description="Close a task, which frees those that wait for it.")
+    async def close_task(
+        self, info: Info, project: str, id: strawberry.ID, reason: str | None = None, at: At = None, wait: Wait = True
+    ) -> TaskReceipt:
+        update = TaskUpdate(status=TaskStatus.CLOSED, close_reason=reason)
+        return await _update(info.context, project, id, update, at, wait)
+
+    @strawberry.mutation(
+        description="Take a ready task for `leaseSeconds`. Of several claimants one wins; the rest get CONFLICT. "
+        "With `renew` the holder extends the lease. It needs the graph, and is never queued."
+    )
+    async def claim_task(
+        self,
+        info: Info,
+        project: str,
+        id: strawberry.ID,
+        by: str | None = None,
+        lease_seconds: int = 3600,
+        renew: bool = False,
+        session: str | None = None,
+    ) -> Task:
+        context = info.context
+        limits.check_count("The lease, in seconds,", lease_seconds, _LONGEST_LEASE_SECONDS, least=1)
+        context.backend.graph.require_up()
+        body = {"action": "claim", "task": checked_name("id", id), "lease": lease_seconds * SECOND, "renew": renew}
+        names = {"by": optional_name("claimant", by), "session": optional_name("session", session)}
+        event = context.event("task", project, body | names)
+        event.body.setdefault("by", event.author)
+        if (await context.submit([event], wait=True)).state == WriteState.QUEUED:
+            await context.in_thread(context.backend.outbox.drop, [event.id])
+            raise GraphUnavailable("A claim needs the graph, which cannot be reached. See `everwhen status`.")
+        return await _current(context, project, id)
+
+    @strawberry.mutation(
+        description="Bring in tasks from another tracker, with their dates. `known` lists the unchanged."
+    )
+    async def import_tasks(self, info: Info, project: str, tasks: list[ImportedTask], wait: Wait = False) -> Receipt:
+        context = info.context
+
+        def accept() -> Accepted:
+            events = _each(tasks, lambda task: _importing(context, project, task))
+            seen = sent_before(context.backend, events)
+            known = {event.body["task"]: seen[event.id] for event in events if event.id in seen}
+            return Accepted([event.body["task"] for event in events], [e for e in events if e.id not in seen], known)
+
+        return await context.write(accept, wait)
+
+
+def _each(inputs: Sequence[Input], to_event: Callable[[Input], Event]) -> list[Event]:
+    limits.check_at_most("The number of tasks in one mutation", len(inputs), limits.INPUTS_PER_MUTATION)
+    events: list[Event] = []
+    for number, each in enumerate(inputs, 1):
+        try:
+            events.append(to_event(each))
+        except BadInput as error:
+            raise type(error)(f"In task {number}: {error}") from None
+        # The applier keeps a mutation's events in one transaction when they were accepted at one instant.
+        events[-1].accepted_at = events[0].accepted_at
+    return events
+
+
+def _adding(context: Context, project: str, task: TaskInput) -> Event:
+    patch = task.patch()
+    new_id = task_id(context.project(project), patch["set"].get("key") or uuid.uuid4().hex)
+    body = {"action": "add", "task": new_id, "patch": patch, "at": checked_past(task.at)}
+    event = context.event("task", project, body, new_id)
+    event.body.setdefault("at", event.accepted_at)
+    return event
+
+
+def _importing(context: Context, project: str, task: ImportedTask) -> Event:
+    snapshot = task.snapshot()
+    new_id = task_id(context.project(project), snapshot["key"])
+    event = context.event("task", project, {"action": "import", "task": new_id, "snapshot": snapshot}, bulk=True)
+    stored = event.body["snapshot"]
+    event.id = derived_id("evt", new_id, json.dumps(stored, sort_keys=True))
+    if "created_at" not in stored:
+        stored["created_at"] = stored.setdefault("updated_at", event.accepted_at)
+    return event
+
+
+async def _update(
+    context: Context, project: str, name: str, update: TaskUpdate, at: int | None, wait: bool
+) -> TaskReceipt:
+    body = {"action": "update", "task": checked_name("id", name), "patch": update.patch(), "at": checked_past(at)}
+    return _with_task(await context.submit([context.event("task", project, body)], wait, [name]), project)
+
+
+def _with_task(receipt: Receipt, project: str) -> TaskReceipt:
+    return TaskReceipt(project=project, **vars(receipt))
+
+
+async def _current(context: Context, project: str, name: str) -> Task:
+    view = await context.view(project)
+    return (await load_tasks(context, view, [await context.in_thread(queries.find_task_id, view, name)]))[0]

@@ -1,0 +1,52 @@
+"""Checks that the inputs of tasks, proposals, goals and checkpoints share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ....extractors.redact import redact
+from ....graph.outbox.append import now
+from ....schema import limits
+from ....schema.errors import BadInput, Forbidden
+from ....schema.times import SECOND
+from ..context import Context
+
+_SKEW = 60 * SECOND
+
+
+def checked_text(what: str, text: str, longest: int = limits.FACT_CHARS) -> str:
+    limits.check_at_most(f"The length of the {what}, in characters,", len(text), longest)
+    if not redact(text).strip():
+        raise BadInput(f"The {what} is empty" + (" once its <private> spans are dropped." if text.strip() else "."))
+    return text.strip()
+
+
+def optional_text(what: str, text: str | None, longest: int = limits.FACT_CHARS) -> str | None:
+    return checked_text(what, text, longest) if text and text.strip() else None
+
+
+def checked_name(what: str, name: str) -> str:
+    return checked_text(what, name, limits.NAME_CHARS)
+
+
+def optional_name(what: str, name: str | None) -> str | None:
+    return optional_text(what, name, limits.NAME_CHARS)
+
+
+def checked_names(what: str, names: Sequence[str] | None) -> list[str]:
+    limits.check_at_most(f"The number of {what}", len(names or ()), limits.ITEMS_PER_LIST)
+    return list(dict.fromkeys(checked_name(f"name among the {what}", name) for name in names or ()))
+
+
+def checked_past(instant: int | None) -> int | None:
+    if instant is not None and instant > now() + _SKEW:
+        raise BadInput("`at` says when something happened, so it cannot be in the future.")
+    return instant
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value not in (None, [], {})}
+
+
+def require_reviewer(context: Context, what: str) -> None:
+    if not context.caller.reviewer:
+        raise Forbidden(f"{what} takes a person, with the review token. Ask the user to run `everwhen review`.")
