@@ -15,7 +15,7 @@ def texts(client, project, **as_of):
 
 def pages(client, project, query, **as_of):
     hits = client.recall(project, query, **as_of).hits
-    return [hit.observation["text"] for hit in hits if not hit.fact and hit.observation["role"] == "DOCUMENT"]
+    return [hit.observation["text"] for hit in hits if hit.id.startswith("obs_") and hit.observation["role"] == "DOCUMENT"]
 
 
 def test_a_changed_file_updates_what_came_from_it_and_the_past_stays(tmp_path, take, client, project):

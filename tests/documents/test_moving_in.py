@@ -15,7 +15,7 @@ def texts(client, project, day=None):
 
 
 def found(client, project, query):
-    return next(hit.observation for hit in client.recall(project, query).hits if not hit.fact)
+    return next(hit.observation for hit in client.recall(project, query).hits if hit.id.startswith("obs_"))
 
 
 def write(path, *records, between="\n"):
