@@ -81,14 +81,17 @@ class Reviser:
         return f"{self._prefix}{digest(source)}:"
 
     def _replace(self, revised: Sequence[tuple[Contents, dict[str, str | None]]]) -> None:
+        if self._sink.dry_run or not revised or not self._sink.admits(self._project):
+            return
         groups = []
         for contents, kept in revised:
             prefix = self._prefix_of(contents.source)
             outdated = self._stored.current.get(prefix, set()) - kept.keys()
-            if (outdated or not self._stored.complete) and self._sink.admits(self._project):
+            if outdated or not self._stored.complete:
                 groups.append({"keyPrefix": prefix, "keep": list(kept), "at": format_instant(contents.changed_at)})
+            if outdated:
                 self._sink.count("replaced records", self._project, len(outdated))
-        if groups and not self._sink.dry_run:
+        if groups:
             self._sink.flush()
             for batch in _batches(groups):
                 self._sink.client.execute(_REPLACE, project=self._project, groups=batch)

@@ -1,6 +1,8 @@
 """Documents that change, imported again and again."""
 
+from bench.suites import decision_records
 from everwhen.schema.drafts import FactDraft, ObservationDraft
+from support.data import shared_data
 
 RECORD = "# {title}\n\nDate: {date}\n\n## Status\n\n{status}\n\n## Context\n\nLoad.\n\n## Decision\n\nSo be it.\n"
 
@@ -15,7 +17,9 @@ def texts(client, project, **as_of):
 
 def pages(client, project, query, **as_of):
     hits = client.recall(project, query, **as_of).hits
-    return [hit.observation["text"] for hit in hits if hit.id.startswith("obs_") and hit.observation["role"] == "DOCUMENT"]
+    return [
+        hit.observation["text"] for hit in hits if hit.id.startswith("obs_") and hit.observation["role"] == "DOCUMENT"
+    ]
 
 
 def test_a_changed_file_updates_what_came_from_it_and_the_past_stays(tmp_path, take, client, project):
@@ -118,3 +122,10 @@ def test_two_repositories_in_one_project_keep_their_own_files(repository, tmp_pa
     assert take(repository.path).sources["documents"] == 1
     take(other.path)
     assert texts(client, project) == ["Lint before pushing.", "Sign every tag."]
+
+
+def test_a_real_log_gives_its_links_and_what_was_in_force(client, project):
+    links = decision_records.labelled_links(shared_data("adr"), "log4brains")
+    counts = decision_records.score(client, project, shared_data("adr", "log4brains", "records"), links)
+    assert (counts["found"], counts["false"], counts["exact"]) == (1, 0, 9)
+    assert counts["right days"] == counts["days"] > 10

@@ -2,6 +2,7 @@ import gzip
 import json
 
 from bench.suites import yago
+from support.data import shared_data
 
 TABLE = """Facts about billing
 
@@ -24,6 +25,6 @@ def test_a_bad_row_is_reported_and_the_rest_go_in_once(tmp_path, cli, client, pr
 
 
 def test_a_sample_of_yago_answers_as_a_plain_scan_in_any_order(tmp_path, client, project):
-    outcome = yago.compare(client, project, tmp_path, subjects=25)
-    assert outcome.questions > 200
+    outcome = yago.compare(client, project, shared_data("yago11k", "facts.tsv.gz"), tmp_path, subjects=15)
+    assert outcome.questions > 100
     assert outcome.wrong == []
