@@ -36,7 +36,8 @@ _NOT_SECRETS = frozenset(
 def mask_assignments(text: str) -> str:
     if "=" not in text and ":" not in text and "--" not in text and "</" not in text:
         return text
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for match in re.finditer(_ASSIGNMENT, text):
         if match.start() >= position and (span := _secret_span(text, match)):
             kept += (text[position : span[0]], MASK)
@@ -69,7 +70,9 @@ def _secret_span(text: str, match: re.Match[str]) -> tuple[int, int] | None:
     # In a shell or a settings file a bare word is text. In code it is a variable.
     rest = text[bare.end() : bare.end() + 2]
     alone_on_line = lead.rstrip(" \t-")[-1:] in ("", "\n") and (rest[:1] in "\r\n" or rest == " #") and value == bare[0]
-    as_text = sign in (">", "") or (match[2] == "=" and (name.isupper() or name[0] == "-" or lead[-1:] in ("?", "&", ";")))
+    as_text = sign in (">", "") or (
+        match[2] == "=" and (name.isupper() or name[0] == "-" or lead[-1:] in ("?", "&", ";"))
+    )
     # In a call, an argument follows a bracket or a comma, and one follows it.
     in_prose = (
         lead[-1:] == " " and lead.rstrip()[-1:] not in ("", "(", ",") and bare[0][-1] not in ")," and rest[:1] != ","

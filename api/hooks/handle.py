@@ -57,7 +57,11 @@ def _act(call: HookCall, max_chars: int) -> str:
     wake(call.home)
     if call.event.kind == event.END:
         remove_old_notes(call.home)
-    return "\n\n".join(filter(None, texts))
+    if given := "\n\n".join(filter(None, texts)):
+        from ..context.usage import note_injection
+
+        note_injection(call.home, call.project, given)
+    return given
 
 
 def _payload(given: bytes) -> dict[str, Any]:

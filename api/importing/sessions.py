@@ -9,8 +9,8 @@ from pathlib import Path
 from ...extractors.sources.entries import NOTICE, Dropped, Entry, step_of
 from ...extractors.sources.source import OnBadLine, Source
 from ...extractors.sources.transcript import recency
+from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
-from ...schema.kinds import Role
 from ..project import root_of, session_folder
 from .importer import Importer
 from .sink import Sink
@@ -74,9 +74,8 @@ class _Transcript:
         key = step.key(marks)
         if not step.is_among(marks):
             marks.append(step.mark)
-        fields = {name: tuple(value) if isinstance(value, list) else value for name, value in step.fields.items()}
-        fields |= {"role": Role(fields["role"]), "key": key, "source": str(self._source.path.absolute())}
-        self._sink.observe(ObservationDraft(**fields), project, entry.line)
+        body = {**step.fields, "key": key, "source": str(self._source.path.absolute())}
+        self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
 
     def _folder_and_root(self, cwd: str, first: str) -> tuple[str, str]:
         if folder := session_folder(cwd, first):

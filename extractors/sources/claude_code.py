@@ -115,7 +115,8 @@ def _inherited(source: Source) -> dict[str, str]:
     relatives = [path for path in _files_by_first_uuid(source.path.parent).get(first, ()) if path != source.path]
     if not first or not relatives:
         return {}
-    own, sessions = _history(source.path), {}
+    own = _history(source.path)
+    sessions: dict[str, str] = {}
     for path in relatives:
         theirs = _history(path)
         if (_parting(theirs, own), path.name) < (_parting(own, theirs), source.path.name):

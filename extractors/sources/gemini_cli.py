@@ -32,8 +32,8 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
     base = Entry(NOTICE, session=session, cwd=_folder(source, text_at(chat.details, "projectHash")))
     if chat.details.get("kind") == "subagent":
         base.agent = SOME_SUBAGENT
-    for line, message in chat.messages.values():
-        yield from _from_message(message, base.but(at=instant(message.get("timestamp")), line=line))
+    for place, message in chat.messages.values():
+        yield from _from_message(message, base.but(at=instant(message.get("timestamp")), line=place))
 
 
 class _Chat:

@@ -105,7 +105,7 @@ class ToolCall:
             lines.append(last_words(output))
         elif prose := text_at(self._arguments, "plan") or (output if "questions" in self._arguments else ""):
             lines.append(redacted_within(prose, _PROSE_BYTES))
-        fields = {"role": "TOOL", "text": "\n".join(lines).strip(), "tool": name, "failed": failed}
+        fields: dict[str, Any] = {"role": "TOOL", "text": "\n".join(lines).strip(), "tool": name, "failed": failed}
         fields |= {"command": command or None, "files": [file for file in files if file] or None}
         return {key: value for key, value in fields.items() if value is not None}
 

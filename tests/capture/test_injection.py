@@ -28,8 +28,8 @@ def test_a_prompt_and_the_first_touch_of_a_file_bring_what_bears_on_them(client,
     text = f"The checkout retries payments three times in {file} because the gateway drops requests."
     client.remember(project, [FactDraft(text, kind=FactKind.DECISION, about=(file,))])
     # Neo4j plans each statement on first use, which a hook would not wait for.
-    for about in ({"query": question}, {"file": file}):
-        query = "query($p: String!, $query: String, $file: String) { context(project: $p, query: $query, file: $file) { text } }"
+    query = "query($p: String!, $q: String, $file: String) { context(project: $p, query: $q, file: $file) { text } }"
+    for about in ({"q": question}, {"file": file}):
         client.execute(query, p=project, **about)
 
     reading = ClaudeSession(tmp_path, project + "-1")
