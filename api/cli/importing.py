@@ -19,6 +19,7 @@ from ..importing.watch import Changes
 from .common import dim, note, plain, print_json
 
 _WATCH_SECONDS = 2
+_LONGEST_WATCH_SECONDS = 120
 _SHOWN = 10
 
 
@@ -53,9 +54,13 @@ class ImportRun:
         self.once(ask and sys.stdin.isatty(), changes)
         note("Watching for changes. Press Ctrl+C to stop.")
         with contextlib.suppress(KeyboardInterrupt):
+            busy_seconds = 0.0
             while True:
-                time.sleep(_WATCH_SECONDS)
+                # A changed file is read whole, so a large one that keeps changing must not keep a core busy.
+                time.sleep(max(_WATCH_SECONDS, min(busy_seconds * 4, _LONGEST_WATCH_SECONDS)))
+                started = time.process_time()
                 self._take_changes(changes)
+                busy_seconds = time.process_time() - started
 
     def _take_changes(self, changes: Changes) -> None:
         sink = self._new_sink()
@@ -107,6 +112,8 @@ def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) ->
     total = sink.summary.taken.total()
     if total or sink.summary.known.total():
         sink.client.wait_until_applied(lambda pending: show("Indexing", max(total - pending, 0), total))
+        if parked := sink.client.execute("{ status { parked } }")["status"]["parked"]:
+            sink.warn(f"The graph refused {_counted(parked, 'writes')}, now or earlier. See `everwhen status`.")
 
 
 def _print_summary(summary: Summary) -> None:

@@ -37,6 +37,9 @@ def read(payload: dict[str, Any], kinds: Mapping[str, str] = KINDS) -> HookEvent
     source = text_at(payload, "source", "trigger", "reason")
     if kind is None or (kind == event.PROMPT and source in _MACHINE_PROMPTS) or payload.get("is_interrupt"):
         return None
+    # Claude Code runs agents without a type for its own ends, such as suggesting the next prompt.
+    if kind == event.SUBAGENT and payload.get("agent_type") == "":
+        return None
     found = HookEvent(
         kind,
         session=text_at(payload, "session_id"),

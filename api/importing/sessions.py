@@ -11,6 +11,7 @@ from ...extractors.sources.source import OnBadLine, Source
 from ...extractors.sources.transcript import recency
 from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
+from ...schema.errors import BadInput
 from ..project import root_of, session_folder
 from .importer import Importer
 from .sink import Sink
@@ -29,7 +30,10 @@ def transcript_importer(
     priority: int = 80,
 ) -> Importer:
     def read_into(source: Source, sink: Sink) -> None:
-        _Transcript(host, source, sink).take(read(source, sink.skip))
+        try:
+            _Transcript(host, source, sink).take(read(source, sink.skip))
+        except KeyError as column:
+            raise BadInput(f"It has no {column}. {host} may have changed its format.") from None
 
     return Importer(host, description, detect, read_into, priority=priority, places=places, recency=recency)
 

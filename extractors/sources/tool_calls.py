@@ -44,7 +44,8 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell", "cmd")
 _LAUNCHERS = (*_SHELLS, "sudo", "env", "time", "nice", "nohup", "exec", "command", "timeout", "xargs", "uv", "uvx")
 _LAUNCHER_WORDS = (*_LAUNCHERS, "pipx", "poetry", "run", "tool", "do", "then", "else", "if", "py", "{", "!")
 # Their output is a file's content or a listing, which says nothing about how the work went.
-_VIEWERS = ("cat", "sed", "nl", "head", "tail", "ls", "find", "grep", "rg", "pwd", "wc", "awk", "env", "printenv")
+_FILE_VIEWERS = ("cat", "sed", "nl", "head", "tail")
+_VIEWERS = (*_FILE_VIEWERS, "ls", "find", "grep", "rg", "pwd", "wc", "awk", "env", "printenv")
 _GIT_VIEWERS = ("git diff", "git show", "git log", "git status", "git blame", "git grep")
 _BOOKKEEPING = (
     *("todowrite", "todoread", "todo", "writetodos", "updateplan", "tasklist", "taskget", "taskupdate", "toolsearch"),
@@ -66,8 +67,10 @@ class ToolCall:
         if "*** Begin Patch" in patch[:200]:
             self.paths += [line.partition(": ")[2] for line in patch.splitlines() if line.startswith(_PATCH_HEADINGS)]
             self.command = ""
-        self.paths = list(dict.fromkeys(self._absolute(path.strip()) for path in self.paths))
         self._command_lines = [line.split() for line in self.command[:20_000].translate(_SEPARATORS).split("\n")]
+        if "<<" not in self.command:
+            self.paths += [word for line in self._command_lines for word in _files_shown(line)]
+        self.paths = list(dict.fromkeys(self._absolute(path.strip()) for path in self.paths))
 
     @property
     def files(self) -> list[str]:
@@ -140,6 +143,14 @@ def _named_paths(arguments: dict[str, Any]) -> list[str]:
     paths = [text_at(part, *_FILE_KEYS) for part in (arguments, *objects_at(arguments, "edits"))]
     listed = arguments.get("paths")
     return [path for path in (*paths, *(listed if isinstance(listed, list) else ())) if path and isinstance(path, str)]
+
+
+def _files_shown(words: list[str]) -> list[str]:
+    """Some agents read files only through commands such as `sed -n 1,80p cart.py`."""
+    if not words or words[0] not in _FILE_VIEWERS:
+        return []
+    plain = (word for word in words[1:] if word[0] != "-" and not any(mark in word for mark in "*?$<>{,=\\"))
+    return [word for word in plain if "." in word and word.rpartition(".")[2].isalnum()]
 
 
 def _program(words: list[str]) -> str:

@@ -66,6 +66,13 @@ def test_a_success_keeps_its_last_line_unless_it_only_shows_a_file():
     assert shell("cd api && cat cart.py | head", "FAILED = 1")["text"] == "$ cd api && cat cart.py | head"
 
 
+def test_a_file_that_a_command_shows_is_among_its_files():
+    assert shell("nl -ba cart.py | sed -n '1,80p;s/a.b/c/' && cat ../docs/a.md *.txt")["files"] == [
+        "api/cart.py",
+        "docs/a.md",
+    ]
+
+
 def test_a_failure_is_seen_through_a_pipe():
     assert shell("pytest | tail", "== 2 failed, 3 passed in 1s ==")["failed"] is True
     assert shell("pytest | tail", "== 0 failed, 3 passed in 1s ==")["failed"] is False
