@@ -26,7 +26,7 @@ _LONGEST_DELAY_SECONDS = 3
 _LOOK_AROUND_SECONDS = 5
 _LONGEST_LIFE = 3_600 * SECOND
 # After these no copy of the old text may be left, and which items they reach cannot be told from the event.
-_ERASING = ("forget", "forget_project", "move_project")
+_ERASING = ("forget", "forget_project", "move_project", "retention")
 
 log = logging.getLogger(__name__)
 
@@ -205,4 +205,4 @@ def _targets(event: Event) -> set[str]:
         return {body["supersedes"]}
     if event.kind == "retract_fact" or (event.kind == "end_fact" and body.get("at", 0) <= now()):
         return {body["id"]}
-    return set(body["ids"]) if event.kind == "forget" else set()
+    return set(body["ids"]) if event.kind in ("forget", "retention") else set()

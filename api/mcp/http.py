@@ -53,4 +53,4 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
     def branch() -> str | None:
         return current_branch(folder) if folder and caller.projects is None else None
 
-    return Connection(execute, project_of_url, branch)
+    return Connection(runtime.home, execute, project_of_url, branch)

@@ -7,7 +7,7 @@ from typing import Any
 from ...extractors.fence import wrap
 from ..context.items import Item
 
-FACT_FIELDS = "id kind text reason host validFrom validTo holds"
+FACT_FIELDS = "id project kind text reason host validFrom validTo holds"
 PAGE_FIELDS = "pageInfo { hasNextPage endCursor }"
 _EXCERPT_CHARS = 500
 # Claude Code refuses a result above 25,000 tokens.
@@ -54,6 +54,7 @@ def fact_line(fact: dict[str, Any], *notes: str | None) -> str:
         fact["kind"].lower(),
         fact["validFrom"][:10] + (f" until {fact['validTo'][:10]}" if fact["validTo"] else ""),
         fact["host"],
+        "in project @user" if fact["project"] == "@user" else None,
         fact["id"],
     )
 

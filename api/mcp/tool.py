@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ...graph.home import Home
 from ...schema.errors import BadInput, error_for
 
 
@@ -28,6 +29,7 @@ class Parameter:
 class Connection:
     """How a transport reaches the GraphQL API, and for whom."""
 
+    home: Home
     # Takes a query and its variables, and gives the whole GraphQL response.
     request: Callable[[str, dict[str, Any]], dict[str, Any]]
     # Raises `BadInput` if the host has not said where it works.

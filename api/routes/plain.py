@@ -11,6 +11,7 @@ from pydantic.alias_generators import to_camel
 
 from ...schema.errors import error_for
 from ...schema.kinds import FactKind, Role
+from ..context.usage import note_injection
 from ..runtime import Runtime
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -133,7 +134,9 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
     @router.post("/context")
     async def context(body: ContextRequest, request: Request) -> Context:
         """Text for a prompt, within a budget of tokens."""
-        return await run(request, Context, _CONTEXT, query=body.query, budget=body.budget_tokens, **body.variables())
+        found = await run(request, Context, _CONTEXT, query=body.query, budget=body.budget_tokens, **body.variables())
+        note_injection(runtime.home, body.project, found.text)
+        return found
 
     @app.get("/openapi.json")
     async def describe() -> dict[str, Any]:

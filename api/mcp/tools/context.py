@@ -1,4 +1,5 @@
 from ....schema import limits
+from ...context.usage import note_injection
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _CONTEXT = """query($project: String!, $query: String, $budget: Int!, $asOf: AsOf) {
@@ -11,6 +12,7 @@ def _context(call: Call) -> str:
     budget = call.get("budget_tokens", 2000)
     limits.check_count("budget_tokens", budget, _MOST_TOKENS)
     context = call.execute(_CONTEXT, query=call.get("query"), budget=budget, asOf=call.as_of)["context"]
+    note_injection(call.connection.home, call.project, context["text"])
     warning = "\nThe graph is down, so this may be incomplete." if context["degraded"] else ""
     return str(context["text"] or "Nothing relevant is remembered.") + warning
 
