@@ -9,7 +9,7 @@ from ...graph.queries.provenance import replaced
 from ...graph.recall.answer import Answer, Question, answer
 from ...graph.recall.hits import Hit
 from ...graph.recall.scope import RecallFilter
-from ...schema.kinds import FactKind, Lane
+from ...schema.kinds import FactKind, Lane, Role
 from ...schema.names import entity_key
 from .ask import Ask, names_any
 from .items import Item, Offer
@@ -28,13 +28,15 @@ def query_offers(ask: Ask, query: str) -> tuple[list[Offer], bool]:
     hits = relevant(query, found.hits)
     facts = [hit.fact for hit in hits if hit.fact]
     passages = [hit for hit in hits if not hit.outdated and hit.observation and hit.id == hit.observation["id"]]
+    # What people and agents said comes before what tools printed.
+    passages.sort(key=lambda hit: (hit.observation or {})["role"] == Role.TOOL)
     if hits and not found.degraded:
         # Who asks in the words of a retired fact is told what replaced it.
         if successors := sorted({successor for hit in hits for successor in hit.successors}):
             facts += facts_by_id(found.view, successors)
         passages = _without_echoes(found, passages, facts)
     return [
-        Offer([ask.fact_item(_FACTS, fact) for fact in facts], 0.4),
+        Offer([ask.fact_item(_FACTS, fact) for fact in facts], 0.25),
         Offer([item for hit in passages if (item := _passage_item(ask, hit))]),
     ], found.degraded
 
