@@ -6,12 +6,12 @@ from enum import StrEnum
 from typing import Any
 
 from ..errors import BadInput
-from ..ids import derived_id
+from ..ids import digest
 from ..times import OPEN
 
 ID_PREFIX = "task_"
 # Short enough to type, long enough for a million tasks in one store.
-_ID_CHARS = len(ID_PREFIX) + 12
+_ID_DIGITS = 12
 PRIORITIES = range(5)
 TASK_LINKS = ("blockers", "parents", "discovered_from", "related")
 LISTS = (*TASK_LINKS, "labels", "facts", "files", "sessions")
@@ -116,8 +116,12 @@ class Task:
 _FIELDS = tuple(each.name for each in fields(Task))
 
 
+def short_id(prefix: str, *identity: str) -> str:
+    return f"{prefix}_{digest(*identity)[:_ID_DIGITS]}"
+
+
 def task_id(*identity: str) -> str:
-    return derived_id(ID_PREFIX.rstrip("_"), *identity)[:_ID_CHARS]
+    return short_id(ID_PREFIX.rstrip("_"), *identity)
 
 
 def task_from(properties: Mapping[str, Any]) -> Task:

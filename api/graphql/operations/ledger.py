@@ -1,0 +1,199 @@
+"""The reviewed ledger: agents propose, a person decides."""
+
+import uuid
+
+import strawberry
+
+from ....extractors.tokens import count_tokens
+from ....graph.accept import redacted_name
+from ....graph.database import Row
+from ....graph.queries import history, paging
+from ....graph.queries.view import View
+from ....graph.queries.work import ledger as queries
+from ....graph.settings import load
+from ....schema.errors import BadInput
+from ....schema.ids import derived_id
+from ....schema.settings.work import Work
+from ....schema.times import OPEN
+from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning, topic_key
+from ..context import AsOf, Info, Receipt, Wait, described, required
+from ..records import Fact, PageInfo, as_fact, page_info
+from ..scalars import DateTime
+from ..work.checks import checked_name, checked_past, checked_text, optional_name, optional_text, require_reviewer
+from ..work.once import submit_once
+
+strawberry.enum(ProposalStatus, description="Whether a person has decided on a proposal, and how.")
+
+_TOPIC = "architecture, invariants, performance, pitfalls, or a word of your own."
+
+
+@strawberry.type(description="An approved fact that holds.")
+class LedgerEntry:
+    id: strawberry.ID = required("Accepted wherever a fact's id is.")
+    text: str = required("The wording that was approved.")
+    reason: str | None = required("Why it should last.")
+    topic: str = required(_TOPIC)
+    approved_by: str = required("Who approved it.")
+    approved_at: DateTime = required("When.")
+    fact: Fact = required("The fact that it states.")
+
+
+@strawberry.type(description="The approved facts of a project and of `@user`, by topic.")
+class Ledger:
+    entries: list[LedgerEntry] = required("By topic, then oldest first.")
+    tokens: int = required("The size of their text.")
+    budget_tokens: int = required("What they should fit in.")
+    warning: str | None = required("Set from 80% of the budget on.")
+    known_at: DateTime = required("The recorded time at which it was read.")
+
+
+@strawberry.type(description="A change to the ledger that someone asks for.")
+class Proposal:
+    id: strawberry.ID = required("Unique in the store.")
+    text: str | None = required("The fact. Null if it asks to retire the one that it `replaces`.")
+    topic: str = required(_TOPIC)
+    reason: str | None = required("Why it should last.")
+    status: ProposalStatus = required("What was decided.")
+    proposed_by: str = required("The person or token that sent it.")
+    host: str | None = required("The agent that it came through.")
+    at: DateTime = required("When it was proposed.")
+    reviewed_by: str | None = required("Who decided.")
+    reviewed_at: DateTime | None = required("When.")
+    note: str | None = required("The reviewer's remark.")
+    fact_id: strawberry.ID | None = required("The ledger entry that its approval made.")
+    view: strawberry.Private[View]
+    target: strawberry.Private[str | None]
+
+    @strawberry.field(description="The fact that it would replace or retire.")
+    async def replaces(self, info: Info) -> Fact | None:
+        row = await info.context.in_thread(history.find_fact, self.view, self.target) if self.target else None
+        return as_fact(self.view, row) if row else None
+
+
+@strawberry.type(description="Some proposals, oldest first.")
+class ProposalPage:
+    nodes: list[Proposal] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.input(description="A long-lived fact for the ledger. With `replaces` and no `text`, a retirement.")
+class ProposalInput:
+    reason: str = required("Why it should last, or why the old one should go.")
+    text: str | None = described("The fact, so that it makes sense alone.")
+    topic: str | None = described(f"{_TOPIC} Default: that of the entry it replaces, else {DEFAULT_TOPIC}.")
+    replaces: strawberry.ID | None = described("The fact that ends when this is approved.")
+    key: str | None = described("The caller's own id. Sending it again changes nothing.")
+    at: DateTime | None = described("When it was proposed. Default: now.")
+    host: str | None = described("The agent that it came through.")
+    session: str | None = described("The session in which it came up.")
+    source: str | None = described("The file that it was read from.")
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="The approved facts that hold.")
+    async def ledger(self, info: Info, project: str, as_of: AsOf | None = None) -> Ledger:
+        context = info.context
+        view = await context.view(project, as_of)
+        entries = await context.in_thread(queries.ledger_entries, view)
+        tokens = sum(count_tokens(entry["text"]) for entry in entries)
+        budget = load(context.runtime.home, Work).ledger_tokens
+        return Ledger(
+            entries=[_as_entry(view, entry) for entry in entries],
+            tokens=tokens,
+            budget_tokens=budget,
+            warning=budget_warning(tokens, budget),
+            known_at=DateTime(view.known_at),
+        )
+
+    @strawberry.field(description="Proposals of the given `statuses`; by default those that await review.")
+    async def proposals(
+        self,
+        info: Info,
+        project: str,
+        statuses: list[ProposalStatus] | None = None,
+        as_of: AsOf | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> ProposalPage:
+        view, last = paging.resume(await info.context.view(project, as_of), first, after, [-OPEN, ""])
+        wanted = statuses or [ProposalStatus.PENDING]
+        rows = await info.context.in_thread(queries.list_proposals, view, wanted, last, first + 1)
+        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
+        return ProposalPage(nodes=[_as_proposal(view, row) for row in page.rows], page_info=page_info(page))
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Ask for a change to the ledger. It takes effect when a person approves it.")
+    async def propose(self, info: Info, project: str, proposal: ProposalInput, wait: Wait = True) -> Receipt:
+        if proposal.text is None and proposal.replaces is None:
+            raise BadInput("A proposal needs a text, or the id of a fact to retire.")
+        key = proposal.key and redacted_name(checked_name("key", proposal.key))
+        body = {
+            "text": None if proposal.text is None else checked_text("text", proposal.text),
+            "reason": checked_text("reason", proposal.reason),
+            "topic": None if proposal.topic is None else topic_key(checked_name("topic", proposal.topic)),
+            "at": checked_past(proposal.at),
+            **{
+                name: optional_name(name, getattr(proposal, name)) for name in ("replaces", "host", "session", "source")
+            },
+        }
+        new_id = derived_id("prop", info.context.project(project), key or uuid.uuid4().hex)
+        return await submit_once(info.context, info.context.event("propose", project, body, new_id), wait)
+
+    @strawberry.mutation(
+        description="Approve or reject a proposal. It needs the review token. `text` and `topic` edit what is "
+        "approved; `by` and `at` record a decision that someone else made, or made earlier."
+    )
+    async def review_proposal(
+        self,
+        info: Info,
+        project: str,
+        id: strawberry.ID,
+        approve: bool,
+        text: str | None = None,
+        topic: str | None = None,
+        note: str | None = None,
+        by: str | None = None,
+        at: DateTime | None = None,
+        wait: Wait = True,
+    ) -> Receipt:
+        require_reviewer(info.context, "Reviewing")
+        if not approve and (text, topic) != (None, None):
+            raise BadInput("A rejection takes no text or topic. Give a note instead.")
+        body = {
+            "proposal": checked_name("id", id),
+            "approved": approve,
+            "text": None if text is None else checked_text("text", text),
+            "topic": None if topic is None else topic_key(checked_name("topic", topic)),
+            "note": optional_text("note", note),
+            "by": optional_name("reviewer", by),
+            "at": checked_past(at),
+        }
+        return await info.context.submit([info.context.event("review", project, body)], wait, [id])
+
+
+def _as_entry(view: View, entry: Row) -> LedgerEntry:
+    return LedgerEntry(
+        approved_by=entry["by"],
+        approved_at=entry["at"],
+        fact=as_fact(view, entry["fact"]),
+        **{name: entry[name] for name in ("id", "text", "reason", "topic")},
+    )
+
+
+def _as_proposal(view: View, row: Row) -> Proposal:
+    review = row["review"] or {}
+    return Proposal(
+        view=view,
+        target=row.get("replaces"),
+        status=ProposalStatus(row["status"]),
+        proposed_by=row["by"],
+        reviewed_by=review.get("by"),
+        reviewed_at=review.get("at"),
+        note=review.get("note"),
+        fact_id=review.get("fact"),
+        **{name: row[name] for name in ("id", "topic", "at")},
+        **{name: row.get(name) for name in ("text", "reason", "host")},
+    )
