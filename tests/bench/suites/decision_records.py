@@ -26,7 +26,7 @@ class Expected:
 
 def plain_reading(path):
     text = re.sub(r"(?s)```.*?```", "", path.read_text(encoding="utf-8"))
-    title = re.search(r"(?m)^(?:title: (?:\|\n)?|# )\s*(?:\d+[.:]? +)?(.+)", text)[1].strip()
+    title = re.search(r"(?m)^(?:title: (?:\| *\n)?|# )\s*(?:\d+[.:]? +)?(.+)", text)[1].strip()
     status = re.search(r"(?im)^(?:#+ status\s+|(?:- )?status: )(partly superseded|on hold|\w+)", text)
     day = re.search(r"Date: (\d{4}-\d\d-\d\d)", text) or re.match(r"(\d{4}-\d\d-\d\d)", path.name)
     return Expected(
