@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from ...schema.drafts import FactDraft, ObservationDraft
 
+# Bookkeeping, such as a status or a version, must not crowd out what people said.
+BOOKKEEPING_WEIGHT = 0.3
+
 
 @dataclass(frozen=True, slots=True)
 class Claim:

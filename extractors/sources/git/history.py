@@ -9,11 +9,9 @@ from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.files import DELETED, FILE_STATUS, RENAMED_TO
 from ....schema.kinds import FactKind, Role
 from ....schema.limits import NAME_CHARS
-from ..contents import Contents
+from ..contents import BOOKKEEPING_WEIGHT, Contents
 from .command import Change, Commit
 
-# Bookkeeping must not crowd out what people said.
-BOOKKEEPING_WEIGHT = 0.3
 _LISTED_FILES = 50
 _REVERTS = re.compile(r"\b[Rr]everts commit ([0-9a-f]{7,64})\b")
 _TRAILER = re.compile(r"(?im)^(?:[a-z-]+-by|change-id): .*\n?")

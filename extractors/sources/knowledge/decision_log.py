@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ....schema.drafts import FactDraft
 from ....schema.kinds import FactKind
-from ..contents import Claim, Contents
+from ..contents import BOOKKEEPING_WEIGHT, Claim, Contents
 from .decision_links import SUPERSEDES, Link
 from .decision_record import ENDED, DecisionRecord
 
@@ -113,4 +113,4 @@ def _statuses(record: DecisionRecord, end: int | None, cause: object) -> Iterato
             draft = replace(
                 _about(record, "status", text), value=status, exclusive=True, valid_from=since, valid_to=until
             )
-            yield Claim(draft, (text, record.date, cause))
+            yield Claim(replace(draft, weight=BOOKKEEPING_WEIGHT), (text, record.date, cause))

@@ -52,9 +52,10 @@ def parse_markdown(text: str) -> Markdown:
 
 
 def unmarked(text: str) -> str:
-    """On one line, without link targets and bold marks. Code spans stay, since they mark names."""
+    """On one line, without link targets and emphasis. Code spans stay, since they mark names."""
     parts = re.split(r"(`[^`]*`)", _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text))
     parts[::2] = [re.sub(r"\*\*(?![/.])|(?<![/*])\*\*", "", part) for part in parts[::2]]
+    parts[::2] = [re.sub(r"(?<![\w/])_([^_\s][^_]{0,200})_(?!\w)", r"\1", part) for part in parts[::2]]
     return " ".join("".join(parts).split())
 
 

@@ -8,6 +8,7 @@ from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Role, Tier
 from ..values import object_at
+from .agentmemory_actions import read_actions
 from .store import Memory, Record, Store, id_of, labelled, name_of, names_of, records_of, share_of, text_of, weight_of
 
 _KINDS = {
@@ -47,6 +48,7 @@ def read_agentmemory(data: object, store: Store) -> None:
             store.left[f"agentmemory {name}"] += len(records)
     _graph(export, store)
     _facets(export, store)
+    read_actions(export, store)
     if any(
         isinstance(page := export.get(name), dict) and page.get("hasMore")
         for name in ("pagination", "collectionPagination")

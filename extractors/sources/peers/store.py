@@ -34,6 +34,14 @@ class Memory:
     retired_at: int | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Work:
+    """A task or a goal, as the API's input for importing one."""
+
+    project: str | None
+    fields: dict[str, Any]
+
+
 @dataclass(slots=True)
 class Store:
     tool: str
@@ -43,6 +51,8 @@ class Store:
     memories: dict[str, Memory] = field(default_factory=dict)
     # Pairs of ids: the older, then the newer.
     successions: set[tuple[str, str]] = field(default_factory=set)
+    # Each after those that it links to.
+    tasks: list[Work] = field(default_factory=list)
     # The working folder of each project, where the tool knows it.
     folders: dict[str, str] = field(default_factory=dict)
     # What has no place here, by description.
