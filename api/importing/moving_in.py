@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from ...extractors.sources.contents import Contents
 from ...extractors.sources.peers.store import Store
@@ -11,21 +12,42 @@ from ...schema.errors import BadInput
 from .revising import Reviser
 from .sink import Sink
 
+_TASKS = (
+    "mutation($project: String!, $tasks: [ImportedTask!]!) { importTasks(project: $project, tasks: $tasks) { known } }"
+)
+_TASKS_PER_MUTATION = 100
+
 
 def move_in(tool: str, source: Source, sink: Sink, fill: Callable[[Store], None]) -> None:
     store = Store(tool, sink.zone, source.path.stat().st_mtime_ns // 1_000)
     by_project: dict[str, list[Contents]] = defaultdict(list)
     try:
         fill(store)
-        projects = {name: _project(name, store, sink) for name in {each.project for each in store.memories.values()}}
+        names = {each.project for each in store.memories.values()} | {each.project for each in store.tasks}
+        projects = {name: _project(name, store, sink) for name in names}
         for memory, contents in store.contents():
             by_project[projects[memory.project]].append(contents)
     except (BadInput, *READ_ERRORS) as error:
         raise BadInput(f"This {tool} store cannot be read, and nothing was imported from it. {error}") from error
     for project, sources in by_project.items():
         Reviser(sink, project, tool).revise(sources)
+    for project in dict.fromkeys(projects[task.project] for task in store.tasks):
+        _send_tasks([task.fields for task in store.tasks if projects[task.project] == project], project, sink)
     for description, count in (+store.left).items():
         sink.skip(f"no place for: {description}", count=count)
+
+
+def _send_tasks(tasks: list[dict[str, Any]], project: str, sink: Sink) -> None:
+    if not sink.admits(project):
+        return
+    for start in range(0, len(tasks), _TASKS_PER_MUTATION):
+        batch = tasks[start : start + _TASKS_PER_MUTATION]
+        known = (
+            0
+            if sink.dry_run
+            else len(sink.client.execute(_TASKS, project=project, tasks=batch)["importTasks"]["known"])
+        )
+        sink.count("tasks", project, len(batch) - known, known)
 
 
 def _project(name: str | None, store: Store, sink: Sink) -> str:

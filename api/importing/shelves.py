@@ -1,6 +1,8 @@
 """Documents on disk: the project that each belongs to, the name that it goes by, and which of them are gone."""
 
+import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -8,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from ...extractors.sources.contents import Contents
 from ...extractors.sources.git import worktree
 from ...extractors.sources.knowledge.collection import Reading, read_collection
-from ...extractors.sources.knowledge.decision_record import read_record
+from ...extractors.sources.knowledge.decision_record import is_log_folder, read_record
 from ...extractors.sources.knowledge.document import Document
 from ...extractors.sources.knowledge.instructions import is_instruction_file
 from ...extractors.sources.source import READ_ERRORS, Source
@@ -107,19 +109,21 @@ def _is_gone(path: Path, folders: Sequence[Path]) -> bool:
 
 
 def _neighbours(shelf: _Shelf, texts: dict[str, str]) -> dict[str, str]:
-    """The files beside a decision record that was named alone: they may supersede it, or it them."""
-    alone = [
-        name
-        for name, text in texts.items()
-        if shelf.files[name].named and read_record(Document(name, text, 0, 0), None)
-    ]
+    """The unread files around a decision record: they may supersede it, or it them."""
+    by_place: dict[tuple[Path, str], list[str]] = defaultdict(list)
+    for name in texts:
+        by_place[shelf.path_of(name).parent, Path(name).suffix].append(name)
     found = {}
-    for folder, suffix in {(shelf.path_of(name).parent, Path(name).suffix) for name in alone}:
-        for path in sorted(folder.glob(f"*{suffix}")):
-            try:
-                found[shelf.name_of(path)] = Source(path).text()
-            except (BadInput, *READ_ERRORS):
-                continue
+    for (folder, suffix), names in by_place.items():
+        if not any(read_record(Document(name, texts[name], 0, 0), None) for name in names):
+            continue
+        around = [*folder.glob(f"*{suffix}"), *folder.glob(f"*/*{suffix}")]
+        if folder != shelf.top and is_log_folder(folder.parent.name):
+            around += folder.parent.glob(f"*{suffix}")
+        for path in around:
+            if (name := shelf.name_of(path)) not in texts:
+                with contextlib.suppress(BadInput, *READ_ERRORS):
+                    found[name] = Source(path).text()
     return found
 
 

@@ -83,6 +83,11 @@ def test_a_memory_note_gives_its_description_date_and_reason() -> None:
     assert [claim.draft.text for claim in index.claims] == ["The user likes short answers."]
 
 
+def test_a_secret_is_masked_before_a_long_statement_is_cut():
+    key = "-----BEGIN PRIVATE KEY-----\n" + "madeUpMadeUp\n" * 200 + "-----END PRIVATE KEY-----"
+    assert "madeUp" not in repr(read("CLAUDE.md", f"Sign with this:\n{key}\n"))
+
+
 def test_a_long_document_is_split_and_nothing_is_lost() -> None:
     text = "我们决定用消息队列处理订单。\n\n" * 40_000
     parts = [part.text for part in read("notes.txt", text).observations]

@@ -81,6 +81,27 @@ def test_agentmemory_keeps_dates_weights_and_supersession(tmp_path, take, client
     assert not +take(path).taken
 
 
+def test_agentmemory_actions_become_tasks_with_their_blockers(tmp_path, take, client, project):
+    actions = [
+        {"id": "ship", "title": "Ship", "status": "blocked", "priority": 10, "createdAt": JANUARY},
+        {"id": "test", "title": "Test", "status": "pending", "priority": 5, "createdAt": JANUARY, "parentId": "plan"},
+        {"id": "plan", "title": "Plan", "status": "done", "priority": 1, "createdAt": JANUARY, "updatedAt": MARCH},
+    ]
+    edges = [("ship", "requires", "test"), ("test", "conflicts_with", "ship"), ("ship", "gated_by", "ci")]
+    edges = [dict(zip(("sourceActionId", "type", "targetActionId"), edge, strict=True)) for edge in edges]
+    path = write(tmp_path / "export.json", agentmemory_export(actions=actions, actionEdges=edges))
+    assert take(path).skipped.total() == 2
+    query = (
+        "query($p: String!) { tasks(project: $p, statuses: [OPEN, CLOSED]) { nodes { key priority status ready } } }"
+    )
+    assert {tuple(task.values()) for task in client.execute(query, p=project)["tasks"]["nodes"]} == {
+        ("ship", 0, "OPEN", False),
+        ("test", 2, "OPEN", True),
+        ("plan", 4, "CLOSED", False),
+    }
+    assert take(path).known["tasks"] == 3
+
+
 def test_agentmemory_standalone_needs_only_ids_and_content(tmp_path, take, client, project):
     take(write(tmp_path / "standalone.json", {"mem:memories": {"m": {"id": "m", "content": "Carts expire"}}}))
     assert texts(client, project) == ["Carts expire"]

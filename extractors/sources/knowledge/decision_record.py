@@ -26,7 +26,7 @@ _STATUS_WORDS = {
 _STATUS = re.compile("|".join(rf"\b({words})\b" for words in _STATUS_WORDS.values()), re.IGNORECASE)
 _STATUSES = list(_STATUS_WORDS)
 ENDED = ("superseded", "deprecated")
-_LOG_FOLDER = re.compile(r"(^|[/_-])(adrs?|madr|decisions?)([/_-]|$)", re.IGNORECASE)
+_LOG_FOLDER = re.compile(r"(^|[_-])(adrs?|madr|decisions?)([_-]|$)", re.IGNORECASE)
 _NOT_A_RECORD = re.compile(r"readme|_?index|toc|contributing|changelog", re.IGNORECASE)
 _TEMPLATE_NAME = re.compile(
     r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx+|nnn+|short|full|bare|minimal)*template(?:[\W_]\w+)?", re.IGNORECASE
@@ -67,6 +67,10 @@ class DecisionRecord:
     problem: str | None = None
 
 
+def is_log_folder(name: str) -> bool:
+    return bool(_LOG_FOLDER.search(name))
+
+
 def is_template(document: Document) -> bool:
     if not _has_record_form(document):
         return False
@@ -105,7 +109,7 @@ def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None
 
 def _has_record_form(document: Document) -> bool:
     markdown, stem = document.markdown, document.path.stem
-    if _LOG_FOLDER.search("/".join(document.path.parts[-3:-1])) and re.match(r"\d{3}", stem):
+    if any(map(is_log_folder, document.path.parts[-3:-1])) and re.match(r"\d{3}", stem):
         return True
     sections = [_section_name(block.text) for block in markdown.blocks if block.kind == "heading"]
     if sections.count("context") > 1 and sections.count("decision") > 1:  # Many records in one file.

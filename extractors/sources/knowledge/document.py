@@ -1,6 +1,5 @@
 """A document on its way in, and what it gives."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -8,12 +7,12 @@ from pathlib import PurePosixPath
 from ....schema.drafts import ObservationDraft
 from ....schema.kinds import Role
 from ....schema.limits import NAME_CHARS, OBSERVATION_BYTES
+from ...redact import redact
 from .markdown import Markdown, parse_markdown
 from .other_markup import as_markdown
 
 # A character takes up to four bytes, and redaction can lengthen a text.
 _PART_CHARS = OBSERVATION_BYTES // 5
-_PRIVATE = re.compile(r"<private>.*?(?:</private>|\Z)", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,12 @@ class Document:
 
     @cached_property
     def public_text(self) -> str:
-        """A private span can cover many blocks, so it must go before the text is cut up."""
-        return _PRIVATE.sub("", self.text)
+        """A secret or a private span can cover many blocks, so it must go before the text is cut up."""
+        return redact(self.text)
 
     @cached_property
     def markdown(self) -> Markdown:
-        return parse_markdown(as_markdown(self.public_text, self.path.suffix.lower()))
+        return parse_markdown(as_markdown(self.public_text.replace("\xa0", " "), self.path.suffix.lower()))
 
     def observations(self, *, extract: bool, at: int | None = None, tag: str = "document") -> list[ObservationDraft]:
         """The whole text: as one observation, unless it is too long for that."""

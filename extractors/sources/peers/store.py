@@ -1,6 +1,7 @@
 """Another tool's memories in our terms. A reader fills one of these whole before anything is written."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -12,10 +13,12 @@ from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.errors import BadInput
 from ....schema.kinds import Role
 from ....schema.times import parse_instant
+from ...redact import redact
 from ..contents import Claim, Contents, shortened
 from ..dates import from_epoch
 
 Record = Mapping[str, Any]
+_NAME_CHARS = limits.NAME_CHARS // 2
 _LIGHTEST, _HEAVIEST = 0.1, 5.0
 
 
@@ -122,7 +125,7 @@ class Store:
         observation, fact = memory.observation, memory.fact
         if fact and len(fact.text or "") > limits.FACT_CHARS // 2:
             observation = observation or ObservationDraft(fact.text or "", Role.DOCUMENT, extract=False)
-            fact = replace(fact, text=shortened(fact.text or "", limits.FACT_CHARS // 10))
+            fact = replace(fact, text=shortened(redact(fact.text or ""), limits.FACT_CHARS // 10))
         if observation:
             tags = (*observation.tags, "superseded") if successors else observation.tags
             found.observations.append(replace(observation, at=start, host=self.tool, tags=tags))
@@ -164,7 +167,9 @@ def text_of(value: object) -> str:
 
 
 def name_of(value: object) -> str | None:
-    return text_of(value)[: limits.NAME_CHARS // 2] or None
+    text = text_of(value)
+    # A secret that is cut in two would no longer be recognised.
+    return (redact(text)[:_NAME_CHARS] if len(text) > _NAME_CHARS else text) or None
 
 
 def names_of(*values: object) -> tuple[str, ...]:
@@ -182,7 +187,11 @@ def labelled(record: Record, *fields: str) -> str:
 
 
 def number_of(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and value == value else None
+    try:
+        number = float(str(value))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
 
 
 def share_of(value: object) -> float | None:
