@@ -1,13 +1,13 @@
 """Claude Code's session files: `projects/<folder>/<session>.jsonl`, and those of its subagents."""
 
-import functools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from .claude_forks import inherited_records
 from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, SUMMARY, TOOL, Entry
 from .notices import element
-from .source import READ_ERRORS, OnBadLine, Source
+from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
 from .values import object_at, objects_at, output_text, said_in, text_at
 
@@ -29,7 +29,7 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
 
 
 def _items(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry | Result]:
-    inherited = _inherited(source)
+    inherited = inherited_records(source)
     seen: set[str] = set()
     for line, record in source.json_lines(on_bad_line):
         uuid = text_at(record, "uuid")
@@ -104,53 +104,3 @@ def from_assistant_message(message: dict[str, Any], base: Entry) -> Iterator[Ent
 def _is_human(record: dict[str, Any]) -> bool:
     origin = object_at(record, "origin").get("kind", "human")
     return origin == "human" and not record.get("isMeta") and not record.get("teamName")
-
-
-def _inherited(source: Source) -> dict[str, str]:
-    """The session in which each record was first said, for a file that began as a copy of another's history.
-
-    Of two files with the same start, the one that ended or went its own way first is taken as the original.
-    """
-    first = _first_uuid(source.path)
-    relatives = [path for path in _files_by_first_uuid(source.path.parent).get(first, ()) if path != source.path]
-    if not first or not relatives:
-        return {}
-    own = _history(source.path)
-    sessions: dict[str, str] = {}
-    for path in relatives:
-        theirs = _history(path)
-        if (_parting(theirs, own), path.name) < (_parting(own, theirs), source.path.name):
-            sessions |= {uuid: session for uuid, (session, _) in theirs.items() if uuid not in sessions}
-    return sessions
-
-
-def _parting(history: dict[str, tuple[str, str]], other: dict[str, tuple[str, str]]) -> str:
-    return next((stamp for uuid, (_, stamp) in history.items() if uuid not in other), "")
-
-
-def _history(path: Path) -> dict[str, tuple[str, str]]:
-    records = (record for _, record in Source(path).json_lines(lambda reason, line: None))
-    return {
-        text_at(record, "uuid"): (text_at(record, "sessionId"), text_at(record, "timestamp"))
-        for record in records
-        if "message" in record
-    }
-
-
-def _files_by_first_uuid(folder: Path) -> dict[str, list[Path]]:
-    return _scan(folder, folder.stat().st_mtime_ns)
-
-
-@functools.lru_cache(maxsize=256)
-def _scan(folder: Path, modified: int) -> dict[str, list[Path]]:
-    files: dict[str, list[Path]] = {}
-    for path in sorted(folder.glob("????????-????-????-????-????????????.jsonl*")):
-        files.setdefault(_first_uuid(path), []).append(path)
-    return files
-
-
-def _first_uuid(path: Path) -> str:
-    try:
-        return next((text_at(record, "uuid") for record in Source(path).head_records if "message" in record), "")
-    except READ_ERRORS:
-        return ""

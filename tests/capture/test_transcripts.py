@@ -281,6 +281,16 @@ def test_a_fork_adds_only_what_was_said_after_it(tmp_path, marked):
     assert [draft.session for draft in Reading(tmp_path).drafts] == [first, first, second]
 
 
+def test_a_fork_made_after_compaction_repeats_nothing(tmp_path):
+    first, second = (f"{digit * 8}-0000-0000-0000-000000000000" for digit in "ba")
+    original = ClaudeSession("/src/shop", first).prompt("one").record("user", "So far.", isCompactSummary=True)
+    fork = ClaudeSession("/src/shop", second, day="2026-03-02")
+    fork.records.append({**original.records[1], "sessionId": second})
+    original.prompt("two").write(tmp_path / f"{first}.jsonl")
+    fork.prompt("three").write(tmp_path / f"{second}.jsonl")
+    assert sorted(text for _, text in Reading(tmp_path).said) == ["So far.", "one", "three", "two"]
+
+
 def test_a_subagent_and_a_summary_are_not_the_user_and_yield_no_facts(tmp_path):
     session = ClaudeSession("/src/shop").record("user", "Always use tabs", isSidechain=True, agentId="a1")
     session.record("user", "We use npm.", isCompactSummary=True)
