@@ -29,7 +29,9 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
 
     async def connect(context: Context) -> Connection:
         where = os.path.expanduser(known or (not project and await _first_root(context)) or os.getcwd())
-        return Connection(home, client.request, lambda: project or default_project(where), lambda: current_branch(where))
+        return Connection(
+            home, client.request, lambda: project or default_project(where), lambda: current_branch(where)
+        )
 
     async def run() -> None:
         server = build_server(connect)

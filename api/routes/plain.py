@@ -113,7 +113,7 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
         generate_unique_id_function=lambda route: route.name,
     )
 
-    async def run(request: Request, model: type[Answer], query: str, **variables: Any) -> Answer:
+    async def run(request: Request, model: type[Answer], query: str, /, **variables: Any) -> Answer:
         response = await runtime.execute(query, variables, request.state.caller)
         for error in response.get("errors") or ():
             raise error_for(error.get("extensions", {}).get("code", "BAD_INPUT"), error["message"])

@@ -29,7 +29,11 @@ def test_stored_text_cannot_close_the_fence(text):
 
 @pytest.mark.parametrize(
     "returned",
-    [json.dumps(wrap("secret")), json.dumps(wrap("secret")).replace("/", "\\/").replace("<", "\\u003c"), wrap("secret")[:-8]],
+    [
+        json.dumps(wrap("secret")),
+        json.dumps(wrap("secret")).replace("/", "\\/").replace("<", "\\u003c"),
+        wrap("secret")[:-8],
+    ],
 )
 def test_fenced_text_is_recognised_when_escaped_or_cut_short(returned):
     assert "secret" not in strip(returned)

@@ -22,7 +22,9 @@ def context(client, project):
 
 def converse(client, project, session, start, *turns):
     drafts = [
-        ObservationDraft(text, (Role.USER, Role.ASSISTANT)[number % 2], session=session, at=start + number * SECOND, host="codex")
+        ObservationDraft(
+            text, (Role.USER, Role.ASSISTANT)[number % 2], session=session, at=start + number * SECOND, host="codex"
+        )
         for number, text in enumerate(turns)
     ]
     return client.observe(project, drafts, wait=True).ids
@@ -37,7 +39,9 @@ def test_the_brief_has_what_holds_with_dates_sources_and_ids_and_is_on_disk(daem
     rule = FactDraft("Never push to main", kind=FactKind.RULE, valid_from=JANUARY, host="cursor", reason="it deploys")
     ended = FactDraft("Releases are frozen", valid_from=JANUARY, valid_to=JANUARY + DAY)
     rule_id, _ = client.remember(project, [rule, ended]).ids
-    converse(client, project, "s", JANUARY, "Can you look at the flaky upload test?", "It fails when the clock moves back.")
+    converse(
+        client, project, "s", JANUARY, "Can you look at the flaky upload test?", "It fails when the clock moves back."
+    )
 
     brief = context()["text"]
     assert f"- Never push to main (reason: it deploys) [2026-01-05, cursor, {rule_id}]" in brief
@@ -47,7 +51,9 @@ def test_the_brief_has_what_holds_with_dates_sources_and_ids_and_is_on_disk(daem
 
 
 def test_a_reversed_decision_is_shown_only_in_its_new_form(daemon, client, project, context):
-    converse(client, project, "one", JANUARY, "We decided to use MySQL for billing", "Good, MySQL it is for billing then.")
+    converse(
+        client, project, "one", JANUARY, "We decided to use MySQL for billing", "Good, MySQL it is for billing then."
+    )
     client.remember(project, [FactDraft("Billing is on Postgres", supersedes=client.facts(project)[0]["id"])])
 
     for text in (context()["text"], context("do we use MySQL for billing?")["text"], ready(daemon, project)):
@@ -82,9 +88,13 @@ def test_a_file_gets_the_facts_about_it_and_not_about_its_namesake(client, proje
 
 
 def test_what_is_forgotten_is_off_the_disk_when_forget_answers(daemon, client, project):
-    secret, _ = client.remember(project, [FactDraft("Orion's codename is PLUM-73"), FactDraft("Orion ships weekly")]).ids
+    secret, _ = client.remember(
+        project, [FactDraft("Orion's codename is PLUM-73"), FactDraft("Orion ships weekly")]
+    ).ids
     assert "PLUM-73" in ready(daemon, project)
-    client.execute("mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { state } }", p=project, id=secret)
+    client.execute(
+        "mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { state } }", p=project, id=secret
+    )
     assert "PLUM-73" not in read_brief(daemon.home, project)
     assert "ships weekly" in ready(daemon, project)
 

@@ -24,7 +24,9 @@ def test_the_plain_routes_answer_as_their_description_says(daemon, project):
     description = http.get("/openapi.json").json()
 
     def post(route, **body):
-        response = http.post(route, content=json.dumps({"project": project, **body}), headers={"Content-Type": "application/json"})
+        response = http.post(
+            route, content=json.dumps({"project": project, **body}), headers={"Content-Type": "application/json"}
+        )
         assert response.status_code == 200, response.text
         schema = description["paths"][route]["post"]["responses"]["200"]["content"]["application/json"]["schema"]
         Draft202012Validator({**schema, "components": description["components"]}).validate(response.json())

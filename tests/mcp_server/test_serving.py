@@ -54,7 +54,14 @@ def id_in(text, prefix="fact"):
 async def work_with_facts(call):
     slot = {"subject": "CI", "predicate": "runs on"}
     old = id_in(
-        await call("remember", text="CI runs on Jenkins", **slot, object="Jenkins", valid_from="2024-01-01", valid_to="2025-01-01")
+        await call(
+            "remember",
+            text="CI runs on Jenkins",
+            **slot,
+            object="Jenkins",
+            valid_from="2024-01-01",
+            valid_to="2025-01-01",
+        )
     )
     new = id_in(await call("remember", text="CI runs on Buildkite", **slot, object="Buildkite", kind="decision"))
     found = await call("recall", query="where does CI run", kinds="facts,decisions")

@@ -6,7 +6,11 @@ _END = """mutation($project: String!, $id: ID!, $at: DateTime) {
 _RETRACT = "mutation($project: String!, $id: ID!) { answer: retractFact(project: $project, id: $id) { state ids } }"
 _RATE = """mutation($project: String!, $id: ID!, $score: Float!) {
   answer: feedback(project: $project, id: $id, score: $score) { state ids } }"""
-_ACTIONS = {"end": ("Ended", _END, ("at",)), "retract": ("Retracted", _RETRACT, ()), "rate": ("Rated", _RATE, ("score",))}
+_ACTIONS = {
+    "end": ("Ended", _END, ("at",)),
+    "retract": ("Retracted", _RETRACT, ()),
+    "rate": ("Rated", _RATE, ("score",)),
+}
 
 
 def _correct(call: Call) -> str:

@@ -32,7 +32,11 @@ def _path(call: Call) -> str:
 
 
 def _history(call: Call) -> str:
-    asked = {"name": _entity(call, "predicate", "after"), "predicate": call.get("predicate"), "after": call.get("after")}
+    asked = {
+        "name": _entity(call, "predicate", "after"),
+        "predicate": call.get("predicate"),
+        "after": call.get("after"),
+    }
     page = call.execute(_HISTORY, asOf=call.as_of, **asked)["history"]
     lines = (
         fact_line(fact, f"believed from {fact['recordedFrom']}", fact["recordedTo"] and f"to {fact['recordedTo']}")
