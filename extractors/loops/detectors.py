@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from .moves import EDIT, LOOK, PROMPT, RUN, Move
+from itertools import pairwise
+
+from .moves import COMMIT, EDIT, LOOK, PROMPT, RUN, WAIT, Move
 from .signatures import same_error
 
 BLIND_RETRY = "blind retry"
@@ -24,7 +26,7 @@ WINDOW = 150
 def detect(moves: list[Move]) -> tuple[str, str] | None:
     """The detector that the last move sets off, and a mark that is the same for all of one episode."""
     last = moves[-1]
-    if not last.failed:
+    if not last.failed or last.kind == WAIT:
         return None
     moves = moves[-WINDOW:]
     if _is_blind_retry(moves):
@@ -49,13 +51,13 @@ def _is_blind_retry(moves: list[Move]) -> bool:
 
 
 def _failed_attempts(moves: list[Move]) -> list[int]:
-    """Where the last move's error has come, since the user spoke and since its command last gave anything else."""
+    """Where the last move's error has come, since the last prompt or commit, and since its command gave anything else."""
     last, places = moves[-1], []
     for place in reversed(range(len(moves))):
         move = moves[place]
         if move.kind == RUN and move.failed and same_error(move.errors, last.errors):
             places.append(place)
-        elif move.kind == PROMPT or move.check == last.check:
+        elif move.kind in (PROMPT, COMMIT) or move.check == last.check:
             break
     return places[::-1]
 
@@ -64,7 +66,7 @@ def _changes_of_approach(moves: list[Move], attempts: list[int]) -> int:
     """An approach is the files edited before an attempt. It is a new one if none of them was tried before."""
     tried: set[str] = set()
     approaches = 0
-    for start, end in zip(attempts, attempts[1:], strict=False):  # noqa: RUF007
+    for start, end in pairwise(attempts):
         files = {file for move in moves[start:end] if not move.failed for file in move.files}
         approaches += bool(files) and not files & tried
         tried |= files

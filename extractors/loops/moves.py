@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 PROMPT = "prompt"
 EDIT = "edit"
 RUN = "run"
+# A commit that went through: progress, whatever came before.
+COMMIT = "commit"
 # Reading and searching, which change nothing.
 LOOK = "look"
 # Sleeping and polling, which are meant to be repeated.
@@ -77,6 +79,8 @@ def move_of(observation: Mapping[str, Any]) -> Move | None:
         return None
     failed = bool(observation.get("failed"))
     kind = _kind_of(command) if command else EDIT if is_edit(tool) else LOOK
+    if kind == RUN and not failed and re.search(r"\bgit commit\b", command):
+        kind = COMMIT
     output = text.removeprefix(f"$ {command}").strip() if command else ""
     return Move(
         kind,
@@ -103,15 +107,17 @@ def _simple_commands(command: str) -> list[list[str]]:
 
 
 def _is_viewer(words: list[str]) -> bool:
+    if "--help" in words or words[1:] in (["version"], ["--version"]) or words[1:2] == ["doc"]:
+        return True
     return words[0] in _VIEWERS or (words[0] == "git" and any(word in _GIT_VIEWERS for word in words[1:4]))
 
 
 def _kind_of(command: str) -> str:
     commands = _simple_commands(command)
-    if re.search(_POLLING, "\n".join(map(" ".join, commands))):
+    bare = "\n".join(map(" ".join, commands))
+    if re.search(_POLLING, bare):
         return WAIT
-    writes = re.search(_WRITES, "\n".join(map(" ".join, commands)))
-    return LOOK if all(map(_is_viewer, commands)) and not writes else RUN
+    return LOOK if all(map(_is_viewer, commands)) and not re.search(_WRITES, bare) else RUN
 
 
 def _core_words(command: str) -> list[str]:

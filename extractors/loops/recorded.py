@@ -8,12 +8,13 @@ from typing import Any
 from ...schema.events import Event
 from ...schema.names import sentence_key
 from ...schema.work.loop import Phase, Record
+from ..summaries.wording import shortened
 from .detectors import BLIND_RETRY, PHANTOM_PROGRESS, PIVOT_EXHAUSTION, WARNINGS
 from .signatures import steady
 
+_LINE_CHARS = 200
 _NEARLY_IDENTICAL = 0.9
 _COMPARED_WORDS = 300
-_SUMMARY_CHARS = 200
 _VERBS = {Phase.OBSERVE: "Saw", Phase.ORIENT: "Thought", Phase.DECIDE: "Decided", Phase.ACT: "Did"}
 
 
@@ -80,16 +81,11 @@ def _is_out_of_pivots(steps: Sequence[Record]) -> bool:
 def step_line(step: Record) -> str:
     verb = _VERBS.get(step["phase"]) or ("Verified" if step["phase"] == Phase.VERIFY else "Status")
     outcome = {True: " (passed)", False: " (failed)", None: ""}[step.get("passed")]
-    action = f" `{_cut(step['action'])}`" if step.get("action", step["text"]) != step["text"] else ""
-    return f"{verb}{outcome}: {_cut(step['text'])}{action}"
+    action = f" `{shortened(step['action'], _LINE_CHARS)}`" if step.get("action", step["text"]) != step["text"] else ""
+    return f"{verb}{outcome}: {shortened(step['text'], _LINE_CHARS)}{action}"
 
 
 def iteration_summary(steps: Sequence[Record]) -> str:
     """Of the last iteration: its last step in each phase."""
     last = {step["phase"]: step for step in steps if step["iteration"] == steps[-1]["iteration"]}
     return "; ".join(step_line(last[phase]) for phase in (*_VERBS, Phase.VERIFY) if phase in last)
-
-
-def _cut(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= _SUMMARY_CHARS else text[: _SUMMARY_CHARS - 1] + "…"

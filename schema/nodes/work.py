@@ -1,11 +1,11 @@
-"""The nodes of work: tasks, proposals, goals and checkpoints.
+"""The nodes of work: tasks, proposals, goals, checkpoints and fixes.
 
 `Task` and `Goal.status` say how things stand now. The past is read from the other nodes, which never change.
 """
 
 from neomodel import ArrayProperty, BooleanProperty, IntegerProperty, RelationshipTo, StringProperty, StructuredNode
 
-from .memory import Assertion, Entity, Session, record_id
+from .memory import Assertion, Entity, Observation, Session, record_id
 
 
 class Task(StructuredNode):
@@ -51,7 +51,7 @@ class Proposal(StructuredNode):
     text = StringProperty()
     topic = StringProperty(required=True)
     reason = StringProperty()
-    replaces = StringProperty()
+    replaces = StringProperty(index=True)
     at = IntegerProperty(required=True)
     recorded_at = IntegerProperty(required=True)
 
@@ -108,3 +108,19 @@ class Checkpoint(StructuredNode):
     goal = StringProperty(index=True)
     at = IntegerProperty(required=True)
     recorded_at = IntegerProperty(required=True)
+
+
+class Fix(StructuredNode):
+    """An error that went away. It holds no text: `failure`, `changes`, `remark` and `success` are observations' ids."""
+
+    __indexes__ = (("project", "recorded_at"),)
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    signature = ArrayProperty(StringProperty(), required=True)
+    failure = StringProperty(required=True)
+    changes = ArrayProperty(StringProperty(), required=True)
+    at = IntegerProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+    fixes = RelationshipTo(Observation, "FIXES")
+    changed = RelationshipTo(Observation, "CHANGED")

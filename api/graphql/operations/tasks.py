@@ -19,8 +19,23 @@ class TaskPage:
     page_info: PageInfo = required("How to go on.")
 
 
+@strawberry.type(description="How many tasks have each status.")
+class TaskCounts:
+    open: int = required("Open, ready or not.")
+    ready: int = required("Those of the open ones that can be started.")
+    in_progress: int = required("Claimed or started.")
+    blocked: int = required("Marked blocked.")
+    deferred: int = required("Put off.")
+    closed: int = required("Closed.")
+
+
 @strawberry.type
 class Query:
+    @strawberry.field(description="How many tasks have each status.")
+    async def task_counts(self, info: Info, project: str, as_of: AsOf | None = None) -> TaskCounts:
+        counts = await info.context.in_thread(queries.count_tasks, await info.context.view(project, as_of))
+        return TaskCounts(ready=counts["ready"], **{status.lower(): counts[status] for status in TaskStatus})
+
     @strawberry.field(description="One task, by its id, the start of its id, or its key.")
     async def task(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Task:
         view = await info.context.view(project, as_of)

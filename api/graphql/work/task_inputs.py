@@ -11,9 +11,8 @@ from ....schema.errors import BadInput
 from ....schema.work.tasks import LISTS, PRIORITIES, Patch, TaskStatus
 from ..context import described, required
 from ..scalars import DateTime
+from . import task_types  # noqa: F401 (it declares TaskStatus, which must come before any use)
 from .checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
-
-strawberry.enum(TaskStatus, description="Where a task stands. A lease or a defer date that has run out leaves it OPEN.")
 
 _DESCRIPTION_CHARS = 100_000
 _PRIORITY = "From 0, the most urgent, to 4."

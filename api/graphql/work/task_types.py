@@ -15,6 +15,8 @@ from ..context import Context, Info, required
 from ..records import Fact, as_fact
 from ..scalars import DateTime
 
+strawberry.enum(TaskStatus, description="Where a task stands. A lease or a defer date that has run out leaves it OPEN.")
+
 _COPIED = ("id", "key", "title", "description", "type", "priority", "labels", "files", "sessions", "close_reason")
 _COPIED_TIMES = ("created_at", "updated_at", "closed_at")
 

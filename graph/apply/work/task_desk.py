@@ -16,6 +16,7 @@ class TaskDesk:
         self._ids = resolve_names(write.run, names)
         self._changes: dict[str, list[TaskChange]] = {}
         self._new: list[TaskChange] = []
+        self._causes: dict[str, str] = {}
         self.load([each for ids in self._ids.values() for each in ids])
 
     def knows(self, name: str) -> bool:
@@ -45,11 +46,12 @@ class TaskDesk:
         change_id = derived_id("change", cause_id, str(len(changes)))
         changes.append(TaskChange(change_id, known_id, at, self.write.recorded_at, len(changes), by, patch))
         self._new.append(changes[-1])
+        self._causes[change_id] = cause_id
 
     def save(self) -> None:
         rows = [
             {name: getattr(each, name) for name in ("id", "task", "at", "recorded_at", "number", "by")}
-            | {"patch": json.dumps(each.patch, ensure_ascii=False)}
+            | {"patch": json.dumps(each.patch, ensure_ascii=False), "event": self._causes[each.id]}
             for each in self._new
         ]
         self.write.each(rows, "CREATE (c:TaskChange {project: $project}) SET c += row")

@@ -45,7 +45,7 @@ def store_tasks(write: Write, tasks: Sequence[Task]) -> None:
     write.each([properties_of(task) | {"open_from": task.open_from} for task in tasks], _STORE)
     files = ensure_entities(write, (Mention(path, "file") for task in tasks for path in task.files))
     write.each([[task.id, [files[entity_key(path)].id for path in task.files]] for task in tasks], _LINK)
-    _requeue(write, [task.id for task in tasks])
+    requeue(write, [task.id for task in tasks])
 
 
 def refold_tasks(write: Write, ids: Collection[str] | None = None) -> None:
@@ -56,7 +56,8 @@ def refold_tasks(write: Write, ids: Collection[str] | None = None) -> None:
     store_tasks(write, [task for changes in load_changes(write, ids).values() if (task := fold(changes))])
 
 
-def _requeue(write: Write, changed: Sequence[str]) -> None:
+def requeue(write: Write, changed: Sequence[str]) -> None:
+    """Work out again what blocks these tasks, and those that depend on them."""
     affected = [row["id"] for row in write.each(changed, _AFFECTED)]
     tasks = {row["task"]["id"]: task_from(row["task"]) for row in write.each(affected, _SURROUNDINGS)}
     rows = []

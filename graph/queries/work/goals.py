@@ -30,15 +30,15 @@ _IN_SESSION = (
     "MATCH (o:Observation) WHERE c.summary IS NULL AND o.project = $project AND o.session = c.session "
     "AND o.at <= c.at AND o.recorded_at <= $k AND o.recorded_to > $k"
 )
-_TURN = "RETURN o {.id, text: left(o.text, $chars)} ORDER BY o.at DESC LIMIT 1"
+_TURN = "AND size(o.text) >= $least RETURN o {.id, text: left(o.text, $chars)} ORDER BY o.at DESC LIMIT 1"
 # An automatic checkpoint points into its session instead of copying from it, so what is forgotten there is gone here.
 _CHECKPOINTS = f"""
 MATCH (c:Checkpoint) WHERE c.project = $project AND c.at < $before AND c.recorded_at <= $k
   AND ($goal IS NULL OR c.goal = $goal) AND [c.at, c.id] < $last AND ($causes IS NULL OR c.cause IN $causes)
 WITH c ORDER BY c.at DESC, c.id DESC LIMIT $most
 RETURN c {{.*,
-  asked: COLLECT {{ {_IN_SESSION} AND o.role = 'USER' AND size(o.text) >= $least {_TURN} }}[0],
-  answered: COLLECT {{ {_IN_SESSION} AND o.role = 'ASSISTANT' AND o.author IS NULL AND size(o.text) >= $least {_TURN} }}[0],
+  asked: COLLECT {{ {_IN_SESSION} AND o.role = 'USER' {_TURN} }}[0],
+  answered: COLLECT {{ {_IN_SESSION} AND o.role = 'ASSISTANT' AND o.author IS NULL {_TURN} }}[0],
   calls: COLLECT {{
     {_IN_SESSION} AND o.files IS NOT NULL RETURN o {{.tool, .files, .failed}} ORDER BY o.at DESC LIMIT $calls
   }}

@@ -21,7 +21,8 @@ _WITH_REVIEW = """
 WITH p, COLLECT {
   MATCH (r:Review {proposal: p.id}) WHERE r.recorded_at <= $k AND r.at < $before RETURN properties(r)
 }[0] AS review
-WITH p, review, CASE WHEN review IS NULL THEN 'PENDING' WHEN review.approved THEN 'APPROVED' ELSE 'REJECTED' END AS status
+WITH p, review,
+  CASE WHEN review IS NULL THEN 'PENDING' WHEN review.approved THEN 'APPROVED' ELSE 'REJECTED' END AS status
 """
 
 
@@ -75,8 +76,8 @@ def proposal_named(run: Run, project: str, proposal_id: str) -> Row:
     ):
         return dict(row["proposal"])
     pending = run(
-        "MATCH (p:Proposal) WHERE p.project = $project AND p.recorded_at > 0 AND NOT EXISTS { (:Review {proposal: p.id}) } "
-        "RETURN p.id AS id ORDER BY p.at LIMIT $most",
+        "MATCH (p:Proposal) WHERE p.project = $project AND p.recorded_at > 0 "
+        "AND NOT EXISTS { (:Review {proposal: p.id}) } RETURN p.id AS id ORDER BY p.at LIMIT $most",
         most=_CHOICES,
     )
     choices = f"Awaiting review: {', '.join(row['id'] for row in pending)}." if pending else "None awaits review."

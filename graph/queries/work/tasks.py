@@ -1,7 +1,7 @@
 """Reading tasks. The present comes from the `Task` nodes; any other point in time is folded from the changes."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -30,6 +30,17 @@ _READY = """
 MATCH (t:Task) USING INDEX t:Task(project, queue) WHERE t.project = $project AND t.queue > '' AND t.open_from <= $v
   AND ($type IS NULL OR t.type = $type) AND all(label IN $labels WHERE label IN t.labels)
 WITH t ORDER BY t.project, t.queue LIMIT $most RETURN properties(t) AS task
+"""
+_UNFINISHED = """
+MATCH (t:Task) WHERE t.project = $project AND t.status IN ['IN_PROGRESS', 'OPEN', 'BLOCKED']
+  AND (t.status <> 'OPEN' OR t.queue IS NULL OR t.type = 'question')
+WITH t ORDER BY t.status = 'IN_PROGRESS' DESC, t.type = 'question' DESC, t.priority, t.created_at LIMIT $most
+RETURN properties(t) AS task
+"""
+_COUNTS = """
+MATCH (t:Task) WHERE t.project = $project AND t.status IS NOT NULL
+RETURN CASE WHEN t.open_from <= $v THEN 'OPEN' WHEN t.status = 'OPEN' THEN 'DEFERRED' ELSE t.status END AS status,
+  count(*) AS tasks, count(CASE WHEN t.open_from <= $v THEN t.queue END) AS ready
 """
 _DEPENDANTS = """
 UNWIND $ids AS id MATCH (t:Task {id: id})
@@ -153,6 +164,25 @@ def ready_tasks(view: View, first: int, type: str | None = None, labels: Sequenc
     if is_present(view):
         return [task_from(row["task"]) for row in rows]
     return list_tasks(view, TaskFilter([TaskStatus.OPEN], type, labels, blocked=False))[:first]
+
+
+def unfinished_tasks(view: View, first: int) -> list[Task]:
+    """Those that matter although they may not be ready: claimed ones first, then questions, then the blocked."""
+    rows = view.read(_UNFINISHED, most=first)
+    if is_present(view):
+        return [task_from(row["task"]) for row in rows]
+    tasks = list_tasks(view, TaskFilter([TaskStatus.OPEN, TaskStatus.IN_PROGRESS, TaskStatus.BLOCKED]))
+    return sorted(tasks, key=lambda task: (task.status != TaskStatus.IN_PROGRESS, task.type != "question"))[:first]
+
+
+def count_tasks(view: View) -> Counter[str]:
+    """By status, and under `ready` those that are."""
+    rows = view.read(_COUNTS)
+    if is_present(view):
+        return Counter({row["status"]: row["tasks"] for row in rows} | {"ready": sum(row["ready"] for row in rows)})
+    tasks = _past(view).values()
+    counts = Counter(str(task.status_at(view.valid_at)) for task in tasks)
+    return counts + Counter(ready=sum(task.is_ready(view.valid_at) for task in tasks))
 
 
 def dependants(view: View, ids: Sequence[str], link: str) -> dict[str, list[str]]:

@@ -1,0 +1,122 @@
+"""Everything that an agent which lost its context needs, within a budget."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...extractors.summaries.wording import shortened
+from ...graph.database import Row
+from ...graph.outbox.append import now
+from ...graph.queries import history
+from ...graph.queries.view import View
+from ...graph.queries.work.standing import ledger_lines, open_work
+from ...schema.errors import GraphUnavailable
+from ...schema.times import DAY
+from ...schema.work.loop import Cause
+from ..context.ask import Ask
+from ..context.items import Item, Offer, choose
+from . import lines
+from .offline import offline_ledger, offline_work
+from .situation import Situation, Suggestion
+
+CHANGES = "Changes in memory since"
+COMMITS = "Commits since"
+SYNC = "Sync"
+
+_LINE_CHARS = 200
+_WITHOUT_CHECKPOINT = 7 * DAY
+_STEPS = 30
+_CHANGES = 10
+_READY = 10
+_NOTHING_OPEN = Suggestion("Nothing is open. Ask the user what to work on.")
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    subject: str
+    at: int
+
+
+@dataclass(frozen=True)
+class Rehydrated:
+    items: list[Item]
+    suggestion: Suggestion
+    since: int
+    left_out: int
+    degraded: bool
+
+
+def rehydrate(ask: Ask, commits: Sequence[Commit], budget_tokens: int) -> Rehydrated:
+    degraded = False
+    try:
+        view = ask.view()
+        ledger, situation = ledger_lines(view), Situation(open_work(view), view.valid_at)
+        since = _since(situation, view.valid_at)
+        changes = _change_items(ask, view, since)
+    except GraphUnavailable:
+        if ask.valid_at is not None or ask.known_at is not None:
+            raise
+        backend, degraded, changes = ask.runtime.backend, True, []
+        ledger = offline_ledger(backend, (ask.project, *ask.also))
+        situation = Situation(offline_work(backend, ask.project), now())
+        since = _since(situation, now())
+    suggestion = situation.suggestion() or _NOTHING_OPEN
+    offers = [
+        Offer([Item(lines.NEXT, suggestion.text)]),
+        Offer([Item(SYNC, _sync_health(ask, degraded))]),
+        Offer(lines.ledger_items(ask, ledger), 0.4),
+        *_work_offers(ask, situation),
+        Offer(changes, 0.08),
+        Offer([_commit_item(ask, each, since) for each in commits if each.at > since], 0.08),
+    ]
+    items = choose(offers, budget_tokens)
+    offered = {item.id or item.text for offer in offers for item in offer.items}
+    return Rehydrated(items, suggestion, since, len(offered) - len(items), degraded)
+
+
+def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
+    # The steps of an unfinished goal say more than its checkpoints.
+    shown_goals = {goal["id"] for goal in situation.goals}
+    checkpoints = [each for each in situation.checkpoints if each.get("goal") not in shown_goals]
+    if situation.written and situation.written not in checkpoints:
+        checkpoints.append(situation.written)
+    ready = situation.ready[:_READY]
+    return [
+        Offer([lines.goal_item(goal) for goal in situation.goals], 0.15),
+        Offer(lines.step_items(situation.goals, _STEPS), 0.2),
+        Offer([item for each in checkpoints if (item := lines.checkpoint_item(ask, each))], 0.2),
+        Offer([lines.task_item(lines.CLAIMED, task, situation, True) for task in situation.claimed], 0.15),
+        Offer([lines.task_item(lines.READY, task, situation, task is ready[0]) for task in ready], 0.12),
+        Offer(lines.question_items(ask, situation), 0.06),
+        Offer(lines.review_items(situation), 0.04),
+    ]
+
+
+def _since(situation: Situation, at: int) -> int:
+    """When work was last put down. The checkpoint of an iteration counts only if there is no other."""
+    put_down = [each for each in situation.checkpoints if each["cause"] != Cause.ITERATION] or situation.checkpoints
+    return int(put_down[0]["at"]) if put_down else at - _WITHOUT_CHECKPOINT
+
+
+def _change_items(ask: Ask, view: View, since: int) -> list[Item]:
+    heading = f"{CHANGES} {lines.minute(ask, since)}"
+    return [_change_item(ask, heading, row) for row in history.changes(view, since, _CHANGES, None).rows]
+
+
+def _change_item(ask: Ask, heading: str, change: Row) -> Item:
+    item = ask.fact_item(heading, (change["after"] or change["before"])[-1])
+    return replace(item, text=f"{change['kind'].capitalize()}: {shortened(item.text, 300)}")
+
+
+def _commit_item(ask: Ask, commit: Commit, since: int) -> Item:
+    return Item(f"{COMMITS} {lines.minute(ask, since)}", shortened(commit.subject, _LINE_CHARS), id=commit.id[:10])
+
+
+def _sync_health(ask: Ask, degraded: bool) -> str:
+    status = ask.runtime.status()
+    parts = ["The graph cannot be reached, so this comes from the local copy." if degraded else "The graph is up."]
+    if status.pending:
+        parts.append(f"Writes waiting: {status.pending:,}.")
+    if status.parked:
+        parts.append(f"Writes refused and parked: {status.parked:,}; see `everwhen doctor`.")
+    return " ".join(parts)
