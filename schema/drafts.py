@@ -101,6 +101,8 @@ class FoundFact:
     draft: FactDraft
     span: tuple[int, int]
     withdraws: tuple[Withdrawal, ...] = ()
+    # For text given to `remember`: the entities in it, with their kinds and aliases.
+    mentions: tuple[Mention, ...] = ()
 
 
 @dataclass(slots=True)

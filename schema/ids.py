@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-import hashlib
+try:  # `hashlib` would also load OpenSSL, which hooks cannot spare the time for.
+    from _blake2 import blake2b
+except ImportError:
+    from hashlib import blake2b
 
 
 def digest(*parts: str) -> str:
     joined = "".join(f"{len(part)}:{part}" for part in parts)
-    return hashlib.blake2b(joined.encode("utf-8", "replace"), digest_size=10).hexdigest()
+    return blake2b(joined.encode("utf-8", "replace"), digest_size=10).hexdigest()
 
 
 def derived_id(prefix: str, *parts: str) -> str:

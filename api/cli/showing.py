@@ -9,6 +9,7 @@ import click
 
 from ..client import Client
 from .common import dim, note, plain, print_json, short_time
+from .once import unless_said_before
 
 Record = dict[str, Any]
 
@@ -91,7 +92,7 @@ def take(client: Client, query: str, field: str, limit: int | None, **variables:
 
 
 def print_notices(notices: Iterable[str]) -> None:
-    for notice in notices:
+    for notice in unless_said_before(notices):
         note(f"Note: {notice}")
 
 

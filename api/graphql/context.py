@@ -9,7 +9,7 @@ from strawberry.dataloader import DataLoader
 
 from ...graph.accept import Accepted
 from ...graph.queries.paging import Page
-from ...graph.queries.view import USER_PROJECT, View, open_view, stored_project
+from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, open_view, stored_project
 from ...schema import limits
 from ...schema.errors import Forbidden, LimitExceeded
 from ...schema.events import Event
@@ -79,6 +79,12 @@ class Context:
 
     def read_along(self) -> tuple[str, ...]:
         return (self.project(USER_PROJECT),) if self.may_use(USER_PROJECT) else ()
+
+    def visible_projects(self, stored_names: Sequence[str]) -> list[str]:
+        """Leaves out other people's `@user`, and the staging projects of imports."""
+        hidden = (f"{USER_PROJECT}:", STAGING_PREFIX)
+        own = self.read_along()
+        return [name for name in stored_names if name in own or (self.may_use(name) and not name.startswith(hidden))]
 
     def require_every_project(self, what: str) -> None:
         if self.caller.projects is not None:

@@ -8,7 +8,7 @@ from ..database import Graph, Row
 from .paging import Page, page, resume
 from .view import View, holds
 
-_KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before"
+_KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND coalesce(o.expires_at, $OPEN) > $v"
 
 
 @dataclass(frozen=True)
@@ -20,8 +20,10 @@ class ObservationFilter:
     tiers: Sequence[str] | None = None
 
 
-def project_names(graph: Graph) -> list[str]:
-    return [row["name"] for row in graph.read("MATCH (p:Project) RETURN p.name AS name ORDER BY name")]
+def project_names(graph: Graph, with_forgotten: bool = False) -> list[str]:
+    """A project that was forgotten whole is left only in its tombstones."""
+    forgotten = " UNION MATCH (t:Tombstone) RETURN DISTINCT t.project AS name" if with_forgotten else ""
+    return sorted(row["name"] for row in graph.read("MATCH (p:Project) RETURN p.name AS name" + forgotten))
 
 
 def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:

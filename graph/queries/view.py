@@ -11,6 +11,7 @@ from ..database import Graph, Row
 from ..outbox.append import now
 
 USER_PROJECT = "@user"
+STAGING_PREFIX = "@restoring:"
 
 _OPEN_VIEW = """
 MATCH (clock:Clock {id: 'clock'})
@@ -23,8 +24,8 @@ def stored_project(person: str, name: str) -> str:
     if not name.strip():
         raise BadInput("The project's name is empty.")
     limits.check_at_most("The length of the project's name", len(name), limits.NAME_CHARS)
-    if name.startswith(USER_PROJECT + ":"):
-        raise BadInput(f"Project names that start with {USER_PROJECT}: are reserved. Use {USER_PROJECT} for your own.")
+    if name.startswith((USER_PROJECT + ":", STAGING_PREFIX)):
+        raise BadInput(f"Project names that start with {name.partition(':')[0]}: are reserved.")
     return f"{USER_PROJECT}:{person}" if name == USER_PROJECT else mend(name)
 
 

@@ -8,6 +8,8 @@ from ...schema.kinds import Lane
 from ..database import Row
 from ..queries.provenance import retired_statements
 from ..queries.view import View
+from ..upkeep.lives import fact_with_life, observation_with_life
+from .duplicates import without_duplicates
 from .query import Query
 from .ranking import WEIGHTS, Scored
 
@@ -16,7 +18,7 @@ _JUST_BELOW = 0.999
 _OBSERVATIONS = f"""COLLECT {{
   UNWIND $observations AS row MATCH (o:Observation {{id: row[0]}})
   RETURN {{
-    observation: properties(o),
+    observation: {observation_with_life("o")},
     spans: CASE WHEN row[1] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
     retired: COLLECT {{
       {retired_statements("o")}
@@ -59,7 +61,8 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
         return []
     facts = (
         f"COLLECT {{ UNWIND $facts AS id MATCH (f:Fact {{id: id}}) WHERE {view.visible('f')} "
-        "RETURN {fact: properties(f), observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
+        f"RETURN {{fact: {fact_with_life('f')}, "
+        "observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
         "WHERE link.recorded_at <= $k RETURN properties(o) ORDER BY o.at, o.id LIMIT 1 })} }"
     )
     found = view.read(
@@ -68,7 +71,9 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
         facts=[each.passage.record for each in ranked if each.passage.is_fact],
     )[0]["records"]
     records = {(row.get("fact") or row["observation"])["id"]: row for row in found}
-    return [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
+    return without_duplicates(
+        [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
+    )
 
 
 def _hit(scored: Scored, record: Row, query: Query) -> Hit:

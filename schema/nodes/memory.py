@@ -127,6 +127,7 @@ class Fact(StructuredNode):
         ("project", "subject_key", "ordinal"),
         ("project", "object_key", "ordinal"),
         ("project", "predicate_key", "ordinal"),
+        ("project", "kind", "ordinal"),
         ("project", "changed_at"),
     )
 

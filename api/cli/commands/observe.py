@@ -4,7 +4,7 @@ import click
 
 from ...client import Client
 from ..common import TIME, json_option, project_option
-from ..showing import RECEIPT_FIELDS, ROLES, TIERS, print_receipt
+from ..showing import RECEIPT_FIELDS, ROLES, TIERS, print_notices, print_receipt
 from ..stdin import argument_or_stdin
 
 _OBSERVE = f"""mutation($project: String!, $observation: ObservationInput!, $wait: Boolean!) {{
@@ -39,3 +39,4 @@ def command(
         click.echo(f"Queued as {receipt['ids'][0]}.")
     else:
         print_receipt(receipt, as_json, f"Observed as {receipt['ids'][0]}.")
+        print_notices(client.execute("{ status { notices } }")["status"]["notices"])

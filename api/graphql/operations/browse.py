@@ -12,6 +12,7 @@ from ....schema.kinds import Role, Tier
 from ..context import AsOf, Info, Receipt, Wait, required
 from ..records import Observation, PageInfo, Record, as_entity, as_fact, as_observation, page_info
 from ..scalars import DateTime
+from .weight import note_opened
 
 
 @strawberry.type(description="One conversation with an agent.")
@@ -83,7 +84,9 @@ def _find_record(view: View, record_id: str) -> Record | None:
 class Query:
     @strawberry.field(description="The observation, fact, entity or session with this id. A session's key works too.")
     async def record(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Record | None:
-        return await info.context.in_thread(_find_record, await info.context.view(project, as_of), id)
+        found = await info.context.in_thread(_find_record, await info.context.view(project, as_of), id)
+        await note_opened(info.context, found, as_of)
+        return found
 
     @strawberry.field(description="The projects that this token may read, by name.")
     async def projects(self, info: Info, first: int = 100, after: str | None = None) -> ProjectPage:
@@ -91,12 +94,8 @@ class Query:
 
         def read() -> ProjectPage:
             view, (last,) = resume(open_view(context.backend.graph, ""), first, after, [""])
-            names = [
-                name
-                for name in observations.project_names(view.graph)
-                if name > last
-                and (name in context.read_along() or (shown_project(name) != USER_PROJECT and context.may_use(name)))
-            ][: first + 1]
+            visible = context.visible_projects(observations.project_names(view.graph))
+            names = [name for name in visible if name > last][: first + 1]
             counts = observations.project_counts(view, names)
             found = page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
             nodes = [Project(**row | {"name": shown_project(row["name"])}) for row in found.rows]
@@ -149,7 +148,7 @@ async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) 
             raise NotFound(f"The project {name!r} was not found. `everwhen projects` lists them.")
     if not merging and target in names:
         raise BadInput(f"The project {into!r} exists already. To join the two, merge them.")
-    event = context.event("move_project", project, {})
+    event = context.event("move_project", project, {"merge": merging})
     event.body["into"] = target
     return await context.submit([event], wait)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import strawberry
 
 from ....graph.queries.observations import project_names
-from ....graph.queries.view import USER_PROJECT, View
+from ....graph.queries.view import View
 from ....graph.recall import hits, scope
 from ....graph.recall.answer import Question, answer
 from ....schema.errors import BadInput
@@ -83,8 +83,7 @@ class Query:
             raise BadInput("`lanes` is empty. Name at least one, or leave it out.")
         also = context.read_along()
         if all_projects:
-            names = await context.in_thread(project_names, context.backend.graph)
-            also += tuple(name for name in names if context.may_use(name) and not name.startswith(USER_PROJECT + ":"))
+            also = tuple(context.visible_projects(await context.in_thread(project_names, context.backend.graph)))
         question = Question(
             context.project(project),
             query,

@@ -18,14 +18,10 @@ _CREATE = "CREATE (e:Ending {project: $project, recorded_at: $now}) SET e += row
 
 def end_fact(write: Write, cause_id: str, assertions: Sequence[Row], at: int, trust: int, by: str | None = None) -> str:
     claims = {assertion["claim"] for assertion in assertions}
-    write.each(
-        [
-            {"id": derived_id("end", cause_id, claim), "claim": claim, "at": at, "trust": trust, "by": by}
-            for claim in claims
-        ],
-        _CREATE,
-    )
-    return str(assertions[0]["slot"])
+    slot: str = assertions[0]["slot"]
+    shared = {"slot": slot, "at": at, "trust": trust, "by": by}
+    write.each([shared | {"id": derived_id("end", cause_id, claim), "claim": claim} for claim in claims], _CREATE)
+    return slot
 
 
 def supersede(write: Write, fact_id: str, successor: Row) -> str:

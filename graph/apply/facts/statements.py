@@ -1,7 +1,7 @@
 """Recording statements as assertions, and bringing their slots up to date."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ....schema.bodies import body_of
 from ....schema.claims import claim_key, object_identity, sentence_slot, triple_slot, value_key
@@ -47,6 +47,7 @@ def sentence_of(draft: FactDraft) -> str:
 def record_statements(write: Write, statements: Sequence[Statement]) -> None:
     if not statements:
         return
+    statements = _without_forgotten_targets(write, statements)
     entities = ensure_entities(write, (mention for each in statements for mention in mentions_of(body_of(each.draft))))
     vocabulary = load(write.backend.home, Vocabulary)
     rows = [_assertion(write, each, vocabulary) for each in statements]
@@ -59,6 +60,19 @@ def record_statements(write: Write, statements: Sequence[Statement]) -> None:
             slots.add(supersede(write, statement.draft.supersedes, row))
     withdrawals = [(row, each) for statement, row in zip(statements, rows, strict=True) for each in statement.withdraws]
     refresh_slots(write, slots | record_withdrawals(write, withdrawals))
+
+
+def _without_forgotten_targets(write: Write, statements: Sequence[Statement]) -> list[Statement]:
+    """An importer cannot know that what it refers to was forgotten, so its fact goes in without the link."""
+    imported = [each.draft for each in statements if each.draft.rule is not None and each.span is None]
+    targets = [target for draft in imported for target in (draft.supersedes, draft.evidence) if target]
+    buried = {row["id"] for row in write.each(targets, "MATCH (t:Tombstone {id: row}) RETURN t.id AS id")}
+
+    def unlinked(draft: FactDraft) -> FactDraft:
+        supersedes, evidence = (None if each in buried else each for each in (draft.supersedes, draft.evidence))
+        return replace(draft, supersedes=supersedes, evidence=evidence)
+
+    return [replace(each, draft=unlinked(each.draft)) for each in statements] if buried else list(statements)
 
 
 def placement(assertion: Row, entities: Mapping[str, EntityRef]) -> Row:

@@ -56,7 +56,11 @@ def erase(write: Write, doomed: Doomed) -> None:
     ]
     entities = find_entities(write, [row["key"] for row in mentioned] + [entity_key(name) for name in named if name])
     write.each(sorted(doomed.entity_keys), _DELETE_ENTITY, forced=True)
-    write.each(sorted({entity.key for entity in entities.values()}), _DELETE_ENTITY, forced=False)
+    delete_unused_entities(write, sorted({entity.key for entity in entities.values()}))
+
+
+def delete_unused_entities(write: Write, keys: Sequence[str]) -> None:
+    write.each(keys, _DELETE_ENTITY, forced=False)
 
 
 def bury(write: Write, label: str, records: Iterable[Row], trimmed: Sequence[str] = ()) -> None:

@@ -24,10 +24,14 @@ ALONE = True
 
 _NODES_PER_PASS = 2_000
 _RESCOPE = "p.scope = replace(p.scope, $old_scope, $new_scope)"
+# A version that was closed before now is then believed at no time.
+_RECORD_ANEW = ", ".join(
+    f"p.{name} = CASE WHEN p.{name} IS NOT NULL THEN $now END" for name in ("recorded_at", "recorded_from")
+)
 _BEGIN = """
 MATCH (source:Project {name: $project})
-MERGE (target:Project {name: $into}) ON CREATE SET target.recorded_at = source.recorded_at, source.renaming = $into
-RETURN source.renaming = $into AS renaming, coalesce(source.authors, []) AS authors
+MERGE (target:Project {name: $into}) ON CREATE SET target.recorded_at = source.recorded_at, source.renaming = NOT $merge
+RETURN source.renaming AS renaming, coalesce(source.authors, []) AS authors
 """
 _MOVE_OBSERVATIONS = f"""
 MATCH (o:Observation) WHERE o.project = $source AND o.at IS NOT NULL WITH o LIMIT $most
@@ -46,7 +50,7 @@ RETURN o {{.id, .session, .at, .host}} AS observation, twin
 
 def apply(write: Write, events: Sequence[Event]) -> None:
     into = events[0].body["into"]
-    source = write.run(_BEGIN, into=into)[0]
+    source = write.run(_BEGIN, into=into, merge=events[0].body["merge"])[0]
     target = replace(write, project=into)
     bound = {
         "source": write.project,
@@ -57,7 +61,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     merging = not source["renaming"] and any(
         step(target, bound) for step in (_observations, _entities, _facts, _leftovers)
     )
-    write.unfinished = merging or _relabel(target, bound)
+    write.unfinished = merging or _relabel(target, bound, anew=not source["renaming"])
     if not write.unfinished:
         note_authors(target, [{"author": author} for author in source["authors"]])
         write.run("MATCH (p:Project {name: $project}) DETACH DELETE p")
@@ -67,11 +71,11 @@ def committed(backend: Backend, events: Sequence[Event]) -> None:
     backend.outbox.move_queued(events[0].position, events[0].project, events[0].body["into"])
 
 
-def _relabel(target: Write, bound: Row) -> bool:
+def _relabel(target: Write, bound: Row, anew: bool) -> bool:
     for label in project_labels():
-        rescope = f", {_RESCOPE}" if label == "Passage" else ""
-        query = f"MATCH (p:{label} {{project: $source}}) WITH p LIMIT $most SET p.project = $project{rescope} RETURN count(p) AS n"
-        if target.run(query, **bound)[0]["n"] == _NODES_PER_PASS:
+        changes = _RESCOPE if label == "Passage" else _RECORD_ANEW if anew else "p.project = $project"
+        query = f"MATCH (p:{label} {{project: $source}}) WITH p LIMIT $most SET p.project = $project, {changes}"
+        if target.run(query + " RETURN count(p) AS n", **bound)[0]["n"] == _NODES_PER_PASS:
             return True
     return False
 
@@ -114,7 +118,8 @@ def _entities(target: Write, bound: Row) -> bool:
 
 def _facts(target: Write, bound: Row) -> bool:
     endings = target.run(
-        "MATCH (e:Ending {project: $source}) SET e.project = $project, e.recorded_at = $now RETURN e.object_key AS key",
+        "MATCH (e:Ending {project: $source}) SET e.project = $project, e.recorded_at = $now "
+        "RETURN e.object_key AS key, e.slot AS slot",
         **bound,
     )
     moved = target.run(
@@ -128,6 +133,7 @@ def _facts(target: Write, bound: Row) -> bool:
     places = {each["id"]: placement(each, entities) for each in assertions}
     target.each(list(places.items()), "MATCH (a:Assertion {id: row[0]}) SET a += row[1]")
     withdrawn = slots_with_objects(target, [row["key"] for row in endings if row["key"]])
+    withdrawn |= {row["slot"] for row in endings if row["slot"]}
     refresh_slots(target, {place["slot"] for place in places.values()} | withdrawn)
     return bool(moved)
 

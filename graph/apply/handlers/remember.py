@@ -8,6 +8,7 @@ from ....schema.drafts import FactDraft
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ...backend import Backend
+from ...upkeep.working import expiring
 from ..facts.statements import Statement, record_statements, sentence_of
 from ..findings import interpret
 from ..keys import without_known_keys
@@ -37,7 +38,7 @@ def _statement(backend: Backend, event: Event) -> Statement:
     found = interpret(backend, draft, said_at)
     return Statement(
         event.id,
-        found.draft,
+        expiring(backend.home, found.draft, said_at),
         said_at,
         event.position,
         # No input reaches `trust`: only the daemon's own code can put it in a body.

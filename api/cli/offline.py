@@ -1,0 +1,24 @@
+"""For commands that need the private store to themselves."""
+
+import contextlib
+from collections.abc import Iterator
+
+from ...graph.home import Home
+from ...graph.transfer.staging import require_private_store
+from ..daemon import control
+from .common import note
+
+
+@contextlib.contextmanager
+def store_to_itself(command: str) -> Iterator[Home]:
+    """Stops the daemon, and starts it again afterwards if it was running. Hooks go on queueing meanwhile."""
+    home = Home()
+    require_private_store(home, command)
+    was_running = False
+    try:
+        with control.stopped(home) as was_running:
+            yield home
+    finally:
+        if was_running:
+            note("Starting again.")
+            control.ensure_running(home)

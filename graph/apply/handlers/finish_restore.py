@@ -1,0 +1,28 @@
+"""Follows the last batch of an export."""
+
+from collections.abc import Sequence
+
+from ....schema.events import Event
+from ...backend import Backend
+from ...outbox.connection import DELIVERED
+from ..forgetting.erase import delete_unused_entities
+from ..forgetting.purge import purge_outbox
+from ..write import Write
+
+ALONE = True
+
+
+def apply(write: Write, events: Sequence[Event]) -> None:
+    write.run("MATCH (p:Project {name: $project}) REMOVE p.restoring")
+    if events[0].body.get("staged"):
+        # Those of skipped records. One may have been forgotten here, and even its name must not come back.
+        keys = write.run("MATCH (e:Entity) WHERE e.project = $project AND e.key = e.canonical RETURN e.key AS key")
+        delete_unused_entities(write, [row["key"] for row in keys])
+
+
+def committed(backend: Backend, events: Sequence[Event]) -> None:
+    # The batches hold text that `forget` could not find again by id.
+    backend.outbox.select(
+        "DELETE FROM events WHERE kind = 'restore' AND project = ? AND state = ?", events[0].project, DELIVERED
+    )
+    purge_outbox(backend)

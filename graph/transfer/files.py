@@ -1,0 +1,26 @@
+import contextlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...schema.errors import BadInput
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A private file to write, which takes the place of `path` only if the block succeeds."""
+    if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be renamed over.
+        yield path
+        return
+    if not path.parent.is_dir():
+        raise BadInput(f"The folder {path.parent} does not exist.")
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft.touch(0o600)
+    try:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,86 @@
+"""Copying the graph into a fresh store. Deleted text stays in Neo4j's files, and even survives a dump, but not this."""
+
+import contextlib
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import neo4j
+
+from ...schema.errors import SetupError
+from ..database import Graph
+from ..home import Home
+from .staging import replacement_store, running
+
+_BATCH = 500
+_LONGEST_SECONDS = 24 * 3_600
+_COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS links"
+
+
+def rebuild(home: Home, on_progress: Callable[[int, int], None]) -> dict[str, int]:
+    """The home must be stopped. Returns how many nodes and links were copied."""
+    with replacement_store(home) as staging, running(home) as old, running(staging) as new:
+        counts = old.administer(_COUNTS)[0]
+        done = 0
+        for copied in _copy(old, new):
+            done += copied
+            on_progress(done, counts["nodes"] + counts["links"])
+        _copy_indexes(old, new)
+        if new.administer(_COUNTS)[0] != counts:
+            raise SetupError("The copy is incomplete, so the store was left as it was. Try again.")
+    for path in Path(home.path).glob("*.sqlite"):
+        with contextlib.closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
+            connection.execute("VACUUM")
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    return counts
+
+
+def _batches(graph: Graph, query: str) -> Iterator[list[Any]]:
+    with graph.session(neo4j.READ_ACCESS, _BATCH) as session:
+        records = iter(session.run(neo4j.Query(query, timeout=_LONGEST_SECONDS)))
+        while batch := list(islice(records, _BATCH)):
+            yield batch
+
+
+def _copy(old: Graph, new: Graph) -> Iterator[int]:
+    copies: dict[str, str] = {}
+    for batch in _batches(old, "MATCH (n) RETURN elementId(n), labels(n), properties(n)"):
+        rows = []
+        for element, labels, properties in batch:
+            # Stored as plain lists, vectors would take twice the room.
+            vectors = [
+                [name, properties.pop(name)]
+                for name in list(properties)
+                if name.startswith("embedding") and isinstance(properties[name], list)
+            ]
+            rows.append([element, labels, properties, vectors])
+        made = new.administer(
+            "CYPHER 25 UNWIND $rows AS row CREATE (n:$all(row[1])) SET n = row[2] WITH n, row "
+            "CALL (n, row) { UNWIND row[3] AS vector CALL db.create.setNodeVectorProperty(n, vector[0], vector[1]) } "
+            "RETURN row[0] AS old, elementId(n) AS new",
+            rows=rows,
+        )
+        copies.update((row["old"], row["new"]) for row in made)
+        yield len(batch)
+    for batch in _batches(old, "MATCH (a)-[link]->(b) RETURN elementId(a), elementId(b), type(link), properties(link)"):
+        new.administer(
+            "CYPHER 25 UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
+            "CREATE (a)-[link:$(row[2])]->(b) SET link = row[3]",
+            rows=[[copies[source], copies[target], kind, properties] for source, target, kind, properties in batch],
+        )
+        yield len(batch)
+
+
+def _copy_indexes(old: Graph, new: Graph) -> None:
+    statements = old.administer("SHOW CONSTRAINTS YIELD createStatement")
+    statements += old.administer(
+        "SHOW INDEXES YIELD createStatement, type, owningConstraint WHERE type <> 'LOOKUP' AND owningConstraint IS NULL"
+    )
+    with new.write() as transaction:
+        for row in statements:
+            transaction.run(row["createStatement"])
+    while new.administer("SHOW INDEXES YIELD state WHERE state = 'POPULATING'"):
+        time.sleep(0.5)
