@@ -11,12 +11,12 @@ OPENING = f"<{TAG}>\n{NOTICE}\n"
 CLOSING = f"\n</{TAG}>"
 
 # Hosts hand our text back inside JSON or XML, so the brackets, slash and line break may be escaped.
-_LEFT = r"(?:<|&lt;|\\+u003c)"
-_RIGHT = r"(?:>|&gt;|\\+u003e)"
+_LEFT = r"(?:<|&lt;|\\{1,4}u003c)"
+_RIGHT = r"(?:>|&gt;|\\{1,4}u003e)"
 _TAG_START = rf"(?i){_LEFT}(?=[\s\\/\u200b-\u200f\u2060\ufeff]{{0,16}}{TAG})"
 # A host may cut a long injection short, so the end of the text closes a fence too. Asking for the
 # notice leaves alone a sentence that only mentions the tag.
-_FENCED = rf"(?is){_LEFT}{TAG}{_RIGHT}(?:\s|\\+[nr]){{0,8}}{NOTICE[:15]}.*?(?:{_LEFT}\\*/{TAG}{_RIGHT}|\Z)"
+_FENCED = rf"(?is){_LEFT}{TAG}{_RIGHT}(?:\s|\\{{1,4}}[nr]){{0,8}}{NOTICE[:15]}.*?(?:{_LEFT}\\{{0,4}}/{TAG}{_RIGHT}|\Z)"
 
 
 def defuse(text: str) -> str:

@@ -117,7 +117,8 @@ class BriefKeeper:
                     next_look = time.monotonic() + 1
                     self._catch_up_offline()
                 elif self._behind:
-                    self._catch_up()
+                    for project in list(self._behind):
+                        self._catch_up(project)
                 else:
                     next_look = time.monotonic() + (_QUIET_SECONDS if self._look_around() else _LOOK_AROUND_SECONDS)
             except GraphUnavailable:
@@ -137,9 +138,10 @@ class BriefKeeper:
             time.sleep(_QUIET_SECONDS / 5)
         return not self._stopping
 
-    def _catch_up(self) -> None:
+    def _catch_up(self, project: str) -> None:
         with self._changed:
-            project, self._in_hand = self._behind.pop(), 1
+            self._behind.remove(project)
+            self._in_hand = 1
         done = True
         try:
             done = self._rewrite(project)

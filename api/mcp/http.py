@@ -1,5 +1,6 @@
 """Serves one MCP request inside the daemon. Nothing is kept between requests."""
 
+import contextlib
 import os
 from typing import Any
 
@@ -12,7 +13,7 @@ from ...schema import limits
 from ...schema.errors import BadInput
 from ..project import current_branch, default_project
 from ..runtime import Runtime
-from .server import Context, build_server, mend_json
+from .server import build_server, mend_json
 from .tool import Connection
 
 
@@ -21,14 +22,12 @@ async def serve_request(runtime: Runtime, scope: Scope, receive: Receive, send: 
     connection = _connection(runtime, request)
     unread = [mend_json((await request.body()).decode("utf-8", "replace")).encode()]
 
-    async def connect(context: Context) -> Connection:
-        return connection
-
     async def receive_mended() -> Message:
         return {"type": "http.request", "body": unread.pop()} if unread else await receive()
 
+    server = build_server(lambda context: contextlib.nullcontext(connection))
     manager = StreamableHTTPSessionManager(
-        build_server(connect), json_response=True, stateless=True, max_request_body_size=limits.REQUEST_BYTES
+        server, json_response=True, stateless=True, max_request_body_size=limits.REQUEST_BYTES
     )
     async with manager.run():
         await manager.handle_request(scope, receive_mended, send)
@@ -45,7 +44,7 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
         if project:
             return project
         if caller.projects is not None and len(caller.projects) == 1:
-            return next(iter(caller.projects))
+            return str(next(iter(caller.projects)))
         if folder and caller.projects is None and os.path.isdir(folder):
             return default_project(folder)
         raise BadInput("Name the project: pass `project`, or add ?project=NAME or ?folder=PATH to the server's URL.")

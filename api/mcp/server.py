@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from functools import cache
 from importlib.metadata import version
 from typing import Any
@@ -37,7 +38,7 @@ def all_tools() -> dict[str, Tool]:
     return {module.__name__.rpartition(".")[2]: module.TOOL for module in modules_of(tools)}
 
 
-def build_server(connect: Callable[[Context], Awaitable[Connection]]) -> Server[Any]:
+def build_server(connect: Callable[[Context], AbstractAsyncContextManager[Connection]]) -> Server[Any]:
     # Threads of its own: over HTTP a call waits for resolvers that need the shared ones.
     limiter = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
@@ -45,10 +46,10 @@ def build_server(connect: Callable[[Context], Awaitable[Connection]]) -> Server[
         return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in all_tools().items()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        connection, host = await connect(context), _host_of(context)
-        text, failed = await anyio.to_thread.run_sync(
-            _answer, params, connection, host, limiter=limiter, abandon_on_cancel=True
-        )
+        async with connect(context) as connection:
+            text, failed = await anyio.to_thread.run_sync(
+                _answer, params, connection, _host_of(context), limiter=limiter, abandon_on_cancel=True
+            )
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
     return Server(

@@ -19,6 +19,7 @@ from .server import Context, build_server, mend_json
 from .tool import Connection
 
 _ROOTS_SECONDS = 2
+_LAST_CALLS_SECONDS = 10
 
 
 def serve(home: Home, project: str | None, folder: str | None, requests: TextIO, responses: TextIO) -> None:
@@ -27,24 +28,37 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
     # A host with no folder open leaves `${workspaceFolder}` as it is.
     known = next((path for path in named if path and os.path.isdir(os.path.expanduser(path))), None)
 
-    async def connect(context: Context) -> Connection:
-        where = os.path.expanduser(known or (not project and await _first_root(context)) or os.getcwd())
-        return Connection(
-            home, client.request, lambda: project or default_project(where), lambda: current_branch(where)
-        )
+    calls: set[object] = set()
+
+    @contextlib.asynccontextmanager
+    async def connect(context: Context) -> AsyncIterator[Connection]:
+        calls.add(call := object())
+        try:
+            where = os.path.expanduser(known or (not project and await _first_root(context)) or os.getcwd())
+            yield Connection(
+                home, client.request, lambda: project or default_project(where), lambda: current_branch(where)
+            )
+        finally:
+            calls.remove(call)
 
     async def run() -> None:
-        server = build_server(connect)
-        async with stdio_server(cast(Any, _mended(requests)), anyio.wrap_file(responses)) as (reader, writer):
+        server, lines = build_server(connect), cast(Any, _lines(requests, calls))
+        async with stdio_server(lines, anyio.wrap_file(responses)) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
 
 
-async def _mended(requests: TextIO) -> AsyncIterator[str]:
+async def _lines(requests: TextIO, calls: set[object]) -> AsyncIterator[str]:
     while line := await anyio.to_thread.run_sync(requests.readline, abandon_on_cancel=True):
         if line := line.lstrip("\ufeff \r\n"):
             yield mend_json(line)
+    # The SDK drops calls at the end of the input, which for a script that pipes them in comes at once.
+    with anyio.move_on_after(_LAST_CALLS_SECONDS):
+        await anyio.wait_all_tasks_blocked()
+        while calls:
+            await anyio.sleep(0.02)
+        await anyio.wait_all_tasks_blocked()
 
 
 async def _first_root(context: Context) -> str | None:

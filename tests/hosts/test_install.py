@@ -264,3 +264,10 @@ def test_a_server_that_does_not_start_fails_the_handshake(tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SetupError, match=r"did not answer.*can't open file"):
         list_tools(Place(None, sys.executable, "", {}))
+
+
+def test_opencodes_second_file_does_not_hide_our_entry_in_the_first(user_folder):
+    everwhen("install", "--tool", "opencode")
+    write(user_folder, {".config/opencode/opencode.jsonc": "{}"})
+    everwhen("uninstall")
+    assert [name for name, text in tree(user_folder).items() if text] == [".config/opencode/opencode.jsonc"]

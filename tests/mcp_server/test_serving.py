@@ -188,6 +188,13 @@ def test_text_survives_any_locale_and_lands_in_the_project_of_the_hosts_folder(d
     assert "deploy \ufffd failed" in [fact["text"] for fact in daemon.client.facts(default_project(str(folder)))]
 
 
+def test_a_call_sent_just_before_the_input_ends_is_answered(daemon, tmp_path, project):
+    params = {"name": "remember", "arguments": {"text": "The last word", "project": project}}
+    request = json.dumps({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params})
+    answer, _ = Wire(daemon.env, tmp_path).process.communicate(request.encode() + b"\n", timeout=60)
+    assert b"Remembered as" in answer
+
+
 @pytest.mark.filterwarnings("ignore:.*roots.*")
 def test_a_host_that_names_a_root_gets_that_project(daemon, tmp_path, project):
     (folder := tmp_path / f"{project} é").mkdir()

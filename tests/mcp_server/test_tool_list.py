@@ -18,7 +18,7 @@ MOST_CHARS = 2_500 * 3.2
 
 @pytest.fixture(scope="module")
 def listed():
-    async def never_connect(context):
+    def never_connect(context):
         raise AssertionError("Listing tools must not need the daemon.")
 
     async def ask():

@@ -31,6 +31,8 @@ def command(tools: tuple[str, ...], scope: str, dry_run: bool, mcp_only: bool, n
         from ...install.handshake import list_tools
 
         click.echo(f"MCP handshake succeeded: {len(list_tools(place))} tools. Restart your agents to connect them.")
+        if not os.path.isdir(home.cache):
+            note("Run `everwhen up` now: the first start downloads Neo4j and a model, and an agent would not wait.")
     if os.environ.get("EVERWHEN_NEO4J_URI"):
         note("Agents may not see your EVERWHEN_NEO4J_* variables. Put them under [neo4j] in the settings file.")
     if f"{os.sep}archive-v0{os.sep}" in place.program:
