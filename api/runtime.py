@@ -2,7 +2,6 @@
 
 import asyncio
 import getpass
-import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -15,14 +14,19 @@ from ..graph.apply.applier import Applier
 from ..graph.apply.worker import Worker
 from ..graph.backend import Backend
 from ..graph.database import Graph
+from ..graph.fallback.store import FILE_NAME as FALLBACK_FILE
+from ..graph.fallback.store import Fallback
 from ..graph.home import Home
 from ..graph.models import Models
 from ..graph.outbox.connection import PARKED, QUEUED
 from ..graph.outbox.store import Outbox
+from ..graph.priority import favour_requests
+from ..graph.refill import gaps
 from ..graph.server.address import Neo4jAddress
 from ..graph.settings import load, zone_of
 from ..graph.writer import Writer
 from ..schema.settings.general import General
+from ..schema.settings.outages import Outages
 from .access.caller import Caller
 
 if TYPE_CHECKING:
@@ -55,21 +59,25 @@ class Runtime:
         self.server: ManagedNeo4j | None = None
         self.graph = Graph(address)
         self.outbox = Outbox(home.outbox_path)
-        self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph))
+        self.outage_settings = load(home, Outages)
+        fallback = Fallback(home.file(FALLBACK_FILE))
+        self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback)
         self.applier = Applier(self.backend)
+        self.applier.listeners.append(lambda events, recorded_at: fallback.wanted.add(events[0].project))
         self.writer = Writer(self.backend, self.applier)
         self.writer.listeners.append(lambda events: self.wake())
         # Services add to these: work that follows from applied writes, and things the user should know.
         self.pending_counters: list[Callable[[], int]] = []
-        self.notice_sources: list[Callable[[], list[str]]] = [self.backend.models.notices]
+        self.notice_sources: list[Callable[[], list[str]]] = [self.backend.models.notices, self._outbox_notices]
         self._worker: Worker | None = None
         self._threads = ThreadPoolExecutor(_THREADS, "request")
 
     def start(self) -> None:
         """Returns at once. Models load while Neo4j starts."""
-        self._worker = Worker(self.backend, self.applier)
+        favour_requests()
+        self._worker = Worker(self.backend, self.applier, self.outage_settings, lambda: self.server)
         self._worker.start()
-        threading.Thread(target=self.backend.models.embedder, name="load-models", daemon=True).start()
+        self.backend.models.begin_loading()
 
     resume = start
 
@@ -79,14 +87,19 @@ class Runtime:
         self._worker = None
         self.graph.disconnect()
         self.backend.models.release()
+        self.backend.fallback.close()
 
     def stop(self) -> None:
         self.sleep()
         self._threads.shutdown(wait=False, cancel_futures=True)
 
     def wake(self) -> None:
+        self.applier.nudged.set()
+
+    def hurry(self) -> None:
+        """Try the graph now, without waiting for the back-off."""
         if worker := self._worker:
-            worker.wake()
+            worker.hurry()
 
     @property
     def graph_up(self) -> bool:
@@ -110,6 +123,7 @@ class Runtime:
         # In the order in which work passes through, so that none is missed between two counts.
         return (
             self.outbox.count(QUEUED)
+            + bool(self._worker and self._worker.refilling)
             + self.applier.missing_vectors
             + sum(count() for count in list(self.pending_counters))
         )
@@ -121,6 +135,14 @@ class Runtime:
         if self._worker and not self.graph.up and not starting:
             notices.append(problem or f"{self.graph.problem}.")
         return Status(self.graph.up, starting, self.pending(), self.outbox.count(PARKED), notices, problem)
+
+    def _outbox_notices(self) -> list[str]:
+        lost = [
+            f"The graph was restored from an older backup. What this machine wrote {gap.span(self.zone)} is lost, "
+            "because the outbox no longer had it. `everwhen sync dismiss` ends this notice."
+            for gap in gaps(self.outbox)
+        ]
+        return [*lost, stalled] if (stalled := self.applier.stalled) else lost
 
     def acceptor(self, caller: Caller | None = None) -> Acceptor:
         return Acceptor(

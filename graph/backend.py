@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from .database import Graph
+from .fallback.store import Fallback
 from .home import Home
 from .models import Models
 from .outbox.store import Outbox
@@ -14,3 +15,4 @@ class Backend:
     graph: Graph
     outbox: Outbox
     models: Models
+    fallback: Fallback

@@ -1,9 +1,11 @@
 """The one boundary to the Neo4j driver. Its errors leave here as "retry later" or "will never work"."""
 
+import contextlib
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import urlsplit
 
 import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ResultError
@@ -11,13 +13,28 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ResultError
 from ..schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
 from ..schema.limits import CYPHER_SECONDS
 from .server.address import Neo4jAddress
+from .sockets import shut_down_connections
 
 Row = dict[str, Any]
 
-_CONNECT_SECONDS = 2
+_CONNECT_SECONDS = 10
+_BOLT_PORT = 7687
+# A machine that is cut off in the middle of a write holds the clock, and with it every writer, for this long.
+_WRITE_SECONDS = 120
+# One for each request thread, and some for the daemon's own work.
+_CONNECTIONS = 160
 # Other people's servers may default to an older language.
 _LANGUAGE = "CYPHER 25 "
-_OUTAGE_CODES = ("DatabaseNotFound", "DatabaseUnavailable", "TransactionCommitFailed", "TransactionStartFailed")
+_OUTAGE_CODES = (
+    "ReadOnlyDatabase",
+    "ReadOnlyAccessDatabase",
+    "BookmarkTimeout",
+    "AuthorizationExpired",
+    "DatabaseNotFound",
+    "DatabaseUnavailable",
+    "TransactionCommitFailed",
+    "TransactionStartFailed",
+)
 _OUTAGE_TEXTS = ("No space left", "critical error", "needs to be restarted")
 
 log = logging.getLogger(__name__)
@@ -38,6 +55,10 @@ class Graph:
         self.address = address
         self.up = False
         self.problem = "Neo4j is starting"
+        given = urlsplit(address.uri)
+        # The server that answered last. Behind a `neo4j://` address it may be another than the one named.
+        self.endpoint = (given.hostname or "", given.port or _BOLT_PORT)
+        self._ports = {self.endpoint[1]}
         self.driver = self._new_driver()
         # With bookmarks a routed read sees this daemon's own writes.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -47,6 +68,7 @@ class Graph:
             self.address.uri,
             auth=(self.address.user, self.address.password),
             connection_timeout=_CONNECT_SECONDS,
+            max_connection_pool_size=_CONNECTIONS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
@@ -54,12 +76,29 @@ class Graph:
     def disconnect(self) -> None:
         """Drop every connection. The next statement opens a new one."""
         self.up, self.problem = False, "Neo4j is starting"
+        self._replace_driver()
+
+    def give_up(self, problem: str) -> None:
+        """Declare an outage, and fail every statement that is waiting for an answer."""
+        self.outage(problem)
+        shut_down_connections(self._ports)
+        self._replace_driver()
+
+    def _replace_driver(self) -> None:
         old, self.driver = self.driver, self._new_driver()
-        old.close()
+        with contextlib.suppress(Exception):  # It says goodbye on connections that other threads are losing.
+            old.close()
+
+    def drop_bookmarks(self) -> None:
+        """A database that was restored or replaced would wait for ever to reach them."""
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
     def require_up(self) -> None:
         if not self.up:
-            raise GraphUnavailable(f"{self.problem}. Try again shortly, or see `everwhen status`.")
+            raise self._unavailable()
+
+    def _unavailable(self) -> GraphUnavailable:
+        return GraphUnavailable(f"{self.problem}. Try again shortly, or see `everwhen status`.")
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         """One statement in one round trip. Fails at once during an outage."""
@@ -72,26 +111,44 @@ class Graph:
         with self.session(neo4j.WRITE_ACCESS) as session:
             return _rows(session.run(query, parameters))
 
+    def probe(self, query: str, /, **parameters: Any) -> list[Row]:
+        """Asks the member that takes writes, and notes which that is."""
+        with self.session(neo4j.WRITE_ACCESS) as session:
+            result = session.run(query, parameters)
+            rows = _rows(result)
+            self.endpoint = result.consume().server.address[:2]
+            self._ports = self._ports | {self.endpoint[1]}
+            return rows
+
     @contextmanager
     def write(self) -> Iterator[Transaction]:
         """Commits when the block ends without an error."""
-        with self.session(neo4j.WRITE_ACCESS) as session, session.begin_transaction() as transaction:
+        with (
+            self.session(neo4j.WRITE_ACCESS) as session,
+            session.begin_transaction(timeout=_WRITE_SECONDS) as transaction,
+        ):
             yield Transaction(transaction)
 
     @contextmanager
     def session(self, access_mode: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
+        driver = self.driver
         try:
-            with self.driver.session(
+            with driver.session(
                 database=self.address.database,
                 default_access_mode=access_mode,
                 bookmark_manager=self._bookmarks,
                 fetch_size=fetch_size,
             ) as session:
                 yield session
-        except ResultError:
+        except EverwhenError:
             raise
-        except (DriverError, Neo4jError) as error:
-            raise self._translated(error) from error
+        except Exception as error:
+            # A driver that was closed under its users fails in many ways, and its outage is already known.
+            if driver is not self.driver:
+                raise self._unavailable() from error
+            if isinstance(error, DriverError | Neo4jError) and not isinstance(error, ResultError):
+                raise self._translated(error) from error
+            raise
 
     def _translated(self, error: DriverError | Neo4jError) -> EverwhenError:
         code = error.code or "" if isinstance(error, Neo4jError) else ""
@@ -101,19 +158,19 @@ class Graph:
         if "Memory" in code:
             return LimitExceeded(f"Neo4j lacks the memory for this request: {message}")
         if isinstance(error, AuthError) or "AuthenticationRateLimit" in code:
-            self._outage(f"Neo4j at {self.address.uri} refused the user or password; check EVERWHEN_NEO4J_PASSWORD")
+            self.outage(f"Neo4j at {self.address.uri} refused the user or password; check EVERWHEN_NEO4J_PASSWORD")
             return WrongCredentials(self.problem)
         if not code or code.endswith(_OUTAGE_CODES) or any(text in message for text in _OUTAGE_TEXTS):
-            return self._outage(f"Neo4j at {self.address.uri} cannot be used ({message.partition(chr(10))[0]})")
+            return self.outage(f"Neo4j at {self.address.uri} cannot be used ({message.partition(chr(10))[0]})")
         if error.is_retryable() or "Terminated" in code:
             return GraphUnavailable(f"Neo4j asks to try again: {message}")
         return Refused(code, message)
 
-    def _outage(self, problem: str) -> GraphUnavailable:
+    def outage(self, problem: str) -> GraphUnavailable:
         if self.up:
             log.warning("%s", problem)
         self.up, self.problem = False, problem
-        return GraphUnavailable(f"{problem}. Try again shortly, or see `everwhen status`.")
+        return self._unavailable()
 
 
 class WrongCredentials(GraphUnavailable):

@@ -1,24 +1,32 @@
 """The models of one daemon: loaded on first use, released when idle, and done without when missing."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..extractors.embed import Embedder, Reranker
+from ..extractors.embed import Embedder, Reranker, fetch_model, model_name
 from ..extractors.onnx_model import Floats
-from ..schema.errors import SetupError
+from ..schema.errors import EverwhenError, GraphUnavailable, SetupError
 from ..schema.settings.embedding import Embedding
 from .database import Graph
 from .home import Home
-from .search_indexes import claim_vector_index
+from .priority import BackgroundThreads, in_background
+from .search_indexes import claim_vector_index, clear_vectors
 from .settings import load
 
 if TYPE_CHECKING:
     from ..extractors.pipeline import Extractor
 
 _RETRY_SECONDS = 60
+# How long after loading began a query still waits for it: while that needs the network, and while it reads the cache.
+_QUERY_WAITS_FOR_NETWORK_SECONDS = 1
+_QUERY_WAITS_SECONDS = 20
+_WRITE_WAITS_SECONDS = 60
+_MOST_BULK_THREADS = 4
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +34,7 @@ log = logging.getLogger(__name__)
 class Models:
     def __init__(self, home: Home, graph: Graph) -> None:
         self.settings = load(home, Embedding)
+        self.name = model_name(self.settings)
         self._home = home
         self._graph = graph
         self._embedder: Embedder | None = None
@@ -33,18 +42,34 @@ class Models:
         self._extractor: Extractor | None = None
         self._claimed = False
         self._retry_at = 0.0
-        self._vector_lock, self._extractor_lock = threading.Lock(), threading.Lock()
+        self._loader: threading.Thread | None = None
+        self._loading_since = 0.0
+        self._on_network = False
+        self._loader_lock, self._reranker_lock, self._extractor_lock = (threading.Lock() for _ in range(3))
+        self._bulk_threads = BackgroundThreads(min(os.cpu_count() or 1, _MOST_BULK_THREADS), "embed-bulk")
         # Why there is no search by meaning at present.
         self.vector_problem = None if self.settings.enabled else "Embedding is switched off in the settings."
         self.reranker_problem: str | None = None
 
     def notices(self) -> list[str]:
         notices = [self.reranker_problem] if self.reranker_problem else []
-        if self._extractor and self._extractor.reduced:
+        if self.extraction_reduced:
             notices.append("Extraction is reduced, because the spaCy model is missing. Run `everwhen fetch`.")
         if self.vector_problem:
             notices.append(f"{self.vector_problem} Text search goes on, and vectors are filled in later.")
         return notices
+
+    @property
+    def extraction_reduced(self) -> bool:
+        return bool(self._extractor and self._extractor.reduced)
+
+    @property
+    def has_extracted(self) -> bool:
+        return self._extractor is not None
+
+    @property
+    def loading(self) -> bool:
+        return self._loader is not None and self._loader.is_alive()
 
     def release(self) -> None:
         self._embedder = self._reranker = self._extractor = None
@@ -62,56 +87,95 @@ class Models:
             return self._extractor
 
     def reranker(self) -> Reranker | None:
-        with self._vector_lock:
-            if self.settings.reranker and self._reranker is None and not self.reranker_problem:
-                try:
-                    self._reranker = Reranker(self._home.cache, self.settings)
-                except SetupError as error:
-                    self.reranker_problem = f"{error} Recall goes on without the reranker."
-            return self._reranker
-
-    def embedder(self) -> Embedder | None:
-        """None while it cannot be loaded, or while the index holds another model's vectors."""
-        with self._vector_lock:
-            if not self.settings.enabled or time.monotonic() < self._retry_at:
-                return None
+        """None for whoever comes while another request is loading it."""
+        wanted = self.settings.reranker and self._reranker is None and not self.reranker_problem
+        if wanted and self._reranker_lock.acquire(blocking=False):
             try:
-                embedder = self._embedder = self._embedder or Embedder(self._home.cache, self.settings)
-                if self._graph.up and not self._claimed:
-                    self._claim(embedder)
+                self._reranker = self._reranker or Reranker(self._home.cache, self.settings)
             except SetupError as error:
-                self._give_up_for_now(error)
-                return None
-            return embedder if self._claimed else None
+                self.reranker_problem = f"{error} Recall goes on without the reranker."
+            finally:
+                self._reranker_lock.release()
+        return self._reranker
+
+    def embedder(self, patience_seconds: float = _WRITE_WAITS_SECONDS) -> Embedder | None:
+        """None while it cannot be loaded or is slow to, or while the index holds another model's vectors."""
+        if not (self._claimed and self._embedder):
+            # A load that began while the graph was down ends without a claim, so it may take a second.
+            for _ in range(2):
+                self._wait_for(self.begin_loading(), patience_seconds)
+        return self._embedder if self._claimed else None
+
+    def begin_loading(self) -> threading.Thread | None:
+        with self._loader_lock:
+            done = self._embedder and (self._claimed or not self._graph.up)
+            if self.settings.enabled and not done and not self.loading and time.monotonic() >= self._retry_at:
+                self._loading_since = time.monotonic()
+                self._loader = threading.Thread(target=self._load, name="load-models", daemon=True)
+                self._loader.start()
+            return self._loader
 
     def query_vector(self, text: str) -> Floats | None:
-        embedder = self.embedder()
+        embedder = self.embedder(_QUERY_WAITS_FOR_NETWORK_SECONDS if self._on_network else _QUERY_WAITS_SECONDS)
         try:
             return embedder.query(text) if embedder else None
         except SetupError as error:
             self._give_up_for_now(error)
             return None
 
-    def passage_vectors(self, texts: Sequence[str]) -> dict[str, Floats]:
+    def passage_vectors(self, texts: Sequence[str], in_bulk: bool = False) -> dict[str, Floats]:
         """By text. Empty when there is no usable model."""
         distinct = list(dict.fromkeys(texts))
-        embedder = self.embedder() if distinct else None
+        if not distinct or (embedder := self.embedder()) is None:
+            return {}
         try:
-            return dict(zip(distinct, embedder.passages(distinct), strict=True)) if embedder else {}
+            if (in_bulk or in_background()) and not self.settings.url:
+                vectors = list(self._bulk_threads.pool().map(lambda text: embedder.passages([text])[0], distinct))
+            else:
+                vectors = embedder.passages(distinct)
         except SetupError as error:
             self._give_up_for_now(error)
             return {}
+        return dict(zip(distinct, vectors, strict=True))
+
+    def reembed(self) -> None:
+        """Drop every stored vector in favour of this model's. Nothing is dropped unless the model works."""
+        if not self.settings.enabled:
+            raise SetupError("Embedding is switched off. Set [embedding] enabled = true first.")
+        self._graph.require_up()
+        embedder = self._embedder = self._embedder or Embedder(self._home.cache, self.settings)
+        self._claimed, self._retry_at = False, float("inf")
+        try:
+            clear_vectors(self._graph, embedder.name, len(embedder.query("dimensions")))
+            self._claim(embedder)
+        finally:
+            self._retry_at = 0.0
+
+    def _wait_for(self, loader: threading.Thread | None, patience_seconds: float) -> None:
+        if loader:
+            loader.join(max(self._loading_since + patience_seconds - time.monotonic(), 0))
+
+    def _load(self) -> None:
+        try:
+            if (embedder := self._embedder) is None:
+                self._on_network = True
+                fetch_model(self._home.cache, replace(self.settings, reranker=""))
+                self._on_network = bool(self.settings.url)
+                embedder = self._embedder = Embedder(self._home.cache, self.settings)
+            if self._graph.up:
+                self._claim(embedder)
+        except GraphUnavailable:
+            pass
+        except EverwhenError as error:
+            self._give_up_for_now(error)
+        finally:
+            self._on_network = False
 
     def _claim(self, embedder: Embedder) -> None:
-        stored = claim_vector_index(self._graph, embedder.name, embedder.dimensions)
-        if stored != embedder.name:
-            raise SetupError(
-                f"The stored vectors are from {stored}, but the settings name {embedder.name} "
-                f"({embedder.dimensions} dimensions). Run `everwhen reembed`, or set the model back."
-            )
+        claim_vector_index(self._graph, embedder.name, embedder.dimensions)
         self._claimed, self.vector_problem = True, None
 
-    def _give_up_for_now(self, error: SetupError) -> None:
+    def _give_up_for_now(self, error: EverwhenError) -> None:
         if self.vector_problem != str(error):
             log.warning("%s", error)
         self.vector_problem, self._claimed, self._retry_at = str(error), False, time.monotonic() + _RETRY_SECONDS

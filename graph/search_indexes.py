@@ -3,8 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..schema.errors import SetupError
 from ..schema.ids import digest
 from .database import Graph
+from .pulse import LOCK_CLOCK, STORE_CHANGED
 
 TEXT_INDEX = "passage_text"
 VECTOR_INDEX = "passage_vector"
@@ -14,7 +16,8 @@ CREATE_TEXT_INDEX = (
 )
 # Lucene filters on these through tokens in `scope`; the vector index, on them and the times.
 SCOPE_PROPERTIES = ("project", "role", "kind", "session", "tier")
-_TIME_PROPERTIES = ("at", "valid_from", "valid_to", "recorded_from", "recorded_to")
+TIME_PROPERTIES = ("at", "valid_from", "valid_to", "recorded_from", "recorded_to")
+_CLEARED_PER_PASS = 3_000
 
 
 def scope_token(name: str, value: str) -> str:
@@ -25,23 +28,53 @@ def scope_of(passage: Mapping[str, Any]) -> str:
     return " ".join(scope_token(name, passage[name]) for name in SCOPE_PROPERTIES if passage.get(name) is not None)
 
 
-def claim_vector_index(graph: Graph, model: str, dimensions: int) -> str:
-    """Make the index for this model unless the store has another's. Returns the model whose vectors it holds."""
+def claim_vector_index(graph: Graph, model: str, dimensions: int) -> None:
+    """Make the index for this model. Raises `SetupError` if the store has another's."""
     store = graph.administer(
-        "MATCH (store:Store {id: 'store'}) "
+        "MATCH (store:Store {id: 'store'}) SET store.id = 'store' "
         "SET store.embedding_model = coalesce(store.embedding_model, $model), "
         "    store.dimensions = coalesce(store.dimensions, $dimensions) "
-        "RETURN store.embedding_model AS model, store.dimensions AS dimensions",
+        "RETURN store.embedding_model AS model, store.dimensions AS dimensions, store.clearing AS clearing",
         model=model,
         dimensions=dimensions,
-    )[0]
-    if (store["model"], store["dimensions"]) != (model, dimensions):
-        return f"{store['model']} ({store['dimensions']} dimensions)"
-    filters = ", ".join(f"p.{name}" for name in (*SCOPE_PROPERTIES, *_TIME_PROPERTIES))
+    )
+    if not store:
+        raise graph.outage(STORE_CHANGED)
+    stored, stored_dimensions, clearing = store[0].values()
+    if (stored, stored_dimensions) != (model, dimensions):
+        raise SetupError(
+            f"The stored vectors are from {stored} ({stored_dimensions} dimensions), but the settings name {model} "
+            f"({dimensions} dimensions). Run `everwhen reembed`, or set the model back."
+        )
+    if clearing:
+        raise SetupError("The last model's vectors are being removed. If that was cut short, run `everwhen reembed`.")
+    filters = ", ".join(f"p.{name}" for name in (*SCOPE_PROPERTIES, *TIME_PROPERTIES))
     graph.administer(
         f"CYPHER 25 CREATE VECTOR INDEX {VECTOR_INDEX} IF NOT EXISTS FOR (p:Passage) ON p.embedding WITH [{filters}] "
         f"OPTIONS {{indexConfig: {{`vector.dimensions`: {int(dimensions)}, `vector.similarity_function`: 'cosine', "
         "`vector.quantization.type`: 'scalar'}}"
     )
     graph.administer("CALL db.awaitIndex($name, 600)", name=VECTOR_INDEX)
-    return model
+
+
+def clear_vectors(graph: Graph, model: str, dimensions: int) -> None:
+    """Give the store to this model, with every passage waiting for a vector. Meanwhile nobody writes any."""
+    with graph.write() as transaction:
+        transaction.run(LOCK_CLOCK)
+        transaction.run(
+            "MATCH (store:Store {id: 'store'}) "
+            "SET store.embedding_model = $model, store.dimensions = $dimensions, store.clearing = true",
+            model=model,
+            dimensions=dimensions,
+        )
+    graph.administer(f"DROP INDEX {VECTOR_INDEX} IF EXISTS")
+    cleared = _CLEARED_PER_PASS
+    while cleared:
+        with graph.write() as transaction:
+            transaction.run(LOCK_CLOCK)
+            cleared = transaction.run(
+                "MATCH (p:Passage) WHERE p.lacks_vector IS NULL WITH p LIMIT $most "
+                "SET p.lacks_vector = true REMOVE p.embedding RETURN count(p) AS cleared",
+                most=_CLEARED_PER_PASS,
+            )[0]["cleared"]
+    graph.administer("MATCH (store:Store {id: 'store'}) REMOVE store.clearing")

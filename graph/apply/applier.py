@@ -1,24 +1,28 @@
 """Drains the outbox into the graph, and tells those who wait."""
 
 import logging
+import sqlite3
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
-from ...schema.errors import EverwhenError, GraphUnavailable
+from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
 from ...schema.events import Event
 from ..backend import Backend
+from ..database import Refused
 from ..outbox.connection import QUEUED
+from ..outbox.lanes import next_live, next_slow
 from ..outbox.store import Outcome
-from .batch import apply_batch, handler_for
+from .ahead import Ahead
+from .batch import apply_batch, handler_for, tick
 from .passages import count_missing_vectors, fill_missing_vectors
 from .write import MissingTarget
 
-# A live write waits for at most one batch, so a batch is about half a second of work.
-_BATCH_EVENTS = 400
-_BATCH_CHARS = 70_000
 _RECHECK_SECONDS = 0.25
+# How often an event is tried when it is unclear whether it or the server is at fault.
+_TRIES = 3
 
 Listener = Callable[[Sequence[Event], int], None]
 
@@ -33,17 +37,33 @@ class Applier:
         self._progress = threading.Condition()
         self._awaited: Counter[str] = Counter()
         self._vectors_checked = False
+        self._failures: Counter[str] = Counter()
+        # Set when there may be something new for `step`.
+        self.nudged = threading.Event()
+        self._ahead = Ahead(backend, self.nudged.set)
         self.missing_vectors = 0
+        self.applied = 0
+        # Why nothing can be applied although the graph is up, such as a full disk under the outbox.
+        self.stalled: str | None = None
         # Called with each committed batch and its recorded time, before its writers are answered. Keep them quick.
         self.listeners: list[Listener] = []
 
     def step(self) -> bool:
-        """Apply one batch, or else fill in some vectors. False when there was nothing to do."""
-        if events := self._next_batch():
+        """Apply one batch, or else fill in some vectors. False when there is nothing to do until `nudged`."""
+        if events := self._one_batch(next_live(self._backend.outbox)):
             self._apply(events)
-            self._vectors_checked &= self._backend.models.vector_problem is None
-            return True
-        return self._fill_vectors()
+        elif self._ahead.working:
+            return False
+        elif events := self._one_batch(next_slow(self._backend.outbox)):
+            taken = self._ahead.take(events, self._one_batch) if Ahead.handles(events) else (events, None)
+            if taken:
+                self._apply(*taken)
+        else:
+            self._ahead.discard()
+            return self._fill_vectors()
+        models = self._backend.models
+        self._vectors_checked &= models.vector_problem is None and not models.loading
+        return True
 
     def recheck_vectors(self) -> None:
         self._vectors_checked = False
@@ -60,31 +80,35 @@ class Applier:
                 self._awaited -= Counter(ids)
 
     def wait(self, ids: Sequence[str]) -> dict[str, Outcome]:
-        """Blocks until none of the events is queued, or the graph cannot be reached."""
+        """Blocks until none of the events is queued, or they cannot be applied for now."""
         with self._progress:
             while True:
                 outcomes = self._backend.outbox.outcomes(ids)
-                if not self._backend.graph.up or all(outcome.state != QUEUED for outcome in outcomes.values()):
+                if (
+                    self.stalled
+                    or not self._backend.graph.up
+                    or all(each.state != QUEUED for each in outcomes.values())
+                ):
                     return outcomes
                 self._progress.wait(_RECHECK_SECONDS)
 
-    def _next_batch(self) -> list[Event]:
-        head = self._backend.outbox.head(_BATCH_EVENTS, _BATCH_CHARS)
+    def tell_waiters(self) -> None:
+        with self._progress:
+            self._progress.notify_all()
+
+    def _one_batch(self, head: list[Event]) -> list[Event]:
         if not head or getattr(handler_for(head[0].kind), "ALONE", False):
             return head[:1]
         first = head[0]
         for count, event in enumerate(head):
-            awaited = event.id in self._awaited or first.id in self._awaited
-            if (event.kind, event.project) != (first.kind, first.project) or (
-                awaited and event.accepted_at != first.accepted_at
-            ):
+            if (event.id in self._awaited or first.id in self._awaited) and event.accepted_at != first.accepted_at:
                 return head[:count]
         return head
 
-    def _apply(self, events: Sequence[Event]) -> None:
+    def _apply(self, events: Sequence[Event], prepared: Any = None) -> None:
         try:
-            recorded = apply_batch(self._backend, events)
-        except GraphUnavailable:
+            recorded = apply_batch(self._backend, events, prepared)
+        except (GraphUnavailable, sqlite3.OperationalError):
             raise
         except Exception as error:  # Whatever is wrong with one event must not hold up the rest.
             if len(events) == 1:
@@ -95,8 +119,9 @@ class Applier:
         else:
             self._announce(events, max(recorded.values()))
             self._backend.outbox.mark_delivered(recorded)
-        with self._progress:
-            self._progress.notify_all()
+            self.applied += len(events)
+            self.stalled = None
+        self.tell_waiters()
 
     def _announce(self, events: Sequence[Event], recorded_at: int) -> None:
         for listener in list(self.listeners):
@@ -108,18 +133,37 @@ class Applier:
     def _refuse(self, event: Event, error: Exception) -> None:
         if isinstance(error, MissingTarget) and self._backend.outbox.wait_for(event, error.target_id):
             return
+        if isinstance(error, Refused | LimitExceeded):
+            self._rule_out_the_server(event)
         if not isinstance(error, EverwhenError):
             log.error("Could not apply %r", event, exc_info=error)
             error = EverwhenError(f"The {event.kind} event could not be applied: {error!r}. See `everwhen logs`.")
         log.warning("Parked %r (%s)", event, error.code)
-        self._backend.outbox.park(event.id, error)
+        self._backend.outbox.park(event.id, error, error.target_id if isinstance(error, MissingTarget) else None)
+
+    def _rule_out_the_server(self, event: Event) -> None:
+        """A server that is failing, or short of memory or time, must not get good events parked."""
+        graph = self._backend.graph
+        try:
+            with graph.write() as transaction:
+                tick(self._backend, transaction)
+        except (Refused, LimitExceeded) as error:
+            raise graph.outage(f"Neo4j at {graph.address.uri} takes no writes ({error})") from error
+        self._failures = Counter({event.id: self._failures[event.id] + 1})
+        if self._failures[event.id] < _TRIES:
+            raise GraphUnavailable("The event will be tried again.")
+        self._failures.clear()
 
     def _fill_vectors(self) -> bool:
         if not self._vectors_checked:
-            if self._backend.models.embedder() is None:
+            models = self._backend.models
+            if models.embedder(patience_seconds=0) is None and not models.loading:
                 self.missing_vectors = 0
                 return False
-            self.missing_vectors, self._vectors_checked = count_missing_vectors(self._backend.graph), True
+            self.missing_vectors = count_missing_vectors(self._backend.graph)
+            if models.loading:
+                return False
+            self._vectors_checked = True
         if not self.missing_vectors:
             return False
         filled = fill_missing_vectors(self._backend)

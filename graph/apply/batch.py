@@ -5,22 +5,32 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from types import ModuleType
+from typing import Any
 
 from ...schema.discovery import module_names
 from ...schema.errors import StoreTooNew
 from ...schema.events import EVENT_VERSION, Event
 from ..backend import Backend
+from ..database import Transaction
+from ..migrations.runner import current_format
+from ..pulse import FORMAT, STORE_CHANGED
+from ..upkeep.audit import audit_entry
 from . import handlers
 from .write import Write
 
 # Setting a property first takes the lock, so the time is read only after earlier writers have committed.
-_TICK = """
-MATCH (clock:Clock {id: 'clock'}) SET clock.id = 'clock'
+_TICK = f"""
+MATCH (clock:Clock {{id: 'clock'}}) SET clock.id = 'clock'
 WITH clock, datetime.realtime() AS moment
 WITH clock, moment.epochSeconds * 1000000 + moment.microsecond AS micros
 SET clock.at = CASE WHEN micros > clock.at THEN micros ELSE clock.at + 1 END
-MERGE (project:Project {name: $project}) ON CREATE SET project.recorded_at = clock.at
-RETURN clock.at AS at
+MERGE (outbox:Outbox {{id: $outbox}})
+WITH clock, outbox, coalesce(outbox.recorded_at, 0) AS watermark
+SET outbox.recorded_at = clock.at, outbox.machine = $machine
+FOREACH (name IN $projects |
+  MERGE (project:Project {{name: name}}) ON CREATE SET project.recorded_at = clock.at SET project.changed_at = clock.at)
+WITH clock, watermark MATCH (store:Store {{id: 'store'}})
+RETURN clock.at AS at, watermark, {FORMAT} AS format
 """
 
 
@@ -29,20 +39,39 @@ def handler_for(kind: str) -> ModuleType | None:
     return importlib.import_module(f"{handlers.__name__}.{kind}") if kind in module_names(handlers) else None
 
 
+def tick(backend: Backend, transaction: Transaction, *projects: str) -> int:
+    """Takes the clock and gives this transaction's recorded time, unless the store has changed under the daemon."""
+    delivered_through = backend.outbox.delivered_through
+    rows = transaction.run(_TICK, projects=projects, outbox=backend.outbox.id, machine=backend.home.machine)
+    if not rows or rows[0]["watermark"] < delivered_through or rows[0]["format"] != current_format():
+        raise backend.graph.outage(STORE_CHANGED)
+    return int(rows[0]["at"])
+
+
 @contextmanager
 def writing(backend: Backend, project: str) -> Iterator[Write]:
     """A transaction that holds the clock."""
     with backend.graph.write() as transaction:
-        yield Write(transaction, backend, project, transaction.run(_TICK, project=project)[0]["at"])
+        yield Write(transaction, backend, project, tick(backend, transaction, project))
 
 
-def apply_batch(backend: Backend, events: Sequence[Event]) -> dict[str, int]:
-    """Returns each event's recorded time: the earlier one, for those that were applied before."""
+def prepare_batch(backend: Backend, events: Sequence[Event]) -> Any:
+    handler = _handler_of(events)
+    return handler.prepare(backend, events) if hasattr(handler, "prepare") else None
+
+
+def _handler_of(events: Sequence[Event]) -> ModuleType:
     handler = handler_for(events[0].kind)
     if handler is None or any(event.version > EVENT_VERSION for event in events):
         raise StoreTooNew(f"This {events[0].kind!r} event comes from a newer everwhen. Upgrade, then retry it.")
+    return handler
+
+
+def apply_batch(backend: Backend, events: Sequence[Event], prepared: Any = None) -> dict[str, int]:
+    """Returns each event's recorded time: the earlier one, for those that were applied before."""
+    handler = _handler_of(events)
     label = getattr(handler, "RECORD_LABEL", "Applied")
-    prepared = handler.prepare(backend, events) if hasattr(handler, "prepare") else None
+    prepared = prepare_batch(backend, events) if prepared is None else prepared
     while True:
         with writing(backend, events[0].project) as write:
             write.prepared = prepared
@@ -51,7 +80,8 @@ def apply_batch(backend: Backend, events: Sequence[Event]) -> dict[str, int]:
                 handler.apply(write, fresh)
             if label == "Applied" and not write.unfinished:
                 write.each(
-                    [event.id for event in fresh], "CREATE (:Applied {id: row, project: $project, recorded_at: $now})"
+                    [audit_entry(event) for event in fresh],
+                    "CREATE (a:Applied {project: $project, recorded_at: $now}) SET a += row",
                 )
         if not write.unfinished:
             break
@@ -62,7 +92,8 @@ def apply_batch(backend: Backend, events: Sequence[Event]) -> dict[str, int]:
 
 def _applied_before(write: Write, label: str, events: Sequence[Event]) -> dict[str, int]:
     rows = write.run(
-        f"MATCH (n:{label}) WHERE n.id IN $ids RETURN n.id AS id, coalesce(n.recorded_at, n.recorded_from) AS at, false AS forgotten "
+        f"MATCH (n:{label}) WHERE n.id IN $ids "
+        "RETURN n.id AS id, coalesce(n.recorded_at, n.recorded_from) AS at, false AS forgotten "
         "UNION ALL MATCH (n:Tombstone) WHERE n.id IN $ids RETURN n.id AS id, n.recorded_at AS at, true AS forgotten",
         ids=[event.id for event in events],
     )

@@ -9,10 +9,12 @@ from ...extractors.terms import terms
 from ...schema.times import OPEN
 from ..backend import Backend
 from ..database import Graph, Row
-from ..search_indexes import scope_of
+from ..pulse import LOCK_CLOCK, VECTORS
+from ..search_indexes import SCOPE_PROPERTIES, TIME_PROPERTIES, scope_of
 from .write import Write
 
 _FILL_BATCH = 100
+_FROM_RECORD = (*SCOPE_PROPERTIES, *TIME_PROPERTIES, "author")
 _SET_VECTOR = "CALL db.create.setNodeVectorProperty(p, 'embedding', row.vector)"
 
 
@@ -62,24 +64,24 @@ def _create(write: Write, owner_pattern: str, entries: Sequence[tuple[str, Row, 
     write.embed([passage.text for _, _, passages in entries for passage in passages])
     rows = []
     for owner, record, passages in entries:
-        shared = {
-            name: record.get(name)
-            for name in ("project", "role", "kind", "session", "tier", "author", "at")
-            + ("valid_from", "valid_to", "recorded_from", "recorded_to")
-        }
+        shared = {name: record.get(name) for name in _FROM_RECORD}
         shared |= {"record": record["id"], "scope": scope_of(record)}
         for passage in passages:
             vector = write.vectors.get(passage.text)
             own = {"start": passage.start, "end": passage.end, "terms": passage.terms}
-            own["lacks_vector"] = True if vector is None else None
             rows.append(
                 {"owner": owner, "properties": shared | own, "vector": None if vector is None else vector.tolist()}
             )
-    write.each(
-        rows,
-        f"MATCH {owner_pattern} CREATE (p:Passage)-[:PART_OF]->(record) SET p = row.properties "
-        f"WITH p, row WHERE row.vector IS NOT NULL {_SET_VECTOR}",
-    )
+    if rows:
+        # The store may have moved to another model since these vectors were made.
+        write.run(
+            f"MATCH (store:Store {{id: 'store'}}) WITH coalesce({VECTORS} = $model, false) AS fits UNWIND $rows AS row "
+            f"MATCH {owner_pattern} CREATE (p:Passage)-[:PART_OF]->(record) SET p = row.properties, "
+            "  p.lacks_vector = CASE WHEN NOT fits OR row.vector IS NULL THEN true END "
+            f"WITH p, row WHERE fits AND row.vector IS NOT NULL {_SET_VECTOR}",
+            rows=rows,
+            model=write.backend.models.name,
+        )
 
 
 def count_missing_vectors(graph: Graph) -> int:
@@ -94,16 +96,19 @@ def fill_missing_vectors(backend: Backend) -> int:
         batch=_FILL_BATCH,
     )
     texts = [indexed_text(row["record"], 0, len(row["record"]["text"])) for row in found]
-    vectors = backend.models.passage_vectors(texts)
+    vectors = backend.models.passage_vectors(texts, in_bulk=True)
     rows = [
         {"passage": row["passage"], "id": row["id"], "vector": vectors[text].tolist()}
         for row, text in zip(found, texts, strict=True)
         if text in vectors
     ]
     with backend.graph.write() as transaction:
+        transaction.run(LOCK_CLOCK)
         transaction.run(
+            f"MATCH (store:Store {{id: 'store'}}) WHERE {VECTORS} = $model "
             "UNWIND $rows AS row MATCH (p:Passage) WHERE elementId(p) = row.passage AND p.record = row.id "
             f"REMOVE p.lacks_vector WITH p, row {_SET_VECTOR}",
             rows=rows,
+            model=backend.models.name,
         )
     return len(rows)

@@ -1,13 +1,25 @@
-"""The thread that connects to the graph, migrates it, and keeps the applier going."""
+"""The thread that connects to the graph, sets right what happened to it meanwhile, and keeps the applier going."""
 
 import logging
+import sqlite3
 import threading
+import time
+from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable, SetupError
+from ...schema.settings.outages import Outages
 from ..backend import Backend
-from ..database import WrongCredentials
-from ..migrations.runner import migrate
+from ..chores import Chores
+from ..database import Refused, WrongCredentials
+from ..migrations.backup import back_up_before_migrating
+from ..migrations.runner import MigrationNeeded, current_format, migrate, open_store
+from ..outbox.connection import QUEUED
+from ..pulse import STORE_CHANGED, Pulse, read_pulse
+from ..refill import AFTER_REPLAY, BEFORE_REPLAY, DONE, REFILL_STAGE, reconcile
+from ..server.managed import ManagedNeo4j
+from ..watchdog import Watchdog
 from .applier import Applier
+from .forgetting.again import forget_again
 
 # Hooks write to the outbox from other processes, and their nudge can be lost.
 _POLL_SECONDS = 1.0
@@ -19,12 +31,22 @@ log = logging.getLogger(__name__)
 
 
 class Worker:
-    def __init__(self, backend: Backend, applier: Applier) -> None:
+    """`server` gives the managed Neo4j, if there is one."""
+
+    def __init__(
+        self, backend: Backend, applier: Applier, settings: Outages, server: Callable[[], ManagedNeo4j | None]
+    ) -> None:
         self._backend = backend
         self._applier = applier
-        self._woken = threading.Event()
+        self._server = server
         self._stopping = threading.Event()
+        self._hurried = threading.Event()
         self._thread = threading.Thread(target=self._run, name="applier", daemon=True)
+        self._chores = Chores(backend, settings, applier.nudged.set)
+        self._watchdog = Watchdog(backend.graph, self._probe, settings.notice_seconds, server)
+        self._pulse: Pulse | None = None
+        self._refill_stage = DONE
+        self._last_failure = ""
         self.tried_connecting = False
         self.has_connected = False
         self.busy = True
@@ -32,47 +54,122 @@ class Worker:
         self.problem: str | None = None
 
     def start(self) -> None:
-        self._thread.start()
+        for part in (self._thread, self._watchdog, self._chores):
+            part.start()
 
-    def wake(self) -> None:
-        self._woken.set()
+    def hurry(self) -> None:
+        """Cut the back-off short."""
+        self._hurried.set()
+        self._applier.nudged.set()
 
     def stop(self, patience_seconds: float = 5) -> None:
         """A batch that is cut short is applied by the next run."""
         self._stopping.set()
-        self._woken.set()
+        self.hurry()
         self._thread.join(patience_seconds)
+        self._chores.stop()
+        self._watchdog.stop()
 
     def _run(self) -> None:
         pause_seconds = _FIRST_PAUSE_SECONDS
         while not self._stopping.is_set():
-            self._woken.clear()
+            self._applier.nudged.clear()
+            self._hurried.clear()
             try:
-                if not self._backend.graph.up:
-                    self._connect()
-                self.busy = True
-                if not self._applier.step():
-                    self.busy = False
-                    self._woken.wait(_POLL_SECONDS)
-                pause_seconds = _FIRST_PAUSE_SECONDS
+                self._turn()
+                pause_seconds, self._last_failure = _FIRST_PAUSE_SECONDS, ""
             except (SetupError, WrongCredentials) as error:
+                if self.problem != f"{error}.":
+                    log.error("%s.", error)
                 self._backend.graph.problem, self.problem = str(error), f"{error}."
-                self._stopping.wait(_SETUP_PAUSE_SECONDS)
+                self._pause(_SETUP_PAUSE_SECONDS)
             except Exception as error:
-                if not isinstance(error, GraphUnavailable) and not self._stopping.is_set():
-                    log.exception("The applier failed, and will try again")
-                self._stopping.wait(pause_seconds)
+                self._note(error)
+                self._pause(pause_seconds)
                 if self.has_connected or not self._backend.graph.address.managed:
                     pause_seconds = min(pause_seconds * 2, _LONGEST_PAUSE_SECONDS)
 
+    def _turn(self) -> None:
+        if not self._backend.graph.up:
+            self._connect()
+        self.busy = True
+        if self._refill_stage == BEFORE_REPLAY:
+            self._forget_again(then=AFTER_REPLAY)
+        if self._applier.step():
+            return
+        self._applier.stalled = None
+        if self._refill_stage == AFTER_REPLAY and not self._backend.outbox.count(QUEUED):
+            self._forget_again(then=DONE)
+        self.busy = False
+        self._applier.nudged.wait(_POLL_SECONDS)
+
+    @property
+    def refilling(self) -> bool:
+        return self._refill_stage != DONE
+
+    def _forget_again(self, then: int) -> None:
+        forget_again(self._backend)
+        self._backend.outbox.set_meta(REFILL_STAGE, then)
+        self._refill_stage = then
+
+    def _pause(self, seconds: float) -> None:
+        self._applier.tell_waiters()
+        if not self._stopping.is_set():
+            self._hurried.wait(seconds)
+
+    def _note(self, error: Exception) -> None:
+        if isinstance(error, GraphUnavailable) or self._stopping.is_set():
+            return
+        if isinstance(error, sqlite3.Error):
+            self._applier.stalled = f"The outbox cannot be written ({error}). Free some disk space."
+        else:
+            self._applier.stalled = f"Nothing can be applied ({error}). Read `everwhen logs`."
+        if repr(error) != self._last_failure:
+            log.error("The applier failed, and will try again", exc_info=error)
+        self._last_failure = repr(error)
+
     def _connect(self) -> None:
         graph = self._backend.graph
+        graph.drop_bookmarks()
+        self._watchdog.connecting_since = time.monotonic()
         try:
-            migrate(graph)
+            self._open_store()
+            self._pulse = read_pulse(graph, self._backend.outbox.id)
+            reconcile(self._backend, self._pulse)
+            self._refill_stage = self._backend.outbox.meta(REFILL_STAGE, DONE)
+            self._backend.models.store_changed()
+            self._applier.recheck_vectors()
+            self._applier.stalled = self.problem = None
             graph.up = self.has_connected = True
+        except Refused as error:
+            raise SetupError(f"Neo4j at {graph.address.uri} refuses to be set up: {error}") from error
         finally:
-            self.tried_connecting = True
-        self.problem = None
-        self._backend.models.store_changed()
-        self._applier.recheck_vectors()
+            self.tried_connecting, self._watchdog.connecting_since = True, None
+        self._chores.clock_is(self._pulse.clock)
         log.info("Connected to %s", graph.address.uri)
+
+    def _open_store(self) -> None:
+        graph, server = self._backend.graph, self._server()
+        try:
+            open_store(graph)
+        except MigrationNeeded as needed:
+            if server is None:
+                raise
+            back_up_before_migrating(self._backend.home, server, needed.stored_format)
+            migrate(graph)
+            open_store(graph)
+
+    def _probe(self) -> None:
+        backend, before = self._backend, self._pulse
+        delivered_through = backend.outbox.delivered_through
+        pulse = self._pulse = read_pulse(backend.graph, backend.outbox.id)
+        if before is None:
+            return
+        went_back = pulse.watermark < delivered_through or pulse.clock < before.clock
+        if went_back or pulse.identity != before.identity or pulse.format != current_format():
+            backend.graph.outage(STORE_CHANGED)
+            self.hurry()
+        elif pulse.vectors != before.vectors and (before.vectors or backend.models.vector_problem):
+            backend.models.store_changed()
+            self._applier.recheck_vectors()
+        self._chores.clock_is(pulse.clock)

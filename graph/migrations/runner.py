@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable
 
-from ...schema.errors import SetupError, StoreTooNew
+from ...schema.errors import GraphUnavailable, SetupError, StoreTooNew
 from ..database import Graph
+from ..pulse import FORMAT, LOCK_CLOCK
 from ..search_indexes import CREATE_TEXT_INDEX, TEXT_INDEX
 from .declared import declared_statements
 
@@ -47,23 +48,75 @@ def check_server_version(version: str) -> None:
         )
 
 
+def current_format() -> int:
+    return len(MIGRATIONS)
+
+
+class MigrationNeeded(SetupError):
+    code = "MIGRATION_NEEDED"
+
+    def __init__(self, message: str, stored_format: int = 0) -> None:
+        super().__init__(message)
+        self.stored_format = stored_format
+
+
 def stored_version(graph: Graph) -> int:
-    rows = graph.administer("MATCH (store:Store {id: 'store'}) RETURN store.version AS version")
+    """Raises `StoreTooNew`, also while a newer everwhen is still migrating it."""
+    rows = graph.administer(f"MATCH (store:Store {{id: 'store'}}) RETURN store.version AS version, {FORMAT} AS format")
+    if rows and rows[0]["format"] > current_format():
+        raise StoreTooNew(
+            f"The graph has format {rows[0]['format']} and this everwhen knows {current_format()}. "
+            "Upgrade everwhen to open it; until then writes are queued"
+        )
     return int(rows[0]["version"] or 0) if rows else 0
 
 
-def migrate(graph: Graph) -> None:
+def open_store(graph: Graph) -> None:
+    """Sets up an empty database. Raises `MigrationNeeded` for one of an older format, and leaves it as it is."""
     components = graph.administer(
         "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions"
     )
     check_server_version(components[0]["versions"][0])
     version = stored_version(graph)
-    if version > len(MIGRATIONS):
-        raise StoreTooNew(
-            f"The graph has format {version} and this everwhen knows {len(MIGRATIONS)}. Upgrade everwhen to open it"
+    if not version:
+        migrate(graph)
+    elif version < current_format():
+        raise MigrationNeeded(
+            f"The shared graph has format {version} and this everwhen needs {current_format()}. "
+            "Back it up and run `everwhen migrate` on one machine; until then writes are queued",
+            version,
         )
-    for number in range(version, len(MIGRATIONS)):
-        MIGRATIONS[number](graph)
-        graph.administer("MERGE (store:Store {id: 'store'}) SET store.version = $version", version=number + 1)
     # An index that someone dropped in Neo4j's own tools comes back.
     install_indexes(graph)
+    graph.administer(
+        "MATCH (store:Store {id: 'store'}) WHERE store.identity IS NULL SET store.id = 'store' "
+        "SET store.identity = coalesce(store.identity, randomUUID())"
+    )
+
+
+def migrate(graph: Graph) -> int:
+    """Returns the format that the store had. A migration that was cut short runs again, so each must allow that."""
+    version = stored_version(graph)
+    if 0 < version < current_format():
+        # From here on other machines queue.
+        with graph.write() as transaction:
+            transaction.run(LOCK_CLOCK)
+            transaction.run("MATCH (store:Store {id: 'store'}) SET store.migrating_to = $to", to=current_format())
+    for number in range(version, current_format()):
+        try:
+            MIGRATIONS[number](graph)
+        except GraphUnavailable:
+            raise
+        except Exception as error:
+            raise SetupError(
+                f"The migration to format {number + 1} failed ({error}). Writes are queued. "
+                "Mend the cause and run `everwhen migrate`"
+            ) from error
+        # A new store is marked only when complete, so that it never looks like an old one.
+        if version or number + 1 == current_format():
+            graph.administer(
+                "MERGE (store:Store {id: 'store'}) SET store.version = $version, "
+                "store.migrating_to = CASE WHEN store.migrating_to > $version THEN store.migrating_to END",
+                version=number + 1,
+            )
+    return version

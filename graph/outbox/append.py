@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from ..home import Home
 
 _HOOK_BUSY_SECONDS = 3
+# The daemon copies the setting here, because hooks cannot afford to read the settings file.
+MOST_BYTES = "most_bytes"
 
 
 def now() -> int:
@@ -38,12 +40,31 @@ def insert(connection: sqlite3.Connection, events: Sequence[Event]) -> None:
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
                 rows,
             )
+            # A full outbox must not stand in the way of forgetting.
+            if any(not event.kind.startswith("forget") for event in events):
+                _require_room(connection)
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF not in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
             raise
         raise OutboxFull(
             f"The outbox cannot take this write ({error}). Earlier writes are kept. Free some disk space and try again."
         ) from error
+
+
+def used_bytes(connection: sqlite3.Connection) -> int:
+    pages, free, size = (
+        connection.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)
+
+
+def _require_room(connection: sqlite3.Connection) -> None:
+    most = connection.execute("SELECT value FROM meta WHERE key = ?", (MOST_BYTES,)).fetchone()
+    if most and used_bytes(connection) > most[0]:
+        raise OutboxFull(
+            f"The outbox is full ({most[0] // 1_000_000:,} MB), so this write was refused. Earlier writes are kept. "
+            "See `everwhen sync status` for why they are waiting, or raise [outages] outbox_mb."
+        )
 
 
 def encode(body: dict[str, Any]) -> str:

@@ -8,6 +8,8 @@ import time
 from ...schema.errors import StoreTooNew
 
 QUEUED, DELIVERED, PARKED, FORGOTTEN = range(4)
+# The values of the column `bulk`. See lanes.py.
+LIVE, BULK, BACKLOG = range(3)
 
 # `user_version` counts those that have run. A released entry never changes.
 MIGRATIONS = (
@@ -31,6 +33,13 @@ MIGRATIONS = (
         "CREATE INDEX events_by_state ON events (state, bulk, position)",
         "CREATE TABLE meta (key TEXT PRIMARY KEY, value) WITHOUT ROWID",
         "INSERT INTO meta VALUES ('outbox_id', lower(hex(randomblob(10))))",
+    ),
+    (
+        # A copy of the graph's, so that a restore cannot bring back what any machine forgot.
+        "CREATE TABLE tombstones (id TEXT PRIMARY KEY, project TEXT NOT NULL, key_digest TEXT, "
+        "recorded_at INTEGER NOT NULL) WITHOUT ROWID",
+        "CREATE INDEX tombstones_by_time ON tombstones (recorded_at)",
+        f"CREATE INDEX events_by_delivery ON events (recorded_at) WHERE state = {DELIVERED}",
     ),
 )
 

@@ -4,20 +4,18 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from ...schema.errors import EverwhenError
 from ...schema.events import Event
-from .append import encode, insert
-from .connection import DELIVERED, FORGOTTEN, PARKED, QUEUED, connect
+from .append import encode, insert, used_bytes
+from .connection import BULK, DELIVERED, FORGOTTEN, PARKED, QUEUED, connect
 
 EVENT_COLUMNS = "id, kind, project, body, accepted_at, machine, author, bulk, version, position"
-_AMONG = "IN (SELECT value FROM json_each(?))"
-_NOT_WAITING = (
-    f"(waits_for IS NULL OR NOT EXISTS (SELECT 1 FROM events t WHERE t.id = events.waits_for AND t.state = {QUEUED}))"
-)
+AMONG = "IN (SELECT value FROM json_each(?))"
+_DELIVERED_THROUGH = "delivered_through"
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,8 @@ class Outbox:
         self._connection = connect(path)
         self._lock = threading.RLock()
         self.id: str = self.meta("outbox_id")
+        # The graph's watermark for this outbox is at least this, unless the graph has lost something.
+        self.delivered_through: int = self.meta(_DELIVERED_THROUGH, 0)
 
     def close(self) -> None:
         with self._lock:
@@ -48,6 +48,21 @@ class Outbox:
     def select(self, sql: str, *parameters: object) -> list[Any]:
         with self._lock:
             return self._connection.execute(sql, parameters).fetchall()
+
+    @contextmanager
+    def reading(self, sql: str, *parameters: object) -> Iterator[sqlite3.Cursor]:
+        """For stopping early. Writers wait meanwhile."""
+        with self._lock, closing(self._connection.execute(sql, parameters)) as cursor:
+            yield cursor
+
+    def used_bytes(self) -> int:
+        with self._lock:
+            return used_bytes(self._connection)
+
+    def release_free_pages(self) -> None:
+        with self._lock:
+            # `execute` would stop after the first page.
+            self._connection.executescript("PRAGMA incremental_vacuum")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -71,50 +86,41 @@ class Outbox:
 
     def events(self, ids: Sequence[str]) -> list[Event]:
         return [
-            event_from(row) for row in self.select(f"SELECT {EVENT_COLUMNS} FROM events WHERE id {_AMONG}", _json(ids))
+            event_from(row) for row in self.select(f"SELECT {EVENT_COLUMNS} FROM events WHERE id {AMONG}", as_json(ids))
         ]
 
     def outcomes(self, ids: Sequence[str]) -> dict[str, Outcome]:
         rows = self.select(
-            f"SELECT id, state, recorded_at, error_code, error FROM events WHERE id {_AMONG}", _json(ids)
+            f"SELECT id, state, recorded_at, error_code, error FROM events WHERE id {AMONG}", as_json(ids)
         )
         return {row[0]: Outcome(*row[1:]) for row in rows}
 
-    def head(self, most_events: int, most_chars: int) -> list[Event]:
-        """The next queued events of one lane, in order. Live writes go before bulk ones."""
-        sql = f"SELECT {EVENT_COLUMNS} FROM events WHERE state = ? AND bulk = ? AND {_NOT_WAITING} ORDER BY position"
-        for bulk in (0, 1):
-            rows, chars = [], 0
-            with self._lock:
-                cursor = self._connection.execute(sql, (QUEUED, bulk))
-                for row in cursor:
-                    rows.append(row)
-                    chars += len(row[3])
-                    if len(rows) >= most_events or chars >= most_chars:
-                        break
-                cursor.close()
-            if rows:
-                return [event_from(row) for row in rows]
-        return []
-
     def mark_delivered(self, recorded_at_by_id: Mapping[str, int]) -> None:
+        through = max(self.delivered_through, *recorded_at_by_id.values())
         with self.transaction() as sql:
             sql.executemany(
                 f"UPDATE events SET state = {DELIVERED}, recorded_at = ?, waits_for = NULL "
                 f"WHERE id = ? AND state = {QUEUED}",
                 [(recorded_at, id_) for id_, recorded_at in recorded_at_by_id.items()],
             )
+            self.set_delivered_through(through)
 
-    def park(self, event_id: str, error: EverwhenError) -> None:
+    def set_delivered_through(self, recorded_at: int) -> None:
+        self.set_meta(_DELIVERED_THROUGH, recorded_at)
+        self.delivered_through = recorded_at
+
+    def park(self, event_id: str, error: EverwhenError, missing_id: str | None = None) -> None:
         self.select(
-            f"UPDATE events SET state = {PARKED}, error_code = ?, error = ? WHERE id = ? AND state = {QUEUED}",
+            f"UPDATE events SET state = {PARKED}, error_code = ?, error = ?, waits_for = ? "
+            f"WHERE id = ? AND state = {QUEUED}",
             error.code,
             str(error),
+            missing_id,
             event_id,
         )
 
     def drop(self, ids: Sequence[str]) -> None:
-        self.select(f"DELETE FROM events WHERE id {_AMONG}", _json(ids))
+        self.select(f"DELETE FROM events WHERE id {AMONG}", as_json(ids))
 
     def wait_for(self, event: Event, target_id: str) -> bool:
         """Set the event aside until its target is applied. False if the target is not queued, or waits for it."""
@@ -128,12 +134,17 @@ class Outbox:
                     return False
                 ahead = row[0] if row else None
             sql.execute("UPDATE events SET waits_for = ? WHERE id = ?", (target_id, event.id))
-            sql.execute("UPDATE events SET bulk = min(bulk, ?) WHERE id = ?", (event.bulk, target_id))
+            sql.execute(
+                f"UPDATE events SET bulk = (SELECT bulk FROM events WHERE id = ?1) WHERE id = ?2 AND bulk = {BULK}",
+                (event.id, target_id),
+            )
         return True
 
     def erase(self, ids: Sequence[str]) -> None:
         """Keep only the ids, so that the same events are not accepted again."""
-        self.select(f"UPDATE events SET state = {FORGOTTEN}, body = '{{}}', error = NULL WHERE id {_AMONG}", _json(ids))
+        self.select(
+            f"UPDATE events SET state = {FORGOTTEN}, body = '{{}}', error = NULL WHERE id {AMONG}", as_json(ids)
+        )
 
     def replace_body(self, event_id: str, body: dict[str, Any]) -> None:
         self.select("UPDATE events SET body = ? WHERE id = ?", encode(body), event_id)
@@ -164,5 +175,5 @@ class Outbox:
         self.select("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
-def _json(ids: Sequence[str]) -> str:
+def as_json(ids: Sequence[str]) -> str:
     return json.dumps(list(ids))

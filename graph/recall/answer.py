@@ -3,9 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import partial
 
+from ...schema.errors import GraphUnavailable
 from ...schema.kinds import Lane
+from ...schema.limits import check_count
 from ..backend import Backend
+from ..database import Refused
+from ..fallback.search import offline_view, search
 from ..queries.view import View, open_view
 from .hits import Hit
 from .scope import RecallFilter
@@ -35,7 +40,26 @@ class Answer:
 
 
 def answer(backend: Backend, question: Question) -> Answer:
+    """In an outage the fallback answers, unless the question is about another time than now."""
+    backend.fallback.wanted.update((question.project, *question.also))
+    try:
+        return _from_the_graph(backend, question)
+    except GraphUnavailable:
+        if question.valid_at is not None or question.known_at is not None:
+            raise
+    check_count("limit", question.limit)
+    view = offline_view(backend, question.project, question.also)
+    return Answer(view, search(backend, view, question.text, question.limit, question.wanted), degraded=True)
+
+
+def _from_the_graph(backend: Backend, question: Question) -> Answer:
     view = open_view(backend.graph, question.project, question.also, question.valid_at, question.known_at)
-    return Answer(
-        view, recall(backend, view, question.text, question.limit, question.wanted, question.lanes, question.zone)
-    )
+    ask = partial(recall, backend, view, question.text, question.limit, question.wanted, zone=question.zone)
+    try:
+        return Answer(view, ask(question.lanes))
+    except Refused:
+        if Lane.VECTOR not in question.lanes:
+            raise
+        # A `reembed` on any machine takes the vector index away for a moment.
+        backend.models.store_changed()
+        return Answer(view, ask([lane for lane in question.lanes if lane != Lane.VECTOR]))

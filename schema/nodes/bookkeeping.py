@@ -1,6 +1,6 @@
 """Nodes that keep the store itself in order."""
 
-from neomodel import ArrayProperty, IntegerProperty, StringProperty, StructuredNode
+from neomodel import ArrayProperty, BooleanProperty, IntegerProperty, StringProperty, StructuredNode
 
 from .memory import record_id
 
@@ -9,9 +9,14 @@ class Store(StructuredNode):
     """The only one: the number of the last migration, and the model that made the vectors."""
 
     uid = record_id()
+    # Random, and kept by a backup: tells a restored store from another one.
+    identity = StringProperty()
     version = IntegerProperty()
+    migrating_to = IntegerProperty()
     embedding_model = StringProperty()
     dimensions = IntegerProperty()
+    # Set while `reembed` removes the last model's vectors.
+    clearing = BooleanProperty()
 
 
 class Clock(StructuredNode):
@@ -19,6 +24,14 @@ class Clock(StructuredNode):
 
     uid = record_id()
     at = IntegerProperty()
+
+
+class Outbox(StructuredNode):
+    """The watermark of one home: the recorded time of its last write."""
+
+    uid = record_id()
+    machine = StringProperty()
+    recorded_at = IntegerProperty()
 
 
 class Applied(StructuredNode):

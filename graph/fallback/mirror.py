@@ -1,0 +1,142 @@
+"""Copying the graph's current facts and recent observations into the fallback, while the graph is up."""
+
+import sqlite3
+from dataclasses import dataclass
+
+from ...schema.discovery import modules_of
+from ...schema.settings.outages import Outages
+from ...schema.times import OPEN, SECOND
+from ..backend import Backend
+from ..database import Row
+from ..outbox.append import now
+from ..outbox.store import AMONG, as_json
+from ..queries.view import View
+from . import snapshots
+from .store import Doc, Fallback, encode, put, set_cursor
+
+_OBSERVATION_CHARS = 16_000
+# Some changes leave no trace that an index could find, such as an observation that was replaced.
+_RELOAD_AFTER = 3_600 * SECOND
+
+_PROJECTS = """
+MATCH (clock:Clock {id: 'clock'})
+RETURN clock.at AS at, COLLECT {
+  MATCH (p:Project) WHERE $names IS NULL OR p.name IN $names RETURN [p.name, coalesce(p.changed_at, p.recorded_at, 1)]
+} AS projects
+"""
+_RECORDS = f"""
+RETURN COLLECT {{
+  MATCH (f:Fact) WHERE f.project = $project AND f.changed_at > $since
+    AND ($since > 0 OR f.recorded_to = $OPEN AND f.valid_to > $v)
+  WITH f ORDER BY f.changed_at DESC LIMIT $facts
+  RETURN [properties(f), [(f)-[:STATED_BY]->(a) | [a.id, a.start_stated]], [(f)-[:EVIDENCE]->(o) | o.id]]
+}} AS facts, COLLECT {{
+  MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)
+  WHERE o.project = $project AND o.recorded_at > $since AND o.recorded_to = $OPEN AND o.at >= $oldest
+  WITH o ORDER BY o.at DESC LIMIT $observations
+  RETURN [
+    o {{.*, text: left(o.text, {_OBSERVATION_CHARS}), states: [(a:Assertion)-[:SAID_IN]->(o) | a.id]}},
+    [(s:Session)-[:HAS]->(o) | s.id]
+  ]
+}} AS observations
+"""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """With `whole`, they stand for everything that the project has."""
+
+    whole: bool
+    docs: list[Doc]
+    closed_versions: list[str]
+    snapshots: dict[str, object]
+
+
+def refresh(backend: Backend, settings: Outages) -> bool:
+    """False if it was overtaken by a forget or an outage, and must be done again."""
+    fallback = backend.fallback
+    generation = fallback.generation
+    known = {name: (through, at) for name, through, at in fallback.select("SELECT * FROM projects")}
+    names = None if backend.graph.address.managed else [*known, *fallback.wanted.copy()]
+    state = backend.graph.read(_PROJECTS, names=names)[0]
+    changed_at = dict(state["projects"])
+    # A project that is gone may have been merged into any of the others.
+    gone = [name for name in known if name not in changed_at]
+    for name, changed in changed_at.items():
+        since, loaded_at = known.get(name, (0, 0))
+        if gone or changed > since:
+            view = View(backend.graph, name, (name,), now(), state["at"])
+            changes = _fetch(fallback, view, 0 if gone or loaded_at < now() - _RELOAD_AFTER else since, settings)
+            with fallback.open() as sql:
+                if fallback.generation != generation:
+                    return False
+                _store(sql, view, changes, loaded_at)
+                _evict(sql, settings)
+    with fallback.open() as sql:
+        if fallback.generation != generation:
+            return False
+        for table, column in (("docs", "project"), ("snapshots", "project"), ("projects", "name")):
+            sql.execute(f"DELETE FROM {table} WHERE {column} {AMONG}", (as_json(gone),))
+        _drop_queued(sql)
+        set_cursor(sql, "through", state["at"])
+    return True
+
+
+def _fetch(fallback: Fallback, view: View, since: int, settings: Outages) -> Changes:
+    # Whatever is older than a full fallback's oldest would be evicted at once.
+    oldest = fallback.select(
+        "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 ORDER BY at DESC LIMIT 1 OFFSET ?",
+        settings.fallback_observations - 1,
+    )
+    found = view.read(
+        _RECORDS,
+        since=since,
+        oldest=oldest[0][0] if oldest else -OPEN,
+        facts=settings.fallback_facts,
+        observations=settings.fallback_observations,
+    )[0]
+    if since and len(found["facts"]) == settings.fallback_facts:
+        return _fetch(fallback, view, 0, settings)
+    docs, closed = [Doc.of(row, other_ids=sessions) for row, sessions in found["observations"]], []
+    for row, statements, evidence in found["facts"]:
+        if row["recorded_to"] == OPEN and row["valid_to"] > view.valid_at:
+            docs.append(_fact(row, dict(statements), evidence))
+        else:
+            closed.append(row["version_id"])
+    taken = {module.__name__.rpartition(".")[2]: module.snapshot(view) for module in modules_of(snapshots)}
+    return Changes(not since, docs, closed, taken)
+
+
+def _fact(row: Row, start_stated_by_assertion: dict[str, bool], evidence: list[str]) -> Doc:
+    row |= {"evidence": evidence, "start_stated": start_stated_by_assertion.get(row["lead"], True)}
+    return Doc.of(row, start_stated_by_assertion, [*evidence, row.get("subject_id"), row.get("object_id")])
+
+
+def _store(sql: sqlite3.Connection, view: View, changes: Changes, loaded_at: int) -> None:
+    _drop_queued(sql)
+    if changes.whole:
+        sql.execute("DELETE FROM docs WHERE project = ?", (view.project,))
+    sql.execute(f"DELETE FROM docs WHERE version {AMONG}", (as_json(changes.closed_versions),))
+    for doc in changes.docs:
+        put(sql, doc, queued=False)
+    for name, value in changes.snapshots.items():
+        sql.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", (view.project, name, encode(value)))
+    sql.execute(
+        "INSERT OR REPLACE INTO projects VALUES (?, ?, ?)",
+        (view.project, view.known_at, now() if changes.whole else loaded_at),
+    )
+
+
+def _drop_queued(sql: sqlite3.Connection) -> None:
+    """The next outage takes in again whatever is queued then."""
+    sql.execute("DELETE FROM docs WHERE queued = 1")
+    sql.execute("DELETE FROM cursors WHERE name <> 'through'")
+
+
+def _evict(sql: sqlite3.Connection, settings: Outages) -> None:
+    for is_fact, most in ((True, settings.fallback_facts), (False, settings.fallback_observations)):
+        sql.execute(
+            "DELETE FROM docs WHERE number IN "
+            "(SELECT number FROM docs WHERE queued = 0 AND is_fact = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
+            (is_fact, most),
+        )

@@ -1,0 +1,41 @@
+"""Dropping delivered events once they are no longer worth their room. The ids of forgotten ones stay."""
+
+from ...schema.settings.outages import Outages
+from ...schema.times import DAY
+from .append import MOST_BYTES, now
+from .connection import DELIVERED
+from .store import Outbox
+
+PRUNED_THROUGH = "pruned_through"
+_DELIVERED_SHARE = 1 / 8
+# Writers wait for one pass.
+_EVENTS_PER_PASS = 200
+
+
+def set_size_limit(outbox: Outbox, settings: Outages) -> None:
+    if outbox.meta(MOST_BYTES) != settings.outbox_mb * 1_000_000:
+        outbox.set_meta(MOST_BYTES, settings.outbox_mb * 1_000_000)
+
+
+def prune(outbox: Outbox, settings: Outages) -> int:
+    """Oldest first: by age, and then while the outbox is large. Returns how many went."""
+    expired, room = now() - int(settings.keep_days * DAY), settings.outbox_mb * 1_000_000 * _DELIVERED_SHARE
+    total = 0
+    while count := _prune_oldest(outbox, outbox.delivered_through if outbox.used_bytes() > room else expired):
+        total += count
+    if total:
+        outbox.release_free_pages()
+    return total
+
+
+def _prune_oldest(outbox: Outbox, through: int) -> int:
+    oldest = (
+        f"FROM events INDEXED BY events_by_delivery WHERE state = {DELIVERED} AND recorded_at <= ? "
+        f"ORDER BY recorded_at LIMIT {_EVENTS_PER_PASS}"
+    )
+    times = outbox.select(f"SELECT recorded_at {oldest}", through)
+    if times:
+        with outbox.transaction() as sql:
+            sql.execute(f"DELETE FROM events WHERE position IN (SELECT position {oldest})", (through,))
+            outbox.set_meta(PRUNED_THROUGH, max(times[-1][0], outbox.meta(PRUNED_THROUGH, 0)))
+    return len(times)

@@ -1,0 +1,34 @@
+"""The few values that say whether the store is still the one that this daemon connected to, and has changed."""
+
+from dataclasses import dataclass
+
+from .database import Graph
+
+STORE_CHANGED = "The graph was restored, emptied or migrated, and the daemon is connecting to it again"
+LOCK_CLOCK = "MATCH (clock:Clock {id: 'clock'}) SET clock.id = 'clock'"
+# While a migration runs, the store already counts as having the next format.
+FORMAT = "coalesce(store.migrating_to, store.version, 0)"
+# The model whose vectors may be written and searched.
+VECTORS = "CASE WHEN store.clearing THEN null ELSE store.embedding_model END"
+_READ = f"""
+OPTIONAL MATCH (store:Store {{id: 'store'}})
+OPTIONAL MATCH (clock:Clock {{id: 'clock'}})
+OPTIONAL MATCH (outbox:Outbox {{id: $outbox}})
+RETURN store.identity AS identity, {FORMAT} AS format, {VECTORS} AS vectors,
+  coalesce(clock.at, 0) AS clock, coalesce(outbox.recorded_at, 0) AS watermark
+"""
+
+
+@dataclass(frozen=True)
+class Pulse:
+    identity: str | None
+    format: int
+    vectors: str | None
+    # The last recorded time, from any machine.
+    clock: int
+    # The last recorded time from this outbox.
+    watermark: int
+
+
+def read_pulse(graph: Graph, outbox_id: str) -> Pulse:
+    return Pulse(**graph.probe(_READ, outbox=outbox_id)[0])
