@@ -63,7 +63,7 @@ class Runtime:
         fallback = Fallback(home.file(FALLBACK_FILE))
         self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback)
         self.applier = Applier(self.backend)
-        self.applier.listeners.append(lambda events, recorded_at: fallback.wanted.add(events[0].project))
+        self.applier.listeners.append(fallback.note_applied)
         self.writer = Writer(self.backend, self.applier)
         self.writer.listeners.append(lambda events: self.wake())
         # Services add to these: work that follows from applied writes, and things the user should know.

@@ -68,6 +68,14 @@ class Applier:
     def recheck_vectors(self) -> None:
         self._vectors_checked = False
 
+    def reembed(self) -> int:
+        """Returns how many passages now wait for a vector."""
+        self._backend.models.reembed()
+        waiting = self.missing_vectors = count_missing_vectors(self._backend.graph)
+        self.recheck_vectors()
+        self.nudged.set()
+        return waiting
+
     @contextmanager
     def awaiting(self, ids: Sequence[str]) -> Iterator[None]:
         """Enter before the events are stored. They then share a recorded time with no other write."""

@@ -35,6 +35,9 @@ def indexed_text(record: Mapping[str, Any], start: int, end: int) -> str:
         text = f"{record['title']}\n{text}"
     if record.get("reason") and record["reason"] not in text:
         text = f"{text} ({record['reason']})"
+    # An extracted triple often says in general words what the sentence does not.
+    if (predicate := record.get("predicate")) and predicate.replace("_", " ").casefold() not in text.casefold():
+        text = f"{text} ({predicate}: {record.get('object') or record.get('value')})"
     return text
 
 
@@ -92,7 +95,8 @@ def fill_missing_vectors(backend: Backend) -> int:
     found = backend.graph.read(
         "MATCH (p:Passage {lacks_vector: true})-[:PART_OF]->(record) WITH p, record LIMIT $batch "
         "RETURN elementId(p) AS passage, p.record AS id, "
-        "  record {.author, .title, .reason, text: substring(record.text, p.start, p.end - p.start)} AS record",
+        "  record {.author, .title, .reason, .predicate, .object, .value, "
+        "    text: substring(record.text, p.start, p.end - p.start)} AS record",
         batch=_FILL_BATCH,
     )
     texts = [indexed_text(row["record"], 0, len(row["record"]["text"])) for row in found]

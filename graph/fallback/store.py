@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...extractors.terms import terms
+from ...schema.events import Event
 from ..database import Row
 from ..outbox.store import AMONG, as_json
 
@@ -35,7 +36,9 @@ CREATE TABLE cursors (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROW
 PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
-_SEARCHED = ("title", "author", "text", "reason")
+# These change or add records without giving them a new recorded time.
+_REWRITING = ("finish_restore", "move_project", "replace_records", "consolidate")
+_SEARCHED = ("title", "author", "text", "reason", "predicate")
 
 log = logging.getLogger(__name__)
 
@@ -96,6 +99,11 @@ class Fallback:
 
     def cursor(self, name: str) -> int:
         return int(self.select("SELECT coalesce(max(value), 0) FROM cursors WHERE name = ?", name)[0][0])
+
+    def note_applied(self, events: Sequence[Event], recorded_at: int) -> None:
+        self.wanted.add(events[0].body["into"] if events[0].kind == "move_project" else events[0].project)
+        if events[0].kind in _REWRITING:
+            self.reload_all()
 
     def reload_all(self) -> None:
         """Have every project copied afresh. Until then the old copy answers."""
