@@ -1,4 +1,4 @@
-"""A record's life: what its weight is worked out from. The Cypher here joins other statements, to spare a round trip."""
+"""A record's life: what its weight is worked out from. Its Cypher joins other statements, sparing a round trip."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -15,7 +15,8 @@ from ..settings import load
 def _signals(ids: str) -> str:
     return (
         f"COLLECT {{ UNWIND {ids} AS named MATCH (signal:Signal {{record: named}}) WHERE signal.recorded_at <= $k "
-        "WITH DISTINCT signal RETURN [signal.kind, signal.score, signal.at] ORDER BY signal.recorded_at, signal.position }"
+        "WITH DISTINCT signal RETURN [signal.kind, signal.score, signal.at] "
+        "ORDER BY signal.recorded_at, signal.position }"
     )
 
 
@@ -30,7 +31,8 @@ def fact_with_life(f: str) -> str:
     stated = f"({f})-[stated:STATED_BY WHERE stated.recorded_at <= $k]->(saying)"
     return (
         f"{f} {{.*, life: {{signals: {_signals(f'[{f}.id] + [{stated} | saying.id]')}, "
-        f"sayings: [{stated} | [coalesce(saying.session, saying.source), saying.said_at, saying.trust, saying.weight]], "
+        f"sayings: [{stated} | [coalesce(saying.session, saying.source), "
+        "saying.said_at, saying.trust, saying.weight]], "
         f"corrects: EXISTS {{ ({f})-[replacing:SUPERSEDES WHERE replacing.recorded_at <= $k]->() }}}}}}"
     )
 

@@ -22,3 +22,6 @@ class Retention:
     @property
     def enabled(self) -> bool:
         return bool(self.ttl_days or self.tool_output_days or self.max_megabytes)
+
+    def covers(self, project: str) -> bool:
+        return self.enabled and (not self.projects or project in self.projects)

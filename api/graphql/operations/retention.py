@@ -1,0 +1,114 @@
+"""Retention, and the log of who changed or removed what."""
+
+from dataclasses import replace
+
+import strawberry
+
+from ....graph.settings import load
+from ....graph.upkeep.audit import audit_log
+from ....graph.upkeep.retention import Expired, expired
+from ....schema.errors import BadInput
+from ....schema.settings.retention import Retention
+from ..context import Context, Info, Wait, WriteState, described, required
+from ..records import PageInfo, page_info
+from ..scalars import DateTime
+from .habits import NamedCount, named_counts
+
+_EXAMPLES = 20
+
+
+@strawberry.input(description="Rules for one run, in place of the `[retention]` settings. 0 turns a rule off.")
+class RetentionRules:
+    ttl_days: float | None = described("Erase observations that are older than this.")
+    tool_output_days: float | None = described("Erase tool calls that are older than this.")
+    max_megabytes: float | None = described("Erase the oldest, tool output first, while there is more text than this.")
+
+
+@strawberry.type(description="What retention erased or would erase.")
+class RetentionReport:
+    enabled: bool = required("False if no rule is set for the project.")
+    state: WriteState | None = required("Null if nothing was written.")
+    observations: int = required("How many go.")
+    by_rule: list[NamedCount] = required("How many go under each rule.")
+    spared: int = required("How many stay in spite of a rule: evidence for current facts, pins, imported documents.")
+    megabytes: float = required("The text that goes, in millions of characters.")
+    megabytes_left: float = required("The text that stays.")
+    example_ids: list[strawberry.ID] = required("The first few that go.")
+
+
+@strawberry.type(description="One change to what was stored. It holds no text of any record.")
+class AuditEntry:
+    id: strawberry.ID = required("The event's id or, for `replace_fact`, the new fact's.")
+    action: str = required("Such as forget, retention, end_fact, retract_fact, replace_fact, pin or consolidate.")
+    targets: list[strawberry.ID] = required("The ids of the records that it named.")
+    recorded_by: str | None = required("The person, or the token.")
+    machine: str | None = required("The machine that accepted it.")
+    automatic: bool = required("True if the daemon did it when idle.")
+    recorded_at: DateTime = required("When it was applied.")
+
+
+@strawberry.type(description="Some of the audit log, newest first.")
+class AuditPage:
+    nodes: list[AuditEntry] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+def _rules(context: Context, project: str, given: RetentionRules | None) -> Retention:
+    if chosen := {name: value for name, value in vars(given or RetentionRules()).items() if value is not None}:
+        try:
+            return replace(Retention(), **chosen)
+        except ValueError as error:
+            raise BadInput(f"In the rules of retention, {error}") from None
+    settings = load(context.backend.home, Retention)
+    return settings if settings.covers(project) else Retention()
+
+
+async def _find(context: Context, project: str, given: RetentionRules | None) -> tuple[Expired, RetentionReport]:
+    rules = _rules(context, project, given)
+    found = await context.in_thread(expired, await context.view(project), rules)
+    return found, RetentionReport(
+        enabled=rules.enabled,
+        state=None,
+        observations=len(found.ids),
+        by_rule=named_counts(found.by_rule.items()),
+        spared=found.spared,
+        megabytes=found.chars / 1e6,
+        megabytes_left=found.chars_left / 1e6,
+        example_ids=[strawberry.ID(each) for each in found.ids[:_EXAMPLES]],
+    )
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="What `applyRetention` would erase now.")
+    async def retention_preview(self, info: Info, project: str, rules: RetentionRules | None = None) -> RetentionReport:
+        return (await _find(info.context, project, rules))[1]
+
+    @strawberry.field(name="auditLog", description="Who changed or removed what. `id` keeps the entries that name it.")
+    async def read_audit_log(
+        self,
+        info: Info,
+        project: str,
+        since: DateTime | None = None,
+        actions: list[str] | None = None,
+        id: strawberry.ID | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> AuditPage:
+        view = await info.context.view(project)
+        found = await info.context.in_thread(audit_log, view, since, actions, id, first, after)
+        nodes = [AuditEntry(**row | {"automatic": bool(row.get("automatic"))}) for row in found.rows]
+        return AuditPage(nodes=nodes, page_info=page_info(found))
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Erase what the rules name, for good and from history too, as `forget` does.")
+    async def apply_retention(
+        self, info: Info, project: str, rules: RetentionRules | None = None, wait: Wait = True
+    ) -> RetentionReport:
+        context = info.context
+        found, report = await _find(context, project, rules)
+        if events := [context.event("retention", project, body, bulk=True) for body in found.bodies()]:
+            report.state = (await context.submit(events, wait)).state
+        return report
