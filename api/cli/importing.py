@@ -112,7 +112,9 @@ def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) ->
     total = sink.summary.taken.total()
     if total or sink.summary.known.total():
         sink.client.wait_until_applied(lambda pending: show("Indexing", max(total - pending, 0), total))
-        if parked := sink.client.execute("{ status { parked } }")["status"]["parked"]:
+        status = sink.client.execute("{ status { parked notices } }")["status"]
+        sink.summary.warnings += status["notices"]
+        if parked := status["parked"]:
             sink.warn(f"The graph refused {_counted(parked, 'writes')}, now or earlier. See `everwhen status`.")
 
 

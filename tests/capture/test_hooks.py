@@ -90,6 +90,14 @@ def test_an_event_sent_to_two_hosts_hooks_at_once_is_stored_once(scratch, sessio
     assert set(last_fired(scratch.home)) == {"cursor", "claude-code"}
 
 
+def test_twenty_hooks_at_once_with_everything_down_lose_nothing(scratch, session):
+    for number in range(10):
+        session.prompt(f"go {number}").tool("Bash", {"command": f"make {number}"})
+    with ThreadPoolExecutor(20) as pool:
+        list(pool.map(fire, [scratch] * 20, session.payloads))
+    assert len(set(texts(scratch))) == 20
+
+
 def test_an_event_with_an_id_that_is_delivered_again_is_stored_once(scratch, session):
     prompt(session, "go", prompt_id="p1")
     for payload in session.tool("Bash", {"command": "make"}).payloads * 2:
