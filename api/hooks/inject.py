@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from . import event
@@ -12,6 +13,7 @@ _CONTEXT = (
     "query($project: String!, $query: String, $file: String, $tokens: Int!, $chars: Int) {"
     "context(project: $project, query: $query, file: $file, budgetTokens: $tokens, maxChars: $chars) { text } }"
 )
+_BRIEF_TOKENS = 2_000
 _PROMPT_TOKENS = 1_000
 _FILE_TOKENS = 500
 _QUERY_CHARS = 4_000
@@ -56,9 +58,12 @@ def _wants_brief(call: HookCall) -> bool:
 
 
 def _brief(call: HookCall, max_chars: int) -> str:
-    from ..context.ready import read_brief
+    from ..context.ready import brief_path, read_brief
 
-    brief = read_brief(call.home, call.project, max_chars)
+    # On a second machine the graph may know a project that has no brief on this disk yet.
+    is_ready = os.path.exists(brief_path(call.home, call.project))
+    brief = "" if is_ready else _context(call, max_chars, tokens=_BRIEF_TOKENS)
+    brief = brief or read_brief(call.home, call.project, max_chars)
     if call.switch.settings["inject"] == "prompt":
         _unseen(call, brief)
     return brief
@@ -72,6 +77,10 @@ def _relevant(call: HookCall, max_chars: int) -> str:
         about = {"file": file, "tokens": _FILE_TOKENS}
     else:
         return ""
+    return _context(call, max_chars, **about)
+
+
+def _context(call: HookCall, max_chars: int, **about: object) -> str:
     answer = call.ask(_CONTEXT, project=call.project, chars=max_chars, **about)
     return str((answer.get("context") or {}).get("text", ""))
 
