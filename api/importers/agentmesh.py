@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from ...extractors.sources.peers import agentmesh
+from ...extractors.sources.peers.agentmesh_goals import checkpoint_files
 from ...extractors.sources.peers.database import Tables
 from ...extractors.sources.peers.store import Store
 from ...extractors.sources.source import Source
@@ -15,7 +16,7 @@ from ..importing.sink import Sink
 def _detect(source: Source) -> bool:
     if not source.is_folder:
         return source.name == agentmesh.LEDGER or {"chunks", "files"} <= source.tables
-    has_goals = any('"goal_id"' in Source(path).head for path in agentmesh.checkpoint_files(source.path)[:5])
+    has_goals = any('"goal_id"' in Source(path).head for path in checkpoint_files(source.path)[:5])
     return (has_goals or (source.path / agentmesh.LEDGER).is_file()) and not (source.path / ".git").exists()
 
 

@@ -12,9 +12,10 @@ from ...schema.errors import BadInput
 from .revising import Reviser
 from .sink import Sink
 
-_TASKS = (
-    "mutation($project: String!, $tasks: [ImportedTask!]!) { importTasks(project: $project, tasks: $tasks) { known } }"
-)
+_TASKS = """mutation($project: String!, $given: [ImportedTask!]!) {
+  sent: importTasks(project: $project, tasks: $given) { known } }"""
+_CHECKPOINT = """mutation($project: String!, $given: CheckpointInput!) {
+  sent: checkpoint(project: $project, checkpoint: $given, wait: false) { known } }"""
 _TASKS_PER_MUTATION = 100
 
 
@@ -33,21 +34,27 @@ def move_in(tool: str, source: Source, sink: Sink, fill: Callable[[Store], None]
         Reviser(sink, project, tool).revise(sources)
     for project in dict.fromkeys(projects[task.project] for task in store.tasks):
         _send_tasks([task.fields for task in store.tasks if projects[task.project] == project], project, sink)
+    for checkpoint in store.checkpoints:
+        _send(_CHECKPOINT, checkpoint.fields, "checkpoints", 1, sink.project, sink)
     for description, count in (+store.left).items():
         sink.skip(f"no place for: {description}", count=count)
 
 
 def _send_tasks(tasks: list[dict[str, Any]], project: str, sink: Sink) -> None:
-    if not sink.admits(project):
-        return
     for start in range(0, len(tasks), _TASKS_PER_MUTATION):
         batch = tasks[start : start + _TASKS_PER_MUTATION]
-        known = (
-            0
-            if sink.dry_run
-            else len(sink.client.execute(_TASKS, project=project, tasks=batch)["importTasks"]["known"])
-        )
-        sink.count("tasks", project, len(batch) - known, known)
+        _send(_TASKS, batch, "tasks", len(batch), project, sink)
+
+
+def _send(mutation: str, given: object, kind: str, count: int, project: str, sink: Sink) -> None:
+    if not sink.admits(project):
+        return
+    try:
+        known = 0 if sink.dry_run else len(sink.client.execute(mutation, project=project, given=given)["sent"]["known"])
+    except BadInput as error:
+        sink.skip(f"refused: {error}", count=count)
+    else:
+        sink.count(kind, project, count - known, known)
 
 
 def _project(name: str | None, store: Store, sink: Sink) -> str:

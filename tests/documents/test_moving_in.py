@@ -216,6 +216,28 @@ def test_agentmesh_episodes_get_their_times_from_the_ledger(tmp_path, take, clie
     assert (turn["role"], turn["session"], turn["at"][:10]) == ("USER", "s", "2025-01-01")
 
 
+def test_agentmesh_goals_become_tasks_and_checkpoints(tmp_path, take, client, project):
+    frame = {"goal_id": "g", "name": "Expire carts", "success_criteria": ["tests pass"], "created_at": JANUARY}
+    state = {"goal_id": "g", "status": "waiting_human", "next_step": "Ask Kim", "open_questions": ["TTL?"]}
+    write(tmp_path / "checkpoints" / "g__goal.json", frame)
+    write(tmp_path / "checkpoints" / "g__loop1.json", state | {"updated_at": MARCH})
+    take(tmp_path)
+    stored = client.execute(
+        "query($p: String!) { tasks(project: $p) { nodes { title type status createdAt } } "
+        "checkpoints(project: $p) { nodes { next questions at } } }",
+        p=project,
+    )
+    (task,), (checkpoint,) = stored["tasks"]["nodes"], stored["checkpoints"]["nodes"]
+    assert (task["title"], task["type"], task["status"], task["createdAt"][:7]) == (
+        "Expire carts",
+        "goal",
+        "BLOCKED",
+        "2025-01",
+    )
+    assert (checkpoint["next"], checkpoint["questions"], checkpoint["at"][:7]) == ("Ask Kim", ["TTL?"], "2025-03")
+    assert not +take(tmp_path).taken
+
+
 def cut_export(folder):
     path = write(folder / "export.json", agentmemory_export())
     path.write_bytes(path.read_bytes()[:-30])

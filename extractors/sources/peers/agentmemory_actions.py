@@ -4,8 +4,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ....schema.times import format_instant
-from ..contents import shortened
-from .store import Record, Store, Work, id_of, name_of, names_of, number_of, records_of, text_of
+from .store import Record, Store, Work, id_of, name_of, names_of, number_of, passage_of, records_of, text_of
 
 _STATUSES = {"pending": "OPEN", "active": "IN_PROGRESS", "blocked": "BLOCKED", "done": "CLOSED", "cancelled": "CLOSED"}
 # The kind of link, and whether it is the edge's target that has it.
@@ -15,7 +14,6 @@ _EDGES = {
     "spawned_by": ("DISCOVERED_FROM", False),
     "conflicts_with": ("RELATED", False),
 }
-_TEXT_CHARS = 10_000
 
 # For each action, the kinds of link that it has to each other action.
 Links = dict[str, dict[str, set[str]]]
@@ -51,7 +49,9 @@ def _targets_first(links: Links, store: Store) -> list[str]:
         except CycleError as error:
             cycle = error.args[1]
             # A blocker says more than any other link, so it is the last to go.
-            target, source = min(zip(cycle, cycle[1:], strict=False), key=lambda ends: "BLOCKER" in links[ends[1]][ends[0]])
+            target, source = min(
+                zip(cycle, cycle[1:], strict=False), key=lambda ends: "BLOCKER" in links[ends[1]][ends[0]]
+            )
             del links[source][target]
             store.left["link between actions that closes a cycle"] += 1
 
@@ -65,11 +65,11 @@ def _task(action: Record, links: dict[str, set[str]], store: Store) -> dict[str,
     created = store.time(action, "createdAt") or store.saved_at
     updated = format_instant(store.time(action, "updatedAt") or created)
     urgency = min(max(number_of(action.get("priority")) or 5, 1), 10)
-    result = shortened(text_of(action.get("result")), _TEXT_CHARS)
+    result = passage_of(action.get("result"))
     return {
         "key": name_of(action["id"]),
         "title": name_of(action.get("title")) or name_of(action["id"]),
-        "description": shortened(text_of(action.get("description")), _TEXT_CHARS),
+        "description": passage_of(action.get("description")),
         "priority": int(10 - urgency) // 2,
         "status": status,
         "closeReason": stated if status == "CLOSED" else None,

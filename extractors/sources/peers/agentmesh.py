@@ -1,13 +1,12 @@
 """AgentMesh Runtime: its state folder, and the OpenClaw index that it adds episodes to."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
 from ....schema.drafts import ObservationDraft
-from ....schema.errors import BadInput
 from ....schema.kinds import Role
 from ..source import Source
+from .agentmesh_goals import read_goals
 from .database import Tables
 from .store import Memory, Record, Store, id_of, labelled, loaded, name_of, names_of, objects_in, records_of, text_of
 
@@ -20,32 +19,6 @@ _LOOP_FIELDS = (
     "reason:Reason",
     "hypotheses:Hypotheses",
 )
-_CHECKPOINT_FIELDS = (
-    "title",
-    "goal:Goal",
-    "status:Status",
-    "latest_decision:Latest decision",
-    "selected_action:Action",
-    "last_observation:Last observation",
-    "working_hypotheses:Hypotheses",
-    "blockers:Blockers",
-    "open_questions:Open questions",
-    "next_step:Next step",
-    "next_iteration_hint:Hint",
-    "last_error:Last error",
-)
-
-
-def checkpoint_files(folder: Path) -> list[Path]:
-    return sorted((folder / "checkpoints").glob("*__*.json"))
-
-
-def checkpoints(folder: Path) -> Iterator[tuple[Path, Record]]:
-    for path in checkpoint_files(folder):
-        record = loaded(Source(path).text(), path.name)
-        if not isinstance(record, dict) or not record.get("goal_id"):
-            raise BadInput(f"{path.name} is not a checkpoint: it names no goal_id.")
-        yield path, record
 
 
 def read_ledger(folder: Path) -> dict[str, Record]:
@@ -71,14 +44,7 @@ def read_state(folder: Path, store: Store) -> None:
     for log in (folder / "runtime" / "loop_memory.jsonl", folder / "loop_memory.jsonl"):
         for record in objects_in(Source(log).text(), log.name) if log.is_file() else ():
             store.add(_loop_record(record, store))
-    for path, record in checkpoints(folder):
-        text = labelled(
-            record, "name", *_CHECKPOINT_FIELDS, "success_criteria:Success criteria", "constraints:Constraints"
-        )
-        draft = ObservationDraft(
-            text, Role.DOCUMENT, title=f"Goal {name_of(record['goal_id'])}", tags=("checkpoint",), extract=False
-        )
-        store.add(Memory(f"checkpoint:{path.stem}", store.time(record, "updated_at", "created_at"), observation=draft))
+    read_goals(folder, store)
 
 
 def _loop_record(record: Record, store: Store) -> Memory:

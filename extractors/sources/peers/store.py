@@ -39,7 +39,7 @@ class Memory:
 
 @dataclass(frozen=True, slots=True)
 class Work:
-    """A task or a goal, as the API's input for importing one."""
+    """A task or a checkpoint, as the API's input for importing one."""
 
     project: str | None
     fields: dict[str, Any]
@@ -56,6 +56,7 @@ class Store:
     successions: set[tuple[str, str]] = field(default_factory=set)
     # Each after those that it links to.
     tasks: list[Work] = field(default_factory=list)
+    checkpoints: list[Work] = field(default_factory=list)
     # The working folder of each project, where the tool knows it.
     folders: dict[str, str] = field(default_factory=dict)
     # What has no place here, by description.
@@ -125,7 +126,7 @@ class Store:
         observation, fact = memory.observation, memory.fact
         if fact and len(fact.text or "") > limits.FACT_CHARS // 2:
             observation = observation or ObservationDraft(fact.text or "", Role.DOCUMENT, extract=False)
-            fact = replace(fact, text=shortened(redact(fact.text or ""), limits.FACT_CHARS // 10))
+            fact = replace(fact, text=passage_of(fact.text))
         if observation:
             tags = (*observation.tags, "superseded") if successors else observation.tags
             found.observations.append(replace(observation, at=start, host=self.tool, tags=tags))
@@ -170,6 +171,10 @@ def name_of(value: object) -> str | None:
     text = text_of(value)
     # A secret that is cut in two would no longer be recognised.
     return (redact(text)[:_NAME_CHARS] if len(text) > _NAME_CHARS else text) or None
+
+
+def passage_of(value: object) -> str:
+    return shortened(redact(text_of(value)), limits.FACT_CHARS // 4)
 
 
 def names_of(*values: object) -> tuple[str, ...]:

@@ -35,9 +35,10 @@ def first_and_last_day(text):
 
 def days_held(start, end):
     """The first and last day, by the rules in docs/import-knowledge.md. None for a row that cannot be true."""
-    if start.startswith("-"):
+    try:
+        first = first_and_last_day(start)[0]
+    except ValueError:
         return None
-    first = first_and_last_day(start)[0]
     last = date.max if end.startswith("#") else first_and_last_day(end)[1]
     if "#" not in end and last != first:
         last -= ONE_DAY
@@ -104,5 +105,5 @@ def run(bench):
     sample = f"{outcome.questions:,} questions over {outcome.rows:,} rows, in file order and shuffled"
     bench.report("yago11k: answers that differ from a plain scan", len(outcome.wrong), sample=sample, at_most=0)
     bench.report(
-        "yago11k: rows refused", outcome.refused, sample="reversed, or before the year 1", at_most=outcome.unusable
+        "yago11k: rows refused", outcome.refused, sample="reversed, or with no such date", at_most=outcome.unusable
     )
