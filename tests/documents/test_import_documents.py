@@ -81,7 +81,8 @@ def test_forgetting_a_statement_cuts_it_from_every_version_of_its_document(tmp_p
         "mutation($p: String!, $ids: [ID!]!) { forget(project: $p, ids: $ids) { state } }", p=project, ids=ids
     )
     stored = client.execute(
-        'query($p: JSON) { cypher(query: "MATCH (o:Observation {project: $p}) RETURN o.text", parameters: $p) { rows } }',
+        'query($p: JSON) { cypher(query: "MATCH (o:Observation {project: $p}) RETURN o.text", '
+        "parameters: $p) { rows } }",
         p={"p": project},
     )["cypher"]["rows"]
     assert [("PLUM" in text, "## Names" in text, text.endswith(".\n")) for (text,) in stored] == [

@@ -30,7 +30,8 @@ def test_history_gives_messages_dependencies_and_reverts(repository, take, clien
     take(repository.path)
     assert [fact["object"]["name"] for fact in client.facts(project, predicate="reverts")] == [sharded[:10]]
     hits = client.recall(project, "shard invoices").hits
-    (text,) = {hit.observation["text"] for hit in hits if hit.id.startswith("obs_") and hit.observation["source"].endswith(sharded)}
+    of_commit = (hit.observation for hit in hits if hit.id.startswith("obs_"))
+    (text,) = {each["text"] for each in of_commit if each["source"].endswith(sharded)}
     assert "Reverted by commit" in text
 
 

@@ -6,7 +6,8 @@ from ....schema.limits import ROWS_PER_PAGE
 from ..common import as_of_options, dim, json_option, note, plain, print_json, project_option
 
 _QUERY = """query($project: String!, $asOf: AsOf, $first: Int!) {
-  staleFacts(project: $project, asOf: $asOf, first: $first) { fact { id kind text } file removal { id text validFrom } } }"""
+  staleFacts(project: $project, asOf: $asOf, first: $first) {
+    fact { id kind text } file removal { id text validFrom } } }"""
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """agentmemory's actions, as the `ImportedTask` inputs of the API."""
 
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any
 
 from ....schema.times import format_instant
@@ -49,9 +50,7 @@ def _targets_first(links: Links, store: Store) -> list[str]:
         except CycleError as error:
             cycle = error.args[1]
             # A blocker says more than any other link, so it is the last to go.
-            target, source = min(
-                zip(cycle, cycle[1:], strict=False), key=lambda ends: "BLOCKER" in links[ends[1]][ends[0]]
-            )
+            target, source = min(pairwise(cycle), key=lambda ends: "BLOCKER" in links[ends[1]][ends[0]])
             del links[source][target]
             store.left["link between actions that closes a cycle"] += 1
 
