@@ -1,6 +1,7 @@
 """A daemon's life, from holding the lock to leaving."""
 
 import contextlib
+import gc
 import logging
 import os
 import queue
@@ -64,6 +65,7 @@ def _serve(
     if neo4j:
         stack.callback(neo4j.stop)
 
+    gc.disable()  # Importing makes many objects that stay, and the collector would walk them again and again.
     from ..app import create_app
     from ..runtime import Runtime
     from .http import HttpServer
@@ -72,9 +74,11 @@ def _serve(
     runtime = Runtime(home, address)
     runtime.server = neo4j
     keeper = Keeper(runtime, state, own.idle_minutes * 60)
+    http = HttpServer(create_app(runtime, keeper.activity), listener)
+    gc.freeze()
+    gc.enable()
     stack.callback(keeper.stop)
     keeper.start()
-    http = HttpServer(create_app(runtime, keeper.activity), listener)
     stack.callback(http.stop)
     http.start()
     state.url = _local_url(listener)

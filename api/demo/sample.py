@@ -32,7 +32,7 @@ class Sample:
             for number, (role, text) in enumerate(session["turns"], start=1)
         }
         self._turn_ids: dict[tuple[str, int], str] = {}
-        self._fact_ids: dict[str, str] = {}
+        self.fact_ids: dict[str, str] = {}
 
     def load(self) -> Receipt:
         """Everything but the correction. Returns the last write's receipt."""
@@ -50,9 +50,9 @@ class Sample:
         turn = tuple(fields.pop("from"))
         said_at = self.turns[turn].at
         fields |= {"evidence": self._turn_ids[turn], "said_at": said_at, "session": turn[0], "host": "demo"}
-        for name, convert in (("kind", FactKind), ("valid_from", from_datetime), ("supersedes", self._fact_ids.get)):
+        for name, convert in (("kind", FactKind), ("valid_from", from_datetime), ("supersedes", self.fact_ids.get)):
             if name in fields:
                 fields[name] = convert(fields[name])
         receipt = self._client.remember(self._project, [FactDraft(**fields)])
-        self._fact_ids[fields["key"]] = receipt.ids[0]
+        self.fact_ids[fields["key"]] = receipt.ids[0]
         return receipt

@@ -20,14 +20,13 @@ def give_tour(client: Client, run: Callable[..., None]) -> None:
     click.echo(f"Loaded {len(sample.turns)} turns of {len(sessions)} sessions, in which an agent built a ticket shop.")
 
     ask("1. Find what was said, months later.", "recall", "why was the seat test flaky?", "--limit", "1")
-    ask(
-        "2. A decision was reversed. The old one is kept, and marked.", "recall", "order queue decision", "--limit", "4"
-    )
-    ask("3. What is true now?", "facts", "--subject", "order queue")
-    ask("4. What was true in February?", "facts", "--subject", "order queue", "--valid-at", "2025-02-01")
+    ask("2. A decision was reversed. What holds now?", "facts", "--subject", "order queue")
+    ask("3. Who said so, and what did it replace?", "why", sample.fact_ids["sqs"])
+    ask("4. What held in February?", "facts", "--subject", "order queue", "--valid-at", "2025-02-01")
 
     sample.correct()
     click.echo("\nNow a correction arrives: the payment timeout has been 60 seconds since March, not 30.")
     in_april = ("facts", "--subject", "payments", "--valid-at", "2025-04-15")
     ask("5. What was the timeout in April?", *in_april)
     ask("6. And what did we believe about April, before the correction?", *in_april, "--known-at", before_correction)
+    ask("7. Both clocks at once: when it was true, and when it was recorded.", "history", "payments")

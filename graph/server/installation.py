@@ -105,7 +105,8 @@ class Installation:
     def start_cache_options(self) -> list[str]:
         """Java checks the file, and starts without it if it is damaged or does not fit."""
         path = self.start_cache
-        return [f"-XX:AOTCache={path}", "-XX:+VerifySharedSpaces"] if path and path.exists() else []
+        users_own = any(option.startswith(("-XX:AOT", "-Xshare", "-XX:SharedArchive")) for option in self._options)
+        return [f"-XX:AOTCache={path}", "-XX:+VerifySharedSpaces"] if path and path.exists() and not users_own else []
 
     def run_admin(self, *arguments: str) -> None:
         """Run `neo4j-admin`, after `prepare` and with the server stopped."""

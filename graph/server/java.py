@@ -48,7 +48,12 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         f"-Xmx{settings.heap_mb}m",
         # The collector that keeps the heap smallest, and that has no threads of its own to wake when idle.
         "-XX:+UseSerialGC",
+        "-XX:MinHeapFreeRatio=15",
+        "-XX:MaxHeapFreeRatio=35",
+        "-XX:-ShrinkHeapInSteps",
         "-XX:-UsePerfData",
+        # The compiler's scratch memory would otherwise stay with the process.
+        *(["-XX:TrimNativeHeapInterval=10000"] if sys.platform == "linux" and java.version >= 22 else []),
         "-Dfile.encoding=UTF-8",
         "-Djava.awt.headless=true",
         "-Dlog4j2.disable.jmx=true",

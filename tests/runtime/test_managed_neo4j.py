@@ -21,9 +21,8 @@ from support.waiting import wait_for
 
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):
-    scratch = ScratchHome(
-        tmp_path_factory.mktemp("my café ${x} 100%"), env={"LC_ALL": "C", "JAVA_TOOL_OPTIONS": "-bad"}
-    )
+    awkward = {"LC_ALL": "C", "JAVA_TOOL_OPTIONS": "-bad"}
+    scratch = ScratchHome(tmp_path_factory.mktemp("my café $x 100%"), env=awkward)
     try:
         scratch.up().client.remember("kept", [FactDraft(subject="api", predicate="port", value="8080")])
         yield scratch

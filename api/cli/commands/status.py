@@ -6,7 +6,7 @@ from ....graph.home import Home
 from ....schema.errors import EverwhenError
 from ..common import dim, json_option, plain, print_json, project_option
 
-_SHOWN_OTHERWISE = {"running", "asleep", "url", "pid", "neo4j_pid", "graph_up", "problem", "notices", "project"}
+_SHOWN_OTHERWISE = ("running", "asleep", "starting", "url", "pid", "neo4j_pid", "graph_up", "problem", "notices")
 
 
 @click.command()
@@ -43,7 +43,7 @@ def _about_project(home: Home, url: str, project: str) -> dict[str, object]:
 
 def _print(report: dict[str, Any]) -> None:
     rows: list[tuple[str, object]] = [("daemon", _daemon(report)), ("neo4j", _neo4j(report))]
-    rows += [(name, value) for name, value in report.items() if name not in _SHOWN_OTHERWISE]
+    rows += [(name, value) for name, value in report.items() if name not in (*_SHOWN_OTHERWISE, "project")]
     rows += [("project" if name == "name" else f"  {name}", value) for name, value in report.get("project", {}).items()]
     rows = [(name.replace("_", " "), value) for name, value in rows if value not in (None, "", [])]
     width = max(len(name) for name, _ in rows)
@@ -71,7 +71,7 @@ def _neo4j(report: dict[str, Any]) -> str:
     if report["asleep"]:
         return "released while idle; the next request wakes it"
     if report["running"]:
-        return f"starting or unreachable; writes are queued{pid}"
+        return f"{'starting' if report.get('starting') else 'not answering'}{pid}; writes are queued"
     return f"left running by a daemon that was killed{pid}" if pid else "stopped"
 
 

@@ -1,0 +1,119 @@
+"""The time to a first full answer beside Neo4j's own start, and what a daemon costs in memory and idle CPU."""
+
+import itertools
+import statistics
+import time
+
+import psutil
+
+from everwhen.graph.server.managed import ManagedNeo4j
+from everwhen.graph.server.ports import accepts_connections, kept_port
+from everwhen.graph.server.probe import answers_a_read
+from everwhen.schema.drafts import ObservationDraft
+from support.waiting import wait_for
+
+from ..harness import batched
+from ..retrieval_sets import longmemeval_records
+
+PROJECT = "startup"
+QUESTION = "which database did we choose?"
+MOST_MB = {10_000: 1000, 100_000: 1600}
+_TEXT_CHARS = 600
+
+
+def run(bench) -> None:
+    with bench.private_home("startup", keep=True) as scratch:
+        scratch.cli("fetch", "--allow-missing-models")
+        count = 200 if bench.quick else 10_000
+        _load(bench, scratch.up(), count)
+        report_memory(bench, scratch, count)
+        _report_idle_cpu(bench, scratch, seconds=3 if bench.quick else 60)
+        _report_start(bench, scratch, rounds=1 if bench.quick else 5)
+        if not bench.quick:
+            _report_asleep(bench, scratch)
+
+
+def report_memory(bench, scratch, count: int) -> None:
+    """For a home with its own Neo4j that holds `count` observations and has just answered some recalls."""
+    daemon, neo4j = (psutil.Process(pid).memory_info().rss / 1e6 for pid in (scratch.pid, scratch.neo4j_pid))
+    sample = f"daemon {daemon:.0f}, Neo4j {neo4j:.0f}"
+    bench.report(f"resident at {count:,} observations", daemon + neo4j, "MB", sample, at_most=MOST_MB.get(count))
+
+
+def _load(bench, scratch, count: int) -> None:
+    sessions = (
+        turns for record in longmemeval_records(bench.data("longmemeval_s")) for turns in record["haystack_sessions"]
+    )
+    texts = ((number, turn["content"][:_TEXT_CHARS]) for number, turns in enumerate(sessions) for turn in turns)
+    drafts = [
+        ObservationDraft(text, key=str(key), session=str(number))
+        for key, (number, text) in enumerate(itertools.islice((each for each in texts if each[1].strip()), count))
+    ]
+    for batch in batched(drafts):
+        scratch.client.observe(PROJECT, batch, bulk=True)
+    scratch.client.wait_until_applied()
+    for draft in drafts[:: count // (10 if bench.quick else 200)]:
+        scratch.client.recall(PROJECT, draft.text[:100])
+
+
+def _report_idle_cpu(bench, scratch, seconds: int) -> None:
+    processes = [psutil.Process(pid) for pid in (scratch.pid, scratch.neo4j_pid)]
+    time.sleep(seconds)  # Java is still compiling what the load used.
+    before = [sum(process.cpu_times()[:2]) for process in processes]
+    time.sleep(seconds)
+    for name, process, earlier in zip(("the daemon", "Neo4j"), processes, before, strict=True):
+        used = 100 * (sum(process.cpu_times()[:2]) - earlier) / seconds
+        bench.report(f"idle CPU of {name}", used, "%", f"of one core, {seconds} s")
+
+
+def _report_start(bench, scratch, rounds: int) -> None:
+    without_cache = {"EVERWHEN_NEO4J_JAVA_OPTIONS": "-XX:AOTMode=off"}
+    measures = {
+        "Neo4j alone, to its first read": lambda: _neo4j_alone(scratch, start_cache=False),
+        "everwhen recall from stopped, to a full answer": lambda: _first_answer(scratch, {}),
+    }
+    if not bench.quick:
+        measures["Neo4j alone, with our start cache"] = lambda: _neo4j_alone(scratch, start_cache=True)
+        measures["everwhen recall from stopped, without the start cache"] = lambda: _first_answer(scratch, without_cache)
+    seconds = {name: [] for name in measures}
+    for _ in range(rounds):
+        for name, measure in measures.items():
+            scratch.down()
+            seconds[name].append(measure())
+    medians = {name: statistics.median(values) for name, values in seconds.items()}
+    for name, median in medians.items():
+        bench.report(name, median, "s", f"median of {rounds}")
+    alone, ours, *others = medians.values()
+    bench.report("start with a full cache / Neo4j's own", ours / alone, "x", at_most=1.3)
+    if others:
+        bench.report("the same, both with the start cache", ours / others[0], "x")
+        bench.report("the same, both without it", others[1] / alone, "x")
+
+
+def _neo4j_alone(scratch, start_cache: bool) -> float:
+    server = ManagedNeo4j(scratch.home)
+    options, port = server.installation.start_cache_options() if start_cache else [], kept_port(scratch.home, "bolt")
+    began = time.perf_counter()
+    with server.installation.launch(*options) as process:
+        try:
+            wait_for(lambda: accepts_connections(port) and answers_a_read(server.address, seconds=120))
+            return time.perf_counter() - began
+        finally:
+            process.terminate()
+
+
+def _first_answer(scratch, env: dict[str, str]) -> float:
+    began = time.perf_counter()
+    recall = scratch.json("recall", QUESTION, "--project", PROJECT, env=env)
+    seconds = time.perf_counter() - began
+    assert not recall["degraded"] and any("VECTOR" in hit["lanes"] for hit in recall["hits"]), "not a full answer"
+    return seconds
+
+
+def _report_asleep(bench, scratch) -> None:
+    scratch.cli("restart", env={"EVERWHEN_DAEMON_IDLE_MINUTES": "0.1"})
+    scratch.client.observe(PROJECT, [ObservationDraft("We chose Postgres as the database.")], wait=True)
+    wait_for(lambda: scratch.neo4j_pid is None)
+    time.sleep(2)
+    bench.report("resident once idle and released", psutil.Process(scratch.pid).memory_info().rss / 1e6, "MB")
+    bench.report("everwhen recall from released, to a full answer", _first_answer(scratch, {}), "s")
