@@ -29,7 +29,7 @@ class Home:
             return
         try:
             os.makedirs(self.path, mode=0o700, exist_ok=True)
-            _make_private(self.path)
+            make_private(self.path)
             create_private_file(self.file("token"), _random_text(32) + "\n")
         except OSError as error:
             raise SetupError(
@@ -125,7 +125,7 @@ def _host_name() -> str:
     return os.uname().nodename or "localhost"
 
 
-def _make_private(folder: str) -> None:
+def make_private(folder: str) -> None:
     if sys.platform != "win32":
         found = os.stat(folder)
         # A folder that is another user's, or everyone's like /tmp, is not ours to close.

@@ -13,7 +13,7 @@ from ...schema.discovery import modules_of
 from .. import services
 from ..runtime import Runtime
 from .activity import Activity
-from .state import State
+from .state import State, read_state
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +38,8 @@ class Keeper:
     def look_after(self) -> None:
         """Called every few seconds."""
         try:
+            if read_state(self._runtime.home) is None:  # Without that file nobody can reach or stop us.
+                self._publish(self._state.asleep)
             self._restart_neo4j_if_hung()
             if not self._runtime.idle:
                 self.activity.touch()

@@ -11,6 +11,10 @@ import time
 
 from ...graph.home import Home
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _FILE_NAME = "daemon.lock"
 
 
@@ -18,7 +22,7 @@ def acquire(home: Home) -> int | None:
     """A descriptor that holds the lock until it is closed, or None if someone else holds it."""
     home.ensure()
     descriptor = os.open(home.file(_FILE_NAME), os.O_RDWR | os.O_CREAT, 0o600)
-    for _ in range(200):
+    for _ in range(1000):
         if _try_lock(descriptor, shared=False):
             return descriptor
         if is_held(home):
@@ -28,13 +32,17 @@ def acquire(home: Home) -> int | None:
     return None
 
 
-def is_held(home: Home) -> bool:
+def is_held(home: Home, while_free: Callable[[Home], None] | None = None) -> bool:
+    """If it is free, `while_free` runs before anyone can acquire it."""
     try:
         descriptor = os.open(home.file(_FILE_NAME), os.O_RDONLY)
     except OSError:
         return False
     try:
-        return not _try_lock(descriptor, shared=True)
+        free = _try_lock(descriptor, shared=True)
+        if free and while_free:
+            while_free(home)
+        return not free
     finally:
         os.close(descriptor)
 
@@ -58,8 +66,6 @@ if sys.platform == "win32":
             except PermissionError:
                 time.sleep(0.001)
                 continue
-            if shared:
-                msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
             return True
         return False
 

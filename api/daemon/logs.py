@@ -10,8 +10,6 @@ DAEMON_LOG = ("logs", "daemon.log")
 FILE_BYTES = 2_000_000
 OLDER_FILES = 3
 _MESSAGE_CHARS = 20_000
-# They log each request, or each retry during an outage.
-_CHATTY = ("neo4j", "httpx", "httpcore", "mcp", "uvicorn", "websockets", "huggingface_hub")
 
 
 class _Bounded(logging.Formatter):
@@ -28,9 +26,10 @@ def start_logging(home: Home, to_terminal: bool) -> None:
         handlers.append(logging.StreamHandler())
     for handler in handlers:
         handler.setFormatter(_Bounded("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-    logging.basicConfig(level=logging.INFO, handlers=handlers, force=True)
+    # Libraries log each request at INFO, and the driver each retry of an outage at WARNING.
+    logging.basicConfig(level=logging.WARNING, handlers=handlers, force=True)
+    logging.getLogger("neo4j").setLevel(logging.ERROR)
+    logging.getLogger("everwhen").setLevel(logging.INFO)
     logging.captureWarnings(True)
     # On a full disk, a report about each lost line would only fill another file.
     logging.raiseExceptions = False
-    for name in _CHATTY:
-        logging.getLogger(name).setLevel(logging.ERROR if name == "neo4j" else logging.WARNING)

@@ -10,14 +10,15 @@ import socket
 import sys
 
 from ...graph import settings
-from ...graph.home import Home
+from ...graph.home import Home, make_private
+from ...graph.outbox.connection import connect
 from ...graph.server import ports
 from ...graph.server.address import Neo4jAddress
 from ...graph.server.managed import ManagedNeo4j, end_servers
 from ...schema.errors import DaemonUnavailable, EverwhenError, SetupError
 from ...schema.settings.daemon import Daemon
 from ...schema.settings.neo4j import Neo4j
-from . import lock
+from . import last_server, lock
 from .logs import start_logging
 from .state import State, clear_failure, clear_state, record_failure
 
@@ -35,7 +36,8 @@ def run(home: Home, lock_descriptor: int, to_terminal: bool) -> None:
     # Unlike an Event, a SimpleQueue is safe to use from a signal handler.
     stop_requests: queue.SimpleQueue[int] = queue.SimpleQueue()
     for number in (signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-        signal.signal(number, lambda number, frame: stop_requests.put(number))
+        if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN:  # It is ignored under nohup.
+            signal.signal(number, lambda number, frame: stop_requests.put(number))
     exit_code = 0
     try:
         start_logging(home, to_terminal)
@@ -56,7 +58,9 @@ def _serve(
 ) -> None:
     state = State.of_this_process()
     state.publish(home)
+    make_private(home.path)
     settings.check_all(home)
+    connect(home.outbox_path).close()  # One from a newer release is refused before anything is launched.
     state.settings_digest = settings.digest(home)
     own = settings.load(home, Daemon)
     listener = _listen(home, own)
@@ -114,6 +118,7 @@ def _local_url(listener: socket.socket) -> str:
 
 def _start_neo4j(home: Home) -> tuple[Neo4jAddress, ManagedNeo4j | None]:
     given = settings.load(home, Neo4j)
+    last_server.check_and_note(home, given.uri)
     if given.uri:
         end_servers(home)
         return Neo4jAddress(given.uri, given.user, given.password, given.database, managed=False), None

@@ -7,22 +7,22 @@ from ...schema.errors import GraphUnavailable, SetupError
 from ..client import Client
 
 # A server that we do not run is either there or not; ours may have a store to recover or migrate.
-_OWN_SERVER_SECONDS = 900
-_OTHER_SERVER_SECONDS = 60
+_STARTING_SECONDS = 900
+_UNREACHABLE_SECONDS = 20
 
 
 def wait_until_ready(home: Home, managed: bool) -> list[str]:
     """Start the daemon if need be, and return its notices once the graph is up."""
     client = Client(home, wait_for_start=False)
-    deadline = time.monotonic() + (_OWN_SERVER_SECONDS if managed else _OTHER_SERVER_SECONDS)
+    began = time.monotonic()
     while True:
-        status = client.execute("{ status { graphUp problem notices } }")["status"]
+        status = client.execute("{ status { graphUp starting problem notices } }")["status"]
         if status["graphUp"]:
             return list(status["notices"])
         if status["problem"]:
             raise SetupError(status["problem"])
-        if time.monotonic() > deadline:
-            raise GraphUnavailable(
-                "The daemon runs and queues writes, but Neo4j does not answer. See `everwhen status`."
-            )
+        patience = _STARTING_SECONDS if managed or status["starting"] else _UNREACHABLE_SECONDS
+        if time.monotonic() - began > patience:
+            reasons = " ".join(status["notices"])
+            raise GraphUnavailable(f"The daemon runs and queues writes, but Neo4j does not answer. {reasons}".strip())
         time.sleep(0.1)

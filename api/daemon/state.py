@@ -55,13 +55,8 @@ def read_state(home: Home) -> State | None:
 
 
 def take_home(home: Home) -> int | None:
-    """Acquire the lock, and clear what a killed daemon left."""
-    if not lock.is_held(home):
-        descriptor = lock.acquire(home)
-        if descriptor is not None:
-            clear_state(home)
-        return descriptor
-    return None
+    """Acquire the lock. What a killed daemon left is cleared first, or it would look alive for a moment."""
+    return None if lock.is_held(home, while_free=clear_state) else lock.acquire(home)
 
 
 def clear_state(home: Home) -> None:

@@ -118,7 +118,7 @@ class Installation:
             [self._java.program, *self._options, *arguments],
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            cwd=self.folder,
+            cwd=self.folder if self.folder.exists() else None,
             env=java_environment() | {"NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self.folder / "conf")},
             check=False,
             **detached(),

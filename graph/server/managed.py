@@ -18,7 +18,7 @@ from .processes import end, is_alive
 log = logging.getLogger(__name__)
 
 LONGEST_PAUSE_SECONDS = 30
-_STEADY_SECONDS = 60
+_STEADY_SECONDS = 20
 _STOP_GRACE_SECONDS = 30
 
 
@@ -43,7 +43,7 @@ class ManagedNeo4j:
         self._port = _choose_port(home)
         self.address = private_address(home, self._port)
         self.installation = Installation(home, settings.load(home, Neo4j), self._port)
-        # Why the last launch failed, until one succeeds.
+        # Why the last launch failed, until the next is made.
         self.problem: str | None = None
         self._process: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
@@ -106,7 +106,8 @@ class ManagedNeo4j:
                 log.error("%s", self.problem)
             finally:
                 self._end_process()
-            failures = 1 if time.monotonic() - began > _STEADY_SECONDS else failures + 1
+            steady = self.problem is None and time.monotonic() - began > _STEADY_SECONDS
+            failures = 1 if steady else failures + 1
 
     def _run_once(self) -> None:
         self._process = process = self._adopt() or self._launch()
@@ -138,6 +139,7 @@ class ManagedNeo4j:
             listen(LOOPBACK, self._port).close()
         except OSError:
             raise SetupError(f"another program has taken its port {self._port}. Run `everwhen restart`.") from None
+        self.problem = None
         self._child = self.installation.launch(*self.installation.start_cache_options())
         log.info("Launched Neo4j (pid %d).", self._child.pid)
         return psutil.Process(self._child.pid)

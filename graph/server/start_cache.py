@@ -22,8 +22,16 @@ from .ports import accepts_connections, listen_on_kept_port
 
 
 def needs_start_cache(home: Home) -> bool:
-    path = Installation(home, settings.load(home, Neo4j), port=0).start_cache
-    return path is not None and not path.exists()
+    """True if there could be one, and there is none that Java accepts."""
+    installation = Installation(home, settings.load(home, Neo4j), port=0)
+    path = installation.start_cache
+    if path is None:
+        return False
+    try:
+        installation.run_java("Java", "-XX:AOTMode=on", f"-XX:AOTCache={path}", "-XX:+VerifySharedSpaces", "-version")
+    except SetupError:
+        return True
+    return False
 
 
 def make_start_cache(home: Home, exercise: Callable[[Neo4jAddress, Path], None]) -> None:

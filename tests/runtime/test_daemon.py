@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from everwhen.api.daemon import control, lock, logs
+from everwhen.api.daemon.last_server import allow_private_server
 from everwhen.api.daemon.login_service import login_service
 from everwhen.api.daemon.state import State, read_failure
 from everwhen.api.daemon.wake import wake
@@ -145,6 +146,23 @@ def test_a_failed_start_is_explained_and_hooks_do_not_repeat_it(make_home):
     assert "cannot listen" in scratch.json("status")["problem"]
     wake(scratch.home)
     assert read_failure(scratch.home) and not lock.is_held(scratch.home)
+
+
+def test_a_home_never_falls_back_from_a_named_server_to_a_private_one_unasked(make_home, neo4j):
+    scratch = make_home(private=True)
+    named = {f"EVERWHEN_NEO4J_{key.upper()}": getattr(neo4j, key) for key in ("uri", "user", "password", "database")}
+    assert "private" not in scratch.cli("up", env=named).stderr
+    scratch.down()
+    assert neo4j.uri in scratch.cli("facts", check=False).stderr
+    assert scratch.neo4j_pid is None
+    assert allow_private_server(scratch.home) and not allow_private_server(scratch.home)
+
+
+def test_up_reports_a_wrong_password_and_takes_the_corrected_one(make_home):
+    scratch = make_home()
+    refused = scratch.cli("up", env={"EVERWHEN_NEO4J_PASSWORD": "mistyped"}, check=False)
+    assert refused.returncode == 1 and "password" in refused.stderr and "mistyped" not in refused.stderr
+    assert scratch.json("up")["graph_up"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has all of 127.0.0.0/8")

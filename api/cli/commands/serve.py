@@ -4,6 +4,7 @@ import click
 
 from ....graph.home import Home
 from ....schema.errors import Conflict
+from ..common import note
 
 
 @click.command()
@@ -12,6 +13,7 @@ from ....schema.errors import Conflict
 def command(bind: str | None, port: int | None) -> None:
     """Run the daemon in the foreground, until Ctrl-C."""
     from ...daemon.downloads import fetch_what_a_start_needs
+    from ...daemon.last_server import allow_private_server
     from ...daemon.process import run
     from ...daemon.state import take_home
 
@@ -23,4 +25,6 @@ def command(bind: str | None, port: int | None) -> None:
     descriptor = take_home(home)
     if descriptor is None:
         raise Conflict(f"A daemon already runs for {home.path}. Stop it first with `everwhen down`.")
+    if change := allow_private_server(home):
+        note(f"Note: {change}")
     run(home, descriptor, to_terminal=True)

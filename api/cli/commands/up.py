@@ -1,5 +1,3 @@
-import os
-
 import click
 
 from ....graph.home import Home
@@ -19,20 +17,21 @@ def command(as_json: bool) -> None:
 def start_and_report(home: Home, as_json: bool) -> None:
     from ....graph import settings
     from ....schema.settings.neo4j import Neo4j
+    from ...daemon.control import stop
+    from ...daemon.last_server import allow_private_server
     from ...daemon.readiness import wait_until_ready
     from ...daemon.report import status_report
     from ...daemon.state import read_state
 
     settings.check_all(home)
+    if read_state(home) and "starting" in (report := status_report(home)) and report["problem"]:
+        stop(home)  # It answers, but cannot use its Neo4j. A fetch or a setting may have mended that since.
+    if read_state(home) is None and (change := allow_private_server(home)):
+        note(f"Note: {change}")
     notices = wait_until_ready(home, managed=not settings.load(home, Neo4j).uri)
     state = read_state(home)
     if state and state.settings_digest != settings.digest(home):
         notices.append("The daemon was started with other settings than these. `everwhen restart` applies them.")
-    elif os.environ.get("EVERWHEN_NEO4J_URI"):
-        notices.append(
-            "A hook that starts the daemon without EVERWHEN_NEO4J_URI would use another store. "
-            f"To be safe, set [neo4j] uri in {home.file(settings.FILE_NAME)}."
-        )
     for notice in notices:
         note(f"Note: {notice}")
     if as_json:

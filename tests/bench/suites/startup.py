@@ -74,7 +74,9 @@ def _report_start(bench, scratch, rounds: int) -> None:
     }
     if not bench.quick:
         measures["Neo4j alone, with our start cache"] = lambda: _neo4j_alone(scratch, start_cache=True)
-        measures["everwhen recall from stopped, without the start cache"] = lambda: _first_answer(scratch, without_cache)
+        measures["everwhen recall from stopped, without the start cache"] = lambda: _first_answer(
+            scratch, without_cache
+        )
     seconds = {name: [] for name in measures}
     for _ in range(rounds):
         for name, measure in measures.items():
