@@ -28,8 +28,9 @@ class Keeper:
         self._last_well_at = time.monotonic()
 
     def start(self) -> None:
-        self._runtime.start()
+        # Services come first, so that they hear of the writes that were queued meanwhile.
         self._start_services()
+        self._runtime.start()
 
     def stop(self) -> None:
         self._stop_services()
@@ -73,8 +74,8 @@ class Keeper:
         log.info("Waking.")
         if self._runtime.server:
             self._runtime.server.start()
-        self._runtime.resume()
         self._start_services()
+        self._runtime.resume()
         self._publish(asleep=False)
 
     def _publish(self, asleep: bool) -> None:

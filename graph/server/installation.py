@@ -14,6 +14,7 @@ from ..home import Home
 from . import jars
 from .address import Neo4jAddress
 from .java import find_java, java_environment, java_options
+from .next_store import adopt_next_store
 from .ports import LOOPBACK
 from .processes import detached, is_alive
 
@@ -77,6 +78,7 @@ class Installation:
 
     def prepare(self) -> None:
         """The server must be stopped."""
+        adopt_next_store(self.folder)
         jars.fetch(self.home, jars.server_jars())
         for folder in (self.folder / "conf", self.folder / "import", self.console_log.parent):
             folder.mkdir(parents=True, exist_ok=True)

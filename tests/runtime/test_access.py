@@ -6,15 +6,20 @@ import time
 from pathlib import Path
 
 import pytest
+from starlette.applications import Starlette
+from starlette.routing import WebSocketRoute
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from everwhen.api.access import sessions, tokens
 from everwhen.api.access.caller import Caller
+from everwhen.api.access.guard import Guard
 from everwhen.api.access.origins import check_host
 from everwhen.api.client import Client
 from everwhen.api.daemon.browser import sign_in_link
+from everwhen.api.daemon.http import HttpServer
 from everwhen.graph.home import Home
+from everwhen.graph.server import ports
 from everwhen.schema import limits
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.errors import BadInput, Conflict, Forbidden, NotFound, Unauthenticated
@@ -30,9 +35,21 @@ def refusal(response):
     return response.status_code, response.json()["errors"][0]["extensions"]["code"]
 
 
-def open_socket(daemon, **headers):
-    address = daemon.url.replace("http", "ws") + "/graphql"
-    return connect(address, subprotocols=["graphql-transport-ws"], additional_headers=headers, proxy=None)
+@pytest.fixture
+def open_socket(daemon):
+    """Opens a WebSocket to an echo behind the guard of the daemon's home."""
+
+    async def echo(socket):
+        await socket.accept()
+        async for text in socket.iter_text():
+            await socket.send_text(f"{socket.state.caller.name}: {text}")
+
+    listener = ports.listen(ports.LOOPBACK, 0)
+    address = f"ws://{ports.LOOPBACK}:{listener.getsockname()[1]}/"
+    server = HttpServer(Guard(Starlette(routes=[WebSocketRoute("/", echo)]), daemon.home, Daemon()), listener)
+    server.start()
+    yield lambda **headers: connect(address, additional_headers=headers, proxy=None)
+    server.stop()
 
 
 def signed_in(daemon):
@@ -94,24 +111,27 @@ def test_only_what_we_serve_is_found(daemon, path):
     assert refusal(daemon.http().get(path)) == (404, "NOT_FOUND")
 
 
-def test_a_socket_needs_the_token_and_our_origin(daemon):
+def test_a_socket_needs_the_token_and_our_origin(daemon, open_socket):
     bearer = f"Bearer {daemon.home.token()}"
+    with open_socket(Authorization=bearer) as socket:
+        socket.send("hello")
+        assert socket.recv() == "owner: hello"
     for headers in ({}, {"Authorization": bearer, "Origin": "https://other.example"}):
-        with pytest.raises(InvalidStatus, match="403"), open_socket(daemon, **headers):
+        with pytest.raises(InvalidStatus, match="403"), open_socket(**headers):
             pass
 
 
-def test_revoking_a_token_ends_its_requests_and_its_open_socket(daemon, project):
+def test_revoking_a_token_ends_its_requests_and_its_socket(daemon, open_socket, project):
     token = daemon.json("token", "issue", project)["token"]
     assert token not in Path(daemon.home.file("tokens.json")).read_text()
     assert project in [issued["name"] for issued in daemon.json("token", "list")]
     guest = Client(url=daemon.url, token=token)
     guest.execute(STATUS["query"])
-    with open_socket(daemon, Authorization=f"Bearer {token}") as socket:
-        socket.send('{"type": "connection_init"}')
-        assert json.loads(socket.recv())["type"] == "connection_ack"
+    with open_socket(Authorization=f"Bearer {token}") as socket:
+        socket.send("before")
+        assert socket.recv() == f"{project}: before"
         daemon.cli("token", "revoke", project)
-        socket.send('{"type": "ping"}')
+        socket.send("after")
         with pytest.raises(ConnectionClosed):
             socket.recv()
     with pytest.raises(Unauthenticated):

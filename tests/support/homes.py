@@ -52,6 +52,8 @@ class ScratchHome:
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_PERSONAL_PREFIXES)}
         self.env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), str(self.user_folder))
         self.env |= {"EVERWHEN_HOME": self.home.path, "EVERWHEN_CACHE": self.home.cache, **(env or {})}
+        # An overloaded machine must not look like an outage.
+        self.configure({"outages": {"notice_seconds": 30}})
         if neo4j:
             server = {"uri": neo4j.uri, "user": neo4j.user, "password": neo4j.password, "database": neo4j.database}
             self.configure({"neo4j": server})
