@@ -19,7 +19,7 @@ from .server import Context, build_server, mend_json
 from .tool import Connection
 
 _ROOTS_SECONDS = 2
-_LAST_CALLS_SECONDS = 10
+_LAST_CALLS_SECONDS = 30
 
 
 def serve(home: Home, project: str | None, folder: str | None, requests: TextIO, responses: TextIO) -> None:
