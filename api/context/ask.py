@@ -3,14 +3,17 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from ...graph.database import Row
+from ...graph.fallback.search import current_facts, offline_view
 from ...graph.queries.view import USER_PROJECT, View, open_view, shown_project
 from ...schema.kinds import Trust
 from ...schema.times import OPEN, format_instant
 from ..runtime import Runtime
 from .items import Item
 
+OFFLINE_FACTS = 1_000
 _TRUST_NOTES = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}
 
 
@@ -26,6 +29,12 @@ class Ask:
 
     def view(self) -> View:
         return open_view(self.runtime.graph, self.project, self.also, self.valid_at, self.known_at)
+
+    @cached_property
+    def offline_facts(self) -> list[Row]:
+        """The newest that hold according to the fallback, which has also heard of the writes that are queued."""
+        backend = self.runtime.backend
+        return current_facts(backend, offline_view(backend, self.project, self.also), OFFLINE_FACTS)
 
     def day(self, instant: int) -> str:
         return format_instant(instant, self.runtime.zone)[:10]

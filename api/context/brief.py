@@ -11,8 +11,10 @@ from types import ModuleType
 from ...graph.outbox.append import now
 from ...graph.queries.view import View
 from ...schema.discovery import modules_of
+from ...schema.errors import GraphUnavailable
+from ...schema.ids import prefix_of
 from . import sections
-from .ask import Ask
+from .ask import OFFLINE_FACTS, Ask
 from .items import Offer
 from .shelf import Shelf
 
@@ -23,6 +25,12 @@ def brief_offers(ask: Ask, view: View) -> list[Offer]:
 
 def offline_brief_offers(ask: Ask) -> list[Offer]:
     kept = [item for item in Shelf(ask.runtime.home).items(ask.project) if item.until is None or item.until > now()]
+    try:
+        holding = {fact["id"] for fact in ask.offline_facts}
+    except GraphUnavailable:  # The fallback cannot be read either.
+        return [Offer(kept)]
+    if len(holding) < OFFLINE_FACTS:
+        kept = [item for item in kept if item.id in holding or prefix_of(item.id or "") != "fact"]
     offers = []
     for name, section in _sections():
         if hasattr(section, "offline_offers"):

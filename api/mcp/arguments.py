@@ -22,7 +22,9 @@ def read_arguments(parameters: Mapping[str, Parameter], given: Mapping[str, Any]
         if name in arguments:
             raise BadInput(f"`{name}` was given twice, once as `{spelling}`.")
         parameter = parameters[name]
-        if parameter.type != "array":
+        if parameter.type == "json":
+            arguments[name] = _parsed(name, value)
+        elif parameter.type != "array":
             arguments[name] = _scalar(name, parameter.type, parameter.choices, value)
         elif items := _items(value, parameter.splits):
             arguments[name] = [_scalar(name, "string", parameter.choices, item) for item in items]
@@ -38,6 +40,13 @@ def _name_of(spelling: str, parameters: Mapping[str, Parameter]) -> str:
         if candidate in parameters:
             return candidate
     raise BadInput(f"There is no argument `{spelling[:80]}`. This tool takes: {', '.join(parameters)}.")
+
+
+def _parsed(name: str, value: Any) -> Any:
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"`{name}` is not JSON: {error}.") from None
 
 
 def _items(value: Any, splits: bool) -> list[Any]:
@@ -68,7 +77,7 @@ def _scalar(name: str, kind: str, choices: tuple[str, ...], value: Any) -> Any:
 
 
 def _text(value: Any) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         raise TypeError
     return value if isinstance(value, str) else json.dumps(value)
 

@@ -10,9 +10,12 @@ from ...schema.errors import BadInput, error_for
 
 @dataclass(frozen=True)
 class Parameter:
-    """Only what every host and model accepts: a scalar, an enumeration, or a list of strings."""
+    """Only what every host and model accepts: a scalar, an enumeration, or a list of strings.
 
-    type: Literal["string", "integer", "number", "boolean", "array"] = "string"
+    Anything nested is `json`: a string to the host, and the parsed value to the tool.
+    """
+
+    type: Literal["string", "integer", "number", "boolean", "array", "json"] = "string"
     description: str = ""
     choices: tuple[str, ...] = ()
     required: bool = False
@@ -22,7 +25,8 @@ class Parameter:
     def schema(self) -> dict[str, Any]:
         choices = {"enum": list(self.choices)} if self.choices else {}
         shape = {"items": {"type": "string", **choices}} if self.type == "array" else choices
-        return {"type": self.type, **shape, **({"description": self.description} if self.description else {})}
+        kind = "string" if self.type == "json" else self.type
+        return {"type": kind, **shape, **({"description": self.description} if self.description else {})}
 
 
 @dataclass(frozen=True)

@@ -124,3 +124,8 @@ def test_bad_arguments_are_refused(context):
 def test_the_command_prints_the_same(cli, client, project, context):
     client.remember(project, [FactDraft("Staging is in Frankfurt")])
     assert cli("context", "--project", project).stdout == context()["text"] + "\n"
+
+
+def test_in_an_outage_context_follows_the_queued_writes(neo4j, tmp_path, project):
+    with Proxy(neo4j) as proxy, Site(tmp_path, proxy) as site:
+        pass

@@ -89,7 +89,11 @@ async def work_with_facts(call):
 
 
 async def work_with_the_rest(call):
-    pass
+    [passage] = json.loads((await call("extract")).split("\n")[2])
+    fact = {"text": "Marta owns the ledger service", "quote": "Marta looks after the ledger service"}
+    await call("extract", commit=[{"observationId": passage["observationId"], "hash": passage["hash"], "facts": [fact]}])
+    assert fact["text"] in await call("recall") and "No passage" in await call("extract")
+    assert '"observations":1' in await call("stats")
 
 
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])

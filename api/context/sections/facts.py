@@ -20,6 +20,8 @@ _HEADINGS_AND_SHARES = {
     FactKind.FACT: ("Facts", 0.1),
 }
 _CANDIDATES_OF_A_KIND = 100
+# Extraction gives less to passing remarks about code. Those are found when asked for.
+_LEAST_CONFIDENCE = 0.55
 
 
 def offers(ask: Ask, view: View) -> list[Offer]:
@@ -27,12 +29,21 @@ def offers(ask: Ask, view: View) -> list[Offer]:
     return _offers(ask, facts, strengths(ask.runtime.home, view, facts))
 
 
+def offline_offers(ask: Ask) -> list[Offer]:
+    return _offers(ask, ask.offline_facts, {})
+
+
 def _offers(ask: Ask, facts: Sequence[Row], strength: Mapping[str, float]) -> list[Offer]:
     def standing(fact: Row) -> tuple[int, float, int]:
         return fact.get("trust", Trust.USER), strength.get(fact["id"], 1), fact["valid_from"]
 
-    lasting = sorted((fact for fact in facts if fact.get("tier") != Tier.WORKING), key=standing, reverse=True)
+    lasting = sorted(filter(_is_worth_briefing, facts), key=standing, reverse=True)
     return [
-        Offer([ask.fact_item(heading, fact) for fact in lasting if fact["kind"] == kind], share)
+        Offer([ask.fact_item(heading, fact) for fact in lasting if fact["kind"] == kind][:_CANDIDATES_OF_A_KIND], share)
         for kind, (heading, share) in _HEADINGS_AND_SHARES.items()
     ]
+
+
+def _is_worth_briefing(fact: Row) -> bool:
+    confidence = fact.get("confidence")
+    return fact.get("tier") != Tier.WORKING and (confidence is None or confidence >= _LEAST_CONFIDENCE)

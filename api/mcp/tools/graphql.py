@@ -1,6 +1,4 @@
-import json
 import re
-from typing import Any
 
 from ....schema.errors import BadInput, NotFound
 from ..results import as_json
@@ -11,7 +9,9 @@ def _graphql(call: Call) -> str:
     query = call.get("query").strip()
     if query.isidentifier():
         return _definition(call, query)
-    variables = _variables(call.get("variables", "{}"))
+    variables = call.get("variables") or {}
+    if not isinstance(variables, dict):
+        raise BadInput("`variables` must be a JSON object.")
     if re.search(r"\$project\b", query) and "project" not in variables:
         variables["project"] = call.project
     response = call.connection.request(query, variables)
@@ -19,16 +19,6 @@ def _graphql(call: Call) -> str:
         faults = (f"{error.get('extensions', {}).get('code')}: {error['message']}" for error in response["errors"])
         raise BadInput("\n".join(faults))
     return as_json(response)
-
-
-def _variables(text: str) -> dict[str, Any]:
-    try:
-        variables = json.loads(text)
-    except ValueError as error:
-        raise BadInput(f"`variables` is not JSON: {error}.") from None
-    if not isinstance(variables, dict):
-        raise BadInput("`variables` must be a JSON object.")
-    return variables
 
 
 def _definition(call: Call, name: str) -> str:
@@ -44,7 +34,7 @@ def _definition(call: Call, name: str) -> str:
 
 TOOL = Tool(
     "Run GraphQL; $project is filled in. A type's name alone, such as Query, gives its definition.",
-    {"query": Parameter(required=True), "variables": Parameter(description="JSON"), **PROJECT},
+    {"query": Parameter(required=True), "variables": Parameter("json", "JSON"), **PROJECT},
     _graphql,
     "destroys",
 )
