@@ -8,6 +8,8 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import BadInput
 from everwhen.schema.kinds import FactKind, Role
 from everwhen.schema.times import DAY, SECOND, parse_instant
+from support.proxy import Proxy
+from support.sites import Site
 from support.waiting import wait_for
 
 JANUARY = parse_instant("2026-01-05T12:00:00Z")
@@ -18,6 +20,13 @@ _CONTEXT = """query($project: String!, $query: String, $file: String, $budget: I
 @pytest.fixture
 def context(client, project):
     return lambda query=None, **more: client.execute(_CONTEXT, project=project, query=query, **more)["context"]
+
+
+@pytest.fixture(scope="module")
+def site(neo4j, tmp_path_factory):
+    """A second machine on the same server."""
+    with Proxy(neo4j) as proxy, Site(tmp_path_factory.mktemp("site"), proxy) as started:
+        yield started
 
 
 def converse(client, project, session, start, *turns):
@@ -103,15 +112,14 @@ def test_what_is_forgotten_is_off_the_disk_when_forget_answers(daemon, client, p
     assert not any(project in path.read_text() for path in Path(daemon.home.file("briefs")).glob("*.json"))
 
 
-def test_another_machines_writes_and_the_users_preferences_reach_the_brief_on_disk(daemon, make_home, project):
-    other = make_home().up()
-    other.client.remember(project, [FactDraft("Deploys happen on Tuesdays")])
-    other.client.remember("@user", [FactDraft("I prefer short answers", kind=FactKind.PREFERENCE)])
-    assert "short answers" in ready(other, project) and "short answers" in ready(other, "a new project")
+def test_another_machines_writes_and_the_users_preferences_reach_the_brief_on_disk(daemon, site, project):
+    site.client.remember(project, [FactDraft("Deploys happen on Tuesdays")])
+    site.client.remember("@user", [FactDraft("I prefer short answers", kind=FactKind.PREFERENCE)])
+    assert "short answers" in ready(site, project) and "short answers" in ready(site, "a new project")
     assert "short answers" not in ready(daemon, project)
 
     daemon.client.remember(project, [FactDraft("Staging is in Frankfurt")])
-    wait_for(lambda: "Frankfurt" in read_brief(other.home, project))
+    wait_for(lambda: "Frankfurt" in read_brief(site.home, project))
 
 
 def test_bad_arguments_are_refused(context):
@@ -126,6 +134,26 @@ def test_the_command_prints_the_same(cli, client, project, context):
     assert cli("context", "--project", project).stdout == context()["text"] + "\n"
 
 
-def test_in_an_outage_context_follows_the_queued_writes(neo4j, tmp_path, project):
-    with Proxy(neo4j) as proxy, Site(tmp_path, proxy) as site:
-        pass
+def test_in_an_outage_context_and_the_brief_on_disk_follow_the_queued_writes(site, project):
+    def database(name):
+        return FactDraft(subject="billing", predicate="database", object=name, exclusive=True)
+
+    facts = [database("MySQL"), FactDraft("Releases are frozen"), FactDraft("Staging is in Frankfurt")]
+    mysql, frozen, _ = site.client.remember(project, facts).ids
+    site.client.execute("mutation($p: String!, $id: ID!) { pin(project: $p, id: $id) { state } }", p=project, id=mysql)
+    assert "MySQL" in ready(site, project)
+    site.disconnect()
+    site.client.execute(
+        "mutation($p: String!, $id: ID!) { endFact(project: $p, id: $id) { state } }", p=project, id=frozen
+    )
+    assert "frozen" not in read_brief(site.home, project)
+    site.client.remember(project, [database("Postgres")])
+
+    both = "query($p: String!) { brief: context(project: $p) { text degraded } "
+    both += 'found: context(project: $p, query: "billing database") { text degraded } }'
+    for answer in site.client.execute(both, p=project).values():
+        assert answer["degraded"] and "Postgres" in answer["text"]
+        assert "MySQL" not in answer["text"] and "frozen" not in answer["text"]
+    wait_for(lambda: "Postgres" in read_brief(site.home, project))
+    assert "Frankfurt" in read_brief(site.home, project) and "MySQL" not in read_brief(site.home, project)
+    site.reconnect()

@@ -91,7 +91,9 @@ async def work_with_facts(call):
 async def work_with_the_rest(call):
     [passage] = json.loads((await call("extract")).split("\n")[2])
     fact = {"text": "Marta owns the ledger service", "quote": "Marta looks after the ledger service"}
-    await call("extract", commit=[{"observationId": passage["observationId"], "hash": passage["hash"], "facts": [fact]}])
+    await call(
+        "extract", commit=[{"observationId": passage["observationId"], "hash": passage["hash"], "facts": [fact]}]
+    )
     assert fact["text"] in await call("recall") and "No passage" in await call("extract")
     assert '"observations":1' in await call("stats")
 
