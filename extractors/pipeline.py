@@ -13,13 +13,12 @@ from ..schema.settings.extraction import Extraction
 from . import plugins, spacy_model
 from .entities.lexicon import Lexicon
 from .entities.listed_names import TaughtNames, technology_mention
-from .entities.mentions import MENTIONS_PER_TEXT, Recogniser, distinct
+from .entities.mentions import Recogniser, distinct
 from .facts.finder import FactFinder, Reading
 from .facts.grammar import Grammar
 from .facts.whole import as_one_fact
 
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
-_QUERY_CHARS = 2_000
 _log = logging.getLogger(__name__)
 
 
@@ -69,22 +68,22 @@ class Extractor:
     def interpret(self, text: str, said_at: int, known_names: Mapping[str, str] = _NO_NAMES) -> FoundFact:
         """The one fact that a text given to `remember` states. Its text is always the one given."""
         draft, finder = ObservationDraft(text, at=said_at), self._finder(known_names)
-        mentions = self._recogniser.mentions(draft, self._names(known_names))
+        mentions = self.mentions(text, known_names)
         plain = FoundFact(FactDraft(text, said_at=said_at, about=tuple(m.name for m in mentions)), (0, len(text)))
         try:
             (readings,) = finder.read([draft], deliberate=True)
-            return as_one_fact(plain, finder.facts(draft, readings), readings)
+            found = as_one_fact(plain, finder.facts(draft, readings), readings)
         except Exception:
             _log.exception("A fact could not be interpreted, and is kept as it was given.")
-            return plain
+            found = plain
+        return replace(found, mentions=tuple(distinct([*mentions, *self._technologies_in([found])])))
 
     def readings(self, draft: ObservationDraft, known_names: Mapping[str, str] = _NO_NAMES) -> list[Reading]:
         """What became of each clause, for explaining."""
         return self._finder(known_names).read([draft])[0]
 
-    def query_entities(self, text: str) -> list[str]:
-        found = self._recogniser.names(text[:_QUERY_CHARS], TaughtNames({}), edited=True, eager=True)
-        return [mention.name for mention in distinct(named.mention for named in found)][:MENTIONS_PER_TEXT]
+    def mentions(self, text: str, known_names: Mapping[str, str] = _NO_NAMES) -> list[Mention]:
+        return self._recogniser.mentions(ObservationDraft(text), self._names(known_names))
 
     def canonical(self, name: str) -> Mention | None:
         """The technology that has this name or alias."""
@@ -102,8 +101,7 @@ class Extractor:
 
     def _named_in(self, facts: Sequence[FoundFact], taught: TaughtNames) -> list[Mention]:
         """A fact shows that "black" was the formatter, and is worth asking spaCy who "Dana" is."""
-        names = [name for fact in facts for name in (fact.draft.object, *fact.draft.about) if name]
-        mentions = [mention for name in names if (mention := self.canonical(name)) and mention.name == name]
+        mentions = self._technologies_in(facts)
         for fact in facts:
             text = fact.draft.text or ""
             unknown = [n.mention for n in self._recogniser.names(text, taught, edited=False) if n.mention.kind is None]
@@ -111,6 +109,10 @@ class Extractor:
                 kinds = self._grammar.kinds_of_names(text)
                 mentions += [replace(mention, kind=kinds.get(mention.name)) for mention in unknown]
         return mentions
+
+    def _technologies_in(self, facts: Sequence[FoundFact]) -> list[Mention]:
+        names = [name for fact in facts for name in (fact.draft.subject, fact.draft.object, *fact.draft.about) if name]
+        return [mention for name in names if (mention := self.canonical(name)) and mention.name == name]
 
     def _finder(self, known_names: Mapping[str, str]) -> FactFinder:
         return FactFinder(self._lexicon, self._recogniser, self._names(known_names), self.warm, self._zone)

@@ -12,27 +12,33 @@ _EXTENSIONS = (
     "|jsonl|jsonc|yaml|yml|toml|ini|cfg|conf|xml|csv|tsv|lock|env|tf|tfvars|hcl|nix|gradle|properties|cmake|mk|svg|png|jpg|pdf"
     "|log|db|sqlite|gz|zip|jar|whl|wasm|pem|plist|prisma|tmpl|j2"
 )
-_TOP_FOLDERS = "src|lib|libs|app|apps|bin|cmd|pkg|internal|tests?|docs?|scripts|packages|services|config|tools|vendor|examples|infra"
+_TOP_FOLDERS = "src|libs?|apps?|bin|cmd|pkg|internal|tests?|docs?|scripts|packages|services|config|tools|examples|infra"
 _PART = r"[\w@.-]{1,80}"
 
 # Each alternative is a kind of entity. ASCII, so that a name is found in the middle of Chinese text.
 _SHAPES = re.compile(
     rf"""(?<![\w@./\\-])(?:
       (?P<url>https?://[\w.:-]{{1,200}}(?:[/?\#][\w./?\#&=%~+:@-]{{0,300}})?
-        | (?:[a-z\d-]{{1,60}}\.){{1,5}}(?:com|org|net|io|dev|app|ai|co|cloud|internal|local)(?![\w-])(?:/[\w./-]{{1,200}})?)
-    | (?P<package>@[a-z][\w-]{{0,60}}/[a-z][\w.-]{{0,60}}(?![\w/]) | [a-z][\w.-]{{0,60}}(?=(?:==|>=|~=|@\^?v?)\d+\.\d))
+        | (?:[a-z\d-]{{1,60}}\.){{1,5}}(?:com|org|net|io|dev|app|ai|co|cloud|internal
+        |local)(?![\w-])(?:/[\w./-]{{1,200}})?)
+    | (?P<package>@[a-z][\w-]{{0,60}}/[a-z][\w.-]{{0,60}}(?![\w/]) | [a-z][\w.-]{{0,60}}(?=(?:==|>=|~=
+        |@\^?v?)\d+\.\d))
     | (?P<file>(?:[A-Za-z]:\\|~?/)?(?:{_PART}[/\\]){{0,20}}
         (?:{_PART}\.(?:{_EXTENSIONS})(?!\(|\.\w) | (?:Make|Docker|Gem|Just|Proc|Jenkins|Rake|Pip)file
            | \.(?:env(?:\.\w+)?|[a-z]{{2,20}}(?:rc|ignore|config|attributes|-version))))(?![\w-])
     | (?P<folder>(?:~/|\.{{1,2}}/|/(?=\w+/))(?:{_PART}/){{0,20}}[\w-]{{2,80}}/? | (?:{_PART}/){{1,20}}(?![\w*<{{])
         | (?:{_TOP_FOLDERS})(?:/[\w-]{{1,80}}){{1,20}})
     | (?P<flag>--[a-z][a-z\d]{{0,40}}(?:-[a-z\d]{{1,40}}){{0,8}})
-    | (?P<issue>(?:[\w-]{{1,40}}/[\w.-]{{1,60}})?\#\d{{2,6}}\b | (?!UTF|SHA|ISO|RFC|AES|GPT|TLS|RSA|MD|HTTP)[A-Z]{{2,10}}-\d{{1,7}}(?:-\d+)?\b)
-    | (?P<error>(?:[A-Z][A-Za-z\d]{{1,60}})(?:Error|Exception|Warning)\b | ERR_[A-Z_]{{3,60}} | SIG(?:SEGV|KILL|TERM|ABRT|PIPE|BUS)\b
-        | E(?:NOENT|ACCES|PERM|PIPE|EXIST|MFILE|NOSPC|NOMEM|BUSY|ADDRINUSE|CONNRE[A-Z]+|TIMEDOUT|NOTFOUND)\b | (?:TS|CS|E)\d{{4}}\b)
+    | (?P<issue>(?:[\w-]{{1,40}}/[\w.-]{{1,60}})?\#\d{{2,6}}\b | (?!UTF|SHA|ISO|RFC|AES|GPT|TLS|RSA|MD
+        |HTTP)[A-Z]{{2,10}}-\d{{1,7}}(?:-\d+)?\b)
+    | (?P<error>(?:[A-Z][A-Za-z\d]{{1,60}})(?:Error|Exception|Warning)\b | ERR_[A-Z_]{{3,60}} | SIG(?:SEGV|KILL
+        |TERM|ABRT|PIPE|BUS)\b
+        | E(?:NOENT|ACCES|PERM|PIPE|EXIST|MFILE|NOSPC|NOMEM|BUSY|ADDRINUSE|CONNRE[A-Z]+|TIMEDOUT
+        |NOTFOUND)\b | (?:TS|CS|E)\d{{4}}\b)
     | (?P<variable>[A-Z][A-Z\d]{{0,40}}(?:_[A-Z\d]{{1,40}}){{1,10}}\b | (?<=\$)[A-Z]{{3,40}}\b)
     | (?P<commit>(?=[a-f]*\d)(?=\d*[a-f])(?:[a-f\d]{{40}}|[a-f\d]{{7,12}})(?![\w-]))
-    | (?P<service>[a-z][a-z\d]{{0,40}}(?:-[a-z\d]{{1,40}}){{0,6}}-(?:service|svc|api|worker|gateway|server|db|proxy)(?:-v\d+)?(?![\w-]))
+    | (?P<service>[a-z][a-z\d]{{0,40}}(?:-[a-z\d]{{1,40}}){{0,6}}-(?:service|svc|api|worker|gateway|server|db
+        |proxy)(?:-v\d+)?(?![\w-]))
     | (?P<symbol>[A-Za-z_]\w{{1,60}}(?:(?:\.|::)[A-Za-z_]\w{{0,60}}){{0,5}}(?=\(\))
         | (?:[a-z]{{2,40}}|[A-Z][a-z\d]{{1,40}}|[A-Z]{{2,8}})(?:[A-Z]{{1,8}}[a-z][a-z\d]{{1,40}}){{1,8}}[A-Z]{{0,8}}\b
         | _{{0,2}}[a-z][a-z\d]{{0,40}}(?:_[a-z\d]{{1,40}}){{1,10}}\b)

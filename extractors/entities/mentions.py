@@ -31,8 +31,8 @@ class Recogniser:
             [*self._technologies.find(text, eager), *taught.find(text), *code_names(text), *quoted_names(text)]
         )
 
-    def names(self, text: str, taught: TaughtNames, edited: bool, eager: bool = False) -> list[Named]:
-        technical = self.technical_names(text, taught, eager)
+    def names(self, text: str, taught: TaughtNames, edited: bool) -> list[Named]:
+        technical = self.technical_names(text, taught)
         proper = list(proper_names(text, edited))
         if edited:  # "Victor Hugo" is not the site generator.
             inside = {index for named in proper if " " in named.mention.name for index in range(named.start, named.end)}

@@ -22,7 +22,8 @@ _RANK = (
 _AFTER_RANK = re.compile(rf"(?:\S+ ){{0,2}}?{_RANK} (?={_CAPITAL}\S* )(?!Of )")
 # "Maurice, Prince of Orange", "Gaby: A True Story" and "Salem, Oregon" are each one name.
 _SECOND_HALF = re.compile(
-    rf"(?:, (?:\d+\w\w )?(?={_RANK} )|: ){_WORD}(?: (?:{_LINK} )?{_WORD}){{0,7}}|, {_WORD}(?: {_WORD})?(?=[.;)?]|, [a-z]|$)"
+    rf"(?:, (?:\d+\w\w )?(?={_RANK} )|: ){_WORD}(?: (?:{_LINK} )?{_WORD}){{0,7}}"
+    rf"|, {_WORD}(?: {_WORD})?(?=[.;)?]|, [a-z]|$)"
 )
 _SMALL_WORD = re.compile(rf"{_LINK}|{_LOOSE_LINK}")
 _POSSESSIVE = re.compile(r"['’](?:s|m|re|ve|ll|d|t)$")

@@ -11,7 +11,8 @@ from .wording import parts, pattern, says
 
 _ACTOR = r"(?:(?P<actor>we|i|the team) )?(?:(?:have|are|am) )?"
 _MOVE = (
-    r"(?P<verb>(?:switch|port|convert|revert|transition|bump|updat|upgrad|downgrad|mov|migrat|chang|swapp?|pinn?)(?:e|ed|ing)?"
+    r"""(?P<verb>(?:switch|port|convert|revert|transition|bump|updat|upgrad|downgrad|mov|migrat|chang|swapp?
+    |pinn?)(?:e|ed|ing)?"""
     r"|rewr(?:ote|ite|itten|iting)|went|cut|roll(?:ed)?)(?: over| back)?"
 )
 _FROM = r"(?:away from|from|off of|off|out of)"
@@ -23,14 +24,17 @@ _SWITCHES = [
     pattern(rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went){_MOVE} {_ENDS}"),
     pattern(rf"{_ACTOR}(?P<verb>rewr(?:ote|ite|iting)) (?P<subject>.+?)(?: from (?P<old>.+?))? in (?P<new>.+)"),
     pattern(
-        rf"{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?)(?: out)? (?P<old>.+?)(?: out)? (?:with|by|for) (?P<new>.+)"
+        rf"""{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?)(?: out)? (?P<old>.+?)(?: out)? (?:with|by
+        |for) (?P<new>.+)"""
     ),
     pattern(
-        rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)|retired?)) (?P<old>.+?) 
-        (?:for|in favou?r of|and (?:went with|switched to|moved to|use|adopted)) (?P<new>.+)"""
+        rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)
+        |retired?)) (?P<old>.+?) (?:for|in favou?r of|and (?:went with|switched to|moved to|use
+        |adopted)) (?P<new>.+)"""
     ),
     pattern(
-        rf"(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped|dropped) (?:by|with|for|in favou?r of) (?P<new>.+)"
+        rf"""(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped|dropped) (?:by|with|for
+        |in favou?r of) (?P<new>.+)"""
     ),
     pattern(r"(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|took over from) (?P<old>.+)"),
 ]
@@ -39,9 +43,9 @@ _GONE = (
 )
 _REMOVALS = [
     pattern(
-        rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of|rip(?:ped)? out|uninstall(?:ed)?
-        |retired?|decommissioned|abandoned|killed off|phased out|(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)
-        |done with|no more) (?P<old>.+)"""
+        rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of
+        |rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out|(?:mov|migrat
+        |switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)"""
     ),
     pattern(rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?"),
 ]

@@ -22,6 +22,8 @@ class Claim:
     exclusive: bool = False
     withdraws: tuple[Withdrawal, ...] = ()
     alternatives: tuple[str, ...] = ()
+    # For one of several in a clause: the part of the clause that states it.
+    text: str | None = None
     # Whether it needs the whole sentence to make sense, as a cause and its effect do.
     whole_sentence: bool = False
 

@@ -9,27 +9,32 @@ from ...schema.kinds import FactKind
 from ..entities.proper_names import is_common
 from . import lasting
 from .claims import Claim, Setting
-from .wording import masked, pattern, says
+from .wording import masked, pattern, says, word_set
 
 _POINTS_BACK = pattern(
-    r"""^(?:it(?! turn| was (?:decided|agreed))|its|this(?! (?:repo|project|codebase|service|package|library))|that|these|those
-    |they|both|which|there|here|same|one|each|the (?:same|other|first|second|last|latter|former|rest|above)|your|my(?! pref))\b
-    |\b(?:above|below|here|option \w|(?:step|phase|pass|commit|finding|item|lines?) #?\d+)\b|\b(?:the|an?|of|and)$"""
+    r"""^(?:it(?! turn| was (?:decided|agreed))|its|this(?! (?:repo|project|codebase|service|package|library))
+    |that|these|those|they|both|which|there|here|same|one (?:of|is|more|thing)|each (?:one|is|of)|the (?:same
+    |other|first|second|last|latter|former|rest|above)|your|my(?! pref))\b|\b(?:above|below|here|option \w
+    |(?:step|phase|pass|commit|finding|item|lines?) #?\d+)\b|\b(?:the|an?|of|and)$"""
 )
 _VAGUE_OBJECT = pattern(
-    r"\b(?:it|this|that|them|these|those|so|both|all|one|[A-D]|#?\d+)(?: (?:then|too|first|now|all|way|in|out|up))*$"
+    r"""\b(?:it|this|that|them|these|those|so|both|all|(?:this|that|first|second|last) one|[A-D]
+    |#?\d+)(?: (?:then|too|first|now|all|way|in|out|up))*$"""
 )
-_SMALL_WORDS = frozenset(
-    "we i you us let the a an to of in on for with and or it this that is are be do not should must will would also just".split()
+_SMALL_WORDS = word_set(
+    """we i you us let the a an to of in on for with and or it this that is are be do not should must will would
+    also just"""
 )
-_FAILING = r"""(?:fail(?:s|ed|ing)?|breaks?|broke|crash(?:es|ed)?|hangs?|hung|deadlock\w*|panics?|leak(?:s|ed)?|times? out|timed out
-    |reject(?:s|ed)|throws?|(?:does|do|did|will|can) not \w+|ignor(?:es|ed)|silently \w+|too \w+|stale|missing|flaky|only \w+s
-    |never \w+|drops?|loses?|lost|truncat\w+|blocks?|corrupt\w*|overwrit\w+|wrong)"""
+_FAILING = r"""(?:fail(?:s|ed|ing)?|breaks?|broke|crash(?:es|ed)?|hangs?|hung|deadlock\w*|panics?|leak(?:s|ed)?
+    |times? out|timed out|reject(?:s|ed)|throws?|(?:does|do|did|will|can) not \w+|ignor(?:es|ed)|silently \w+
+    |too \w+|stale|missing|flaky|only \w+s|never \w+|drops?|loses?|lost|truncat\w+|blocks?|corrupt\w*|overwrit\w+
+    |wrong)"""
 _SETTLING = (
     "use|keep|store|prefer|treat|disable|enable|default|avoid|require|allow|reject|expose|pin|cache|limit|restrict|ship"
 )
-_LOOKING = r"""(?:see|check|look|try|run|test|start|continue|review|commit|push|fix|read|think|find|verify|debug|investigate|discuss
-    |open|get|take|wait|talk|plan|focus|update|first|now|revisit|proceed|go|do|figure|understand|compare|work|finish|make sure)\b"""
+_LOOKING = r"""(?:see|check|look|try|run|test|start|continue|review|commit|push|fix|read|think|find|verify|debug
+    |investigate|discuss|open|get|take|wait|talk|plan|focus|update|first|now|revisit|proceed|go|do|figure
+    |understand|compare|work|finish|make sure)\b"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,46 +63,69 @@ def _named_by_person(words: str, setting: Setting) -> bool:
 
 _CUES = (
     Cue(
-        "decided", FactKind.DECISION, 0.85,
+        "decided",
+        FactKind.DECISION,
+        0.85,
         pattern(
-            r"""^(?:we|i|the team) (?:have |all |finally |eventually )?(?:decided|agreed|chose|opted|settled on|went with|concluded)\b
-            |^(?:it was|we are) (?:decided|agreed|going with|sticking with)\b
-            |^(?:the|our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours|made)"""
+            r"""^(?:we|i|the team) (?:have |all |finally |eventually )?(?:decided|agreed|chose|opted|settled on
+            |went with|concluded)\b|^(?:it was|we are) (?:decided|agreed|going with|sticking with)\b|^(?:the
+            |our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours|made)"""
         ),
     ),
     Cue(
-        "proposal accepted", FactKind.DECISION, 0.7,
+        "proposal accepted",
+        FactKind.DECISION,
+        0.7,
         pattern(
-            rf"""^(?:let us|we will|we should|i would(?= go with| keep| stick)) (?:also |just |not |only |rather |then )?
-            (?:{_SETTLING}|go with|call|name|rename|stick|stay|switch|migrate|adopt|drop|standardi[sz]e|support|put|split|move
-            |make \S+(?: \S+)? (?:the default|optional|required)|do the)\b|^go with\b"""
+            rf"""^(?:let us|we will|we should|i would(?= go with| keep
+            | stick)) (?:also |just |not |only |rather |then )?(?:{_SETTLING}|go with|call|name|rename|stick|stay
+            |switch|migrate|adopt|drop|standardi[sz]e|support|put|split|move|make \S+(?: \S+)? (?:the default
+            |optional|required)|do the)\b|^go with\b"""
         ),
-        _by_person, least_words=2,
+        _by_person,
+        least_words=2,
     ),
     Cue(
-        "proposal accepted", FactKind.DECISION, 0.6,
-        pattern(rf"^(?:let us|we should) (?:also |just )?(?!also|just|{_LOOKING})"), _named_by_person,
+        "proposal accepted",
+        FactKind.DECISION,
+        0.6,
+        pattern(rf"^(?:let us|we should) (?:also |just )?(?!also|just|{_LOOKING})"),
+        _named_by_person,
     ),
     Cue(
-        "chosen over", FactKind.DECISION, 0.7,
-        pattern(rf"^(?:just |we |i )?(?:{_SETTLING}|return|make|go|get|\w+ed|kept|made)\b.+ (?:instead of|rather than|in favou?r of)\b"),
-    ),
-    Cue(
-        "by design", FactKind.DECISION, 0.65,
-        pattern(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?)\b"), least_words=4,
-    ),
-    Cue(
-        "preference", FactKind.PREFERENCE, 0.8,
+        "chosen over",
+        FactKind.DECISION,
+        0.7,
         pattern(
-            r"""^(?:i|we) (?:would |really |much |generally |usually |always |strongly |personally )*(?:prefer|rather|hate|dislike
-            |(?:do not|never) (?:really )?(?:like|care (?:about|for)|want(?! to (?:do|know|see)))|like (?:\w+ ){1,4}(?:better|more than)
-            |(?<!would )like (?:to|my|when)|(?:want|like) (?:you to )?(?:always|never|all|every|\S+(?: \S+){0,3} to (?:be|stay|remain)))\b
+            rf"""^(?:just |we |i )?(?:{_SETTLING}|return|make|go|get|\w+ed|kept|made)\b.+ (?:instead of
+            |rather than|in favou?r of)\b"""
+        ),
+    ),
+    Cue(
+        "by design",
+        FactKind.DECISION,
+        0.65,
+        pattern(r"\b(?:by design|on purpose|intentional(?:ly)?|deliberate(?:ly)?)\b"),
+        least_words=4,
+    ),
+    Cue(
+        "preference",
+        FactKind.PREFERENCE,
+        0.8,
+        pattern(
+            r"""^(?:i|we) (?:would |really |much |generally |usually |always |strongly |personally )*(?:prefer
+            |rather|hate|dislike|(?:do not|never) (?:really )?(?:like|care (?:about|for)|want(?! to (?:do|know
+            |see)))|like (?:\w+ ){1,4}(?:better|more than)|(?<!would )like (?:to|my|when)|(?:want
+            |like) (?:you to )?(?:always|never|all|every|\S+(?: \S+){0,3} to (?:be|stay|remain)))\b
             |^my preference\b|^prefer\b"""
         ),
-        _by_person, least_words=2,
+        _by_person,
+        least_words=2,
     ),
     Cue(
-        "standing instruction", FactKind.RULE, 0.8,
+        "standing instruction",
+        FactKind.RULE,
+        0.8,
         pattern(
             r"""^(?:(?:when|whenever|before|after|in|for|on)\b[^,]+, )?(?:(?:we|you) )?(?:(?:should|must) )?
             (?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
@@ -105,78 +133,136 @@ _CUES = (
         least_words=2,
     ),
     Cue(
-        "standing instruction", FactKind.RULE, 0.75,
+        "standing instruction",
+        FactKind.RULE,
+        0.75,
         pattern(
-            r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention|(?:our|the) (?:convention|policy|rule) is)\b
-            |^(?:make sure|remember|be sure) (?:to|you) always\b|^(?:whenever|every time|each time) you\b
-            |^(?!i |we )(?:do not )?\w+ .*\b(?:after|before|for|on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b
-            |^(?:do not|stop) (?:us|add|commit|put|creat|writ|includ|mention|push|hardcod|mock|leav)\w* (?!the |this |that |it |any(?:thing)? |yet)"""
+            r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention|(?:our
+            |the) (?:convention|policy|rule) is)\b|^(?:make sure|remember|be sure) (?:to|you) always\b
+            |^(?:whenever|every time|each time) you\b|^(?!i |we )(?:do not )?\w+ .*\b(?:after|before|for
+            |on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b|^(?:do not
+            |stop) (?:us|add|commit|put|creat|writ|includ|mention|push|hardcod|mock
+            |leav)\w* (?!the |this |that |it |any(?:thing)? |yet)"""
         ),
-        _by_person, least_words=2,
+        _by_person,
+        least_words=2,
     ),
     Cue(
-        "obligation", FactKind.RULE, 0.7,
+        "obligation",
+        FactKind.RULE,
+        0.7,
         pattern(
-            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b| be (?:a|the|some|\w+ing)\b)|should (?:never|always|only|not)
-            |(?:is|are) (?:not allowed|mandatory)|(?:has|have|needs?) to (?:always|stay|remain))\b"""
+            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b| be (?:a|the|some
+            |\w+ing)\b)|should (?:never|always|only|not)|(?:is|are) (?:not allowed|mandatory)|(?:has|have
+            |needs?) to (?:always|stay|remain))\b"""
         ),
     ),
     Cue("prescription", FactKind.RULE, 0.55, pattern(r"\bshould\b"), lasting.prescribes, least_words=4, parsed=True),
     Cue(
-        "cause found", FactKind.LESSON, 0.75,
+        "cause found",
+        FactKind.LESSON,
+        0.75,
         pattern(
-            r"""\b(?:turns? out|turned out|lessons? learn\w+|gotcha|the (?:trick|catch) (?:is|was)|learned (?:that|the hard way)
-            |root cause (?:is|was)|(?:was|is|were|are) caused by|the (?:workaround|culprit|cause) (?:is|was)|the fix was)\b"""
+            r"""\b(?:turns? out|turned out|lessons? learn\w+|gotcha|the (?:trick|catch) (?:is|was)
+            |learned (?:that|the hard way)|root cause (?:is|was)|(?:was|is|were|are) caused by|the (?:workaround
+            |culprit|cause) (?:is|was)|the fix was)\b"""
         ),
         least_words=4,
     ),
     Cue(
-        "cause found", FactKind.LESSON, 0.6,
-        pattern(r"^the (?:real |actual |underlying )?(?:problem|issue|bug|reason) (?:is|was) (?!that (?:i|we can|the tests?)\b)"),
-        _named, least_words=5,
+        "cause found",
+        FactKind.LESSON,
+        0.6,
+        pattern(
+            r"""^the (?:real |actual |underlying )?(?:problem|issue|bug|reason) (?:is|was) (?!that (?:i|we can
+            |the tests?)\b)"""
+        ),
+        _named,
+        least_words=5,
     ),
     Cue(
-        "explained failure", FactKind.LESSON, 0.65, pattern(rf"^(?!i |you ).*\b{_FAILING}\b"),
+        "explained failure",
+        FactKind.LESSON,
+        0.65,
+        pattern(rf"^(?!i |you ).*\b{_FAILING}\b"),
         lambda words, setting: setting.explained and setting.named,
+        least_words=2,
     ),
     Cue(
-        "pitfall", FactKind.LESSON, 0.6,
+        "pitfall",
+        FactKind.LESSON,
+        0.6,
         pattern(
             rf"""\b{_FAILING}\b.*\b(?:when|if|unless|without|on (?:windows|macos|linux|arm))\b|\bonly works\b
             |\bdoes not (?:support|work)\b|\bwill (?:silently|\w+ every)\b"""
         ),
-        lasting.warns, least_words=4, parsed=True,
-    ),
-    Cue("new behaviour", FactKind.DECISION, 0.6, pattern(r"^we (?:now|no longer) (?!have|need|know|see|get)\w+"), least_words=4),
-    Cue(
-        "new behaviour", FactKind.DECISION, 0.55, pattern(r"\b(?:now|no longer)\b"),
-        lasting.describes, least_words=4, parsed=True,
+        lasting.warns,
+        least_words=4,
+        parsed=True,
     ),
     Cue(
-        "our way", FactKind.DECISION, 0.6,
-        pattern(rf"^we (?:only |always |do not |never )?(?:{_SETTLING}|deploy|release|follow|support|run|write|squash|name|add|call)\b"),
+        "new behaviour",
+        FactKind.DECISION,
+        0.6,
+        pattern(r"^we (?:now|no longer) (?!have|need|know|see|get)\w+"),
+        least_words=4,
+    ),
+    Cue(
+        "new behaviour",
+        FactKind.DECISION,
+        0.55,
+        pattern(r"\b(?:now|no longer)\b"),
+        lasting.describes,
+        least_words=4,
+        parsed=True,
+    ),
+    Cue(
+        "our way",
+        FactKind.DECISION,
+        0.6,
+        pattern(
+            rf"""^we (?:only |always |do not |never )?(?:{_SETTLING}|deploy|release|follow|support|run|write
+            |squash|name|add|call)\b"""
+        ),
         _by_person,
     ),
     Cue(
-        "change made", FactKind.DECISION, 0.6,
-        pattern(r"^(?:i|we) (?:have |also )?(?:renamed|replaced|switched|moved|migrated|split|merged|changed|made|introduced|disabled)\b"),
-        _named_by_person, least_words=4,
-    ),
-    Cue(
-        "design instruction", FactKind.DECISION, 0.55,
+        "change made",
+        FactKind.DECISION,
+        0.6,
         pattern(
-            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |those |these |going|in mind|track|me |your |my |the (?:same|existing|\S+ tool))
-            |(?:add|make|introduce) \S+(?: \S+)? (?:as an? |the default))(?!.*\b(?:first|then|next|now|to (?:see|check|find|verify|test))\b)"""
+            r"""^(?:i|we) (?:have |also )?(?:renamed|replaced|switched|moved|migrated|split|merged|changed|made
+            |introduced|disabled)\b"""
         ),
-        lasting.instructs, least_words=4, parsed=True,
+        _named_by_person,
+        least_words=4,
     ),
     Cue(
-        "generalisation", FactKind.FACT, 0.55, pattern(r"\b(?:always|never|by default|only|defaults? to|automatically)\b"),
-        lasting.generalises, least_words=4, parsed=True,
+        "design instruction",
+        FactKind.DECISION,
+        0.55,
+        pattern(
+            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |those |these |going|in mind|track
+            |me |your |my |the (?:same|existing|\S+ tool))|(?:add|make
+            |introduce) \S+(?: \S+)? (?:as an? |the default))(?!.*\b(?:first|then|next|now|to (?:see|check|find
+            |verify|test))\b)"""
+        ),
+        lasting.instructs,
+        least_words=4,
+        parsed=True,
+    ),
+    Cue(
+        "generalisation",
+        FactKind.FACT,
+        0.55,
+        pattern(r"\b(?:always|never|by default|only|defaults? to|automatically)\b"),
+        lasting.generalises,
+        least_words=4,
+        parsed=True,
     ),
     Cue("behaviour", FactKind.FACT, 0.5, pattern(""), lasting.describes, least_words=4, parsed=True),
     Cue("statement", FactKind.FACT, 0.5, pattern(""), lasting.states, least_words=2),
-)  # fmt: skip
+)
 _LABELS = {
     FactKind.DECISION: pattern(
         r"""(?:the |our )?(?:\w+ )?(?:decision|choice)(?: is| was)?|decided|change (?:in|of) plans?|new plan

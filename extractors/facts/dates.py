@@ -9,22 +9,22 @@ from ...schema.errors import BadInput
 from ...schema.times import from_datetime, to_datetime
 from .wording import masked, pattern
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"]  # fmt: skip
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
 _MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|sept"
+_WEEKDAY, _COUNT = "|".join(_WEEKDAYS), "|".join(_COUNTS)
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _DATED = pattern(
-    rf"""(?:^| )(?:(?P<word>since|as of|starting(?: from| on| in)?|effective|from|until|till|through|back in|in|on) )?(?:the )?
-    (?P<end_of>end of (?:the )?)?(?:
-    (?P<iso>\d{{4}}-\d\d-\d\d)
-    |(?:(?P<day_first>{_DAY}) (?:of )?)?(?:last (?=[a-z]))?(?P<month>{_MONTH})(?: (?P<day>{_DAY}))?(?:,? (?P<year>\d{{4}}))?
-    |(?:(?P<which_day>last|next|this) )?(?P<weekday>{"|".join(_WEEKDAYS)})
-    |(?P<near>yesterday|today|tomorrow)
+    rf"""(?:^| )(?:(?P<word>since|as of|starting(?: from| on| in)?|effective|from|until|till|through|back in|in
+    |on) )?(?:the )?(?P<end_of>end of (?:the )?)?(?:(?P<iso>\d{{4}}-\d\d-\d\d)
+    |(?:(?P<day_first>{_DAY}) (?:of )?)?(?:last (?=[a-z]))?(?P<month>{_MONTH})(?: (?P<day>{_DAY}))?
+    (?:,? (?P<year>\d{{4}}))?
+    |(?:(?P<which_day>last|next|this) )?(?P<weekday>{_WEEKDAY})|(?P<near>yesterday|today|tomorrow)
     |(?:(?P<which>last|next|this) |(?<=end of )|(?<=end of the ))(?P<period>week|month|year)
-    |(?P<count>\d{{1,3}}|{"|".join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago
-    |(?:Q(?P<quarter>[1-4]) )?(?P<whole_year>(?:19|20)\d\d)
-    )(?: onwards?| on$)?(?=,|$| (?!at\b|to\b|through\b|release|version))"""
+    |(?P<count>\d{{1,3}}|{_COUNT}) (?P<unit>day|week|month|year)s? ago
+    |(?:Q(?P<quarter>[1-4]) )?(?P<whole_year>(?:19|20)\d\d))
+    (?: onwards?| on$)?(?=,|$| (?!at\b|to\b|through\b|release|version))"""
 )
 _ENDING_WORDS = ("until", "till", "through")
 _EVENT_WORDS = ("", "in", "on", "back in")

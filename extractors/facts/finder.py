@@ -1,4 +1,4 @@
-"""Facts in texts. Cheap checks pick the clauses worth parsing, one parse covers them all, and then the rules read them."""
+"""Facts in texts. Cheap checks pick the clauses worth parsing, one batch parses them, and the rules read them."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -137,7 +137,7 @@ class FactFinder:
         sentence, clause = reading.sentence, reading.clause
         rest = _continuation(following, keep_all=claim.subject is None)
         start, end = (0, len(sentence.text)) if claim.whole_sentence else (clause.start, (rest or [clause])[-1].end)
-        text = as_sentence(sentence.text[start:end])
+        text = as_sentence(claim.text + sentence.text[clause.end : end] if claim.text else sentence.text[start:end])
         because = next(
             (each for each in rest if each.explains),
             rest[0] if rest and claim.subject and rest[0].may_explain else None,
@@ -223,7 +223,8 @@ def _continuation(following: Sequence[Reading], keep_all: bool) -> list[Clause]:
 
 _ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
 _INSTEAD = pattern(
-    r"\b(?:instead of|rather than|in place of|decided against) ((?:\S+ ){0,5}?\S+?)(?= (?:for|in|to|because|when|so)\b|[,;:]|$)"
+    r"""\b(?:instead of|rather than|in place of|decided against) ((?:\S+ ){0,5}?\S+?)(?= (?:for|in|to|because
+    |when|so)\b|[,;:]|$)"""
 )
 
 

@@ -6,16 +6,18 @@ from .wording import masked, pattern, says, word_set
 
 # Talk about the work in hand.
 _WORK_IN_HAND = word_set(
-    """pr branch commit change changes fix fixes diff review reviews test tests build run output error errors issue issues
-    problem bug failure result results plan work task step thing things stuff rest code line lines file comment comments
-    question answer everything nothing something patch version message text screenshot log part point reason difference
-    case approach idea implementation summary finding findings suite check checks draft pass passes function"""
+    """pr branch commit change changes fix fixes diff review reviews test tests build run output error errors
+    issue issues problem bug failure result results plan work task step thing things stuff rest code line lines
+    file comment comments question answer everything nothing something patch version message text screenshot log
+    part point reason difference case approach idea implementation summary finding findings suite check checks
+    draft pass passes function"""
 )
 _FLEETING_VERBS = word_set(
-    """seem look appear pass work fail show see say think want get go come happen help sound feel try start finish do fix
-    break complete merge commit push add remove update change miss exist remain stay have make take print display hang stick
-    let give tell know like implement address resolve confirm verify cover land close open leave matter keep crash succeed
-    lack duplicate mention describe assert become match belong include contain read"""
+    """seem look appear pass work fail show see say think want get go come happen help sound feel try start
+    finish do fix break complete merge commit push add remove update change miss exist remain stay have make take
+    print display hang stick let give tell know like implement address resolve confirm verify cover land close
+    open leave matter keep crash succeed lack duplicate mention describe assert become match belong include
+    contain read"""
 )
 _FOR_THE_MOMENT = pattern(r"\b(?:still|already|just|somehow|suddenly|currently|correctly|i|me|my|again|too|all set)\b")
 _EXPECTS = pattern(r"\bshould (?:already|still|then|have|all)\b|\b(?:now|you)\b")
@@ -31,9 +33,9 @@ _STATUS = pattern(
     |displayed|busted|blocked|titled"""
 )
 _DEFINES = pattern(
-    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|bad|mess|problem|issue|bug|same|one|right|wrong)\b)
-    |only |not (?:supported|thread|safe|available)|\w+-\w+|experimental|deprecated|optional|required|public|private|internal
-    |stateless|immutable|idempotent|generated|preferred|case|best)"""
+    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|bad|mess|problem|issue|bug|same
+    |one|right|wrong)\b)|only |not (?:supported|thread|safe|available)|\w+-\w+|experimental|deprecated|optional
+    |required|public|private|internal|stateless|immutable|idempotent|generated|preferred|case|best)"""
 )
 # Without a parse: a name, then a verb in the third person.
 _NAME_THEN_VERB = pattern(r"^(?:the )?\S+ (?:only |always |never |now )?(?:\w+-)?(?!is|was|has|does)[a-z]{2,}s \S")
@@ -52,9 +54,11 @@ def is_passing(words: str, setting: Setting) -> bool:
 
 def is_habit(words: str, shape: Shape | None) -> bool:
     """ "We vendor dependencies" is how things are done. "We need a test" is not."""
-    if shape is None or not shape.present or not words.lower().startswith("we "):
+    speaker, verb, *_ = (*words.lower().split(), "", "")
+    if speaker != "we" or verb in _FLEETING_VERBS | {"are", "need", "call", "use", "lose", "hit"}:
         return False
-    return shape.verb not in _FLEETING_VERBS | {"be", "need", "call", "use", "lose", "hit"}
+    # The parser takes a rare verb for a noun, but knows a past tense or a helper when it sees one.
+    return shape.present and shape.written == verb if shape else not verb.endswith(("ed", "t", "ld", "ll", "n"))
 
 
 def prescribes(words: str, setting: Setting) -> bool:

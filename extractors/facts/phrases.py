@@ -9,7 +9,7 @@ from ..entities.lexicon import Lexicon, Technology, Use
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser
 from ..entities.proper_names import is_common
-from .wording import masked, parts, pattern, says, singular, without
+from .wording import masked, parts, pattern, says, singular, without, word_set
 
 PREPOSITION = (
     "in|on|for|at|to|from|with|without|via|through|by|as|across|within|inside|under|per|of|into|onto|before|after|during"
@@ -24,22 +24,23 @@ _WHOLE_PROJECT = pattern(
     r"(?:we|i|you|us|here|team|everything|(?:this )?(?:repo|repository|monorepo|project|codebase|code base))?"
 )
 _POINTING = pattern(
-    r"""\b(?:it|^its|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something|anything|nothing|same
-    |other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
+    r"""\b(?:it|^its|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something
+    |anything|nothing|same|other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
 )
 # A noun phrase with one of these in it is really a clause.
 _CLAUSAL = pattern(
-    r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but|because|then|than
-    |how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)|^(?:and|or)\b|\b(?:and|or)$"""
+    r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but
+    |because|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)|^(?:and
+    |or)\b|\b(?:and|or)$"""
 )
 _ENVIRONMENTS = {
     "prod": "production", "production": "production", "staging": "staging", "dev": "development",
     "development": "development", "local": "local", "locally": "local", "qa": "QA", "sandbox": "sandbox",
 }  # fmt: skip
 _ECOSYSTEM_WORDS = {"javascript": ("js", "ts", "typescript", "node"), "jvm": ("java", "kotlin"), "go": ("golang",)}
-_GENERIC_NOUNS = frozenset(
+_GENERIC_NOUNS = word_set(
     "library lib package module tool framework server service instance cluster dependency bucket container runner "
-    "function database db api sdk client".split()
+    "function database db api sdk client"
 )
 _COINED = re.compile(r"[^\W\d][\w./-]*(?<!ing)(?<!ed)")
 _LONGEST_PHRASE_WORDS = 5
@@ -161,7 +162,7 @@ class Phrases:
         return None
 
     def scope(self, subject: str, tail: str = "", use: Use | None = None) -> Scope | None:
-        """Every word that narrows the statement ends up in the subject or a qualifier, so unlike statements stay apart."""
+        """Every word that narrows a statement goes into its subject or a qualifier, so unlike ones stay apart."""
         phrases = prepositional(subject) + sorted(prepositional(tail), key=lambda each: each[0] != "in")
         if not all(is_noun_phrase(phrase) for _, phrase in phrases):
             return None

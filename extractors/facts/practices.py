@@ -23,7 +23,9 @@ _NO_MORE = pattern(
 _PREFERRED = pattern(
     r"(?:(?:i|we) )?(?:(?:much|really|strongly|generally) )?prefer (?P<new>.+?)(?: (?:over|to) (?P<old>.+))?"
 )
-_DENIED_OF_OTHER = pattern(r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould) (?:no longer|never)\b")
+_DENIED_OF_OTHER = pattern(
+    r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould) (?:no longer|never)\b"
+)
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
     {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the"}
@@ -33,9 +35,7 @@ _NO_ACTION = frozenset(
 def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Claim]:
     """`imperative_counts` when the clause was marked as lasting, by "never", "from now on" or "any more"."""
     shape = setting.shape
-    habit = (
-        setting.deliberate and is_habit(words, shape)
-    )
+    habit = setting.deliberate and is_habit(words, shape)
     found = parts(_STANDING, words) or (parts(_HABIT, words) if imperative_counts or habit else None)
     if (
         found
@@ -60,9 +60,7 @@ def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Clai
 
 def _starts_with_noun(words: str, setting: Setting) -> bool:
     shape = setting.shape
-    return (
-        shape is not None and bool(shape.subject) and shape.subject.lower() not in ("we", "you", "i") and shape.present
-    )
+    return shape is not None and shape.present and shape.subject.lower().partition(" ")[0] not in ("", "we", "you", "i")
 
 
 def ended(words: str, setting: Setting) -> list[Claim]:

@@ -14,7 +14,8 @@ _MARKER = re.compile(
     r"\s*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:\[[ xX]\]\s+)?(?:[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?\s*)?"
 )
 _NOT_PROSE = re.compile(
-    r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎@]|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s|\d+[→:|]\s*\D{0,1}\s{2}|\d{4}[-/]\d\d[-/]\d\d[ T]\d
+    r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎@]|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s
+        |\d+[→:|]\s*\D{0,1}\s{2}|\d{4}[-/]\d\d[-/]\d\d[ T]\d
         |(?i:error|fatal|panic|warning|warn|traceback|remote|debug|info|hint|usage)\b\s*[:(\[]|\w+(?:Error|Exception):
         |[\w./-]+\.\w+:\d+[:\s]|at\s\S+\s\(|-\s\[\s\])|\t|\s{4,}(?![\s*+\d-])|.*(?:[{}]|\);|\s=>|\s:=\s.*)\s*$""",
     re.VERBOSE,
@@ -23,9 +24,9 @@ _HEADING = re.compile(r"\s*#{1,6}\s|\s*\*\*[^*]+\*\*:?\s*$")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s|\s+\S|\**[A-D][.):]")
 # What is listed under these has not been settled, or is somebody else's.
 _UNSETTLED = pattern(
-    r"""\b(?:options?|alternatives?|ideas?|suggestions?|proposals?|proposed|possib\w+|questions?|next steps?|todo|could|would
-    |might|examples?|e\.g|considered|hypothes[ei]s|approaches|ways|paths|either|if|pros|cons|future|follow-?ups?|recommend\w*
-    |said|says|wrote|writes|quote|output|test plan|rejected|(?:I|we)(?:'ll| will))\b"""
+    r"""\b(?:options?|alternatives?|ideas?|suggestions?|proposals?|proposed|possib\w+|questions?|next steps?|todo
+    |could|would|might|examples?|e\.g|considered|hypothes[ei]s|approaches|ways|paths|either|if|pros|cons|future
+    |follow-?ups?|recommend\w*|said|says|wrote|writes|quote|output|test plan|rejected|(?:I|we)(?:'ll| will))\b"""
 )
 _END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)(?<!\bcf)(?<!\bapprox)[.!?]+\**(?=\s)|[。！？]")
 _EMPHASIS = re.compile(r"\*\*|(?<![\w*/])\*(?=\w)|(?<=\w)\*(?![\w*/])")

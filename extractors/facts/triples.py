@@ -11,32 +11,34 @@ from .usage import VERBS
 from .wording import base_form, masked, parts, pattern, says, without
 
 _CHANGED = pattern(
-    r""",? ?\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!for )now|any ?more|any longer|again
-    |instead(?! of))\b(?![-./]),?"""
+    r""",? ?\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!for )now|any ?more
+    |any longer|again|instead(?! of))\b(?![-./]),?"""
 )
 _ADDED = pattern(r",? ?\b(?:also|too$|as well$|additionally|in addition|sometimes|partly|optionally)\b")
 _IDLE = pattern(
-    r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely|fully|basically
-    |definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all|altogether|please|btw|fyi
-    |(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)|over the weekend|a while (?:ago|back)|earlier(?! \w)
-    |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting|postmortem|retro|upgrade
-    |migration|benchmarks?|feedback)$)\b(?![-./])"""
+    r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely
+    |fully|basically|definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all
+    |altogether|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)
+    |over the weekend|a while (?:ago|back)|earlier(?! \w)|(?:after|following) (?:the|that|last|a
+    |our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting|postmortem|retro|upgrade|migration
+    |benchmarks?|feedback)$)\b(?![-./])"""
 )
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(
-    r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?|we (?:will|are going to)|let us
-    |decision(?: is)?:?(?: to)?) (?P<statement>.+)"""
+    r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?|we (?:will
+    |are going to)|let us|decision(?: is)?:?(?: to)?) (?P<statement>.+)"""
 )
 _CHOSE = pattern(
-    r"""(?:(?:we|i) )?(?:(?:have|are|am|would) )?(?:go(?:ing)? with|went with|chose|chosen|picked|pick|adopt(?:ed|ing)?|settled on
-    |decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)|standardi[sz](?:e|ed|ing) on|start(?:ed)? using|introduced
-    |brought back|use) (?P<rest>.+)"""
+    r"""(?:(?:we|i) )?(?:(?:have|are|am|would) )?(?:go(?:ing)? with|went with|chose|chosen|picked|pick|adopt(?:ed
+    |ing)?|settled on|decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)|standardi[sz](?:e
+    |ed|ing) on|start(?:ed)? using|introduced|brought back|use) (?P<rest>.+)"""
 )
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
 _STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit) (?P<verb>\w+ing) (?P<rest>.+)")
 _NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
 _NEGATION = pattern(
-    r"\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b|(?:(?<=is )|(?<=are )|(?<=must )|(?<=should ))not\b|\bnever\b|^not to\b"
+    r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b|(?:(?<=is )|(?<=are )|(?<=must )
+    |(?<=should ))not\b|\bnever\b|^not to\b"""
 )
 _LASTING = pattern(r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|stop(?:ped)? \w+ing)\b")
 _INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
@@ -52,14 +54,34 @@ def is_event(words: str) -> bool:
 _HAPPENED = pattern(r"\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used)\b")
 
 
+def _each_alone(words: str, claims: list[Claim], setting: Setting) -> list[Claim]:
+    """Of "we use Jest and Vitest" each member gets a sentence of its own, which stays true if the other goes."""
+    places = {}
+    tokens = list(re.finditer(r"[^\s,]+", words))
+    for length in (1, 2, 3):
+        for first, last in zip(tokens, tokens[length - 1 :], strict=False):
+            thing = setting.phrases.thing(words[first.start() : last.end()])
+            if thing and thing.name not in places:
+                places[thing.name] = first.start(), last.end()
+    spans = [places.get(claim.object or "") for claim in claims]
+    if not (found := [span for span in spans if span]) or len(found) < len(spans):
+        return claims
+    before, after = words[: min(found)[0]], words[max(found)[1] :]
+    return [
+        replace(claim, text=before + words[slice(*span)] + after) for claim, span in zip(claims, found, strict=True)
+    ]
+
+
 def read(words: str, setting: Setting) -> list[Claim]:
     # "Web runs on port 3000 and the API runs on port 8000"
     for joint in _AND.finditer(masked(words)):
         if (first := _statement(words[: joint.start()], setting)) and (
             second := _statement(words[joint.end() :], setting)
         ):
-            return first + second
-    return _statement(words, setting)
+            halves = ((first, words[: joint.start()]), (second, words[joint.end() :]))
+            return [replace(claim, text=claim.text or half) for claims, half in halves for claim in claims]
+    claims = _statement(words, setting)
+    return _each_alone(words, claims, setting) if len(claims) > 1 else claims
 
 
 def _statement(words: str, setting: Setting) -> list[Claim]:

@@ -12,13 +12,13 @@ from .claims import Claim, Setting
 from .phrases import PREPOSITION, Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional
 from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
-
 _STORING = word_set("store keep live save persist hold")
 # These say no more than that the object does its usual job.
 _NEUTRAL = _STORING | word_set(
-    """use run do handle manage build power serve go host deploy track send generate provide sign hash check ship back base
-    implement make drive route process render style provision define schedule collect report monitor encrypt execute enforce
-    compile publish deliver forward index queue orchestrate authenticate happen sit be stick standardise standardize"""
+    """use run do handle manage build power serve go host deploy track send generate provide sign hash check ship
+    back base implement make drive route process render style provision define schedule collect report monitor
+    encrypt execute enforce compile publish deliver forward index queue orchestrate authenticate happen sit be
+    stick standardise standardize"""
 )
 # Saying "now" with these adds an object and replaces none.
 _ADDITIVE = word_set(

@@ -9,11 +9,11 @@ from ...schema.kinds import FactKind
 from .claims import Claim, Setting
 from .phrases import Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted
 from .usage import around_verb
-from .wording import base_form, masked, parts, pattern, says, singular, third_person
+from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
 _NUMBER = r"(?:[$€£~]?\d+(?:[.,:_]\d+)*|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"
-_UNIT = r"""(?:%|percent|[kmgt]i?b|[km]|ms|s|secs?|seconds?|milliseconds?|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?|months?|years?
-    |bytes?|px|rpm|rps|qps|x|times|am|pm|chars|characters|columns|spaces)"""
+_UNIT = r"""(?:%|percent|[kmgt]i?b|[km]|ms|s|secs?|seconds?|milliseconds?|mins?|minutes?|h|hrs?|hours?|d|days?|w
+    |weeks?|months?|years?|bytes?|px|rpm|rps|qps|x|times|am|pm|chars|characters|columns|spaces)"""
 _RATE = r"(?: ?/ ?\w+| (?:per|an?) (?:second|sec|minute|min|hour|day|week|month))"
 _SCHEDULE = (
     r"hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
@@ -22,41 +22,61 @@ _QUANTITY = (
     rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE})"
 )
 _LEADING_QUANTITY = pattern(rf"(?:about |around |only )?(?P<value>{_QUANTITY})(?P<rest>,? .+)?")
-_CHANGE = r"""(?:set|chang(?:e|ed)|bump(?:ed)?|rais(?:e|ed)|lower(?:ed)?|increas(?:e|ed)|decreas(?:e|ed)|reduc(?:e|ed)|cut|dropped|upped
-    |extend(?:ed)?|shorten(?:ed)?|renam(?:e|ed)|mov(?:e|ed)|updat(?:e|ed)|switch(?:ed)?|scal(?:e|ed)|capped|limited|pinned|went|doubled
-    |reverted|put)"""
+_CHANGE = r"""(?:set|chang(?:e|ed)|bump(?:ed)?|rais(?:e|ed)|lower(?:ed)?|increas(?:e|ed)|decreas(?:e|ed)
+    |reduc(?:e|ed)|cut|dropped|upped|extend(?:ed)?|shorten(?:ed)?|renam(?:e|ed)|mov(?:e|ed)|updat(?:e|ed)
+    |switch(?:ed)?|scal(?:e|ed)|capped|limited|pinned|went|doubled|reverted|put)"""
 _TO = r"(?:(?:up|down|back) )?(?:from (?P<old>.+?) )?(?:(?:up|down|back) )?(?:to|at)"
 _CHANGED = [
     pattern(rf"(?:(?:we|i) )?(?:have )?(?P<verb>{_CHANGE})(?: up| down)? (?P<name>.+?)(?: {_TO} | ?= ?)(?P<value>.+)"),
     pattern(
-        rf"(?P<name>.+?) (?:(?:is|are|was|were|got|ha(?:s|ve)(?: been)?) )?(?P<verb>{_CHANGE}|defaults?) {_TO} (?P<value>.+)"
+        rf"""(?P<name>.+?) (?:(?:is|are|was|were|got|ha(?:s|ve)(?: been)?) )?(?P<verb>{_CHANGE}
+        |defaults?) {_TO} (?P<value>.+)"""
     ),
 ]
 _STATED = pattern(
-    r"(?P<name>.+?)(?: (?:is|are|equals|stays|remains)(?: (?:back|down|up) (?:to|at)| at| called| named)? | ?= ?)(?P<value>.+)"
+    r"""(?P<name>.+?)(?: (?:is|are|equals|stays|remains)(?: (?:back|down|up) (?:to|at)| at| called
+    | named)? | ?= ?)(?P<value>.+)"""
 )
 _ATTRIBUTE_OF_VERB = {"licensed under": "licence", "released under": "licence", "called": "name", "named": "name"}
-_SAID_BY_VERB = pattern(rf"(?P<name>.+?) (?:is|are) (?P<verb>{'|'.join(_ATTRIBUTE_OF_VERB)}) (?:the )?(?P<value>.+?)(?: licen[cs]e)?")
+_SAID_BY_VERB = pattern(
+    rf"(?P<name>.+?) (?:is|are) (?P<verb>{'|'.join(_ATTRIBUTE_OF_VERB)}) (?:the )?(?P<value>.+?)(?: licen[cs]e)?"
+)
 _PORT = pattern(
-    r"""(?:(?:we )?(?:moved?|changed?|switch(?:ed)?|run) )?(?P<name>.+?) 
-    (?:(?:(?:is|are|was|has) )?(?:runs?|running|listens?|listening|serves?|served|exposed|moved|lives?|binds?|starts?|available) |is |are )?
-    (?:from (?:port )?\d+ )?(?:on|at|to|uses?) (?:port |localhost:|:)(?P<value>\d{2,5})(?P<tail> .+)?"""
+    r"""(?:(?:we )?(?:moved?|changed?|switch(?:ed)?|run) )?(?P<name>.+?) (?:(?:(?:is|are|was|has) )?(?:runs?
+    |running|listens?|listening|serves?|served|exposed|moved|lives?|binds?|starts?
+    |available) |is |are )?(?:from (?:port )?\d+ )?(?:on|at|to|uses?) (?:port |localhost:
+    |:)(?P<value>\d{2,5})(?P<tail> .+)?"""
 )
-_ATTRIBUTES = frozenset(
-    """timeout port version limit size expiry ttl branch region name codename url endpoint host hostname domain address owner lead
-    maintainer contact level length width count threshold interval retention quota budget deadline schedule prefix suffix
-    format encoding timezone locale language licence license bucket namespace directory folder path image algorithm strategy
-    policy target frequency duration delay capacity concurrency replicas retries channel id model currency window period
-    cap entrypoint sla slo factor ratio weight depth age price email reviewer day cadence scheme convention theme""".split()
+_ATTRIBUTES = word_set(
+    """timeout port version limit size expiry ttl branch region name codename url endpoint host hostname domain
+    address owner lead maintainer contact level length width count threshold interval retention quota budget
+    deadline schedule prefix suffix format encoding timezone locale language licence license bucket namespace
+    directory folder path image algorithm strategy policy target frequency duration delay capacity concurrency
+    replicas retries channel id model currency window period cap entrypoint sla slo factor ratio weight depth age
+    price email reviewer day cadence scheme convention theme"""
 )
-_MODIFIERS = frozenset(
-    "default max min rate pool batch page retry log line base idle read write connect release primary main soft hard tech".split()
+_MODIFIERS = word_set(
+    """default max min rate pool batch page retry log line base idle read write connect release primary main soft
+    hard tech"""
 )
 _SYNONYMS = {
-    "maximum": "max", "minimum": "min", "expiration": "expiry", "lifetime": "expiry", "ttl": "expiry", "license": "licence",
-    "time-out": "timeout", "dir": "directory",
-}  # fmt: skip
-_MEASURING = {"expire": "expiry", "last": "expiry", "time": "timeout", "keep": "retention", "retain": "retention", "retry": "retries"}  # fmt: skip
+    "maximum": "max",
+    "minimum": "min",
+    "expiration": "expiry",
+    "lifetime": "expiry",
+    "ttl": "expiry",
+    "license": "licence",
+    "time-out": "timeout",
+    "dir": "directory",
+}
+_MEASURING = {
+    "expire": "expiry",
+    "last": "expiry",
+    "time": "timeout",
+    "keep": "retention",
+    "retain": "retention",
+    "retry": "retries",
+}
 _MEASURING_VERBS = frozenset(
     {
         *_MEASURING,
@@ -91,15 +111,17 @@ _MEASURING_VERBS = frozenset(
     }
 )
 _MEASURED = pattern(
-    rf"(?P<what>.+? )??(?:out )?(?P<link>(?:after|for|in|at|every|on|up to|within) )?(?P<value>{_QUANTITY})(?P<rest> .+)?"
+    rf"""(?P<what>.+? )??(?:out )?(?P<link>(?:after|for|in|at|every|on|up to
+    |within) )?(?P<value>{_QUANTITY})(?P<rest> .+)?"""
 )
 _PASSIVE = pattern(r"(?P<name>.+?) (?:is|are|gets?) (?P<verb>\w+ed|kept|sent|run|valid) (?P<rest>.+)")
 # "The path is wrong" judges the setting, and gives no value.
 _JUDGEMENT = pattern(
-    r"""^(?:too|very|so|not|no|a|an|way|quite|pretty|much|more|less|fine|good|bad|ok|okay|wrong|right|correct|incorrect|solid|clean
-    |ready|done|broken|empty|off|up|in|on|out|gone|same|different|new|old|stale|clear|unclear|high|low|long|short|small|large|big
-    |null|nil|valid|invalid|optional|important|safe|green|red|weird|odd|slow|fast|ahead|behind|there|here|set|unset|dirty|great
-    |\w+(?:ed|ing|ly|able|ible|ous|ful|less|ive|ant|ent))\b(?![-./])"""
+    r"""^(?:too|very|so|not|no|a|an|way|quite|pretty|much|more|less|fine|good|bad|ok|okay|wrong|right|correct
+    |incorrect|solid|clean|ready|done|broken|empty|off|up|in|on|out|gone|same|different|new|old|stale|clear
+    |unclear|high|low|long|short|small|large|big|null|nil|valid|invalid|optional|important|safe|green|red|weird
+    |odd|slow|fast|ahead|behind|there|here|set|unset|dirty|great|\w+(?:ed|ing|ly|able|ible|ous|ful|less|ive|ant
+    |ent))\b(?![-./])"""
 )
 _CODE_KINDS = ("environment variable", "symbol", "flag")
 

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..entities.proper_names import common_words
+from ..entities.proper_names import common_words, is_common
 
 _VERBATIM = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”|(?<!\w)'[^'\n]+'(?!\w)|https?://[^\s)]*[^\s).,;:!?]")
 _ASIDE = re.compile(r"(?<![\w\]])\([^()\n]*\)")
@@ -109,11 +109,7 @@ def third_person(verb: str) -> str:
 
 def as_sentence(text: str) -> str:
     text = " ".join(text.split()).rstrip(" ,;:—–-")
-    first = text.partition(" ")[0]
-    if (
-        first.replace("'", "").replace("’", "").isalpha()
-        and first.islower()
-        and first.partition("'")[0] in common_words()
-    ):
+    first = re.split(r"[ '’]", text)[0]
+    if first.isalpha() and first.islower() and (first == "i" or is_common(first) or singular(first) in common_words()):
         text = text[0].upper() + text[1:]
     return text if text.endswith((".", "!", "?", "。")) else f"{text}."

@@ -14,27 +14,34 @@ from ...schema.settings.extraction import Extraction
 from ..backend import Backend
 from ..database import Row
 from ..home import Home
-from ..settings import load
+from ..settings import load, zone_of
+from .echoes import retract_echoes_of, without_echoes
 from .entities import ensure_entities
 from .facts.statements import Statement, record_statements
+from .known_names import known_names
 from .write import Write
 
 _TITLE_QUALIFIER = re.compile(r" \([^()]{1,60}\)$")
 
 
 def make_extractor(home: Home) -> Extractor:
-    return Extractor(home.cache, load(home, Extraction))
+    return Extractor(home.cache, load(home, Extraction), zone_of(home))
 
 
 def find_in_observations(backend: Backend, project: str, drafts: Sequence[ObservationDraft]) -> list[Findings]:
-    return backend.models.extractor().extract(drafts)
+    return backend.models.extractor().extract(drafts, known_names(backend.home, project))
 
 
-def interpret(backend: Backend, draft: FactDraft, said_at: int) -> FoundFact:
+def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str | None = None) -> FoundFact:
     """Complete a sentence given to `remember`. Whatever the caller stated is kept, and so is an importer's reading."""
-    if draft.text is None or draft.subject is not None or draft.negated or draft.rule is not None:
+    if draft.text is None or draft.host == "git" or (draft.subject is not None and draft.rule is None):
         return FoundFact(draft, (0, 0))
-    found = backend.models.extractor().interpret(draft.text, said_at)
+    extractor, names = backend.models.extractor(), known_names(backend.home, project) if project else {}
+    if draft.negated or draft.rule is not None:
+        mentions = extractor.mentions(draft.text, names)
+        about = tuple(dict.fromkeys((*draft.about, *(mention.name for mention in mentions))))
+        return FoundFact(replace(draft, about=about), (0, 0), mentions=tuple(mentions))
+    found = extractor.interpret(draft.text, said_at, names)
     merged = draft_of(FactDraft, body_of(found.draft) | body_of(draft) | {"negated": found.draft.negated})
     start = said_at if merged.valid_from is None else merged.valid_from
     if merged.valid_to is not None and merged.valid_to <= start:
@@ -45,21 +52,34 @@ def interpret(backend: Backend, draft: FactDraft, said_at: int) -> FoundFact:
 def record_findings(write: Write, found: Sequence[tuple[Row, Findings]]) -> None:
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
     statements = [
-        _statement(observation, index, fact)
+        statement_from(observation, derived_id("fact", observation["id"], str(index)), fact)
         for observation, findings in found
         if observation["role"] != Role.TOOL and observation.get("extract", True)
         for index, fact in enumerate(findings.facts)
     ]
-    record_statements(write, statements)
+    record_extracted(write, statements)
 
 
-def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]]) -> None:
+def record_extracted(write: Write, statements: Sequence[Statement]) -> None:
+    record_statements(write, without_echoes(write, statements))
+    retract_echoes_of(write, statements)
+
+
+def with_canonical_names(extractor: Extractor, fact: FoundFact) -> FoundFact:
+    def spelt(name: str | None) -> str | None:
+        technology = extractor.canonical(name) if name else None
+        return technology.name if technology else name
+
+    return replace(fact, draft=replace(fact.draft, subject=spelt(fact.draft.subject), object=spelt(fact.draft.object)))
+
+
+def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]], first_time: bool = True) -> None:
     """`about` marks the entity that the observation's title names."""
     links = [(observation["id"], mention, False) for observation, mentions in found for mention in mentions]
     links += [
         (observation["id"], Mention(_TITLE_QUALIFIER.sub("", observation["title"])), True)
         for observation, _ in found
-        if observation.get("title")
+        if first_time and observation.get("title")
     ]
     entities = ensure_entities(write, (mention for _, mention, _ in links))
     about = {
@@ -70,14 +90,15 @@ def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]]) 
     write.each(
         [[*pair, is_title] for pair, is_title in about.items()],
         "MATCH (o:Observation {id: row[0]}), (e:Entity {id: row[1]}) "
-        "CREATE (o)-[:MENTIONS {recorded_at: $now, about: row[2]}]->(e)",
+        + ("" if first_time else "WHERE NOT EXISTS { (o)-[:MENTIONS]->(e) } ")
+        + "CREATE (o)-[:MENTIONS {recorded_at: $now, about: row[2]}]->(e)",
     )
 
 
-def _statement(observation: Row, index: int, fact: FoundFact) -> Statement:
+def statement_from(observation: Row, statement_id: str, fact: FoundFact) -> Statement:
     origin = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
     return Statement(
-        id=derived_id("fact", observation["id"], str(index)),
+        id=statement_id,
         draft=replace(fact.draft, evidence=observation["id"], **origin),
         said_at=observation["at"],
         position=observation["position"],

@@ -1,0 +1,58 @@
+"""The conflicts among the facts that hold in a view."""
+
+from dataclasses import dataclass
+
+from ...schema import conflicts
+from ...schema.conflicts import Cause
+from ...schema.kinds import Trust
+from ...schema.vocabulary import FILLS_ROLE
+from ..database import Row
+from .view import View, holds
+
+# Facts stated as triples by one trusted caller, as a bulk import's are, cannot conflict and are not fetched.
+_SHARED_SLOTS = f"""
+MATCH (f:Fact) WHERE f.project = $project AND f.ordinal IS NOT NULL AND {holds("f")}
+WITH f.slot AS slot, collect(f) AS facts WHERE size(facts) > 1
+  AND any(f IN facts WHERE f.rule = $role OR f.trust <> {Trust.USER:d})
+RETURN [f IN facts | properties(f)] AS facts
+"""
+_WITHDRAWN_BUT_HOLDING = f"""
+MATCH (e:Ending) WHERE e.project = $project AND e.object_key IS NOT NULL AND e.recorded_at <= $k
+MATCH (:Assertion {{id: e.by}})<-[stated:STATED_BY]-(later:Fact) WHERE stated.recorded_at <= $k AND {holds("later")}
+CALL (e) {{
+  MATCH (f:Fact) WHERE f.project = $project AND f.object_key = e.object_key AND f.ordinal IS NOT NULL RETURN f
+  UNION MATCH (f:Fact) WHERE f.project = $project AND f.subject_key = e.object_key AND f.ordinal IS NOT NULL
+    AND f.predicate_key STARTS WITH 'version' RETURN f
+}}
+WITH e, later, f WHERE {holds("f")} AND NOT f.negated AND f.valid_from < e.at AND f.id <> later.id
+RETURN properties(e) AS ending, properties(f) AS earlier, properties(later) AS later
+"""
+_DISMISSED = "MATCH (d:Dismissal {project: $project}) WHERE d.recorded_at <= $k RETURN d.conflict AS id"
+
+
+@dataclass(frozen=True)
+class Conflict:
+    earlier: Row
+    later: Row
+    cause: Cause
+
+    @property
+    def id(self) -> str:
+        return conflicts.conflict_id(self.earlier["id"], self.later["id"])
+
+
+def open_conflicts(view: View) -> list[Conflict]:
+    """Newest first."""
+    found = [
+        Conflict(dict(earlier), dict(later), cause)
+        for row in view.read(_SHARED_SLOTS, role=FILLS_ROLE)
+        for earlier, later, cause in conflicts.in_slot(row["facts"])
+    ]
+    found += [
+        Conflict(row["earlier"], row["later"], doubt)
+        for row in view.read(_WITHDRAWN_BUT_HOLDING)
+        if (doubt := conflicts.despite(row["ending"], row["earlier"]))
+    ]
+    dismissed = {row["id"] for row in view.read(_DISMISSED)} if found else set()
+    distinct = {conflict.id: conflict for conflict in reversed(found) if conflict.id not in dismissed}
+    return sorted(distinct.values(), key=lambda conflict: (-conflict.later["valid_from"], conflict.id))

@@ -1,0 +1,79 @@
+"""What hangs on one decision, and what is known of one file."""
+
+from collections.abc import Sequence
+
+from ...schema.drafts import PROJECT_SUBJECT
+from ..database import Row
+from .entities import ENTITY, resolve
+from .view import View, believed, holds
+
+_MEMBERS = f"MATCH (member:Entity) (()-[merge:MERGED_INTO WHERE {believed('merge')}]->())* (e)"
+_AFFECTED = f"""
+MATCH (:Fact {{version_id: $version}})-[:SUBJECT_OF|OBJECT|ABOUT]-(e:Entity) WHERE e.key <> '{PROJECT_SUBJECT}'
+WITH DISTINCT e ORDER BY e.key RETURN {ENTITY} AS entity
+"""
+_FACTS = f"""
+UNWIND $ids AS id MATCH (e:Entity {{id: id}}) {_MEMBERS}
+MATCH (member)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {holds("f")} AND NOT f.id IN $except
+WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT $first RETURN properties(f) AS fact
+"""
+_DEPENDANTS = f"""
+UNWIND $ids AS id MATCH (e:Entity {{id: id}})<-[:OBJECT]-(f:Fact)
+WHERE {holds("f")} AND NOT f.negated AND f.predicate_key =~ '(depends on|requires|needs|imports|calls|uses)( [(].*)?'
+WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT $first RETURN properties(f) AS fact
+"""
+_OBSERVATIONS = f"""
+UNWIND $ids AS id MATCH (e:Entity {{id: id}}) {_MEMBERS}
+MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before
+WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) AS observation
+"""
+_LONGER_NAMES = """
+MATCH (e:Entity) WHERE e.project = $project AND e.key IS NOT NULL AND e.key ENDS WITH $ending AND e.recorded_at <= $k
+RETURN e.name AS name ORDER BY e.key LIMIT 50
+"""
+_FARTHEST_STEP = 3
+
+
+def affected_entities(view: View, fact: Row) -> list[Row]:
+    return [row["entity"] for row in view.read(_AFFECTED, version=fact["version_id"])]
+
+
+def dependent_facts(view: View, fact: Row, entities: Sequence[Row], first: int) -> list[Row]:
+    """The facts about what it affects, then those that say that something depends on that, nearest first."""
+    found = {row["id"]: row for row in facts_about(view, entities, first, [fact["id"]])}
+    ids = {entity["id"] for entity in entities}
+    frontier = {row["subject_id"] for row in found.values() if row.get("object_id") in ids and not row["negated"]}
+    for _ in range(_FARTHEST_STEP - 1):
+        frontier -= ids
+        if len(found) >= first or not frontier:
+            break
+        ids |= frontier
+        further = [row["fact"] for row in view.read(_DEPENDANTS, ids=sorted(frontier), first=first)]
+        found |= {row["id"]: row for row in further if row["id"] != fact["id"]}
+        frontier = {row["subject_id"] for row in further}
+    return list(found.values())[:first]
+
+
+def facts_about(view: View, entities: Sequence[Row], first: int, leave_out: Sequence[str] = ()) -> list[Row]:
+    """Newest first."""
+    parameters = {"ids": [entity["id"] for entity in entities], "first": first, "except": list(leave_out)}
+    return [row["fact"] for row in view.read(_FACTS, **parameters)]
+
+
+def observations_naming(view: View, entities: Sequence[Row], first: int) -> list[Row]:
+    ids = [entity["id"] for entity in entities]
+    return [row["observation"] for row in view.read(_OBSERVATIONS, ids=ids, first=first, before=view.happened_before)]
+
+
+def file_entities(view: View, parts: Sequence[str]) -> tuple[list[Row], list[Row]]:
+    """A file's entities, under its whole path and the shorter and longer ones that people use; and its folders'."""
+    shorter = ["/".join(parts[start:]) for start in range(len(parts))]
+    longer = [row["name"] for row in view.read(_LONGER_NAMES, ending=f"/{shorter[0].casefold()}")]
+    folders = ["/".join(parts[:end]) for end in range(len(parts) - 1, 0, -1)]
+    # The last part of a folder's path, alone, is an ordinary word.
+    names = [name for name in (*shorter, *longer) if name == shorter[0] or "." in name or "/" in name]
+    return _resolved(view, names), _resolved(view, folders)
+
+
+def _resolved(view: View, names: Sequence[str]) -> list[Row]:
+    return list({entity["id"]: entity for found in resolve(view, names) for entity in found}.values())

@@ -1,0 +1,124 @@
+"""What is current after a series of statements, through the daemon."""
+
+from pathlib import Path
+
+import pytest
+
+from everwhen.schema.drafts import FactDraft, ObservationDraft
+from everwhen.schema.errors import NotFound
+from everwhen.schema.kinds import Role
+from everwhen.schema.times import DAY
+from support.scenarios import current_statements, stored_in_memory
+
+LINES = Path(__file__).with_name("scenarios.txt").read_text(encoding="utf-8").splitlines()
+SCENARIOS = [[(each[0], each[2:]) for each in line.split(" | ")] for line in LINES if line and line[0] != "#"]
+CONFLICTS = """query($p: String!, $k: DateTime) { conflicts(project: $p, asOf: {knownAt: $k}) { id cause earlier
+    { text } later { text } } }"""
+RESOLVE = (
+    "mutation($p: String!, $id: ID!, $keep: Keep!) { resolveConflict(project: $p, id: $id, keep: $keep) { state } }"
+)
+
+
+def expected(scenario):
+    return {index for index, (mark, _) in enumerate(scenario) if mark == "+"}
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario[-1][1][:50])
+def test_scenario(extractor, scenario):
+    stated, current = stored_in_memory(extractor, [text for _, text in scenario])
+    assert stated == {index for index, (mark, _) in enumerate(scenario) if mark != "0"}
+    assert current == expected(scenario)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS[::18], ids=lambda scenario: scenario[-1][1][:50])
+def test_the_graph_agrees_when_the_statements_arrive_backwards(client, project, scenario):
+    assert current_statements(client, project, [text for _, text in scenario], backwards=True) == expected(scenario)
+
+
+def test_a_switch_retires_the_old_fact_and_keeps_its_history(client, project, say, current):
+    say("dependencies are managed with poetry")
+    say("we moved from poetry to uv, locking was taking forever", day=10)
+    assert current() == ["We moved from poetry to uv, locking was taking forever."]
+    assert current(valid_at="2026-05-10") == ["Dependencies are managed with poetry."]
+    query = "query($p: String!) { facts(project: $p) { nodes { replaces { text } affects { name } } } }"
+    assert client.execute(query, p=project)["facts"]["nodes"] == [
+        {
+            "replaces": [{"text": "Dependencies are managed with poetry."}],
+            "affects": [{"name": "Poetry"}, {"name": "uv"}],
+        }
+    ]
+
+
+def test_remembered_text_goes_through_the_same_steps(client, project, current):
+    for text in ("billing uses Postgres", "the request timeout is 30 seconds", "the request timeout is 60 seconds"):
+        client.remember(project, [FactDraft(text)])
+    assert current() == ["billing uses Postgres", "the request timeout is 60 seconds"]
+    assert [fact["text"] for fact in client.facts(project, object="postgres")] == ["billing uses Postgres"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "role", "cause"),
+    [
+        ("Billing uses Postgres.", "Billing uses MySQL.", Role.USER, "RIVALS"),
+        ("We use Redis.", "We dropped Redis from the API.", Role.USER, "SCOPE"),
+        ("We use Postgres 14.", "We moved from Postgres to CockroachDB.", Role.USER, "SCOPE"),
+        ("We use npm.", "We use pnpm.", Role.ASSISTANT, "TRUST"),
+        ("We use Redis.", "We no longer use Redis.", Role.ASSISTANT, "TRUST"),
+        ("The worker uses Celery.", "We moved from Celery to Dramatiq.", Role.ASSISTANT, "TRUST"),
+    ],
+)
+def test_in_doubt_both_are_kept_and_listed(client, project, say, current, first, second, role, cause):
+    say(first)
+    say(second, 1, role)
+    assert current() == sorted([first, second])
+    (conflict,) = client.execute(CONFLICTS, p=project)["conflicts"]
+    assert (conflict["cause"], conflict["earlier"]["text"], conflict["later"]["text"]) == (cause, first, second)
+
+
+def test_facts_that_sit_well_together_are_no_conflict(client, project, say):
+    for day, text in enumerate(
+        ["billing uses Postgres", "billing uses Redis", "billing also uses MySQL", "we use lodash"]
+    ):
+        say(text, day)
+    assert len(client.facts(project)) == 4
+    assert client.execute(CONFLICTS, p=project)["conflicts"] == []
+
+
+@pytest.mark.parametrize(("keep", "left"), [("EARLIER", ["npm"]), ("LATER", ["pnpm"]), ("BOTH", ["npm", "pnpm"])])
+def test_resolving_changes_the_present_and_not_the_past(client, project, say, current, keep, left):
+    say("We use npm.")
+    before = say("We use pnpm.", 1, Role.ASSISTANT).recorded_at
+    (conflict,) = client.execute(CONFLICTS, p=project)["conflicts"]
+    client.execute(RESOLVE, p=project, id=conflict["id"], keep=keep)
+    assert current() == [f"We use {name}." for name in left]
+    assert client.execute(CONFLICTS, p=project)["conflicts"] == []
+    assert client.execute(CONFLICTS, p=project, k=before)["conflicts"] == [conflict]
+    with pytest.raises(NotFound):
+        client.execute(RESOLVE, p=project, id=conflict["id"], keep=keep)
+
+
+def test_conflicts_from_the_command_line(daemon, project, say, current):
+    say("Billing uses Postgres.")
+    say("Billing uses MySQL.", 1)
+    listing = daemon.cli("conflicts", "-p", project).stdout
+    assert "Billing uses MySQL." in listing
+    daemon.cli("conflicts", listing.partition(":")[0], "--keep", "later", "-p", project)
+    assert current() == ["Billing uses MySQL."]
+
+
+def test_echoes_add_no_fact_and_no_evidence(client, project):
+    client.remember(project, [FactDraft("Always use pnpm in this repo. Never commit lockfiles by hand.")])
+    client.observe(project, [ObservationDraft("the gateway timeout is 30s")], wait=True)
+    echo = "Always use pnpm. Never commit lockfiles by hand.\nThe gateway timeout is 30s."
+    for numbers in (range(1), range(1, 20)):
+        client.observe(project, [ObservationDraft(echo, Role.ASSISTANT, session=str(n)) for n in numbers], wait=True)
+    query = "query($p: String!) { facts(project: $p) { nodes { statements { role } } } }"
+    assert client.execute(query, p=project)["facts"]["nodes"] == [{"statements": [{"role": "USER"}]}] * 2
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 1, 0), (2, 0, 1)])
+def test_a_stale_echo_does_not_revive_a_fact_in_any_order(client, project, current, order):
+    said = [("We use npm.", Role.USER), ("We use pnpm.", Role.USER), ("We use npm.", Role.ASSISTANT)]
+    for index in order:
+        client.observe(project, [ObservationDraft(*said[index], at=(20_000 + index) * DAY)], wait=True)
+    assert current() == ["We use pnpm."]
