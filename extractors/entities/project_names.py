@@ -67,7 +67,8 @@ def _spoken(package: str) -> str:
 
 
 def _services(content: bytes) -> list[str]:
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         return [name for name in YAML(typ="base", pure=True).load(content)["services"] if isinstance(name, str)]

@@ -7,10 +7,9 @@ from ...schema.claims import claim_key, object_identity, sentence_slot, triple_s
 from ...schema.drafts import FactDraft
 from ...schema.kinds import FactKind, Trust
 from ...schema.names import entity_key, predicate_key
+from ..database import Row
 from ..queries.view import USER_PROJECT, stored_project
 from ..search_indexes import TEXT_INDEX, scope_token
-from .facts.endings import retract_assertions
-from .facts.slots import refresh_slots
 from .facts.statements import Statement
 from .write import Write
 
@@ -66,11 +65,10 @@ def without_echoes(write: Write, statements: Sequence[Statement]) -> list[Statem
     return kept
 
 
-def retract_echoes_of(write: Write, statements: Sequence[Statement]) -> None:
+def earlier_echoes_of(write: Write, statements: Sequence[Statement]) -> list[Row]:
     """An import may bring the user's statement after the agent's repeat of it."""
     rows = [{"said_at": each.said_at} | slot_and_claim(each.draft) for each in statements if each.trust > Trust.AGENT]
-    if echoes := [row["assertion"] for row in write.each(rows, _ECHOES_OF)]:
-        refresh_slots(write, retract_assertions(write, echoes))
+    return [row["assertion"] for row in write.each(rows, _ECHOES_OF)]
 
 
 def _among(statement: Statement, earlier: Sequence[Statement]) -> bool:

@@ -15,8 +15,10 @@ from ..backend import Backend
 from ..database import Row
 from ..home import Home
 from ..settings import load, zone_of
-from .echoes import retract_echoes_of, without_echoes
+from .echoes import earlier_echoes_of, without_echoes
 from .entities import ensure_entities
+from .facts.endings import retract_assertions
+from .facts.slots import refresh_slots
 from .facts.statements import Statement, record_statements
 from .known_names import known_names
 from .write import Write
@@ -32,11 +34,11 @@ def find_in_observations(backend: Backend, project: str, drafts: Sequence[Observ
     return backend.models.extractor().extract(drafts, known_names(backend.home, project))
 
 
-def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str | None = None) -> FoundFact:
+def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str = "") -> FoundFact:
     """Complete a sentence given to `remember`. Whatever the caller stated is kept, and so is an importer's reading."""
     if draft.text is None or draft.host == "git" or (draft.subject is not None and draft.rule is None):
         return FoundFact(draft, (0, 0))
-    extractor, names = backend.models.extractor(), known_names(backend.home, project) if project else {}
+    extractor, names = backend.models.extractor(), known_names(backend.home, project)
     if draft.negated or draft.rule is not None:
         mentions = extractor.mentions(draft.text, names)
         about = tuple(dict.fromkeys((*draft.about, *(mention.name for mention in mentions))))
@@ -60,9 +62,11 @@ def record_findings(write: Write, found: Sequence[tuple[Row, Findings]]) -> None
     record_extracted(write, statements)
 
 
-def record_extracted(write: Write, statements: Sequence[Statement]) -> None:
+def record_extracted(write: Write, statements: Sequence[Statement], instead_of: Sequence[Row] = ()) -> None:
+    """All assertions change before any slot is refreshed, since a slot has one state for each recorded time."""
+    slots = retract_assertions(write, [*instead_of, *earlier_echoes_of(write, statements)])
     record_statements(write, without_echoes(write, statements))
-    retract_echoes_of(write, statements)
+    refresh_slots(write, slots)
 
 
 def with_canonical_names(extractor: Extractor, fact: FoundFact) -> FoundFact:
@@ -96,7 +100,7 @@ def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]], 
 
 
 def statement_from(observation: Row, statement_id: str, fact: FoundFact) -> Statement:
-    origin = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
+    origin: Row = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
     return Statement(
         id=statement_id,
         draft=replace(fact.draft, evidence=observation["id"], **origin),

@@ -16,6 +16,8 @@ from ..findings import link_mentions, statement_from, with_canonical_names
 from ..withheld import without_withheld
 from ..write import Write
 
+ALONE = True
+
 _OBSERVATION = f"""
 MATCH (o:Observation {{id: $id}}) WHERE o.project = $project AND {READABLE}
 RETURN properties(o) AS observation,

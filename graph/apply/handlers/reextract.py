@@ -10,8 +10,6 @@ from ....schema.kinds import Trust
 from ....schema.model_findings import MODEL_RULES
 from ...backend import Backend
 from ...database import Row
-from ..facts.endings import retract_assertions
-from ..facts.slots import refresh_slots
 from ..findings import find_in_observations, link_mentions, record_extracted, statement_from
 from ..withheld import without_withheld
 from ..write import Write
@@ -54,8 +52,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
         statements += [statement_from(observation, each, fact) for each, fact in zip(ids, new, strict=True)]
         dropped += gone
     write.each([each["id"] for each in dropped], "MATCH (a:Assertion {id: row}) SET a.reread = true")
-    refresh_slots(write, retract_assertions(write, dropped))
-    record_extracted(write, statements)
+    record_extracted(write, statements, instead_of=dropped)
 
 
 def _difference(assertions: Sequence[Row], findings: Findings, reduced: bool) -> tuple[list[FoundFact], list[Row]]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from ....extractors.onnx_model import Floats
 from ....schema.bodies import draft_of, fingerprint
-from ....schema.drafts import FactDraft
+from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ...backend import Backend
 from ...upkeep.working import expiring
+from ..entities import ensure_entities
 from ..facts.statements import Statement, record_statements, sentence_of
 from ..findings import interpret
 from ..keys import without_known_keys
@@ -18,9 +19,11 @@ from ..write import Write
 RECORD_LABEL = "Assertion"
 
 
-def prepare(backend: Backend, events: Sequence[Event]) -> tuple[dict[str, Statement], dict[str, Floats]]:
+def prepare(
+    backend: Backend, events: Sequence[Event]
+) -> tuple[dict[str, tuple[Statement, Sequence[Mention]]], dict[str, Floats]]:
     statements = {event.id: _statement(backend, event) for event in events}
-    indexed = [{"text": sentence_of(each.draft), "reason": each.draft.reason} for each in statements.values()]
+    indexed = [{"text": sentence_of(each.draft), "reason": each.draft.reason} for each, _ in statements.values()]
     return statements, backend.models.passage_vectors(
         [passage.text for each in indexed for passage in passages_of(each)]
     )
@@ -29,14 +32,16 @@ def prepare(backend: Backend, events: Sequence[Event]) -> tuple[dict[str, Statem
 def apply(write: Write, events: Sequence[Event]) -> None:
     statements, vectors = write.prepared
     write.vectors |= vectors
-    record_statements(write, [statements[event.id] for event in without_known_keys(write, RECORD_LABEL, events)])
+    fresh = [statements[event.id] for event in without_known_keys(write, RECORD_LABEL, events)]
+    ensure_entities(write, (mention for _, mentions in fresh for mention in mentions))
+    record_statements(write, [statement for statement, _ in fresh])
 
 
-def _statement(backend: Backend, event: Event) -> Statement:
+def _statement(backend: Backend, event: Event) -> tuple[Statement, Sequence[Mention]]:
     draft = draft_of(FactDraft, event.body)
     said_at = event.accepted_at if draft.said_at is None else draft.said_at
-    found = interpret(backend, draft, said_at)
-    return Statement(
+    found = interpret(backend, draft, said_at, event.project)
+    statement = Statement(
         event.id,
         expiring(backend.home, found.draft, said_at),
         said_at,
@@ -48,3 +53,4 @@ def _statement(backend: Backend, event: Event) -> Statement:
         fingerprint=fingerprint(event.body),
         withdraws=found.withdraws,
     )
+    return statement, found.mentions
