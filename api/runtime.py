@@ -106,6 +106,10 @@ class Runtime:
         return self.graph.up
 
     @property
+    def asleep(self) -> bool:
+        return self._worker is None
+
+    @property
     def starting(self) -> bool:
         """Neo4j is on its way up and nothing is known to be wrong."""
         worker, server = self._worker, self.server
@@ -113,7 +117,7 @@ class Runtime:
             return False
         if server is None:
             return not worker.tried_connecting
-        return server.starting or (server.listening and not worker.has_connected)
+        return server.starting or worker.migrating or (server.listening and not worker.has_connected)
 
     @property
     def idle(self) -> bool:

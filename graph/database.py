@@ -55,6 +55,7 @@ class Graph:
         self.address = address
         self.up = False
         self.problem = "Neo4j is starting"
+        self.outages = 0
         given = urlsplit(address.uri)
         # The server that answered last. Behind a `neo4j://` address it may be another than the one named.
         self.endpoint = (given.hostname or "", given.port or _BOLT_PORT)
@@ -169,6 +170,7 @@ class Graph:
     def outage(self, problem: str) -> GraphUnavailable:
         if self.up:
             log.warning("%s", problem)
+            self.outages += 1
         self.up, self.problem = False, problem
         return self._unavailable()
 

@@ -20,7 +20,6 @@ from .check import FAILED, OK, WARNING, Check
 _PROBE_PROJECT = "everwhen-doctor-"
 _LONGEST_LAG_SECONDS = 300
 _PROGRESS_SECONDS = 10
-_NEARLY_FULL = 0.9
 
 
 def run(runtime: Runtime, fix: bool) -> list[Check]:
@@ -116,7 +115,7 @@ def _outbox(runtime: Runtime) -> Check:
     detail += f"; {counts.bytes / 1e6:,.1f} of {most_mb:,} MB in use"
     if runtime.applier.stalled:
         return Check("outbox", FAILED, runtime.applier.stalled, "everwhen logs")
-    if counts.bytes > most_mb * 1e6 * _NEARLY_FULL:
+    if counts.is_nearly_full(most_mb):
         return Check("outbox", FAILED, detail, "everwhen sync replay")
     if lag > _LONGEST_LAG_SECONDS:
         return Check("outbox", WARNING if _is_draining(runtime) else FAILED, detail, "everwhen sync replay")

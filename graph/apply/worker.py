@@ -49,6 +49,7 @@ class Worker:
         self._last_failure = ""
         self.tried_connecting = False
         self.has_connected = False
+        self.migrating = False
         self.busy = True
         # What stands in the way that waiting will not cure.
         self.problem: str | None = None
@@ -155,8 +156,12 @@ class Worker:
         except MigrationNeeded as needed:
             if server is None:
                 raise
-            back_up_before_migrating(self._backend.home, server, needed.stored_format)
-            migrate(graph)
+            self.migrating, self._watchdog.connecting_since = True, None
+            try:
+                back_up_before_migrating(self._backend.home, server, needed.stored_format)
+                migrate(graph)
+            finally:
+                self.migrating = False
             open_store(graph)
 
     def _probe(self) -> None:

@@ -9,6 +9,8 @@ from ...schema.events import Event
 from .connection import BULK, DELIVERED, PARKED, QUEUED
 from .store import AMONG, EVENT_COLUMNS, Outbox, as_json, event_from
 
+_NEARLY_FULL = 0.9
+
 
 @dataclass(frozen=True)
 class Counts:
@@ -19,6 +21,9 @@ class Counts:
     retained: int
     oldest_queued_at: int | None
     bytes: int
+
+    def is_nearly_full(self, most_mb: int) -> bool:
+        return self.bytes > most_mb * 1_000_000 * _NEARLY_FULL
 
 
 @dataclass(frozen=True)

@@ -36,7 +36,7 @@ class Query:
 @strawberry.type
 class Mutation:
     @strawberry.mutation(
-        description="Checks the store, with a real write and read in a project that is erased again. `fix` mends the indexes."
+        description="Checks the store, with a real write and read that are erased again. `fix` mends the indexes."
     )
     async def check_store(self, info: Info, fix: bool = False) -> list[CheckResult]:
         require_owner(info.context, "Checking the store")
