@@ -6,6 +6,8 @@ from contextlib import suppress
 from ...extractors.loops.recorded import step_of
 from ...graph.backend import Backend
 from ...graph.database import Row
+from ...graph.fallback.queued import unmirrored_events
+from ...graph.fallback.search import snapshot_of
 from ...graph.queries.work.standing import no_work
 from ...schema.errors import EverwhenError
 from ...schema.events import Event
@@ -18,8 +20,6 @@ def offline_ledger(backend: Backend, projects: tuple[str, ...]) -> list[Row]:
 
 
 def offline_work(backend: Backend, project: str) -> Row:
-    from ...graph.fallback.queued import unmirrored_events
-
     work: Row = (_snapshot(backend, project) or {}).get("work") or no_work()
     for event in unmirrored_events(backend, project, list(_OVERLAYS)):
         # What the graph will refuse changes nothing here either.
@@ -30,8 +30,6 @@ def offline_work(backend: Backend, project: str) -> Row:
 
 
 def _snapshot(backend: Backend, project: str) -> Row | None:
-    from ...graph.fallback.search import snapshot_of
-
     snapshot: Row | None = snapshot_of(backend, project, "work")
     return snapshot
 

@@ -27,6 +27,7 @@ _WITHOUT_CHECKPOINT = 7 * DAY
 _STEPS = 30
 _CHANGES = 10
 _READY = 10
+_IN_DETAIL = 3
 _NOTHING_OPEN = Suggestion("Nothing is open. Ask the user what to work on.")
 
 
@@ -80,12 +81,14 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
     checkpoints = [each for each in situation.checkpoints if each.get("goal") not in shown_goals]
     if situation.written and situation.written not in checkpoints:
         checkpoints.append(situation.written)
-    ready = situation.ready[:_READY]
+    claimed, ready = situation.claimed, situation.ready[:_READY]
     return [
         Offer([lines.goal_item(goal) for goal in situation.goals], 0.15),
         Offer(lines.step_items(situation.goals, _STEPS), 0.2),
         Offer([item for each in checkpoints if (item := lines.checkpoint_item(ask, each))], 0.2),
-        Offer([lines.task_item(lines.CLAIMED, task, situation, True) for task in situation.claimed], 0.15),
+        Offer(
+            [lines.task_item(lines.CLAIMED, task, situation, task in claimed[:_IN_DETAIL]) for task in claimed], 0.15
+        ),
         Offer([lines.task_item(lines.READY, task, situation, task is ready[0]) for task in ready], 0.12),
         Offer(lines.question_items(ask, situation), 0.06),
         Offer(lines.review_items(situation), 0.04),

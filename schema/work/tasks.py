@@ -13,6 +13,7 @@ ID_PREFIX = "task_"
 # Short enough to type, long enough for a million tasks in one store.
 _ID_DIGITS = 12
 PRIORITIES = range(5)
+DESCRIPTION_CHARS = 100_000
 TASK_LINKS = ("blockers", "parents", "discovered_from", "related")
 LISTS = (*TASK_LINKS, "labels", "facts", "files", "sessions")
 

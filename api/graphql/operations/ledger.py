@@ -35,6 +35,7 @@ class LedgerEntry:
     topic: str = required(_TOPIC)
     approved_by: str = required("Who approved it.")
     approved_at: DateTime = required("When.")
+    recorded_at: DateTime = required("When the graph learned of the approval.")
     fact: Fact = required("The fact that it states.")
 
 
@@ -179,7 +180,7 @@ def _as_entry(view: View, entry: Row) -> LedgerEntry:
         approved_by=entry["by"],
         approved_at=entry["at"],
         fact=as_fact(view, entry["fact"]),
-        **{name: entry[name] for name in ("id", "text", "reason", "topic")},
+        **{name: entry[name] for name in ("id", "text", "reason", "topic", "recorded_at")},
     )
 
 

@@ -24,6 +24,7 @@ class Step:
     approach: str | None = required("The name of the approach that it belongs to.")
     passed: bool | None = required("Whether the action or verification succeeded.")
     risky: bool = required("Whether it needed a person's approval.")
+    refused: bool = required("For a STATUS step: a person let the goal go on, but without the risky action.")
     next: str | None = required("What its author meant to do next.")
     iteration: int = required("Counted from 1.")
     status: GoalStatus = required("Where it left the goal.")
@@ -93,7 +94,7 @@ def _as_step(row: Row) -> Step:
         phase=Phase(row["phase"]),
         status=GoalStatus(row["status"]),
         evidence=row.get("evidence", []),
-        risky=row.get("risky", False),
+        **{name: row.get(name, False) for name in ("risky", "refused")},
         **{name: row[name] for name in ("id", "text", "iteration", "by", "at")},
         **{name: row.get(name) for name in ("action", "approach", "passed", "next", "warning")},
     )

@@ -8,13 +8,12 @@ import strawberry
 from ....graph.accept import redacted_name
 from ....schema import limits
 from ....schema.errors import BadInput
-from ....schema.work.tasks import LISTS, PRIORITIES, Patch, TaskStatus
+from ....schema.work.tasks import DESCRIPTION_CHARS, LISTS, PRIORITIES, Patch, TaskStatus
 from ..context import described, required
 from ..scalars import DateTime
 from . import task_types  # noqa: F401 (it declares TaskStatus, which must come before any use)
 from .checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
 
-_DESCRIPTION_CHARS = 100_000
 _PRIORITY = "From 0, the most urgent, to 4."
 _TYPE = "Any word, such as task, bug, feature, epic, chore or question."
 _DEFAULT_CLOSE_REASON = "done"
@@ -129,7 +128,7 @@ class ImportedTask:
         limits.check_at_most("The number of notes", len(self.notes or ()), limits.ITEMS_PER_LIST)
         limits.check_at_most("The number of links", len(self.links or ()), limits.ITEMS_PER_LIST)
         notes = [
-            given(text=checked_text("note", n.text, _DESCRIPTION_CHARS), by=n.by, at=n.at) for n in self.notes or ()
+            given(text=checked_text("note", n.text, DESCRIPTION_CHARS), by=n.by, at=n.at) for n in self.notes or ()
         ]
         links = [given(list=each.kind.value, to=redacted_name(each.to), at=each.at) for each in self.links or ()]
         return (
@@ -154,7 +153,7 @@ _IMPORTED_TIMES = ("created_at", "updated_at", "started_at", "closed_at", "defer
 def _description(source: TaskInput | TaskUpdate | ImportedTask) -> dict[str, Any]:
     if source.priority is not None and source.priority not in PRIORITIES:
         raise BadInput(f"The priority is {source.priority}; it must be 0 (most urgent), 1, 2, 3 or 4.")
-    limits.check_at_most("The length of the description", len(source.description or ""), _DESCRIPTION_CHARS)
+    limits.check_at_most("The length of the description", len(source.description or ""), DESCRIPTION_CHARS)
     return given(
         title=None if source.title is None else " ".join(checked_name("title", source.title).split()),
         description=source.description,

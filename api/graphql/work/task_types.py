@@ -54,6 +54,7 @@ class Task:
     sessions: list[str] = required("The keys of sessions that worked on it.")
     defer_until: DateTime | None = required("When a deferred task opens again.")
     claimed_by: str | None = required("Who works on it. Null once the lease has run out.")
+    claimed_at: DateTime | None = required("When work on it began.")
     lease_until: DateTime | None = required("When the claim runs out.")
     close_reason: str | None = required("Why it was closed.")
     created_by: str = required("Who added it.")
@@ -128,6 +129,7 @@ def as_task(view: View, task: tasks.Task) -> Task:
         ready=task.is_ready(view.valid_at),
         created_by=task.created_by,
         claimed_by=task.claimed_by if claimed else None,
+        claimed_at=DateTime(task.claimed_at) if claimed and task.claimed_at is not None else None,
         lease_until=DateTime(task.lease_until) if claimed and task.lease_until else None,
         defer_until=DateTime(task.defer_until) if status == TaskStatus.DEFERRED and task.defer_until else None,
         **{name: getattr(task, name) for name in (*_COPIED, *_COPIED_TIMES)},

@@ -31,7 +31,7 @@ def entries_from(run: Run, **bound: object) -> list[Row]:
     rows = run(_ENTRIES, **bound)
     retired = {row["review"].get("retires") for row in rows}
     entries = [
-        held | {name: review.get(name) for name in ("topic", "by", "at", "proposal")} | {"id": review["fact"]}
+        held | {name: review.get(name) for name in ("topic", "by", "at", "recorded_at")} | {"id": review["fact"]}
         for row in rows
         for review in [row["review"]]
         for held in row["held"]

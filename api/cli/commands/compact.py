@@ -1,0 +1,79 @@
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from ....schema.errors import BadInput, GraphUnavailable
+from ....schema.times import parse_instant
+from ...client import Client
+from ..common import json_option, plain, print_json, project_option
+from ..showing import Record
+
+_CLAIMED = """query($project: String!) { tasks(project: $project, statuses: [IN_PROGRESS], first: 1000) {
+  nodes { id key title claimedAt notes { at } } } }"""
+_EXAMPLES = 5
+
+
+@click.command()
+@project_option
+@json_option
+def command(project: str, as_json: bool) -> None:
+    """Check what would be lost if the agent's context went now. Exits with 1 if anything would."""
+    client = Client()
+    risks = [*_in_git(Path(os.getcwd())), *_in_tasks(client, project), *_in_outbox(client)]
+    if as_json:
+        print_json({"safe": not risks, "risks": risks})
+    else:
+        for risk in risks:
+            more = f", and {len(risk['items']) - _EXAMPLES:,} more" * (len(risk["items"]) > _EXAMPLES)
+            listed = f": {'; '.join(risk['items'][:_EXAMPLES])}{more}" if risk["items"] else ""
+            click.echo(plain(f"{risk['message']}{listed}\n  {risk['advice']}"))
+        click.echo("Not yet safe to compact." if risks else "Nothing would be lost.")
+    raise SystemExit(bool(risks))
+
+
+def _risk(kind: str, message: str, items: list[str], advice: str) -> Record:
+    return {"kind": kind, "message": message, "items": items, "advice": advice}
+
+
+def _in_git(folder: Path) -> Iterator[Record]:
+    from ....extractors.sources.git.command import git, has_commits, names
+
+    try:
+        changed = [entry[3:] for entry in names(git(folder, "status", "--porcelain", "--no-renames", "-z"))]
+        can_push = has_commits(folder) and git(folder, "remote").strip()
+        unpushed = git(folder, "log", "-z", "--format=%h %s", "HEAD", "--not", "--remotes") if can_push else b""
+    except BadInput:  # Outside a repository.
+        return
+    if changed:
+        yield _risk("uncommitted", "Uncommitted changes", changed, "Commit them, or say in a checkpoint what they are.")
+    if unpushed:
+        yield _risk("unpushed", "Unpushed commits", names(unpushed), "Push them.")
+
+
+def _in_tasks(client: Client, project: str) -> Iterator[Record]:
+    try:
+        tasks = client.execute(_CLAIMED, project=project)["tasks"]["nodes"]
+    except GraphUnavailable:
+        yield _risk("unchecked", "Claimed tasks could not be checked", [], "The graph is down; see `everwhen status`.")
+        return
+    silent = [
+        f"{task['key'] or task['id']} ({task['title']})"
+        for task in tasks
+        if not any(parse_instant(note["at"]) >= parse_instant(task["claimedAt"]) for note in task["notes"])
+    ]
+    if silent:
+        advice = "Say where each stands: `everwhen task update ID --note TEXT`."
+        yield _risk("unnoted", "Tasks without a note since they were claimed", silent, advice)
+
+
+def _in_outbox(client: Client) -> Iterator[Record]:
+    from ....graph.outbox.counts import count_waiting
+
+    pending, parked = count_waiting(client.home)
+    if pending:
+        advice = "They are safe on this machine, and other machines do not see them yet."
+        yield _risk("queued", f"Writes that have not reached the graph ({pending:,})", [], advice)
+    if parked:
+        yield _risk("parked", f"Writes that the graph refused ({parked:,})", [], "See `everwhen doctor`.")

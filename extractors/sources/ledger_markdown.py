@@ -1,0 +1,88 @@
+"""A ledger as Markdown: our own file, which can be edited and read back, and the free form of mneme's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from markdown_it import MarkdownIt
+
+from ...schema.errors import BadInput
+
+_HEADER = re.compile(r"<!-- everwhen ledger, as known at (\S+) -->")
+_ID = re.compile(r"\s*<!-- (fact_[0-9a-f]+) -->")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
+_BLOCKS = ("paragraph_open", "blockquote_open", "table_open", "fence", "code_block")
+
+
+@dataclass(frozen=True)
+class WrittenFact:
+    text: str
+    # The heading above it, unless that is the title.
+    section: str | None
+    line: int
+    id: str | None = None
+
+
+def write_ledger(entries: Sequence[tuple[str, str, str]], known_at: str) -> str:
+    """Each entry is a topic, a text and an id."""
+    lines = ["# Approved facts", "", f"<!-- everwhen ledger, as known at {known_at} -->"]
+    last_topic = None
+    for topic, text, entry_id in entries:
+        if topic != last_topic:
+            lines += ["", f"## {topic}", ""]
+        # The id comes first, on a line of its own, so that no text can swallow it.
+        body = "\n".join(line and f"  {line}" for line in text.replace("<!--", "<\\!--").splitlines())
+        lines += [f"- <!-- {entry_id} -->", body]
+        last_topic = topic
+    return "\n".join(lines) + "\n"
+
+
+def exported_at(text: str) -> str | None:
+    header = _HEADER.search(text)
+    return header[1] if header else None
+
+
+def read_ledger(text: str) -> list[WrittenFact]:
+    facts = list(written_facts(text))
+    ids = [fact.id for fact in facts if fact.id]
+    for twice in {each for each in ids if ids.count(each) > 1}:
+        raise BadInput(f"The id {twice} stands twice. Remove it from the item that is new.")
+    return facts
+
+
+def written_facts(text: str) -> Iterator[WrittenFact]:
+    """One for each top-level list item or paragraph. A table or code block goes with the paragraph before it."""
+    # A comment may hold blank lines and whole lists, so it goes before the text is parsed.
+    text = _COMMENT.sub(lambda found: found[0] if _ID.fullmatch(found[0]) else "\n" * found[0].count("\n"), text)
+    lines = text.split("\n")
+    for start, end, is_item, section in _blocks(text):
+        block = _without_marker(lines[start:end]) if is_item else "\n".join(lines[start:end])
+        named = _ID.search(block)
+        if body := _ID.sub("", block).replace("<\\!--", "<!--").strip():
+            yield WrittenFact(body, section, start + 1, named[1] if named else None)
+
+
+def _blocks(text: str) -> list[tuple[int, int, bool, str | None]]:
+    tokens = MarkdownIt("commonmark").enable("table").parse(text)
+    blocks: list[tuple[int, int, bool, str | None]] = []
+    section = None
+    takes_more = False
+    for place, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0:
+            section, takes_more = None if token.tag == "h1" else tokens[place + 1].content, False
+        elif token.map and token.type == "list_item_open" and token.level == 1:
+            blocks.append((token.map[0], token.map[1], True, section))
+            takes_more = False
+        elif token.map and token.type in _BLOCKS and token.level == 0:
+            is_prose = token.type in _BLOCKS[:2]
+            start = blocks.pop()[0] if takes_more and not is_prose else token.map[0]
+            blocks.append((start, token.map[1], False, section))
+            takes_more = True
+    return blocks
+
+
+def _without_marker(lines: Sequence[str]) -> str:
+    marker = _MARKER.match(lines[0])
+    width = marker.end() if marker else 0
+    return "\n".join([lines[0][width:], *(re.sub(rf"^ {{0,{width}}}", "", line) for line in lines[1:])])
