@@ -59,7 +59,8 @@ class Chores:
                 if self._backend.graph.up:
                     self._follow_other_machines()
                     self._mirror()
-                elif self._clock and not catch_up(self._backend, 0):
+                elif (self._clock or self._backend.fallback.wanted) and not catch_up(self._backend, 0):
+                    # Not during a start that nobody has asked anything of, which would only be slowed.
                     pause_seconds = 0.01
             except GraphUnavailable:
                 pass
