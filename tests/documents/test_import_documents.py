@@ -116,6 +116,21 @@ def test_a_new_decision_record_ends_the_one_it_supersedes(repository, take, clie
     assert client.facts(project, new, "supersedes") == []
 
 
+def test_a_record_goes_in_although_the_one_it_supersedes_was_forgotten(tmp_path, take, client, project):
+    (tmp_path / "adr-1.md").write_text(RECORD.format(title="Queue", date="2021-01-01", status="Superseded by ADR-2"))
+    new = tmp_path / "adr-2.md"
+    new.write_text(RECORD.format(title="Stream", date="2022-01-01", status="Accepted"))
+    take(tmp_path)
+    ids = [fact["id"] for fact in client.facts(project, predicate="decides", valid_at="2021-06-01")]
+    client.execute(
+        "mutation($p: String!, $ids: [ID!]!) { forget(project: $p, ids: $ids) { state } }", p=project, ids=ids
+    )
+    new.write_text(new.read_text().replace("So be it", "Stream it all"))
+    take(new)
+    assert [fact["text"] for fact in client.facts(project, predicate="decides")] == ["Stream: Stream it all."]
+    assert client.facts(project, predicate="decides", valid_at="2021-06-01") == []
+
+
 def test_two_repositories_in_one_project_keep_their_own_files(repository, tmp_path, take, client, project):
     other = type(repository)(tmp_path / "other")
     repository.commit("2024-01-01", "One", {"AGENTS.md": "- Sign every tag.\n", ".gitignore": "out\n", "out/a.md": "A"})

@@ -64,6 +64,16 @@ def test_a_fact_about_a_file_is_stale_while_the_file_is_gone(repository, take, c
     assert set(stale()) == {"a.py"}
 
 
+def test_an_instruction_about_a_deleted_file_is_listed_as_stale(repository, take, cli, project):
+    rule = "Never edit src/net/retry.py by hand."
+    repository.commit("2024-01-01", "Start", {"AGENTS.md": f"- {rule}\n- Sign every tag.\n", "src/net/retry.py": "x\n"})
+    repository.commit("2024-02-01", "Clear out", {"src/net/retry.py": None})
+    take(repository.path)
+    fact, removal = cli("stale", "--project", project).stdout.splitlines()
+    assert fact.startswith(rule)
+    assert "src/net/retry.py was deleted in commit" in removal
+
+
 def test_files_are_followed_along_the_branch_itself(repository):
     repository.commit("2024-01-01", "Start", {"a.py": "a\n", "b.py": "b\n"})
     repository.git("switch", "--create", "side")
