@@ -12,13 +12,14 @@ from typing import Any
 
 from ...extractors.cut import redacted_within
 from ...extractors.sources.source import READ_ERRORS, Source
+from ...graph.folders import note_folder
 from ...graph.settings import zone_of
 from ...schema import limits
 from ...schema.drafts import FactDraft, ObservationDraft
 from ...schema.errors import BadInput, Conflict, NotFound
 from ...schema.ids import assertion_id, observation_id
 from ..client import Client
-from ..project import default_project
+from ..project import default_project, root_of
 from ..switch import Switch
 from .summary import Summary
 
@@ -73,6 +74,8 @@ class Sink:
             return self.named_project
         if (folder := str(folder)) not in self._projects:
             self._projects[folder] = default_project(folder)
+            if not self.dry_run and os.path.isdir(folder) and not self.switch.refusal(self._projects[folder], folder):
+                note_folder(self.client.home, self._projects[folder], root_of(os.path.abspath(folder)))
         return self._projects[folder]
 
     def observe(self, draft: ObservationDraft, project: str | None = None, line: int | None = None) -> str | None:

@@ -1,5 +1,6 @@
 """The hook's side of injection, against a real daemon."""
 
+import itertools
 import json
 
 import pytest
@@ -27,17 +28,18 @@ def test_a_prompt_and_the_first_touch_of_a_file_bring_what_bears_on_them(client,
     question, file = "why does the checkout retry payments three times?", "src/billing/retry.py"
     text = f"The checkout retries payments three times in {file} because the gateway drops requests."
     client.remember(project, [FactDraft(text, kind=FactKind.DECISION, about=(file,))])
-    # Neo4j plans each statement on first use, which a hook would not wait for.
-    query = "query($p: String!, $q: String, $file: String) { context(project: $p, query: $q, file: $file) { text } }"
-    for about in ({"q": question}, {"file": file}):
-        client.execute(query, p=project, **about)
+    sessions = (ClaudeSession(tmp_path, f"{project}-{number}") for number in itertools.count())
 
-    reading = ClaudeSession(tmp_path, project + "-1")
-    touches = [send(reading.tool("Read", {"file_path": str(tmp_path / file)})) for _ in range(2)]
-    assert "gateway drops requests" in touches[0]
-    assert touches[1] == ""
-    assert "gateway drops requests" in send(ClaudeSession(tmp_path, project + "-2").prompt(question))
-    assert send(ClaudeSession(tmp_path, project + "-3").prompt(question), inject="start") == ""
+    def touch_twice():
+        session = next(sessions)
+        first, second = (send(session.tool("Read", {"file_path": str(tmp_path / file)})) for _ in range(2))
+        assert second == ""
+        return first
+
+    # A hook does not wait for a busy daemon, so ask in new sessions until it is quick enough.
+    wait_for(lambda: "gateway drops requests" in touch_twice())
+    wait_for(lambda: "gateway drops requests" in send(next(sessions).prompt(question)))
+    assert send(next(sessions).prompt(question), inject="start") == ""
 
 
 def test_a_preference_that_is_injected_and_repeated_stays_one_memory_with_no_more_evidence(
