@@ -71,7 +71,7 @@ class Extractor:
         mentions = self.mentions(text, known_names)
         plain = FoundFact(FactDraft(text, said_at=said_at, about=tuple(m.name for m in mentions)), (0, len(text)))
         try:
-            (readings,) = finder.read([draft], deliberate=True)
+            (readings,) = finder.read([draft])
             found = as_one_fact(plain, finder.facts(draft, readings), readings)
         except Exception:
             _log.exception("A fact could not be interpreted, and is kept as it was given.")

@@ -22,7 +22,9 @@ def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:
         return False
     if withdrawal.subject is None:
         return True
-    stated = _words(f"{subject} {qualifiers}")
+    # "Image resizing" names the scope of "images are resized with".
+    action = base.split()[0] if base.partition(" ")[0].endswith("ed") else ""
+    stated = _words(f"{subject} {qualifiers} {action}")
     # "payments-v1" is one word as a subject, and two in a predicate's normal form.
     return all(
         not stated.isdisjoint([word, *with_letters_swapped(word)]) or set(_words(word.replace("-", " "))) <= _words(qualifiers)

@@ -62,6 +62,9 @@ class Lexicon:
     def find(self, spelling: str) -> Technology | None:
         return self.spellings.get(entity_key(spelling))
 
+    def members(self, use: Use) -> list[str]:
+        return sorted({technology.name for technology in self.spellings.values() if use in technology.uses})
+
     def find_misspelt(self, spelling: str) -> Technology | None:
         meant = (key for key in with_letters_swapped(entity_key(spelling)) if key in self.spellings)
         return self.spellings.get(next(meant, ""))

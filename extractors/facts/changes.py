@@ -7,7 +7,7 @@ from ...schema.kinds import FactKind
 from .claims import Claim, Setting
 from .phrases import VERSION, Thing, bare, head_and_tail, is_project
 from .usage import Usage, claims_of, use_of
-from .wording import parts, pattern, says
+from .wording import parts, pattern, says, singular
 
 _ACTOR = r"(?:(?P<actor>we|i|the team) )?(?:(?:have|are|am) )?"
 _MOVE = (
@@ -86,7 +86,10 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
     role = use_of(olds[0], subject, about) if olds else None
     if role and news[0].technology and len(news[0].technology.uses) > 1:
         news = [_in_role(news[0], role.category.name), *news[1:]]
-    usage = Usage(subject, "live" if moved_file else "use", "", tuple(news), about)
+    # "Moved sessions to Postgres" says where they are kept. "Moved billing to Postgres" says what it uses.
+    new_role = use_of(news[0], subject, about)
+    kept = bool(new_role and new_role.category.store and singular(subject) != subject and not olds)
+    usage = Usage(subject, "live" if moved_file or kept else "use", "", tuple(news), about)
     # With the old one named, only that goes. Others of its kind may be in use beside it.
     claims = claims_of(usage, replace(setting, changed=not olds, deliberate=True))
     scope = setting.phrases.scope(subject, about, role)
@@ -94,6 +97,9 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
         return []
     gone = [old.name for old in olds if old.name not in (new.name for new in news)]
     withdraws = tuple(withdrawal for name in gone for withdrawal in scope.withdrawals(name))
+    if kept and new_role:
+        rivals = (name for name in setting.phrases.lexicon.members(new_role) if name != news[0].name)
+        withdraws = tuple(each for name in rivals for each in scope.withdrawals(name, new_role.predicate))
     return [
         replace(
             claim, rule="switch", kind=FactKind.DECISION, confidence=0.9, withdraws=withdraws, alternatives=tuple(gone)

@@ -33,7 +33,7 @@ class Setting:
     phrases: Phrases
     # The parse, where there is a model and the clause has a main verb.
     shape: Shape | None = None
-    # Said on purpose: given to `remember`, or a short message of the user's. Plainer statements then count.
+    # Said on purpose: a short message of the user's, or a short text given to `remember`.
     deliberate: bool = False
     brief: bool = False
     by_agent: bool = False

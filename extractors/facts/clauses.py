@@ -29,7 +29,8 @@ _CLAUSE_OPENING = pattern(
 _SHORT_ITEM = pattern(r"(?:(?:and|or) )?\S+(?: \S+)?(?: (?:and|or) \S+(?: \S+)?)?")
 # "In staging, we use SQLite" and "When you commit, always sign" are one statement each.
 _LEAD_IN = pattern(
-    r"(?:in|on|for|at|since|until|as of|from|starting|going forward|when|whenever|before|after|during|by default|per)\b"
+    r"""(?:in|on|for|at|since|until|as of|from|starting|going forward|when|whenever|before|after|during
+    |by default|per|without|with|unlike)\b"""
 )
 _NOT_A_REASON = pattern(r"(?:and|but|so|then|please|also|now|thanks|just|not|go|make|update|add|run|fix|check|see)\b")
 
@@ -78,7 +79,7 @@ def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
     start, joint, explains = 0, "", False
     for found, following in zip(breaks, [*(each.start() for each in breaks[1:]), len(mask)], strict=False):
         before, after = mask[start : found.start()], mask[found.end() : following].rstrip(".!")
-        if found.group().startswith(",") and not found["why"] and _belong_together(before, after):
+        if found.group().lower() in (", ", ", and ") and _belong_together(before, after):
             continue
         pieces.append((start, found.start(), joint, explains))
         joint, explains = found.group().strip().lower(), bool(found["why"])

@@ -35,6 +35,9 @@ _SETTLING = (
 _LOOKING = r"""(?:see|check|look|try|run|test|start|continue|review|commit|push|fix|read|think|find|verify|debug
     |investigate|discuss|open|get|take|wait|talk|plan|focus|update|first|now|revisit|proceed|go|do|figure
     |understand|compare|work|finish|make sure)\b"""
+_GIVES_REASON = pattern(r"\b(?:because|since|so|to avoid|to keep)\b")
+_PAST_STATE = pattern(r"\b(?:was|were|failed|broke|crashed|hung)\b")
+_HAS_EFFECT = pattern(r"^without\b|, (?:so|which (?:means|causes|makes|breaks))\b|\botherwise\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +94,22 @@ _CUES = (
         0.6,
         pattern(rf"^(?:let us|we should) (?:also |just )?(?!also|just|{_LOOKING})"),
         _named_by_person,
+    ),
+    Cue(
+        "ruled out",
+        FactKind.DECISION,
+        0.65,
+        pattern(r"^(?:let us not|we (?:will|do) not(?! have| know| see| get| seem)|we are not going to) \w+ "),
+        _by_person,
+        least_words=2,
+    ),
+    Cue(
+        "explained choice",
+        FactKind.DECISION,
+        0.65,
+        pattern(r"^(?:i|we) (?:kept|left|used|made|picked|avoided|dropped|removed|disabled|pinned|skipped)\b"),
+        lambda words, setting: setting.named and says(_GIVES_REASON, setting.sentence),
+        least_words=2,
     ),
     Cue(
         "chosen over",
@@ -157,6 +176,13 @@ _CUES = (
             |needs?) to (?:always|stay|remain))\b"""
         ),
     ),
+    Cue(
+        "obligation",
+        FactKind.RULE,
+        0.6,
+        pattern(r"^(?!i |we |you ).*\b(?:has|have|needs?) to be (?:run|set|built|kept|called|passed)\b"),
+        _named,
+    ),
     Cue("prescription", FactKind.RULE, 0.55, pattern(r"\bshould\b"), lasting.prescribes, least_words=4, parsed=True),
     Cue(
         "cause found",
@@ -165,7 +191,8 @@ _CUES = (
         pattern(
             r"""\b(?:turns? out|turned out|lessons? learn\w+|gotcha|the (?:trick|catch) (?:is|was)
             |learned (?:that|the hard way)|root cause (?:is|was)|(?:was|is|were|are) caused by|the (?:workaround
-            |culprit|cause) (?:is|was)|the fix was)\b"""
+            |culprit|cause) (?:is|was)|the fix was|the (?:problem|issue|bug) was (?:that|in)|(?:crash|error
+            |failure|bug|leak|hang|flake|slowdown)(?:e?s)? (?:came|comes?) from)\b"""
         ),
         least_words=4,
     ),
@@ -185,8 +212,17 @@ _CUES = (
         FactKind.LESSON,
         0.65,
         pattern(rf"^(?!i |you ).*\b{_FAILING}\b"),
-        lambda words, setting: setting.explained and setting.named,
+        lambda words, setting: setting.explained and (setting.named or says(_PAST_STATE, words)),
         least_words=2,
+    ),
+    Cue(
+        "consequence",
+        FactKind.LESSON,
+        0.6,
+        pattern(rf"^(?:without|unlike)\b|\b{_FAILING}\b"),
+        lambda words, setting: says(_HAS_EFFECT, setting.sentence) and lasting.warns(words, setting),
+        least_words=4,
+        parsed=True,
     ),
     Cue(
         "pitfall",

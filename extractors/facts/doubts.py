@@ -26,9 +26,10 @@ _DOUBTS = {
         |want me|anyone\b|thoughts\b)"""
     ),
     SUPPOSITION: pattern(
-        r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say|let us (?:say|assume|suppose
-        |pretend)|pretend|in case|either|or|alternatively|ideally|try|trying|consider|evaluate|investigate
-        |compare|check|verify|confirm|ask|what if|todo|idea|proposal|suggestion|for example|for instance|e\.g
+        r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say|let us (?:say|assume|suppose|pretend
+        |try|evaluate|consider|explore|compare|discuss)|pretend|in case|either|or|alternatively|ideally|try
+        |trying|consider|evaluate|investigate|compare|check|verify|confirm|ask|what if|todo|idea|proposal
+        |suggestion|for example|in (?:the|this|that|an?|your) (?:example|tutorial|article)|for instance|e\.g
         |example|plan|[A-D][.)]|(?:the )?(?:plan|goal|idea) (?:is|was))\b|\b(?:maybe|perhaps|possibly|probably
         |presumably|hypothetical\w*|in theory|might|may|could|whether|not sure|unsure|unclear|wonder\w*
         |thinking (?:about|of)|considering|considered|evaluating|debating|tempted|propos(?:ed|es?|ing|al)

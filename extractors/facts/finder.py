@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
+from itertools import islice
 
 from ...schema.drafts import FactDraft, FoundFact, ObservationDraft
 from ...schema.kinds import FactKind, Role
@@ -12,7 +13,7 @@ from ..entities.lexicon import Lexicon
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser, distinct
 from ..entities.spans import Named
-from . import cues, triples
+from . import cues, doubts, triples
 from .claims import Claim, Setting
 from .clauses import Clause, clauses
 from .dates import Dated, dated, may_be_dated
@@ -22,11 +23,12 @@ from .sentences import Sentence, sentences
 from .wording import as_sentence, masked, pattern, says
 
 FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
-_SCANNED_CHARS = 30_000
+_SCANNED_CHARS = 20_000
 _CANDIDATES_PER_TEXT = 80
 # A longer message is mostly something pasted.
 _DELIBERATE_CHARS = 600
 _AGENT_DISCOUNT = 0.1
+_PARSED_PER_FACT = 2
 _WEAK = 0.55
 _ABOUT_PER_FACT = 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
@@ -62,11 +64,11 @@ class FactFinder:
         self._recogniser, self._taught, self._grammar, self._zone = recogniser, taught, grammar, zone
         self._phrases = Phrases(lexicon, recogniser, taught)
 
-    def read(self, drafts: Sequence[ObservationDraft], deliberate: bool = False) -> list[list[Reading]]:
-        texts = [list(self._readings(draft, deliberate)) for draft in drafts]
+    def read(self, drafts: Sequence[ObservationDraft]) -> list[list[Reading]]:
+        texts = [list(self._readings(draft)) for draft in drafts]
         candidates = [reading for readings in texts for reading in readings if reading.skipped is None]
         to_parse = [
-            each for each in candidates if each.setting.deliberate or cues.needs_parse(each.dates.words, each.setting)
+            each for draft, readings in zip(drafts, texts, strict=True) for each in _worth_parsing(draft, readings)
         ]
         if to_parse and (grammar := self._grammar()):
             shapes = grammar.shapes([(reading.dates.words, reading.names) for reading in to_parse])
@@ -76,13 +78,15 @@ class FactFinder:
             reading.claims = _claims(reading)
         return texts
 
-    def _readings(self, draft: ObservationDraft, deliberate: bool) -> Iterator[Reading]:
+    def _readings(self, draft: ObservationDraft) -> Iterator[Reading]:
         if draft.role == Role.TOOL or not draft.extract:
             return
-        deliberate = deliberate or (draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS)
+        deliberate = draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS
         candidates = 0
         for sentence in sentences(draft.text[:_SCANNED_CHARS]):
-            if candidates < _CANDIDATES_PER_TEXT and _is_english(sentence.text):
+            if candidates >= _CANDIDATES_PER_TEXT:
+                return
+            if _is_english(sentence.text):
                 for reading in self._in_sentence(sentence, draft, deliberate):
                     candidates += reading.skipped is None
                     yield reading
@@ -176,6 +180,13 @@ class FactFinder:
         return FoundFact(fact, (sentence.start, sentence.end), () if valid_to else claim.withdraws)
 
 
+def _worth_parsing(draft: ObservationDraft, readings: Sequence[Reading]) -> Iterator[Reading]:
+    """The parse is most of the cost, and a long reply yields only a few facts however much of it is parsed."""
+    read = (each for each in readings if each.skipped is None)
+    wanted = (each for each in read if each.setting.deliberate or cues.needs_parse(each.dates.words, each.setting))
+    return islice(wanted, _PARSED_PER_FACT * FACTS_PER_TEXT.get(draft.role, 0))
+
+
 def _is_english(text: str) -> bool:
     return text.isascii() or len(_ENGLISH_LETTERS.findall(masked(text))) * 2 >= len(text)
 
@@ -214,8 +225,11 @@ def _continuation(following: Sequence[Reading], keep_all: bool) -> list[Clause]:
     kept = []
     for reading in following:
         clause = reading.clause
-        asks = clause.doubt in ("a question", "a request", "progress or a next step")
-        if asks or any(claim.subject for claim in reading.claims) or not (keep_all or clause.may_explain):
+        if (
+            clause.doubt in doubts.ASKING
+            or any(claim.subject for claim in reading.claims)
+            or not (keep_all or clause.may_explain)
+        ):
             break
         kept.append(clause)
     return kept

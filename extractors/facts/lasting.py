@@ -88,7 +88,7 @@ def describes(words: str, setting: Setting) -> bool:
         return says(_NAME_THEN_VERB, words)
     if not (shape.present and shape.subject_is_named and shape.has_complement):
         return False
-    return says(_DEFINES, words) if shape.verb == "be" else shape.verb not in _FLEETING_VERBS
+    return says(_DEFINES, words) if shape.verb == "be" else shape.negated or shape.verb not in _FLEETING_VERBS
 
 
 def generalises(words: str, setting: Setting) -> bool:

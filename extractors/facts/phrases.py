@@ -42,7 +42,8 @@ _GENERIC_NOUNS = word_set(
     "library lib package module tool framework server service instance cluster dependency bucket container runner "
     "function database db api sdk client"
 )
-_COINED = re.compile(r"[^\W\d][\w./-]*(?<!ing)(?<!ed)")
+ROLE_NOUNS = word_set("suite tool tooling framework library stack provider solution")
+_COINED = re.compile(r"[^\W\d][\w./-]*(?<!\w{3}ing)(?<!ed)")
 _LONGEST_PHRASE_WORDS = 5
 
 
@@ -54,6 +55,8 @@ class Thing:
     version: str = ""
     # Whether it is a name, and not a description such as "the retry loop".
     named: bool = True
+    # A description without an article, such as "feature branches", is of a kind of thing and not of one in the code.
+    generic: bool = False
 
     @property
     def is_tool(self) -> bool:
@@ -138,7 +141,8 @@ class Phrases:
             and _COINED.fullmatch(name) is not None
         )
         quoted = name != written and len(name.split()) <= 3 and " " not in masked(written)
-        return Thing(name, named=coined or quoted or (name[0].isupper() and not is_common(name.split()[0])))
+        capitalised = name[0].isupper() and not is_common(name.split()[0])
+        return Thing(name, named=coined or quoted or capitalised, generic=written == phrase.strip())
 
     def things(self, phrase: str) -> list[Thing]:
         """The members of "Ruff, mypy and pytest", or nothing if any of them is unclear."""
@@ -201,4 +205,4 @@ _PLACE_NOUNS = ("env", "environment", "environments")
 def _cues(use: Use | None) -> Collection[str]:
     if use is None:
         return ()
-    return {*use.category.cues, use.ecosystem, *_ECOSYSTEM_WORDS.get(use.ecosystem, ())}
+    return {*use.category.cues, *ROLE_NOUNS, use.ecosystem, *_ECOSYSTEM_WORDS.get(use.ecosystem, ())}

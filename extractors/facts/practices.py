@@ -7,7 +7,7 @@ from ...schema.drafts import Withdrawal
 from ...schema.kinds import FactKind
 from .claims import Claim, Setting
 from .lasting import is_habit
-from .phrases import Scope, bare, head_and_tail, is_noun_phrase, prepositional, unquoted
+from .phrases import PREPOSITION, Scope, bare, head_and_tail, is_noun_phrase, prepositional, unquoted
 from .usage import around_verb
 from .wording import base_form, masked, parts, pattern, singular
 
@@ -15,7 +15,8 @@ _DUTY = r"(?:must|should|have to|has to|needs? to)"
 _STANDING = pattern(rf"(?:(?:we|you|i) )?(?:{_DUTY} )?always (?P<verb>[a-z-]+) (?P<rest>.+)")
 _HABIT = pattern(rf"(?:(?:we|you) )?(?:{_DUTY} )?(?P<verb>[a-z-]+) (?P<rest>.+)")
 _OWED = pattern(
-    rf"(?P<what>.+?) (?:(?:{_DUTY} (?:always )?be)|is|are) (?:always )?(?P<verb>\w{{2,}}ed|mandatory)(?P<tail> .+)?"
+    rf"""(?P<what>.+?) (?:(?:{_DUTY} (?:always )?be)|is|are) (?:always )?(?P<verb>\w{{2,}}ed
+    |mandatory)(?P<tail> (?:{PREPOSITION}) .+)?"""
 )
 _NO_MORE = pattern(
     r"no more (?P<rest>.+)|(?:we )?(?:dropped|removed|scrapped|lifted) the (?P<rule>.+?) (?:rule|requirement|policy)"
@@ -117,6 +118,8 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
         withdraws = tuple(
             w for each in spellings for w in scope.withdrawals(each, None if action in ("require", "use") else action)
         )
+        tools = (thing for _, each in others if (thing := setting.phrases.thing(each)) and thing.is_tool)
+        withdraws += tuple(Withdrawal(tool.name, value) for tool in tools)
     return Claim(
         "ended practice" if withdraws else "practice",
         FactKind.RULE,

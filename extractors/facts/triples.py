@@ -7,6 +7,7 @@ from ...schema.kinds import FactKind
 from . import changes, practices, usage, values
 from .claims import Claim, Setting
 from .phrases import head_and_tail, is_project
+from .rewordings import reworded
 from .usage import VERBS
 from .wording import base_form, masked, parts, pattern, says, without
 
@@ -19,7 +20,7 @@ _IDLE = pattern(
     r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely
     |fully|basically|definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all
     |altogether|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)
-    |over the weekend|a while (?:ago|back)|earlier(?! \w)|(?:after|following) (?:the|that|last|a
+    |this (?:week|month)$|over the weekend|a while (?:ago|back)|earlier(?! \w)|(?:after|following) (?:the|that|last|a
     |our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting|postmortem|retro|upgrade|migration
     |benchmarks?|feedback)$)\b(?![-./])"""
 )
@@ -33,6 +34,7 @@ _CHOSE = pattern(
     |ing)?|settled on|decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)|standardi[sz](?:e
     |ed|ing) on|start(?:ed)? using|introduced|brought back|use) (?P<rest>.+)"""
 )
+_TAKEN_ON = pattern(r"(?:we |i )(?:have )?(?:added|set up|installed|brought in) (?P<rest>.+)")
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
 _STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit) (?P<verb>\w+ing) (?P<rest>.+)")
 _NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
@@ -51,7 +53,10 @@ def is_event(words: str) -> bool:
     return changes.is_event(words) or values.is_event(words) or says(_HAPPENED, words)
 
 
-_HAPPENED = pattern(r"\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used)\b")
+_HAPPENED = pattern(
+    r"""\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used|switched|swapped|moved|migrated
+    |replaced|dropped|removed|ditched|upgraded|bumped|changed)\b"""
+)
 
 
 def _each_alone(words: str, claims: list[Claim], setting: Setting) -> list[Claim]:
@@ -94,8 +99,12 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     chosen = parts(_CHOSE, words)
     decided = None if chosen else parts(_DECIDED, words)
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
-    words, rejected, replaces = _without_rejected(words, setting)
+    words, rejected = _without_rejected(reworded(words), setting)
     chosen = parts(_CHOSE, without(_DUTY, words, ""))
+    if (taken_on := parts(_TAKEN_ON, words)) and not setting.negated:
+        tools = setting.phrases.things(head_and_tail(taken_on["rest"])[0])
+        if tools and all(tool.is_tool for tool in tools):
+            chosen, setting = taken_on, replace(setting, added=True)
     if chosen:
         choice = not re.match(r"(?:we|i) use ", words, re.IGNORECASE)
         if choice and re.match(r"use ", words, re.IGNORECASE) and not (lasting or instruction or decided):
@@ -112,7 +121,7 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
         else None
     )
     claims = [replace(claim, kind=kind) if kind and claim.kind == FactKind.FACT else claim for claim in claims]
-    return [_rejecting(claim, rejected, replaces, setting) for claim in claims] if rejected else claims
+    return [_rejecting(claim, rejected, setting) for claim in claims] if rejected else claims
 
 
 def _by_rule(words: str, setting: Setting, lasting: bool) -> list[Claim]:
@@ -141,19 +150,19 @@ def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
     return words, setting
 
 
-def _without_rejected(words: str, setting: Setting) -> tuple[str, tuple[str, ...], bool]:
+def _without_rejected(words: str, setting: Setting) -> tuple[str, tuple[str, ...]]:
     found = parts(_REJECTED, words)
     if not found or setting.negated or (found["word"] == "over" and not parts(_CHOSE, words)):
-        return words, (), False
+        return words, ()
     name, tail = head_and_tail(re.sub(r"^(?:on|in|with|using|to|by) ", "", found["old"]))
     if not (things := setting.phrases.things(name)):
-        return words, (), False
-    return f"{found['statement']} {tail}".strip(), tuple(thing.name for thing in things), True
+        return words, ()
+    return f"{found['statement']} {tail}".strip(), tuple(thing.name for thing in things)
 
 
-def _rejecting(claim: Claim, rejected: tuple[str, ...], replaces: bool, setting: Setting) -> Claim:
+def _rejecting(claim: Claim, rejected: tuple[str, ...], setting: Setting) -> Claim:
     withdraws = claim.withdraws
-    if replaces and claim.object and claim.subject and claim.predicate:
+    if claim.object and claim.subject and claim.predicate:
         where = "".join(claim.predicate.partition("(")[2]).rstrip(")")
         scope = setting.phrases.scope(
             "" if is_project(claim.subject) else claim.subject, f"in {where}" if where else ""

@@ -9,7 +9,17 @@ from ...schema.kinds import FactKind
 from ...schema.vocabulary import FILLS_ROLE
 from ..entities.lexicon import ALWAYS, NEVER, Use
 from .claims import Claim, Setting
-from .phrases import PREPOSITION, Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional
+from .phrases import (
+    PREPOSITION,
+    ROLE_NOUNS,
+    Scope,
+    Thing,
+    bare,
+    head_and_tail,
+    is_noun_phrase,
+    is_project,
+    prepositional,
+)
 from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
 _STORING = word_set("store keep live save persist hold")
@@ -23,12 +33,12 @@ _NEUTRAL = _STORING | word_set(
 # Saying "now" with these adds an object and replaces none.
 _ADDITIVE = word_set(
     """support depend need require import call accept include talk read write allow connect rely integrate consume
-    expose provide target maintain wrap extend emit export fetch pull push query subscribe load contain"""
+    expose provide maintain wrap extend emit export fetch pull push query subscribe load contain"""
 )
 VERBS = (
     _NEUTRAL
     | _ADDITIVE
-    | word_set("return listen own parse cache log lint format bundle validate install pin speak point")
+    | word_set("target return listen own parse cache log lint format bundle validate install pin speak point")
 )
 _PREDICATES = {"rely on": "depends on", "need": "depends on", "require": "depends on", "use": "uses"}
 _LINK = "with|on|in|by|via|through|using|from|to|into|under|at|behind|against|as"
@@ -153,7 +163,7 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
         tools = setting.phrases.things(name)
         role, where = head_and_tail(re.sub(r" of choice\b", "", role))
         if tools and tools[0].technology and (role is not head or re.match(r"(?:our|the) ", role, re.IGNORECASE)):
-            cues = {cue for use in tools[0].technology.uses for cue in use.category.cues}
+            cues = {cue for use in tools[0].technology.uses for cue in use.category.cues} | ROLE_NOUNS
             words = bare(role).split()
             if words and words[-1].lower() in cues and (name is head or re.match(r"our |the ", head, re.IGNORECASE)):
                 owner = " ".join(w for w in words if w.lower() not in cues and w.lower() not in ("main", "default"))
@@ -217,7 +227,9 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         if usage.verb == "own" and not usage.passive:
             return _ownership(usage, thing, scope, setting)
     name = f"{thing.name} {thing.version}".strip()
-    withdraws = scope.withdrawals(name, None if does_its_job else base) if setting.negated else ()
+    withdraws = (
+        scope.withdrawals(name, None if does_its_job or base == "depends on" else base) if setting.negated else ()
+    )
     return Claim(
         _rule(base, use, setting) if does_its_job else "relation",
         FactKind.FACT,
@@ -253,11 +265,15 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
         and (shape.imperative or shape.verb not in (usage.verb, "be"))
         and not is_project(usage.subject)
     )
+    if setting.negated and not setting.changed and not is_project(usage.subject):
+        return False
     if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use")):
         return False
     if usage.verb in ("own", "maintain", "depend", "support"):
         return True
-    return (thing.named and not thing.name[0].isdigit()) or (usage.verb == "use" and is_project(usage.subject))
+    return (thing.named and not thing.name[0].isdigit()) or (
+        usage.verb == "use" and is_project(usage.subject) and thing.generic
+    )
 
 
 _EPISODES = word_set(

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
+from ..redact import MASK
 from .claims import Claim, Setting
 from .phrases import Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted
 from .usage import around_verb
@@ -167,7 +168,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     value, tail, is_quantity = _value(found["value"])
     if not value or (not is_quantity and not _is_literal(value, setting)):
         return None
-    if not is_code and found.get("verb") is None and "=" in setting.sentence:
+    if not is_code and found.get("verb") is None and re.search(r"\w=", setting.sentence):
         return None  # A line of a log or a form.
     if attribute:
         worth_keeping = is_quantity or setting.deliberate
@@ -184,7 +185,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     if attribute in ("bucket", "region", "branch", "image") and setting.phrases.lexicon.find(owner):
         owner = ""  # "The S3 bucket" is the bucket.
     scope = setting.phrases.scope(owner, f"{where} {tail}".strip())
-    if scope and attribute.endswith("expiry"):
+    if scope and attribute.endswith(("expiry", "timeout", "retention")):
         scope = replace(scope, subject=singular(scope.subject))
     return _claim(scope, attribute or "value", value, setting)
 
@@ -199,7 +200,9 @@ def _split_attribute(name: str) -> tuple[str, str]:
     if modifiers == ["log"] and head == "retention":
         modifiers = []
     owner = " ".join(word for word in words if word.lower() not in modifiers)
-    return owner, " ".join([*modifiers, head]).strip()
+    # "The default page size" is the page size. The default branch is not just the branch.
+    kept = [word for word in modifiers if word != "default" or head in ("branch", "")]
+    return owner, " ".join([*kept, head]).strip()
 
 
 def _value(phrase: str) -> tuple[str, str, bool]:
@@ -243,14 +246,14 @@ def _measure(name: str, verb: str, rest: str, setting: Setting) -> Claim | None:
         return None
     scope = setting.phrases.scope(subject, about.strip())
     if scope and verb in _MEASURING:
-        scope = replace(scope, subject=singular(scope.subject) if verb != "time" else scope.subject)
+        scope = replace(scope, subject=singular(scope.subject))
     periodic = link == "every" or re.fullmatch(r"\w+ly", found["value"]) is not None
     predicate = _MEASURING.get(verb) or f"{third_person(verb)} {'every' if periodic else link}".strip()
     return _claim(scope, predicate, f"{found['value']} {noun}".strip(), setting)
 
 
 def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) -> Claim | None:
-    if scope is None:
+    if scope is None or MASK in value:
         return None
     if scope.subject == PROJECT_SUBJECT and attribute == "value":
         return None

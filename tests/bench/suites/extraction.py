@@ -7,6 +7,8 @@ from bench.harness import Bench, batched
 from everwhen.extractors.chunk import passage_spans
 from everwhen.extractors.embed import Embedder
 from everwhen.extractors.pipeline import Extractor
+from everwhen.extractors.sources import claude_code, entries
+from everwhen.extractors.sources.source import Source
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role
 from everwhen.schema.settings.embedding import Embedding
@@ -14,6 +16,7 @@ from support.scenarios import drafts_of
 
 _OBSERVATIONS = """query($p: String!, $after: String) { observations(project: $p, first: 1000, after: $after) {
   nodes { %s } pageInfo { hasNextPage endCursor } } }"""
+_ROLES = {entries.PROMPT: Role.USER, entries.REPLY: Role.ASSISTANT, entries.TOOL: Role.TOOL}
 _MODEL_LABELLED = "model-labelled"
 
 
@@ -90,8 +93,12 @@ def _decisions(bench):
 
 def _speed(bench):
     """In this process, since the API cannot time the two apart. Prose alone is the harder case."""
-    observed = list(_observations(bench, bench.git_sync(), "text role"))[:: 12 if bench.quick else 2]
-    drafts = [ObservationDraft(each["text"], Role(each["role"]), at=0) for each in observed]
+    files = sorted(bench.data("transcripts", "git-sync", "claude-code").glob("*.gz"))
+    steps = [entry for file in files for entry in claude_code.read(Source(file), lambda *bad_line: None)]
+    drafts = [
+        ObservationDraft(each.text, _ROLES[each.kind], at=0) for each in steps if each.text and each.kind in _ROLES
+    ]
+    drafts = drafts[:: 16 if bench.quick else 2]
     extractor, embedder = Extractor(bench.home.home.cache), Embedder(bench.home.home.cache, Embedding())
     extractor.extract([ObservationDraft("We use uv.")])
     embedder.passages(["We use uv."])
