@@ -33,9 +33,7 @@ def _read(source: Source, sink: Sink) -> None:
         else:
             sink.count(kind, project, is_new, not is_new)
     if held_back:
-        sink.warn(
-            f"Facts that await review: {held_back}. To approve them all, a person runs `everwhen import` on this folder."
-        )
+        sink.warn(f"Facts that await review: {held_back}. To approve them all, a person imports this very folder.")
 
 
 def _take(entry: mneme.Entry, project: str, client: Client, reviewer: Client | None) -> bool:

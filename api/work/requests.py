@@ -13,7 +13,8 @@ START_GOAL = f"""mutation($project: String!, $goal: GoalInput!) {{
   written: startGoal(project: $project, goal: $goal) {_WRITTEN} }}"""
 RECORD_STEP = f"""mutation($project: String!, $id: ID!, $step: StepInput!) {{
   written: recordStep(project: $project, goal: $id, step: $step) {_WRITTEN} }}"""
-SET_STATUS = f"""mutation($project: String!, $id: ID!, $status: GoalStatus!, $reason: String, $refuse: Boolean! = false) {{
+SET_STATUS = f"""mutation($project: String!, $id: ID!, $status: GoalStatus!, $reason: String,
+  $refuse: Boolean! = false) {{
   written: setGoalStatus(project: $project, id: $id, status: $status, reason: $reason, refuse: $refuse) {_WRITTEN} }}"""
 GOAL = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{
   goal(project: $project, id: $id, asOf: $asOf) {{ {GOAL_FIELDS} }} }}"""

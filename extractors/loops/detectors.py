@@ -43,7 +43,8 @@ def _is_blind_retry(moves: list[Move]) -> bool:
     last = moves[-1]
     for earlier in reversed(moves[:-1]):
         if earlier.action == last.action:
-            return earlier.failed and earlier.outcome == last.outcome
+            # Another error means that something did change, such as the permissions that the host gave it.
+            return earlier.failed and (earlier.outcome == last.outcome or last.errors == earlier.errors != [])
         # Reading a file is what an edit that failed asks for, and a command that failed may have done part of its work.
         if last.kind == EDIT or (earlier.kind != LOOK and not (earlier.kind == EDIT and earlier.failed)):
             return False
@@ -51,7 +52,7 @@ def _is_blind_retry(moves: list[Move]) -> bool:
 
 
 def _failed_attempts(moves: list[Move]) -> list[int]:
-    """Where the last move's error has come, since the last prompt or commit, and since its command gave anything else."""
+    """Where the last move's error has come since the last prompt, commit, or other result of its command."""
     last, places = moves[-1], []
     for place in reversed(range(len(moves))):
         move = moves[place]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 class Agents:
     """The commands that `everwhen run` and `everwhen auto` start. Each is a list of words, and no shell reads it."""
 
-    # The interactive agent that `run` starts. Default: the first of claude, codex, gemini and opencode that is installed.
+    # The agent that `run` starts. Default: the first of claude, codex, gemini and opencode that is installed.
     run: tuple[str, ...] = ()
-    # The agent that does the work for `auto`. It reads the prompt from standard input, or `{prompt}` or `{prompt_file}`.
+    # The agent that works for `auto`. It gets the prompt on standard input, or as `{prompt}` or `{prompt_file}`.
     work: tuple[str, ...] = ()
     # An agent that writes a plan before each attempt, if one should.
     plan: tuple[str, ...] = ()

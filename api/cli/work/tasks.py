@@ -10,14 +10,16 @@ from ..showing import PAGE_INFO, Record, indented, print_receipt
 
 _LINKED = "{ id key title status }"
 FIELDS = f"""id key title description type priority status ready stale labels files sessions deferUntil claimedBy
-  leaseUntil closeReason createdBy createdAt updatedAt closedAt blockers {_LINKED} blockedBy {_LINKED} parents {_LINKED}"""
+  leaseUntil closeReason createdBy createdAt updatedAt closedAt
+  blockers {_LINKED} blockedBy {_LINKED} parents {_LINKED}"""
 DETAILS = f"""{FIELDS} blocks {_LINKED} children {_LINKED} discoveredFrom {_LINKED} related {_LINKED}
-  facts {{ id text holds replacedBy {{ id text }} }} notes {{ text by at }} history {{ at recordedAt by status fields }}"""
+  facts {{ id text holds replacedBy {{ id text }} }} notes {{ text by at }}
+  history {{ at recordedAt by status fields }}"""
 LIST = f"""query($project: String!, $statuses: [TaskStatus!], $type: String, $labels: [String!], $priority: Int,
   $claimedBy: String, $parent: ID, $text: String, $blocked: Boolean, $asOf: AsOf, $first: Int!, $after: String) {{
-  tasks(project: $project, statuses: $statuses, type: $type, labels: $labels, priority: $priority, claimedBy: $claimedBy,
-    parent: $parent, text: $text, blocked: $blocked, asOf: $asOf, first: $first, after: $after) {{
-    nodes {{ {FIELDS} }} {PAGE_INFO} }} }}"""
+  tasks(project: $project, statuses: $statuses, type: $type, labels: $labels, priority: $priority,
+    claimedBy: $claimedBy, parent: $parent, text: $text, blocked: $blocked, asOf: $asOf, first: $first,
+    after: $after) {{ nodes {{ {FIELDS} }} {PAGE_INFO} }} }}"""
 UNCLOSED = ["OPEN", "IN_PROGRESS", "BLOCKED", "DEFERRED"]
 
 _LINKS = {

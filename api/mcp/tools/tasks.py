@@ -8,8 +8,9 @@ _WRITTEN = "{ state ids }"
 _READY = f"query($project: String!) {{ nodes: readyTasks(project: $project, first: 20) {{ {_FIELDS} }} }}"
 _LIST = f"""query($project: String!, $statuses: [TaskStatus!], $text: String) {{
   tasks(project: $project, statuses: $statuses, text: $text, first: 50) {{ total nodes {{ {_FIELDS} }} }} }}"""
-_SHOW = f"""query($project: String!, $id: ID!) {{ task(project: $project, id: $id) {{ {_FIELDS} description labels files
-  closeReason parents {{ id title }} children {{ id title status }} facts {{ id text holds }} notes {{ text at }} }} }}"""
+_SHOW = f"""query($project: String!, $id: ID!) {{ task(project: $project, id: $id) {{ {_FIELDS} description labels
+  files closeReason parents {{ id title }} children {{ id title status }}
+  facts {{ id text holds }} notes {{ text at }} }} }}"""
 _ADD = f"mutation($project: String!, $task: TaskInput!) {{ addTask(project: $project, task: $task) {_WRITTEN} }}"
 _UPDATE = f"""mutation($project: String!, $id: ID!, $update: TaskUpdate!) {{
   updateTask(project: $project, id: $id, update: $update) {_WRITTEN} }}"""
