@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+import time
 
 from ..schema.errors import SetupError
 
@@ -88,7 +89,13 @@ def create_private_file(path: str, text: str) -> None:
 
 def replace_private_file(path: str, text: str) -> None:
     """Readers see the old content or the new, also after a crash."""
-    os.replace(_write_draft(path, text), path)
+    draft = _write_draft(path, text)
+    for _ in range(100):
+        try:
+            return os.replace(draft, path)
+        except PermissionError:  # Windows refuses while a reader has the file open.
+            time.sleep(0.01)
+    return os.replace(draft, path)
 
 
 def default_data_folder() -> str:

@@ -6,6 +6,7 @@ import sys
 
 from ...graph.home import Home
 from .state import read_state, take_home
+from .wake import daemon_command
 
 
 def main() -> None:
@@ -14,9 +15,8 @@ def main() -> None:
     parser.add_argument("--lock", type=int, help="an inherited descriptor that holds the home's lock")
     parser.add_argument("--replace", action="store_true", help="first end the running daemon, if it is older")
     arguments = parser.parse_args()
-    # An agent's host ends the descendants of its hooks and MCP servers when it quits.
-    if sys.platform != "win32" and arguments.detach and os.fork():
-        os._exit(0)
+    if arguments.detach:
+        _detach()
     home = Home()
     if arguments.replace and (state := read_state(home)) and state.is_outdated():
         from .control import end_daemon
@@ -28,6 +28,15 @@ def main() -> None:
 
         os.set_inheritable(descriptor, False)
         run(home, descriptor, to_terminal=False)
+
+
+def _detach() -> None:
+    """An agent's host ends the descendants of its hooks and MCP servers when it quits."""
+    if sys.platform != "win32":
+        if os.fork():
+            os._exit(0)
+        # On macOS, system libraries crash in a process that has forked and not started afresh.
+        os.execv(sys.executable, [*daemon_command(), *(given for given in sys.argv[1:] if given != "--detach")])
 
 
 if __name__ == "__main__":

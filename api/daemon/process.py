@@ -7,6 +7,7 @@ import os
 import queue
 import signal
 import socket
+import sqlite3
 import sys
 
 from ...graph import settings
@@ -60,7 +61,8 @@ def _serve(
     state.publish(home)
     make_private(home.path)
     settings.check_all(home)
-    connect(home.outbox_path).close()  # One from a newer release is refused before anything is launched.
+    with contextlib.suppress(sqlite3.Error):
+        connect(home.outbox_path).close()  # One from a newer release is refused before anything is launched.
     state.settings_digest = settings.digest(home)
     own = settings.load(home, Daemon)
     listener = _listen(home, own)

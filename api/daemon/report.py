@@ -1,6 +1,7 @@
 """What `everwhen status` knows. Finding it out starts and wakes nothing."""
 
 import re
+import sqlite3
 from typing import Any
 
 from ...graph.home import Home
@@ -39,7 +40,11 @@ def status_report(home: Home) -> dict[str, Any]:
     except EverwhenError as error:
         report["problem"] = str(error)
     if "pending" not in report:
-        report["pending"], report["parked"] = count_waiting(home)
+        try:
+            report["pending"], report["parked"] = count_waiting(home)
+        except sqlite3.Error as error:
+            problem = f"{home.outbox_path} cannot be read ({error}). Run `everwhen doctor`."
+            report |= {"pending": None, "parked": None, "problem": report["problem"] or problem}
     return report
 
 

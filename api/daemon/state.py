@@ -89,5 +89,5 @@ def _release(version: str) -> list[int]:
 def _remove(path: str) -> None:
     try:  # noqa: SIM105 (contextlib is slow to import)
         os.unlink(path)
-    except FileNotFoundError:
+    except OSError:  # It is gone already, or Windows refuses while a reader has it open.
         pass

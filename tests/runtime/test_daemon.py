@@ -1,5 +1,7 @@
 """The daemon's life, with real processes on the shared Neo4j."""
 
+import dataclasses
+import functools
 import json
 import logging
 import os
@@ -8,11 +10,12 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
-from everwhen.api.daemon import control, lock, logs
+from everwhen.api.daemon import control, keeper, lock, logs
 from everwhen.api.daemon.last_server import allow_private_server
 from everwhen.api.daemon.login_service import login_service
 from everwhen.api.daemon.state import State, read_failure
@@ -20,6 +23,7 @@ from everwhen.api.daemon.wake import wake
 from everwhen.graph.home import Home
 from everwhen.graph.outbox.append import append_observations
 from everwhen.graph.server import ports
+from everwhen.graph.server.probe import answers_a_read
 from everwhen.graph.server.processes import is_alive
 from everwhen.schema.errors import DaemonUnavailable
 from everwhen.schema.version import VERSION
@@ -54,6 +58,12 @@ def test_status_starts_nothing_and_counts_what_waits(make_home, project):
     assert expected.items() <= status.items()
     assert "stopped" in scratch.cli("status").stdout
     assert daemons_of(scratch) == []
+
+
+def test_status_names_an_outbox_that_cannot_be_read(make_home):
+    scratch = make_home(private=True)
+    Path(scratch.home.outbox_path).write_text("This is not a database. " * 10)
+    assert "outbox.sqlite cannot be read" in scratch.json("status")["problem"]
 
 
 def test_status_down_and_logs_do_not_make_a_home(make_home, tmp_path):
@@ -175,6 +185,21 @@ def test_serve_runs_in_the_foreground_on_the_given_address_until_told_to_stop(ma
         finally:
             server.terminate()
     assert server.returncode == 0 and scratch.pid is None
+
+
+@pytest.mark.parametrize("hung", [True, False])
+def test_neo4j_is_restarted_only_when_a_real_read_fails_too(neo4j, tmp_path, monkeypatch, hung):
+    monkeypatch.setattr(keeper, "_SECONDS_DOWN_BEFORE_RESTART", -1)
+    monkeypatch.setattr(keeper, "answers_a_read", functools.partial(answers_a_read, seconds=0.2 if hung else 120))
+    restarts = []
+    with ports.listen(ports.LOOPBACK, 0) as silent:
+        address = (
+            dataclasses.replace(neo4j, uri=f"bolt://{ports.LOOPBACK}:{silent.getsockname()[1]}") if hung else neo4j
+        )
+        server = SimpleNamespace(listening=True, address=address, restart=lambda: restarts.append("restart"))
+        runtime = SimpleNamespace(home=Home(tmp_path), server=server, graph_up=False, idle=True)
+        keeper.Keeper(runtime, State.of_this_process(), idle_seconds=0).look_after()
+    assert bool(restarts) == hung
 
 
 def test_a_pid_that_is_not_everwhens_is_never_signalled():

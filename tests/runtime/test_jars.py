@@ -101,6 +101,23 @@ def test_no_network_and_no_cache_give_one_clear_message(make_home, tmp_path):
     assert scratch.pid is None
 
 
+def test_with_a_full_cache_nothing_asks_the_network(make_home, project):
+    scratch = make_home()
+    if not scratch.json("fetch", "--allow-missing-models")["complete"]:
+        pytest.skip("A model cannot be downloaded here")
+    with ports.listen(ports.LOOPBACK, 0) as proxy:
+        address = f"http://{ports.LOOPBACK}:{proxy.getsockname()[1]}"
+        scratch.env |= dict.fromkeys(("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"), address)
+        scratch.env |= {"no_proxy": "", "NO_PROXY": ""}
+        scratch.cli("fetch")
+        scratch.cli("remember", "We decided to use SQS because it is managed", "--project", project)
+        assert "VECTOR" in scratch.json("recall", "which queue service?", "--project", project)["hits"][0]["lanes"]
+        assert scratch.http().get("/assets/cytoscape.js").headers["content-type"].startswith("text/javascript")
+        proxy.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            proxy.accept()
+
+
 def test_the_lock_gives_each_jar_a_place_of_its_own(home):
     assert len({jar.path(home) for jar in jars.locked_jars()}) == len(jars.locked_jars()) > 100
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import neo4j
@@ -11,10 +12,11 @@ import pytest
 from everwhen.api.daemon.state import read_state
 from everwhen.api.daemon.wake import wake
 from everwhen.graph.outbox.append import append_observations
-from everwhen.graph.server.installation import find_servers
+from everwhen.graph.server.installation import Installation, find_servers
 from everwhen.graph.server.managed import LONGEST_PAUSE_SECONDS, pause_after
 from everwhen.graph.server.processes import is_alive
 from everwhen.schema.drafts import FactDraft
+from everwhen.schema.settings.neo4j import Neo4j
 from support.homes import ScratchHome
 from support.waiting import wait_for
 
@@ -52,6 +54,14 @@ def test_bolt_on_loopback_is_its_only_socket_and_needs_the_password(scratch):
     for auth in (None, ("neo4j", "neo4j")):
         with neo4j.GraphDatabase.driver(bolt["uri"], auth=auth) as driver, pytest.raises(neo4j.exceptions.AuthError):
             driver.verify_connectivity()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It reads the process's memory map")
+def test_the_recorded_start_is_used(scratch):
+    recorded = Installation(scratch.home, Neo4j(), port=0).start_cache
+    if not (recorded and recorded.exists()):
+        pytest.skip("`everwhen fetch` has not recorded one")
+    assert str(recorded.resolve()) in [mapped.path for mapped in psutil.Process(scratch.neo4j_pid).memory_maps()]
 
 
 def test_ten_killed_daemons_leave_one_neo4j(scratch):
@@ -100,7 +110,8 @@ def test_an_idle_daemon_releases_neo4j_and_the_next_request_wakes_it(scratch):
 
 
 def test_down_ends_the_neo4j_of_a_killed_daemon(scratch):
-    kill(scratch.up().pid)
+    assert has_its_fact(scratch)
+    kill(scratch.pid)
     assert scratch.json("down") == {"stopped": True}
     assert find_servers(scratch.home) == []
 
