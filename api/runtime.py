@@ -112,12 +112,10 @@ class Runtime:
     @property
     def starting(self) -> bool:
         """Neo4j is on its way up and nothing is known to be wrong."""
-        worker, server = self._worker, self.server
+        worker = self._worker
         if self.graph.up or worker is None or worker.problem:
             return False
-        if server is None:
-            return not worker.tried_connecting
-        return server.starting or worker.migrating or (server.listening and not worker.has_connected)
+        return worker.awaits_server if self.server else not worker.tried_connecting
 
     @property
     def idle(self) -> bool:

@@ -103,6 +103,15 @@ class Graph:
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         """One statement in one round trip. Fails at once during an outage."""
+        try:
+            return self._read(query, parameters)
+        except Refused as error:
+            # A read sees commits that happen while it runs, such as the erasure of a node that it has reached.
+            if not error.neo4j_code.endswith("EntityNotFound"):
+                raise
+            return self._read(query, parameters)
+
+    def _read(self, query: str, parameters: dict[str, Any]) -> list[Row]:
         self.require_up()
         with self.session(neo4j.READ_ACCESS) as session:
             return _rows(session.run(neo4j.Query(_LANGUAGE + query, timeout=CYPHER_SECONDS), parameters))
@@ -155,7 +164,7 @@ class Graph:
         code = error.code or "" if isinstance(error, Neo4jError) else ""
         message = error.message or "" if isinstance(error, Neo4jError) else str(error)
         if "TransactionTimedOut" in code:
-            return LimitExceeded(f"The query ran past its time limit ({CYPHER_SECONDS} s for a read). Narrow it.")
+            return TimedOut(f"The query ran past its time limit ({CYPHER_SECONDS} s for a read). Narrow it.")
         if "Memory" in code:
             return LimitExceeded(f"Neo4j lacks the memory for this request: {message}")
         if isinstance(error, AuthError) or "AuthenticationRateLimit" in code:
@@ -177,6 +186,10 @@ class Graph:
 
 class WrongCredentials(GraphUnavailable):
     """An outage as far as writes go, but one that will not end by itself."""
+
+
+class TimedOut(LimitExceeded, GraphUnavailable):
+    """The statement or the server may be at fault, so whatever can do without the graph does."""
 
 
 class Refused(EverwhenError):

@@ -44,7 +44,7 @@ class Models:
         self._retry_at = 0.0
         self._loader: threading.Thread | None = None
         self._loading_since = 0.0
-        self._on_network = False
+        self._on_network = self._reembedding = False
         self._loader_lock, self._reranker_lock, self._extractor_lock = (threading.Lock() for _ in range(3))
         self._bulk_threads = BackgroundThreads(min(os.cpu_count() or 1, _MOST_BULK_THREADS), "embed-bulk")
         # Why there is no search by meaning at present.
@@ -108,7 +108,7 @@ class Models:
 
     def begin_loading(self) -> threading.Thread | None:
         with self._loader_lock:
-            done = self._embedder and (self._claimed or not self._graph.up)
+            done = self._embedder and (self._claimed or self._reembedding or not self._graph.up)
             if self.settings.enabled and not done and not self.loading and time.monotonic() >= self._retry_at:
                 self._loading_since = time.monotonic()
                 self._loader = threading.Thread(target=self._load, name="load-models", daemon=True)
@@ -144,12 +144,14 @@ class Models:
             raise SetupError("Embedding is switched off. Set [embedding] enabled = true first.")
         self._graph.require_up()
         embedder = self._embedder = self._embedder or Embedder(self._home.cache, self.settings)
-        self._claimed, self._retry_at = False, float("inf")
+        self._reembedding = True
         try:
+            self._wait_for(self._loader, _WRITE_WAITS_SECONDS)
+            self.store_changed()
             clear_vectors(self._graph, embedder.name, len(embedder.query("dimensions")))
             self._claim(embedder)
         finally:
-            self._retry_at = 0.0
+            self._reembedding = False
 
     def _wait_for(self, loader: threading.Thread | None, patience_seconds: float) -> None:
         if loader:

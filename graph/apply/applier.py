@@ -11,7 +11,7 @@ from typing import Any
 from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
 from ...schema.events import Event
 from ..backend import Backend
-from ..database import Refused
+from ..database import Refused, TimedOut
 from ..outbox.connection import QUEUED
 from ..outbox.lanes import next_live, next_slow
 from ..outbox.store import Outcome
@@ -71,9 +71,15 @@ class Applier:
     def reembed(self) -> int:
         """Returns how many passages now wait for a vector."""
         self._backend.models.reembed()
-        waiting = self.missing_vectors = count_missing_vectors(self._backend.graph)
-        self.recheck_vectors()
+        waiting = self.recount_vectors()
         self.nudged.set()
+        return waiting
+
+    def recount_vectors(self) -> int:
+        """So that they count as pending before the applier has come to them."""
+        enabled = self._backend.models.settings.enabled
+        waiting = self.missing_vectors = count_missing_vectors(self._backend.graph) if enabled else 0
+        self.recheck_vectors()
         return waiting
 
     @contextmanager
@@ -116,9 +122,9 @@ class Applier:
     def _apply(self, events: Sequence[Event], prepared: Any = None) -> None:
         try:
             recorded = apply_batch(self._backend, events, prepared)
-        except (GraphUnavailable, sqlite3.OperationalError):
-            raise
         except Exception as error:  # Whatever is wrong with one event must not hold up the rest.
+            if isinstance(error, GraphUnavailable | sqlite3.OperationalError) and not isinstance(error, TimedOut):
+                raise
             if len(events) == 1:
                 self._refuse(events[0], error)
             else:

@@ -88,7 +88,7 @@ def _create(write: Write, owner_pattern: str, entries: Sequence[tuple[str, Row, 
 
 
 def count_missing_vectors(graph: Graph) -> int:
-    return int(graph.read("MATCH (p:Passage {lacks_vector: true}) RETURN count(p) AS missing")[0]["missing"])
+    return int(graph.administer("MATCH (p:Passage {lacks_vector: true}) RETURN count(p) AS missing")[0]["missing"])
 
 
 def fill_missing_vectors(backend: Backend) -> int:

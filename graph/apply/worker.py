@@ -49,7 +49,7 @@ class Worker:
         self._last_failure = ""
         self.tried_connecting = False
         self.has_connected = False
-        self.migrating = False
+        self._migrating = False
         self.busy = True
         # What stands in the way that waiting will not cure.
         self.problem: str | None = None
@@ -86,9 +86,10 @@ class Worker:
                 self._pause(_SETUP_PAUSE_SECONDS)
             except Exception as error:
                 self._note(error)
+                if self.awaits_server:
+                    pause_seconds = _FIRST_PAUSE_SECONDS
                 self._pause(pause_seconds)
-                if self.has_connected or not self._backend.graph.address.managed:
-                    pause_seconds = min(pause_seconds * 2, _LONGEST_PAUSE_SECONDS)
+                pause_seconds = min(pause_seconds * 2, _LONGEST_PAUSE_SECONDS)
 
     def _turn(self) -> None:
         if not self._backend.graph.up:
@@ -103,6 +104,12 @@ class Worker:
             self._forget_again(then=DONE)
         self.busy = False
         self._applier.nudged.wait(_POLL_SECONDS)
+
+    @property
+    def awaits_server(self) -> bool:
+        """The managed Neo4j is on its way up, and nothing has gone wrong with it."""
+        server = self._server()
+        return bool(server and (server.starting or self._migrating or (server.listening and not self.has_connected)))
 
     @property
     def refilling(self) -> bool:
@@ -139,7 +146,7 @@ class Worker:
             reconcile(self._backend, self._pulse)
             self._refill_stage = self._backend.outbox.meta(REFILL_STAGE, DONE)
             self._backend.models.store_changed()
-            self._applier.recheck_vectors()
+            self._applier.recount_vectors()
             self._applier.stalled = self.problem = None
             graph.up = self.has_connected = True
         except Refused as error:
@@ -156,12 +163,12 @@ class Worker:
         except MigrationNeeded as needed:
             if server is None:
                 raise
-            self.migrating, self._watchdog.connecting_since = True, None
+            self._migrating, self._watchdog.connecting_since = True, None
             try:
                 back_up_before_migrating(self._backend.home, server, needed.stored_format)
                 migrate(graph)
             finally:
-                self.migrating = False
+                self._migrating = False
             open_store(graph)
 
     def _probe(self) -> None:

@@ -57,8 +57,14 @@ def _unmirrored(backend: Backend, after: int, condition: str, most: int, *parame
 def _take_in(backend: Backend, cursor: str, condition: str, before: int) -> bool:
     """One pass. False when there was nothing to take."""
     fallback = backend.fallback
-    events = _unmirrored(backend, fallback.cursor(cursor), f"{condition} AND position < ?", _EVENTS_PER_PASS, before)
+    taken = fallback.cursor(cursor)
+    last = min(backend.outbox.select("SELECT coalesce(max(position), 0) FROM events")[0][0], before - 1)
+    if taken >= last:
+        return False
+    events = _unmirrored(backend, taken, f"{condition} AND position <= ?", _EVENTS_PER_PASS, last)
     if not events:
+        with fallback.open() as sql:
+            set_cursor(sql, cursor, last)
         return False
     erasing = next((index for index, event in enumerate(events) if event.kind in _ERASING), None)
     if erasing is not None:

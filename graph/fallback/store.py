@@ -37,7 +37,8 @@ PRAGMA user_version = {_FORMAT};
 COMMIT;
 """
 # These change or add records without giving them a new recorded time.
-_REWRITING = ("finish_restore", "move_project", "replace_records", "consolidate")
+_MOVING = ("finish_restore", "move_project")
+_REWRITING = ("replace_records", "consolidate", "undo_consolidation", "reextract")
 _SEARCHED = ("title", "author", "text", "reason", "predicate")
 
 log = logging.getLogger(__name__)
@@ -101,9 +102,14 @@ class Fallback:
         return int(self.select("SELECT coalesce(max(value), 0) FROM cursors WHERE name = ?", name)[0][0])
 
     def note_applied(self, events: Sequence[Event], recorded_at: int) -> None:
-        self.wanted.add(events[0].body["into"] if events[0].kind == "move_project" else events[0].project)
-        if events[0].kind in _REWRITING:
+        kind, project = events[0].kind, events[0].project
+        self.wanted.add(events[0].body["into"] if kind == "move_project" else project)
+        if kind in _MOVING:
             self.reload_all()
+        elif kind in _REWRITING:
+            with self.open() as sql:
+                self.generation += 1
+                mark_stale(sql, [project])
 
     def reload_all(self) -> None:
         """Have every project copied afresh. Until then the old copy answers."""

@@ -66,9 +66,15 @@ class Outbox:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock, self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield self._connection
+        with self._lock:
+            delivered_through = self.delivered_through
+            try:
+                with self._connection:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    yield self._connection
+            except BaseException:
+                self.delivered_through = delivered_through
+                raise
 
     def meta(self, key: str, default: Any = None) -> Any:
         rows = self.select("SELECT value FROM meta WHERE key = ?", key)

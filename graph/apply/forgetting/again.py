@@ -12,6 +12,7 @@ from ...outbox.append import now
 from .. import erasers
 from ..batch import apply_batch, tick
 from .erase import MARK
+from .purge import purge_outbox
 
 _PER_PASS = 1_000
 _BURY = """
@@ -27,6 +28,7 @@ log = logging.getLogger(__name__)
 
 
 def forget_again(backend: Backend) -> None:
+    purge_outbox(backend)
     labels = ["Observation", "Assertion"]
     labels += [label for module in modules_of(erasers) for label in getattr(module, "LABELS", ())]
     lookups = " UNION ALL ".join(f"MATCH (n:{label} {{id: row[0]}}) RETURN n" for label in labels)
