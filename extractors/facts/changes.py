@@ -44,8 +44,8 @@ _GONE = (
 _REMOVALS = [
     pattern(
         rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of
-        |rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out|(?:mov|migrat
-        |switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)"""
+        |rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out
+        |(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)"""
     ),
     pattern(rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?"),
 ]

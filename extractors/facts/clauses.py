@@ -9,18 +9,19 @@ _FILLER = pattern(
     r"""(?:(?:ok(?:ay)?|so+|yeah|yep|yes|yup|nope|right|alright|well|hm+|oh|ah|btw|fyi|psa|also|and|but|anyway
     |actually|basically|cool|great|good|nice|thanks|sure|hey|please|pls|plus|then|first|second|third|finally
     |however|though|by the way|sorry|heads[ -]up|just so you know|for the record|for context|for reference
-    |as discussed|in short|in other words|good news|i think(?= we should (?!be |have ))|you(?:'re
-    | are) (?:absolutely )?right|(?:remember|note|keep in mind|be aware)(?: that)?|(?:no|wait|done
-    |(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context
+    |as discussed|in short|in other words|good news|i think(?= we should (?!be |have ))
+    |you(?:'re| are) (?:absolutely )?right|(?:remember|note|keep in mind|be aware)(?: that)?
+    |(?:no|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context
     |\d{1,2})(?= ?[,:!—–-]))(?:[\s,:!.—–]+(?:- )?|$))+"""
 )
-_REASON_WORD = r"""because of|because|bc|b/c|cuz|coz
+_REASON_WORD = r"""because of|because|bc|b/c|cuz|coz|'cause
     |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<!s )cause|due to
     |given that|so that|to avoid|to prevent|in order to|otherwise"""
 _BREAK = pattern(
-    rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody|the (?!last|start|end
-    |beginning)))|as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s|(?P<joint>; | [—–] ?|—
-    | --? |: |, (?:and |but |so |which |since |as )?| but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
+    rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody
+    |the (?!last|start|end|beginning)))|as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s
+    |(?P<joint>; | [—–] ?|—| --? |: |, (?:and |but |so |which |since |as )?
+    | but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
     | (?=(?:can|could|would|will) (?:you|u)\b|let me know\b))"""
 )
 _CLAUSE_OPENING = pattern(
@@ -88,7 +89,7 @@ def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
     return [*pieces, (start, len(sentence), joint, explains)]
 
 
-_PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|coz|cause|since|as|given that)$")
+_PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|coz|'?cause|since|as|given that)$")
 _ENDS_IN_TAG = pattern(r"(?:right|no|yes|correct|ok|okay|thanks|please|sorry|agreed)\W*")
 
 

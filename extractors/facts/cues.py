@@ -13,9 +13,9 @@ from .wording import masked, pattern, says, word_set
 
 _POINTS_BACK = pattern(
     r"""^(?:it(?! turn| was (?:decided|agreed))|its|this(?! (?:repo|project|codebase|service|package|library))
-    |that|these|those|they|both|which|there|here|same|one (?:of|is|more|thing)|each (?:one|is|of)|the (?:same
-    |other|first|second|last|latter|former|rest|above)|your|my(?! pref))\b|\b(?:above|below|here|option \w
-    |(?:step|phase|pass|commit|finding|item|lines?) #?\d+)\b|\b(?:the|an?|of|and)$"""
+    |that|these|those|they|both|which|there|here|same|one (?:of|is|more|thing)|each (?:one|is|of)
+    |the (?:same|other|first|second|last|latter|former|rest|above)|your|my(?! pref))\b
+    |\b(?:above|below|here|option \w|(?:step|phase|pass|commit|finding|item|lines?) #?\d+)\b|\b(?:the|an?|of|and)$"""
 )
 _VAGUE_OBJECT = pattern(
     r"""\b(?:it|this|that|them|these|those|so|both|all|(?:this|that|first|second|last) one|[A-D]
@@ -71,8 +71,8 @@ _CUES = (
         0.85,
         pattern(
             r"""^(?:we|i|the team) (?:have |all |finally |eventually )?(?:decided|agreed|chose|opted|settled on
-            |went with|concluded)\b|^(?:it was|we are) (?:decided|agreed|going with|sticking with)\b|^(?:the
-            |our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours|made)"""
+            |went with|concluded)\b|^(?:it was|we are) (?:decided|agreed|going with|sticking with)\b
+            |^(?:the|our) (?:\w+ )?(?:decision|choice) (?:is|was) (?!either|between|yours|made)"""
         ),
     ),
     Cue(
@@ -82,8 +82,8 @@ _CUES = (
         pattern(
             rf"""^(?:let us|we will|we should|i would(?= go with| keep
             | stick)) (?:also |just |not |only |rather |then )?(?:{_SETTLING}|go with|call|name|rename|stick|stay
-            |switch|migrate|adopt|drop|standardi[sz]e|support|put|split|move|make \S+(?: \S+)? (?:the default
-            |optional|required)|do the)\b|^go with\b"""
+            |switch|migrate|adopt|drop|standardi[sz]e|support|put|split|move
+            |make \S+(?: \S+)? (?:the default|optional|required)|do the)\b|^go with\b"""
         ),
         _by_person,
         least_words=2,
@@ -99,7 +99,10 @@ _CUES = (
         "ruled out",
         FactKind.DECISION,
         0.65,
-        pattern(r"^(?:let us not|we (?:will|do) not(?! have| know| see| get| seem)|we are not going to) \w+ "),
+        pattern(
+            r"""^(?:let us not|we (?:will|do) not(?! have| know| see| get| seem)
+            |we are not (?:going to|(?!seeing|getting)\w+ing)) \w+ """
+        ),
         _by_person,
         least_words=2,
     ),
@@ -133,9 +136,9 @@ _CUES = (
         0.8,
         pattern(
             r"""^(?:i|we) (?:would |really |much |generally |usually |always |strongly |personally )*(?:prefer
-            |rather|hate|dislike|(?:do not|never) (?:really )?(?:like|care (?:about|for)|want(?! to (?:do|know
-            |see)))|like (?:\w+ ){1,4}(?:better|more than)|(?<!would )like (?:to|my|when)|(?:want
-            |like) (?:you to )?(?:always|never|all|every|\S+(?: \S+){0,3} to (?:be|stay|remain)))\b
+            |rather|hate|dislike|(?:do not|never) (?:really )?(?:like|care (?:about|for)
+            |want(?! to (?:do|know|see)))|like (?:\w+ ){1,4}(?:better|more than)|(?<!would )like (?:to|my|when)
+            |(?:want|like) (?:you to )?(?:always|never|all|every|\S+(?: \S+){0,3} to (?:be|stay|remain)))\b
             |^my preference\b|^prefer\b"""
         ),
         _by_person,
@@ -146,8 +149,8 @@ _CUES = (
         FactKind.RULE,
         0.8,
         pattern(
-            r"""^(?:(?:when|whenever|before|after|in|for|on)\b[^,]+, )?(?:(?:we|you) )?(?:(?:should|must) )?
-            (?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
+            r"""^(?:(?:when|whenever|before|after|in|for|on)\b[^,]+, )?(?:(?:we|you) )?(?:(?:should
+            |must) )?(?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
         ),
         least_words=2,
     ),
@@ -156,11 +159,11 @@ _CUES = (
         FactKind.RULE,
         0.75,
         pattern(
-            r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention|(?:our
-            |the) (?:convention|policy|rule) is)\b|^(?:make sure|remember|be sure) (?:to|you) always\b
+            r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention
+            |(?:our|the) (?:convention|policy|rule) is)\b|^(?:make sure|remember|be sure) (?:to|you) always\b
             |^(?:whenever|every time|each time) you\b|^(?!i |we )(?:do not )?\w+ .*\b(?:after|before|for
-            |on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b|^(?:do not
-            |stop) (?:us|add|commit|put|creat|writ|includ|mention|push|hardcod|mock
+            |on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b
+            |^(?:do not|stop) (?:us|add|commit|put|creat|writ|includ|mention|push|hardcod|mock
             |leav)\w* (?!the |this |that |it |any(?:thing)? |yet)"""
         ),
         _by_person,
@@ -171,9 +174,9 @@ _CUES = (
         FactKind.RULE,
         0.7,
         pattern(
-            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b| be (?:a|the|some
-            |\w+ing)\b)|should (?:never|always|only|not)|(?:is|are) (?:not allowed|mandatory)|(?:has|have
-            |needs?) to (?:always|stay|remain))\b"""
+            r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b
+            | be (?:a|the|some|\w+ing)\b)|should (?:never|always|only|not)|(?:is|are) (?:not allowed|mandatory)
+            |(?:has|have|needs?) to (?:always|stay|remain))\b"""
         ),
     ),
     Cue(
@@ -190,9 +193,9 @@ _CUES = (
         0.75,
         pattern(
             r"""\b(?:turns? out|turned out|lessons? learn\w+|gotcha|the (?:trick|catch) (?:is|was)
-            |learned (?:that|the hard way)|root cause (?:is|was)|(?:was|is|were|are) caused by|the (?:workaround
-            |culprit|cause) (?:is|was)|the fix was|the (?:problem|issue|bug) was (?:that|in)|(?:crash|error
-            |failure|bug|leak|hang|flake|slowdown)(?:e?s)? (?:came|comes?) from)\b"""
+            |learned (?:that|the hard way)|root cause (?:is|was)|(?:was|is|were|are) caused by
+            |the (?:workaround|culprit|cause) (?:is|was)|the fix was|the (?:problem|issue|bug) was (?:that|in)
+            |(?:crash|error|failure|bug|leak|hang|flake|slowdown)(?:e?s)? (?:came|comes?) from)\b"""
         ),
         least_words=4,
     ),
@@ -201,8 +204,8 @@ _CUES = (
         FactKind.LESSON,
         0.6,
         pattern(
-            r"""^the (?:real |actual |underlying )?(?:problem|issue|bug|reason) (?:is|was) (?!that (?:i|we can
-            |the tests?)\b)"""
+            r"""^the (?:real |actual |underlying )?(?:problem|issue|bug|reason) (?:is
+            |was) (?!that (?:i|we can|the tests?)\b)"""
         ),
         _named,
         least_words=5,
@@ -278,13 +281,21 @@ _CUES = (
         FactKind.DECISION,
         0.55,
         pattern(
-            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |those |these |going|in mind|track
-            |me |your |my |the (?:same|existing|\S+ tool))|(?:add|make
-            |introduce) \S+(?: \S+)? (?:as an? |the default))(?!.*\b(?:first|then|next|now|to (?:see|check|find
-            |verify|test))\b)"""
+            rf"""^(?:just )?(?:(?:{_SETTLING}) (?!it |this |that |them |those |these |on |up |going|in mind|track
+            |me |your |my |the (?:same|existing|\S+ tool))
+            |(?:add|make|introduce) \S+(?: \S+)? (?:as an? |the default))(?!.*\b(?:first|then|next|now
+            |to (?:see|check|find|verify|test|select|open|run|switch|try))\b)"""
         ),
         lasting.instructs,
         least_words=4,
+        parsed=True,
+    ),
+    Cue(
+        "explained behaviour",
+        FactKind.FACT,
+        0.55,
+        pattern(""),
+        lambda words, setting: setting.explained and lasting.describes(words, setting),
         parsed=True,
     ),
     Cue(
@@ -301,12 +312,13 @@ _CUES = (
 )
 _LABELS = {
     FactKind.DECISION: pattern(
-        r"""(?:the |our )?(?:\w+ )?(?:decision|choice)(?: is| was)?|decided|change (?:in|of) plans?|new plan
-        |(?:behaviou?r|breaking) change"""
+        r"""(?:the |our )?(?:\w+ )?(?:decision|choice)(?: is| was)?|decided|resolution|verdict
+        |change (?:in|of) plans?|new plan|(?:behaviou?r|breaking) change"""
     ),
     FactKind.RULE: pattern(r"(?:new |general |house )?rule(?: of thumb)?|convention|policy|invariant|constraint"),
     FactKind.LESSON: pattern(
-        r"(?:the )?root cause(?: is| was)?|lessons?(?: learn\w+)?|gotcha|caveat|pitfall|til|workaround"
+        r"""(?:the )?root cause(?: is| was)?|lessons?(?: learn\w+)?|gotcha|caveat|pitfall|til|(?:key )?takeaway
+        |(?:i )?found the (?:cause|bug|problem|issue|hang|leak|culprit)|workaround"""
     ),
     FactKind.PREFERENCE: pattern(r"(?:my )?preference"),
 }

@@ -20,37 +20,38 @@ SPREADING = (QUESTION, REQUEST, SUPPOSITION, HEARSAY)
 _DOUBTS = {
     REQUEST: pattern(r"^(?:(?:can|could|would|will) (?:you|u)|let me know|tell me|show me|explain|help me)\b"),
     QUESTION: pattern(
-        r"""^(?:(?:why|how|what|which|who|where)\b(?! we (?:decided|learned))|when (?:do|does|did|is|are|will
-        |should)\b|(?:is|are|was|were|does|did|should|shall|could|would|can|has) (?!not )(?!be )|any (?:idea
-        |reason|chance)|question\b|(?:do|have|will)(?: not)? (?:we|i|you|they|the \w+ (?:still|use|run))\b
-        |want me|anyone\b|thoughts\b)"""
+        r"""^(?:(?:why|how|what|which|who|where)\b(?! we (?:decided|learned))
+        |when (?:do|does|did|is|are|will|should)\b|(?:is|are|was|were|does|did|should|shall|could|would|can
+        |has) (?!not )(?!be )|any (?:idea|reason|chance)|question\b
+        |(?:do|have|will)(?: not)? (?:we|i|you|they|the \w+ (?:still|use|run))\b|want me|anyone\b|thoughts\b)"""
     ),
     SUPPOSITION: pattern(
-        r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say|let us (?:say|assume|suppose|pretend
-        |try|evaluate|consider|explore|compare|discuss)|pretend|in case|either|or|alternatively|ideally|try
-        |trying|consider|evaluate|investigate|compare|check|verify|confirm|ask|what if|todo|idea|proposal
-        |suggestion|for example|in (?:the|this|that|an?|your) (?:example|tutorial|article)|for instance|e\.g
-        |example|plan|[A-D][.)]|(?:the )?(?:plan|goal|idea) (?:is|was))\b|\b(?:maybe|perhaps|possibly|probably
-        |presumably|hypothetical\w*|in theory|might|may|could|whether|not sure|unsure|unclear|wonder\w*
+        r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say
+        |let us (?:say|assume|suppose|pretend|try|evaluate|consider|explore|compare|discuss)|pretend|in case
+        |either|or|alternatively|ideally|try|trying|consider|evaluate|investigate|compare|check|verify|confirm
+        |ask|what if|todo|idea|proposal|suggestion|for example
+        |in (?:the|this|that|an?|your) (?:example|tutorial|article)|for instance|e\.g|example|plan|[A-D][.)]
+        |(?:the )?(?:plan|goal|idea) (?:is|was))\b|\b(?:maybe|perhaps|possibly|probably|presumably
+        |hypothetical\w*|in theory|might|may|could|whether|not sure|unsure|unclear|wonder\w*
         |thinking (?:about|of)|considering|considered|evaluating|debating|tempted|propos(?:ed|es?|ing|al)
-        |suggest(?:ed|ing)|would(?! (?:rather|prefer|go with|keep|stick|like))|option [A-Z\d]|(?:an|another|one
-        |other) (?:option|alternative|idea|approach)|(?:I|we) (?:think(?! we should (?!be |have ))|thought|guess
-        |believe|assume|suspect|hope|wish|feel|recommend|suggest|wanted|tried|almost|nearly)|(?:plan|plans
-        |planning|planned|hoping|looking) to|some ?day|at some point|one day|eventually|down the (?:road|line)
-        |next (?:quarter|year|sprint)|seems?|appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc
-        |supposed to)\b"""
+        |suggest(?:ed|ing)|would(?! (?:rather|prefer|go with|keep|stick|like))|option [A-Z\d]
+        |(?:an|another|one|other) (?:option|alternative|idea|approach)
+        |(?:I|we) (?:think(?! we should (?!be |have ))|thought|guess|believe|assume|suspect|hope|wish|feel
+        |recommend|suggest|wanted|tried|almost|nearly)|(?:plan|plans|planning|planned|hoping|looking) to
+        |some ?day|at some point|one day|eventually|down the (?:road|line)|next (?:quarter|year|sprint)|seems?
+        |appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc|supposed to)\b"""
     ),
     HEARSAY: pattern(
         r"""\b(?:said|says|claims?|claimed|told me|wrote|according to|I (?:heard|read)|rumou?r|apparently
         |used to (?:use|be|run|have)|(?:my|our|a) (?:last|previous|old|former) (?:job|company|team|employer
-        |project))\b|^(?:they|he|she|someone|somebody|people|everyone|(?:an?other|other|the other|most|many
-        |some) (?:\w+ )?(?:teams?|projects?|compan(?:y|ies)|people|folks|repos?)|their|previously|originally
-        |back then|formerly)\b|^_+$"""
+        |project))\b|^(?:they|he|she|someone|somebody|people|everyone
+        |(?:an?other|other|the other|most|many|some) (?:\w+ )?(?:teams?|projects?|compan(?:y|ies)|people|folks
+        |repos?)|their|previously|originally|back then|formerly)\b|^_+$"""
     ),
     PROGRESS: pattern(
-        r"""^(?:(?:now|next|then),? )?(?:let me|I (?:will|am|need|want to|can|see|found|checked|ran|have (?:not
-        |to)|did not|do not see)|(?:still )?(?:looking|checking|running|working|reading|waiting|investigating
-        |testing)|here is|you (?:can|should) (?:now )?see)\b"""
+        r"""^(?:(?:now|next|then),? )?(?:let me|I (?:will|am|need|want to|can|see|found(?! the \w+$)|checked|ran
+        |have (?:not|to)|did not|do not see)|(?:still )?(?:looking|checking|running|working|reading|waiting
+        |investigating|testing)|here is|you (?:can|should) (?:now )?see)\b"""
     ),
     PASSING: pattern(
         r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time

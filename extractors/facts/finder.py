@@ -24,6 +24,8 @@ from .wording import as_sentence, masked, pattern, says
 
 FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
 _SCANNED_CHARS = 20_000
+# Only in a message this short is a plain declarative likely to be its point.
+_TERSE_CHARS = 200
 _CANDIDATES_PER_TEXT = 80
 # A longer message is mostly something pasted.
 _DELIBERATE_CHARS = 600
@@ -32,7 +34,9 @@ _PARSED_PER_FACT = 2
 _WEAK = 0.55
 _ABOUT_PER_FACT = 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
+_PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _MAY_HAVE_VALUE = pattern(r"\b(?:is|are|to|port) \d|\b(?:prefer|no more|always|never|lives in|we )\b")
+_PERSONAL = pattern(r"^(?:it|he|she|they|that|those|there|here|thanks?|so|just)\b|\b(?:i|me|my|you|your)\b")
 _ENGLISH_LETTERS = re.compile(r"[A-Za-z_]")
 
 
@@ -183,8 +187,19 @@ class FactFinder:
 def _worth_parsing(draft: ObservationDraft, readings: Sequence[Reading]) -> Iterator[Reading]:
     """The parse is most of the cost, and a long reply yields only a few facts however much of it is parsed."""
     read = (each for each in readings if each.skipped is None)
-    wanted = (each for each in read if each.setting.deliberate or cues.needs_parse(each.dates.words, each.setting))
+    terse = len(draft.text) <= _TERSE_CHARS
+    wanted = (
+        each
+        for each in read
+        if (terse and _may_be_plain_statement(each)) or cues.needs_parse(each.dates.words, each.setting)
+    )
     return islice(wanted, _PARSED_PER_FACT * FACTS_PER_TEXT.get(draft.role, 0))
+
+
+def _may_be_plain_statement(reading: Reading) -> bool:
+    words = reading.dates.words
+    exclaimed = reading.sentence.text.endswith("!")
+    return reading.setting.deliberate and words.count(" ") > 1 and not exclaimed and not says(_PERSONAL, words)
 
 
 def _is_english(text: str) -> bool:
@@ -214,6 +229,12 @@ def _claims(reading: Reading) -> list[Claim]:
     if label and not setting.by_agent:
         setting = replace(setting, deliberate=True)
     if (label or _may_have_triple(reading)) and (claims := triples.read(words, setting)):
+        if (
+            says(_PLANNED, words)
+            and reading.dates.valid_from is None
+            and any(claim.withdraws or claim.rule == "switch" for claim in claims)
+        ):
+            return [Claim("planned", FactKind.DECISION, 0.7)]  # Until it is done, the old state holds.
         return [replace(claim, kind=label) for claim in claims] if label else claims
     if label and reading.clause.joint in (":", "—", "-") and cues.stands_alone(words, least_words=3):
         return [Claim("announced", label, 0.8, whole_sentence=label == FactKind.LESSON)]

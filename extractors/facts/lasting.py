@@ -19,23 +19,26 @@ _FLEETING_VERBS = word_set(
     open leave matter keep crash succeed lack duplicate mention describe assert become match belong include
     contain read"""
 )
+# For when there is no parse.
+_HABITS = word_set("deploy release ship sign squash rebase pin vendor review publish tag version test lint mock log")
 _FOR_THE_MOMENT = pattern(r"\b(?:still|already|just|somehow|suddenly|currently|correctly|i|me|my|again|too|all set)\b")
 _EXPECTS = pattern(r"\bshould (?:already|still|then|have|all)\b|\b(?:now|you)\b")
 # A finding at a line of today's code is about to be fixed.
 _POINTS_AT_CODE = pattern(r"\.\w+:~?\d+|\blines? \d+|\.md\b|\bTest\w+|\btest_\w+")
 _PRESENT_PASSIVE = pattern(
-    r"""(?P<subject>(?:\S+ ){0,4}?\S+) (?:is|are) (?:always |only |now )?(?:\w+[ -])?
-    (?P<verb>\w{2,}ed|kept|built|written|sent|run)\b"""
+    r"""(?P<subject>(?:\S+ ){0,4}?\S+) (?:is|are) (?:always |only |now )?(?:\w+[ -])?(?P<verb>\w{2,}ed|kept|built
+    |written|sent|run)\b"""
 )
 _STATUS = pattern(
-    r"""fixed|finished|completed|merged|failed|passed|pushed|committed|updated|resolved|addressed|confused|stuck|messed
-    |screwed|closed|added|removed|changed|needed|expected|related|implemented|duplicated|truncated|outdated|rendered
-    |displayed|busted|blocked|titled"""
+    r"""fixed|finished|completed|merged|failed|passed|pushed|committed|updated|resolved|addressed|confused|stuck
+    |messed|screwed|closed|added|removed|changed|needed|expected|related|implemented|duplicated|truncated
+    |outdated|rendered|displayed|busted|blocked|titled"""
 )
 _DEFINES = pattern(
-    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|bad|mess|problem|issue|bug|same
-    |one|right|wrong)\b)|only |not (?:supported|thread|safe|available)|\w+-\w+|experimental|deprecated|optional
-    |required|public|private|internal|stateless|immutable|idempotent|generated|preferred|case|best)"""
+    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|great|nice|cool|awesome|amazing
+    |fun|big|huge|lot|best|perfect|bad|mess|problem|issue|bug|same|one|right|wrong)\b)
+    |only |not (?:supported|thread|safe|available)|\w+-\w+|experimental|deprecated|optional|required|public
+    |private|internal|stateless|immutable|idempotent|generated|preferred|case|best)"""
 )
 # Without a parse: a name, then a verb in the third person.
 _NAME_THEN_VERB = pattern(r"^(?:the )?\S+ (?:only |always |never |now )?(?:\w+-)?(?!is|was|has|does)[a-z]{2,}s \S")
@@ -55,10 +58,20 @@ def is_passing(words: str, setting: Setting) -> bool:
 def is_habit(words: str, shape: Shape | None) -> bool:
     """ "We vendor dependencies" is how things are done. "We need a test" is not."""
     speaker, verb, *_ = (*words.lower().split(), "", "")
-    if speaker != "we" or verb in _FLEETING_VERBS | {"are", "need", "call", "use", "lose", "hit"}:
+    if speaker != "we" or verb in _FLEETING_VERBS | {
+        "are",
+        "need",
+        "call",
+        "use",
+        "lose",
+        "hit",
+        "love",
+        "enjoy",
+        "hope",
+        "wish",
+    }:
         return False
-    # The parser takes a rare verb for a noun, but knows a past tense or a helper when it sees one.
-    return shape.present and shape.written == verb if shape else not verb.endswith(("ed", "t", "ld", "ll", "n"))
+    return shape.present and shape.written == verb if shape else verb in _HABITS
 
 
 def prescribes(words: str, setting: Setting) -> bool:

@@ -24,14 +24,14 @@ _WHOLE_PROJECT = pattern(
     r"(?:we|i|you|us|here|team|everything|(?:this )?(?:repo|repository|monorepo|project|codebase|code base))?"
 )
 _POINTING = pattern(
-    r"""\b(?:it|^its|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something
-    |anything|nothing|same|other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
+    r"""\b(?:it|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something|anything
+    |nothing|same|other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
 )
 # A noun phrase with one of these in it is really a clause.
 _CLAUSAL = pattern(
     r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but
-    |because|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)|^(?:and
-    |or)\b|\b(?:and|or)$"""
+    |because|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)
+    |^(?:and|or)\b|\b(?:and|or)$"""
 )
 _ENVIRONMENTS = {
     "prod": "production", "production": "production", "staging": "staging", "dev": "development",
@@ -168,7 +168,7 @@ class Phrases:
     def scope(self, subject: str, tail: str = "", use: Use | None = None) -> Scope | None:
         """Every word that narrows a statement goes into its subject or a qualifier, so unlike ones stay apart."""
         phrases = prepositional(subject) + sorted(prepositional(tail), key=lambda each: each[0] != "in")
-        if not all(is_noun_phrase(phrase) for _, phrase in phrases):
+        if subject.lower().startswith("its ") or not all(is_noun_phrase(phrase) for _, phrase in phrases):
             return None
         cues = _cues(use)
         subjects, qualifiers, restated = [], [], []

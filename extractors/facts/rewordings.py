@@ -5,7 +5,7 @@ from .wording import parts, pattern
 _CHANGE = "migration|switch|move|port|upgrade|transition|cutover"
 _WE = "(?:we |i )?(?:have |are )?"
 _REWORDINGS = (
-    (pattern(r"(?P<old>\S+) ?(?:->|=>|→) ?(?P<new>.+)"), "switch from {old} to {new}"),
+    (pattern(r"(?P<old>[\w.-]+) ?(?:->|=>|→) ?(?P<new>[^/]+)"), "replace {old} with {new}"),
     (pattern(rf"{_WE}(?:finished|completed|done) (?P<rest>(?:migrat|mov|switch|port|replac)ing .+)"), "we {rest}"),
     (pattern(rf"""(?:the )?(?P<what>.+? )??(?:{_CHANGE}) (?P<ends>(?:from|to) .+) (?:is|was) (?:done|completed?
     |finished|live)"""), "we moved {what}{ends}"),

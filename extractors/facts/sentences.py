@@ -17,7 +17,8 @@ _NOT_PROSE = re.compile(
     r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎@]|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s
         |\d+[→:|]\s*\D{0,1}\s{2}|\d{4}[-/]\d\d[-/]\d\d[ T]\d
         |(?i:error|fatal|panic|warning|warn|traceback|remote|debug|info|hint|usage)\b\s*[:(\[]|\w+(?:Error|Exception):
-        |[\w./-]+\.\w+:\d+[:\s]|at\s\S+\s\(|-\s\[\s\])|\t|\s{4,}(?![\s*+\d-])|.*(?:[{}]|\);|\s=>|\s:=\s.*)\s*$""",
+        |[\w./-]+\.\w+:\d+(?::|\s(?![—–-]))|at\s\S+\s\(|-\s\[\s\])|\t|\s{4,}(?![\s*+\d-])|.*(?:[{}]|\);|\s=>
+        |\s:=\s.*)\s*$""",
     re.VERBOSE,
 )
 _HEADING = re.compile(r"\s*#{1,6}\s|\s*\*\*[^*]+\*\*:?\s*$")

@@ -20,43 +20,41 @@ _IDLE = pattern(
     r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely
     |fully|basically|definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all
     |altogether|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)
-    |this (?:week|month)$|over the weekend|a while (?:ago|back)|earlier(?! \w)|(?:after|following) (?:the|that|last|a
-    |our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting|postmortem|retro|upgrade|migration
-    |benchmarks?|feedback)$)\b(?![-./])"""
+    |this (?:week|month)$|over the weekend|a while (?:ago|back)|earlier(?! \w)
+    |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting
+    |postmortem|retro|upgrade|migration|benchmarks?|feedback)$)\b(?![-./])"""
 )
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(
-    r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?|we (?:will
-    |are going to)|let us|decision(?: is)?:?(?: to)?) (?P<statement>.+)"""
+    r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?
+    |we (?:will|are going to)|let us|decision(?: is)?:?(?: to)?) (?P<statement>.+)"""
 )
 _CHOSE = pattern(
-    r"""(?:(?:we|i) )?(?:(?:have|are|am|would) )?(?:go(?:ing)? with|went with|chose|chosen|picked|pick|adopt(?:ed
-    |ing)?|settled on|decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)|standardi[sz](?:e
-    |ed|ing) on|start(?:ed)? using|introduced|brought back|use) (?P<rest>.+)"""
+    r"""(?:(?:we|i) )?(?:(?:have|are|am|would) )?(?:go(?:ing)? with|went with|chose|chosen|picked|pick
+    |adopt(?:ed|ing)?|settled on|decided on|opted for|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:with|on)
+    |standardi[sz](?:e|ed|ing) on|start(?:ed)? using|introduced|brought back|use) (?P<rest>.+)"""
 )
 _TAKEN_ON = pattern(r"(?:we |i )(?:have )?(?:added|set up|installed|brought in) (?P<rest>.+)")
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
 _STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit) (?P<verb>\w+ing) (?P<rest>.+)")
 _NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
 _NEGATION = pattern(
-    r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b|(?:(?<=is )|(?<=are )|(?<=must )
-    |(?<=should ))not\b|\bnever\b|^not to\b"""
+    r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b
+    |(?:(?<=is )|(?<=are )|(?<=must )|(?<=should ))not\b|\bnever\b|^not to\b"""
 )
 _LASTING = pattern(r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|stop(?:ped)? \w+ing)\b")
 _INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
 _DUTY = pattern(r"^(?:(?:we|you) )?(?:must |should (?=always|only))?(?:always |only )?(?=use )")
 _CONDITION = pattern(r"\b(?:if|unless|once|when|whenever|until|except)\b")
+_HAPPENED = pattern(
+    r"""\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used|switched|swapped|moved|migrated
+    |replaced|dropped|removed|ditched|upgraded|bumped|changed)\b"""
+)
 _AND = pattern(r",? (?:and|while|whereas) ")
 
 
 def is_event(words: str) -> bool:
     return changes.is_event(words) or values.is_event(words) or says(_HAPPENED, words)
-
-
-_HAPPENED = pattern(
-    r"""\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used|switched|swapped|moved|migrated
-    |replaced|dropped|removed|ditched|upgraded|bumped|changed)\b"""
-)
 
 
 def _each_alone(words: str, claims: list[Claim], setting: Setting) -> list[Claim]:
@@ -96,32 +94,31 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     words = without(_IDLE, without(_ADDED, without(_CHANGED, words)))
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
-    chosen = parts(_CHOSE, words)
-    decided = None if chosen else parts(_DECIDED, words)
+    decided = None if parts(_CHOSE, words) else parts(_DECIDED, words)
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
     words, rejected = _without_rejected(reworded(words), setting)
-    chosen = parts(_CHOSE, without(_DUTY, words, ""))
-    if (taken_on := parts(_TAKEN_ON, words)) and not setting.negated:
-        tools = setting.phrases.things(head_and_tail(taken_on["rest"])[0])
-        if tools and all(tool.is_tool for tool in tools):
-            chosen, setting = taken_on, replace(setting, added=True)
-    if chosen:
-        choice = not re.match(r"(?:we|i) use ", words, re.IGNORECASE)
-        if choice and re.match(r"use ", words, re.IGNORECASE) and not (lasting or instruction or decided):
-            setting = replace(setting, deliberate=False)  # "Use the helper" is an order for today.
-        words, decided = f"we use {chosen['rest']}", decided or (chosen if choice else None)
+    words, setting, chosen = _as_use(words, setting, order_lasts=lasting or instruction or bool(decided))
     claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected), lasting)
     if says(_CONDITION, words):  # It holds only sometimes, so it replaces nothing.
         claims = [replace(claim, exclusive=False, withdraws=()) for claim in claims]
-    kind = (
-        FactKind.RULE
-        if instruction
-        else FactKind.DECISION
-        if decided or rejected or (setting.negated and setting.changed)
-        else None
-    )
-    claims = [replace(claim, kind=kind) if kind and claim.kind == FactKind.FACT else claim for claim in claims]
+    if instruction or decided or chosen or rejected or (setting.negated and setting.changed):
+        kind = FactKind.RULE if instruction else FactKind.DECISION
+        claims = [replace(claim, kind=kind) if claim.kind == FactKind.FACT else claim for claim in claims]
     return [_rejecting(claim, rejected, setting) for claim in claims] if rejected else claims
+
+
+def _as_use(words: str, setting: Setting, order_lasts: bool) -> tuple[str, Setting, bool]:
+    """Every way of choosing something becomes "we use" it. The flag says that it was a choice."""
+    if (taken_on := parts(_TAKEN_ON, words)) and not setting.negated:
+        tools = setting.phrases.things(head_and_tail(taken_on["rest"])[0])
+        if tools and all(tool.is_tool for tool in tools):
+            return f"we use {taken_on['rest']}", replace(setting, added=True), True
+    chosen = parts(_CHOSE, without(_DUTY, words, ""))
+    if chosen is None or words.lower().startswith(("we use ", "i use ")):
+        return words, setting, False
+    if words.lower().startswith("use ") and not order_lasts:
+        setting = replace(setting, deliberate=False)  # "Use the helper" is an order for today.
+    return f"we use {chosen['rest']}", setting, True
 
 
 def _by_rule(words: str, setting: Setting, lasting: bool) -> list[Claim]:

@@ -134,7 +134,7 @@ def _objects(subject: str, verb: str, rest: str, setting: Setting, participle: s
         others = [*phrases[bool(direct) : index], *phrases[last:]]
         about = " ".join([*(f"{word} {each}" for word, each in others), locally.replace("locally", "in local")])
         if (
-            (link in _LINK.split("|") or not index)
+            (link in _LINK.split("|") or not (index or link))
             and (index < 2 or not direct)
             and (found := setting.phrases.things(head))
         ):
@@ -268,6 +268,8 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
     if setting.negated and not setting.changed and not is_project(usage.subject):
         return False
     if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use")):
+        return False
+    if usage.subject.lower() in ("i", "you") and usage.verb != "use":
         return False
     if usage.verb in ("own", "maintain", "depend", "support"):
         return True

@@ -121,8 +121,8 @@ _JUDGEMENT = pattern(
     r"""^(?:too|very|so|not|no|a|an|way|quite|pretty|much|more|less|fine|good|bad|ok|okay|wrong|right|correct
     |incorrect|solid|clean|ready|done|broken|empty|off|up|in|on|out|gone|same|different|new|old|stale|clear
     |unclear|high|low|long|short|small|large|big|null|nil|valid|invalid|optional|important|safe|green|red|weird
-    |odd|slow|fast|ahead|behind|there|here|set|unset|dirty|great|\w+(?:ed|ing|ly|able|ible|ous|ful|less|ive|ant
-    |ent))\b(?![-./])"""
+    |odd|slow|fast|ahead|behind|there|here|set|unset|dirty|great
+    |\w+(?:ed|ing|ly|able|ible|ous|ful|less|ive|ant|ent))\b(?![-./])"""
 )
 _CODE_KINDS = ("environment variable", "symbol", "flag")
 
@@ -160,7 +160,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     name, where = head_and_tail(found["name"])
     if counted := re.fullmatch(r"(?:the )?(max |maximum |min |minimum )?number of (.+)", found["name"], re.IGNORECASE):
         name, where = head_and_tail((counted[1] or "") + counted[2])
-    if is_project(name) or not is_noun_phrase(name):
+    if is_project(name) or not is_noun_phrase(name) or name.lower().startswith(("its ", "from ")):
         return None
     thing = setting.phrases.thing(name)
     is_code = thing is not None and thing.kind in _CODE_KINDS
@@ -206,7 +206,7 @@ def _split_attribute(name: str) -> tuple[str, str]:
 
 
 def _value(phrase: str) -> tuple[str, str, bool]:
-    if found := parts(_LEADING_QUANTITY, phrase):
+    if (found := parts(_LEADING_QUANTITY, phrase)) and not found["rest"].startswith(" of "):
         noun, tail = head_and_tail(f"_{found['rest']}")
         if len(noun.split()) <= 2 and not says(_COMPARED, noun):
             return f"{found['value']}{noun[1:]}", tail, True
@@ -235,7 +235,7 @@ def _measure(name: str, verb: str, rest: str, setting: Setting) -> Claim | None:
     what, link = found["what"].strip(), found["link"].strip().lower()
     noun, tail = head_and_tail(f"_{found['rest']}")
     noun = noun[1:].strip()
-    if not is_noun_phrase(noun) or says(_COMPARED, noun) or (what and setting.phrases.lexicon.find(what)):
+    if not is_noun_phrase(noun) or says(_COMPARED, noun) or any(each.is_tool for each in setting.phrases.things(what)):
         return None
     subject, about = (what, f"in {name} {tail}") if what and what != "out" else (name, tail)
     if noun and not link and verb not in _MEASURING:

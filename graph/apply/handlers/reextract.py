@@ -11,6 +11,7 @@ from ....schema.model_findings import MODEL_RULES
 from ...backend import Backend
 from ...database import Row
 from ..findings import find_in_observations, link_mentions, record_extracted, statement_from
+from ..forgetting.erase import MARK
 from ..withheld import without_withheld
 from ..write import Write
 
@@ -32,8 +33,13 @@ def prepare(backend: Backend, events: Sequence[Event]) -> dict[tuple[str, str], 
     """By id and text: a sentence may be forgotten before the transaction begins."""
     project, ids = events[0].project, [each for event in events for each in event.body["observations"]]
     observations = [row["o"] for row in backend.graph.read(_OBSERVATIONS, ids=ids, project=project)]
-    found = find_in_observations(backend, project, [draft_of(ObservationDraft, each) for each in observations])
+    found = find_in_observations(backend, project, [_as_prose(each) for each in observations])
     return {(each["id"], each["text"]): findings for each, findings in zip(observations, found, strict=True)}
+
+
+def _as_prose(observation: Row) -> ObservationDraft:
+    """The mark of a forgotten sentence is no part of the next one. Line breaks of its length keep the spans right."""
+    return draft_of(ObservationDraft, observation | {"text": observation["text"].replace(MARK, "\n" * len(MARK))})
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

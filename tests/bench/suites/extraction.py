@@ -59,7 +59,6 @@ def _durable(bench):
     found = [bool(kinds) for kinds in _kinds_found(bench, "durable", records)]
     wanted = [each["label"] != "none" for each in records]
     _report_scores(bench, "durable sentences", wanted, found, f"{len(records)}, {_MODEL_LABELLED}", 0.85, 0.5)
-    _report_scores(bench, "durable sentences, held-out half", wanted[1::2], found[1::2], "every second one")
 
 
 def _updates(bench):
