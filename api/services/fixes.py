@@ -21,18 +21,17 @@ def start(runtime: Runtime) -> Callable[[], None]:
 
 
 def _link_fixes(runtime: Runtime, events: Sequence[Event], recorded_at: int) -> None:
-    times: dict[str, list[int]] = defaultdict(list)
+    passes: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for event in events:
         body = event.body
         if event.kind == "observe" and body.get("failed") is False and "command" in body and "session" in body:
-            times[body["session"]].append(body.get("at", event.accepted_at))
-    if not times:
+            passes[body["session"]].append((body.get("at", event.accepted_at), body["command"]))
+    if not passes:
         return
     project, acceptor = events[0].project, runtime.acceptor()
-    spans = [(session, min(passes), max(passes)) for session, passes in times.items()]
     found = [
         acceptor.event("fix", project, body, derived_id("fix", body["failure"]), events[0].bulk)
-        for observations in stretches(runtime.graph, project, spans)
+        for observations in stretches(runtime.graph, project, passes)
         for body in _bodies(observations)
     ]
     runtime.writer.submit(Accepted([event.id for event in found], found), wait=False)

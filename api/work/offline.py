@@ -11,12 +11,36 @@ from ...graph.fallback.search import snapshot_of
 from ...graph.queries.work.standing import no_work
 from ...schema.errors import EverwhenError
 from ...schema.events import Event
+from ...schema.work.ledger import DEFAULT_TOPIC, approved_fact_id
 from ...schema.work.loop import UNFINISHED, Cause, advance, position_after
-from ...schema.work.tasks import ID_PREFIX, Task, TaskChange, TaskStatus, apply_change, properties_of, task_from
+from ...schema.work.tasks import (
+    ID_PREFIX,
+    Task,
+    TaskChange,
+    TaskStatus,
+    apply_change,
+    claimed,
+    properties_of,
+    task_from,
+)
 
 
 def offline_ledger(backend: Backend, projects: tuple[str, ...]) -> list[Row]:
-    return [entry for project in projects for entry in (_snapshot(backend, project) or {}).get("ledger", ())]
+    return [entry for project in projects for entry in _ledger(backend, project)]
+
+
+def _ledger(backend: Backend, project: str) -> list[Row]:
+    entries: list[Row] = (_snapshot(backend, project) or {}).get("ledger", [])
+    for event in unmirrored_events(backend, project, ["review"]):
+        # A proposal that came from another machine is not in this outbox, and shows once the graph is back.
+        for proposal in backend.outbox.events([event.body["proposal"]] if event.body["approved"] else []):
+            approved, fact_id = proposal.body | event.body, approved_fact_id(proposal.id)
+            gone = {fact_id, approved.get("replaces")}
+            entries = [entry for entry in entries if not gone & {entry["id"], entry["fact"]}]
+            if "text" in approved:
+                known = {"id": fact_id, "fact": fact_id, "project": project, "at": event.accepted_at}
+                entries.append(known | {"text": approved["text"], "topic": approved.get("topic", DEFAULT_TOPIC)})
+    return entries
 
 
 def offline_work(backend: Backend, project: str) -> Row:
@@ -35,9 +59,10 @@ def _snapshot(backend: Backend, project: str) -> Row | None:
 
 
 def _task(work: Row, event: Event) -> None:
-    rows, patch = work["tasks"], event.body.get("patch")
-    if patch is None:
+    rows, body = work["tasks"], event.body
+    if body["action"] == "import":
         return
+    patch = body.get("patch") or {"set": claimed(body["by"], event.accepted_at + body["lease"])}
     row = _named(rows, event.body["task"])
     if row is None and event.body["action"] == "add":
         rows.append(row := properties_of(Task(event.id, created_at=event.accepted_at)) | {"stale": False})

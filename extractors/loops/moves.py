@@ -86,7 +86,7 @@ def move_of(observation: Mapping[str, Any]) -> Move | None:
         kind,
         # Other tools' arguments are not kept, but a failure quotes them.
         _short(command or text),
-        _short(" ".join(_core_words(command))) if command else "",
+        check_of(command) if command else "",
         _short("\n".join(map(steady, output.splitlines()))) if output else "",
         failed,
         signature(text) if failed else [],
@@ -120,7 +120,7 @@ def _kind_of(command: str) -> str:
     return LOOK if all(map(_is_viewer, commands)) and not re.search(_WRITES, bare) else RUN
 
 
-def _core_words(command: str) -> list[str]:
+def check_of(command: str) -> str:
     commands = _simple_commands(command)
     working = [words for words in commands if not _is_viewer(words)] or commands
-    return [word.rstrip("/") for words in working for word in words if not word.startswith("-")]
+    return _short(" ".join(word.rstrip("/") for words in working for word in words if not word.startswith("-")))

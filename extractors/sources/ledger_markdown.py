@@ -8,8 +8,8 @@ from markdown_it import MarkdownIt
 
 from ...schema.errors import BadInput
 
-_HEADER = re.compile(r"<!-- everwhen ledger, as known at (\S+) -->")
-_ID = re.compile(r"\s*<!-- (fact_[0-9a-f]+) -->")
+_HEADER = re.compile(r"<!-- everwhen ledger, as known at (\S+) -->".replace(" ", r"\s+"))
+_ID = re.compile(r"\s*<!--\s*(fact_[0-9a-f]+)\s*-->")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
 _BLOCKS = ("paragraph_open", "blockquote_open", "table_open", "fence", "code_block")

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 
+from ..ids import derived_id
 from ..kinds import FactKind
 
 DEFAULT_TOPIC = "architecture"
@@ -21,6 +22,10 @@ class ProposalStatus(StrEnum):
     PENDING = "PENDING"
     APPROVED = "APPROVED"
     REJECTED = "REJECTED"
+
+
+def approved_fact_id(proposal_id: str) -> str:
+    return derived_id("fact", proposal_id)
 
 
 def topic_key(topic: str) -> str:

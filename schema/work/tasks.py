@@ -165,6 +165,11 @@ def _enter(task: Task, status: str, at: int) -> None:
     task.close_reason = task.defer_until = task.claimed_by = task.lease_until = None
 
 
+def claimed(by: str, until: int) -> dict[str, Any]:
+    """What a claim sets."""
+    return {"status": TaskStatus.IN_PROGRESS, "claimed_by": by, "lease_until": until}
+
+
 def spoken(choice: str) -> str:
     return choice.lower()
 

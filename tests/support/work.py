@@ -3,6 +3,8 @@
 from everwhen.api.work import requests
 from everwhen.api.work.reviewer import decide, propose
 
+_LABELS = "Task|TaskChange|Proposal|Review|Goal|Step|Checkpoint|Fix"
+
 
 class Work:
     def __init__(self, client, project):
@@ -67,7 +69,7 @@ class Work:
         return self.read("context(asOf: $asOf) { text }")["text"]
 
     def nodes_holding(self, text):
-        query = "MATCH (n:Task|TaskChange|Proposal|Review|Goal|Step|Checkpoint|Fix {project: $project}) RETURN properties(n)"
+        query = f"MATCH (n:{_LABELS} {{project: $project}}) RETURN properties(n)"
         found = self.client.execute(
             "query($query: String!, $given: JSON) { cypher(query: $query, parameters: $given) { rows } }",
             query=query,

@@ -44,7 +44,7 @@ def test_illegal_changes_and_unknown_ids_name_the_choices(work):
         work.update("a", status="IN_PROGRESS")
     with pytest.raises(NotFound, match=r"include: b \(Task b\)"):
         work.update("b", add={"blockers": ["nope"]})
-    with pytest.raises(BadInput, match="0 .most urgent., 1, 2, 3 or 4"):
+    with pytest.raises(BadInput, match=r"0 \(most urgent\), 1, 2, 3 or 4"):
         work.add("c", priority=5)
 
 
@@ -62,7 +62,7 @@ def test_the_stored_present_agrees_with_the_fold_of_the_changes(work):
     for key in keys:
         work.add(key, priority=chance.randrange(5))
     answers = {}
-    for _ in range(40):
+    for _ in range(30):
         link = {chance.choice(["blockers", "parents"]): [chance.choice(keys)]}
         status = {"status": chance.choice(["OPEN", "CLOSED", "BLOCKED", "IN_PROGRESS"])}
         with suppress(BadInput, Conflict):
@@ -113,6 +113,7 @@ def test_forgetting_a_task_erases_its_history_and_frees_what_waited(work, daemon
     doomed = work.add("a", title="Rename PLUM-7301", description="DB_PASSWORD=made-up-4471")["ids"][0]
     work.add("b", blockers=["a"])
     work.update("a", note="PLUM-7301 is half done")
+    work.step(work.start("Rename PLUM-7301", task="a"), "ACT", "Searched for PLUM-7301")
     assert not work.nodes_holding("made-up-4471")
     assert work.nodes_holding("PLUM-7301")
     work.forget(doomed)

@@ -1,6 +1,7 @@
 import dataclasses
 import os
 import shlex
+import signal
 from typing import TYPE_CHECKING
 
 import click
@@ -51,6 +52,8 @@ def command(
     if dry_run:
         _preview(auto, goal, labels, max_tasks, as_json)
         return
+    # Being told to stop gives the task back, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     results = [auto.work_on_goal(auto.goal_named(goal))] if goal else _tasks(auto, labels, max_tasks, keep_going)
     if as_json:
         print_json(results)

@@ -19,6 +19,7 @@ from ....schema.work.tasks import TaskStatus, task_id
 from ..context import Context, Info, Receipt, Wait, WriteState
 from ..scalars import DateTime
 from ..work.checks import checked_name, checked_past, optional_name
+from ..work.once import submit_once
 from ..work.task_inputs import ImportedTask, TaskInput, TaskUpdate
 from ..work.task_types import Task, load_tasks
 
@@ -31,19 +32,23 @@ _LONGEST_LEASE_SECONDS = 30 * DAY // SECOND
 @strawberry.type(description="The acknowledgement of a write to tasks.")
 class TaskReceipt(Receipt):
     project: strawberry.Private[str]
+    name: strawberry.Private[str]
 
-    @strawberry.field(description="The task as it now stands; the first, if there were several. Null while QUEUED.")
+    @strawberry.field(description="The task as it now stands. Null while QUEUED.")
     async def task(self, info: Info) -> Task | None:
-        if self.state == WriteState.QUEUED or not self.ids:
+        if self.state == WriteState.QUEUED:
             return None
-        return await _current(info.context, self.project, self.ids[0])
+        return await _current(info.context, self.project, self.name)
 
 
 @strawberry.type
 class Mutation:
     @strawberry.mutation(description="Add a task.")
     async def add_task(self, info: Info, project: str, task: TaskInput, wait: Wait = True) -> TaskReceipt:
-        return _with_task(await info.context.submit([_adding(info.context, project, task)], wait), project)
+        event = _adding(info.context, project, task)
+        # By its key, since the task that has it may be from before the project was renamed.
+        name = event.body["patch"]["set"].get("key", event.id)
+        return TaskReceipt(project=project, name=name, **vars(await submit_once(info.context, event, wait)))
 
     @strawberry.mutation(description="Add tasks. One may link to an earlier one by its key.")
     async def add_tasks(self, info: Info, project: str, tasks: list[TaskInput], wait: Wait = True) -> Receipt:
@@ -144,11 +149,8 @@ async def _update(
     context: Context, project: str, name: str, update: TaskUpdate, at: int | None, wait: bool
 ) -> TaskReceipt:
     body = {"action": "update", "task": checked_name("id", name), "patch": update.patch(), "at": checked_past(at)}
-    return _with_task(await context.submit([context.event("task", project, body)], wait, [name]), project)
-
-
-def _with_task(receipt: Receipt, project: str) -> TaskReceipt:
-    return TaskReceipt(project=project, **vars(receipt))
+    receipt = await context.submit([context.event("task", project, body)], wait, [name])
+    return TaskReceipt(project=project, name=name, **vars(receipt))
 
 
 async def _current(context: Context, project: str, name: str) -> Task:

@@ -9,6 +9,7 @@ from typing import Any
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.ids import digest
+from ....schema.names import entity_key
 from ....schema.times import format_instant, parse_instant
 from ....schema.work.tasks import DESCRIPTION_CHARS, PRIORITIES
 from ...cut import redacted_within
@@ -67,7 +68,7 @@ def read(source: Source, zone: tzinfo | None, skip: OnBadLine) -> Export:
         key = str(record.get("id") or f"bd-{digest(text_at(record, 'title'), text_at(record, 'created_at'))[:8]}")
         if record.get("_type") == "memory" and text_at(record, "value"):
             export.memories[line] = (text_at(record, "key"), record["value"])
-        elif record.get("status") == "tombstone":
+        elif _word(record, "status") == "tombstone":
             export.deleted.add(key)
             skip("deleted in beads", line)
         elif not text_at(record, "title").strip():
@@ -86,6 +87,18 @@ def read(source: Source, zone: tzinfo | None, skip: OnBadLine) -> Export:
     return export
 
 
+def _word(record: Record, name: str) -> str:
+    return entity_key(text_at(record, name))
+
+
+def _priority(given: object) -> int:
+    """Scripts that rewrite an export leave 1.0, "1" and "P1"."""
+    text = "2" if given is None else str(given).strip().upper().removeprefix("P").removesuffix(".0")
+    if text not in map(str, PRIORITIES):
+        raise BadInput("The priority is not a number from 0 to 4.")
+    return int(text)
+
+
 def _time(record: Record, name: str, zone: tzinfo | None) -> str | None:
     text = text_at(record, name)
     # Go writes the year 1 for a time that was never set.
@@ -93,20 +106,18 @@ def _time(record: Record, name: str, zone: tzinfo | None) -> str | None:
 
 
 def _task(key: str, issue: Record, zone: tzinfo | None) -> Record:
-    given = text_at(issue, "status") or "open"
+    given = _word(issue, "status") or "open"
     asides = [name for name in _NOT_WORK if issue.get(name)] + [given] * (given not in _STATUSES)
     # What is not ordinary work must not come up as ready. Its label says what it was.
     status = "DEFERRED" if asides and given != "closed" else _STATUSES[given]
-    priority, labels = issue.get("priority", 2), issue.get("labels")
-    if isinstance(priority, bool) or not isinstance(priority, int) or priority not in PRIORITIES:
-        raise BadInput("The priority is not a number from 0 to 4.")
+    labels = issue.get("labels")
     sections = [f"## {title}\n{text}" for name, title in _SECTIONS.items() if (text := text_at(issue, name))]
     task = {
         "key": key,
         "title": redacted_within(issue["title"], limits.NAME_CHARS - 50),
         "description": _cut("\n\n".join(filter(None, (text_at(issue, "description"), *sections)))),
         "type": text_at(issue, "issue_type") or "task",
-        "priority": priority,
+        "priority": _priority(issue.get("priority")),
         "status": status,
         "createdBy": text_at(issue, "created_by", "owner") or None,
         "labels": [each for each in (labels if isinstance(labels, list) else []) + asides if isinstance(each, str)],
@@ -139,12 +150,12 @@ class _Links:
         self._children: dict[str, list[str]] = defaultdict(list)
         for key, issue in issues.items():
             for link in objects_at(issue, "dependencies"):
-                if link.get("type") == "parent-child":
+                if _word(link, "type") == "parent-child":
                     self._children[text_at(link, "depends_on_id")].append(key)
 
     def of(self, issue: Record) -> Iterator[Record]:
         for link in objects_at(issue, "dependencies"):
-            target, kind = text_at(link, "depends_on_id"), _LINKS.get(text_at(link, "type") or "blocks", "RELATED")
+            target, kind = text_at(link, "depends_on_id"), _LINKS.get(_word(link, "type") or "blocks", "RELATED")
             if not target or target in self._export.deleted:
                 self._export.left_out["link to a deleted issue"] += 1
             elif target not in self._issues:
@@ -152,13 +163,13 @@ class _Links:
                 yield {"kind": kind, "to": target}
             else:
                 at = _time(link, "created_at", self._zone)
-                is_pinned = self._issues[target].get("status") == "pinned"
+                is_pinned = _word(self._issues[target], "status") == "pinned"
                 yield {"kind": "RELATED" if is_pinned and kind == "BLOCKER" else kind, "to": target, "at": at}
                 yield from ({"kind": "BLOCKER", "to": child, "at": at} for child in self._awaited(link, target))
 
     def _awaited(self, link: Record, target: str) -> list[str]:
         """`waits-for` waits for the target's children: all of them, or any one."""
-        children = self._children[target] if link.get("type") == "waits-for" else []
+        children = self._children[target] if _word(link, "type") == "waits-for" else []
         any_will_do = text_at(decoded(link.get("metadata")), "gate") == "any-children"
-        closed = [child for child in children if self._issues[child].get("status") == "closed"]
+        closed = [child for child in children if _word(self._issues[child], "status") == "closed"]
         return closed if any_will_do and closed else children

@@ -38,6 +38,8 @@ def erase(write: Write, doomed: "Doomed") -> None:
     for row in write.each(sorted(doomed.session_keys), _OF_SESSION):
         doomed.others[row["label"]].append(row["id"])
     _erase_found(write, doomed, list(doomed.assertions), _OF_FACT)
+    # `everwhen auto` names a goal after its task.
+    _erase_found(write, doomed, doomed.others.get("Task", []), "MATCH (:Task {id: row})<-[:SERVES]-(n:Goal)")
     named = {label: list(ids) for label, ids in doomed.others.items()}
     _erase_reviews(write, named.get("Proposal", []), doomed)
     _erase_found(write, doomed, list(doomed.observations), _OF_OBSERVATION)

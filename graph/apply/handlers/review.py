@@ -6,10 +6,9 @@ from dataclasses import replace
 from ....schema.drafts import FactDraft
 from ....schema.errors import Conflict, Forbidden
 from ....schema.events import Event
-from ....schema.ids import derived_id
 from ....schema.kinds import FactKind, Trust
 from ....schema.times import OPEN
-from ....schema.work.ledger import KINDS_BY_TOPIC
+from ....schema.work.ledger import KINDS_BY_TOPIC, approved_fact_id
 from ...database import Row
 from ...queries.work.ledger import entries_from, proposal_named
 from ..facts.endings import add_gaps, end_fact
@@ -72,7 +71,7 @@ def _enact(write: Write, event: Event, proposal: Row, review: Row) -> Row:
         tags=(review["topic"],),
         source=proposal.get("source"),
     )
-    fact_id = derived_id("fact", proposal["id"])
+    fact_id = approved_fact_id(proposal["id"])
     origin = {"machine": event.machine, "recorded_by": review["by"] or None}
     record_statements(write, [Statement(fact_id, draft, review["at"], event.position, Trust.APPROVED, **origin)])
     return {"fact": fact_id, "retires": retires}

@@ -8,7 +8,7 @@ from ....schema.events import Event
 from ....schema.times import SECOND, format_instant
 from ....schema.work.board import find_cycle
 from ....schema.work.snapshots import changes_towards
-from ....schema.work.tasks import TASK_LINKS, Patch, Task, TaskStatus, check_transition, fold, spoken
+from ....schema.work.tasks import TASK_LINKS, Patch, Task, TaskStatus, check_transition, claimed, fold, spoken
 from ...settings import zone_of
 from ..facts.targets import assertions_of
 from ..work.task_desk import TaskDesk
@@ -84,7 +84,7 @@ def _claim(desk: TaskDesk, event: Event) -> None:
         raise Conflict(
             f"The task {task.name} waits for {names}. `everwhen task ready` lists those that can be claimed."
         )
-    values = {"status": TaskStatus.IN_PROGRESS, "claimed_by": body["by"], "lease_until": at + body["lease"]}
+    values = claimed(body["by"], at + body["lease"])
     sessions = {"add": {"sessions": [body["session"]]}} if "session" in body else {}
     desk.record(event.id, task.id, at, event.author, {"set": values, **sessions})
 

@@ -1,7 +1,8 @@
 """The stretches of sessions in which fixes are looked for, and the fixes of an error."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from ....extractors.loops.moves import check_of
 from ....extractors.loops.signatures import same_error
 from ....schema.times import SECOND
 from ...database import Graph, Row
@@ -10,16 +11,16 @@ from ..view import View
 # An error that took longer than this to go was not fixed by one thing.
 _LONGEST_FIX = 2 * 3_600 * SECOND
 _MOST_CANDIDATES = 200
-_IN_STRETCH = "o.project = $project AND o.session = row[0] AND o.at >= row[1] - $longest AND o.at <= row[2]"
+_IN_SPAN = "MATCH (o:Observation) WHERE o.project = $project AND o.session = row[0] AND row[1] <= o.at <= row[2]"
+_UNFIXED = f"""
+UNWIND $rows AS row {_IN_SPAN} AND o.failed AND o.command IS NOT NULL AND NOT EXISTS {{ (o)<-[:FIXES]-() }}
+RETURN o.session AS session, o.command AS command, o.at AS at
+"""
 _STRETCHES = f"""
 UNWIND $rows AS row
-WITH row, COLLECT {{ MATCH (o:Observation) WHERE {_IN_STRETCH} AND o.failed RETURN min(o.at) }}[0] AS first_failure
-WHERE first_failure IS NOT NULL
 RETURN COLLECT {{
-  MATCH (o:Observation) WHERE {_IN_STRETCH} AND o.at >= first_failure
-  RETURN o {{.id, .role, .author, .tool, .command, .files, .failed, .at,
-    text: CASE o.role WHEN 'TOOL' THEN o.text ELSE '' END}}
-  ORDER BY o.at, o.position
+  {_IN_SPAN} RETURN o {{.id, .role, .author, .tool, .command, .files, .failed, .at,
+    text: CASE o.role WHEN 'TOOL' THEN o.text ELSE '' END}} ORDER BY o.at, o.position
 }} AS observations
 """
 _FIXES = """
@@ -34,10 +35,16 @@ RETURN x {.id, .signature, .at, failure: properties(failure),
 """
 
 
-def stretches(graph: Graph, project: str, spans: Sequence[tuple[str, int, int]]) -> list[list[Row]]:
-    """For each session and span of time with a failure shortly before or in it: all from that failure on."""
-    rows = graph.read(_STRETCHES, project=project, rows=[list(span) for span in spans], longest=_LONGEST_FIX)
-    return [row["observations"] for row in rows]
+def stretches(graph: Graph, project: str, passes: Mapping[str, Sequence[tuple[int, str]]]) -> list[list[Row]]:
+    """`passes` has each session's times and commands. Where one had failed shortly before: all from there on."""
+    spans = [[session, min(each)[0] - _LONGEST_FIX, max(each)[0]] for session, each in passes.items()]
+    failures = graph.read(_UNFIXED, project=project, rows=spans)
+    wanted = []
+    for session in {failure["session"] for failure in failures}:
+        checks = {check_of(command) for _, command in passes[session]}
+        if times := [row["at"] for row in failures if row["session"] == session and check_of(row["command"]) in checks]:
+            wanted.append([session, min(times), max(passes[session])[0]])
+    return [row["observations"] for row in graph.read(_STRETCHES, project=project, rows=wanted)] if wanted else []
 
 
 def list_fixes(view: View, signature: list[str] | None, first: int) -> list[Row]:
