@@ -27,7 +27,12 @@ class Extractor:
 
     def __init__(self, cache: str, settings: Extraction | None = None, zone: tzinfo | None = None) -> None:
         self._cache, self._settings, self._zone = cache, settings or Extraction(), zone
-        self._lexicon = Lexicon(self._settings.lexicons)
+        # A slip in the user's lexicon must not hold up every write.
+        self.lexicon_problem: str | None = None
+        try:
+            self._lexicon = Lexicon(self._settings.lexicons)
+        except SetupError as error:
+            self._lexicon, self.lexicon_problem = Lexicon(), str(error)
         self._recogniser = Recogniser(self._lexicon)
         self._taught = (dict[str, str](), TaughtNames({}))
         self._loading = threading.Lock()

@@ -55,8 +55,8 @@ _DOUBTS = {
     ),
     PASSING: pattern(
         r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time
-        |just this once|for this$|temporarily|for (?:a|the) (?:moment|second|minute)|right now|so far|today only
-        |for today|at the moment)\b"""
+        |just this once|for this$|^(?:do not )?use .* here$|temporarily|for (?:a|the) (?:moment|second|minute)
+        |right now|so far|today only|for today|at the moment)\b"""
     ),
 }
 _UNDONE = pattern(

@@ -9,6 +9,7 @@ from ..entities.lexicon import Lexicon, Technology, Use
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser
 from ..entities.proper_names import is_common
+from ..redact import MASK
 from .wording import masked, parts, pattern, says, singular, without, word_set
 
 PREPOSITION = (
@@ -88,6 +89,11 @@ def unquoted(phrase: str) -> str:
     return re.sub(r"[`\"“”]|^'|'$", "", phrase).strip()
 
 
+def without_backend(phrase: str) -> str:
+    """A "queue backend" is the queue. "The backend" alone is a part of the project."""
+    return re.sub(r"(?<=\w)(?<!\bthe) backend$", "", phrase)
+
+
 def head_and_tail(phrase: str) -> tuple[str, str]:
     """ "Redis for sessions" is "Redis" and "for sessions"."""
     found = parts(_HEAD_AND_TAIL, phrase.strip())
@@ -123,7 +129,7 @@ class Phrases:
             return listed
         written = bare(phrase)
         name = unquoted(written)
-        if not name or is_project(phrase) or not is_noun_phrase(phrase):
+        if not name or MASK in name or is_project(phrase) or not is_noun_phrase(phrase):
             return None
         if listed := self._listed(name):
             return listed
@@ -179,7 +185,7 @@ class Phrases:
             qualifiers += places
             if is_project(" ".join(rest)):
                 continue
-            if all(word.lower() in cues for word in rest):
+            if all(word.lower() in cues for word in without_backend(" ".join(rest)).split()):
                 restated += [word.lower() for word in rest]
             elif preposition in ("", "in", "for", "of", "on", "across", "within", "inside"):
                 subjects.append(self._spelt(rest))

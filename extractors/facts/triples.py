@@ -24,6 +24,12 @@ _IDLE = pattern(
     |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting
     |postmortem|retro|upgrade|migration|benchmarks?|feedback)$)\b(?![-./])"""
 )
+_TRAILING = pattern(
+    r"""(?:,? (?:anyways?|though|tho|then|atm|tbh|lol|only|mainly|internally|throughout|across the board|all the way
+    |like always|as usual|as before|at present|of course|obviously|ok|okay|thanks|:\)))+$"""
+)
+_OURS = pattern(r"^(?:here,? )?we\b")
+_HERE = pattern(r"\b(?:(?:over|around|in) )?here\b,?")
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(
     r"""(?:(?:we|i|the team) (?:have |all )?(?:decided|agreed|opted|chose|voted)(?: that| to| on)?
@@ -92,6 +98,9 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     instruction = says(_INSTRUCTION, words) and not re.match(r"we do not", words, re.IGNORECASE)
     setting = replace(setting, changed=says(_CHANGED, words) or "no longer" in words.lower(), added=says(_ADDED, words))
     words = without(_IDLE, without(_ADDED, without(_CHANGED, words)))
+    words = without(_TRAILING, words)
+    if says(_OURS, words):  # To "we", "here" is the project. In an order it is some place in the code.
+        words = without(_HERE, words)
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
     decided = None if parts(_CHOSE, words) else parts(_DECIDED, words)

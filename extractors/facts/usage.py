@@ -19,6 +19,7 @@ from .phrases import (
     is_noun_phrase,
     is_project,
     prepositional,
+    without_backend,
 )
 from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
@@ -90,7 +91,10 @@ def _readings(words: str, setting: Setting) -> Iterator[Usage]:
     elif found := parts(_COPULA, words):
         yield from _identities(found["subject"], found["rest"], setting)
     else:
-        if (found := parts(_ACTS, words)) and (tools := things(found["object"])) and tools[0].technology:
+        found = parts(_ACTS, words)
+        # "Stripe handles payments" gives Stripe a job. "Pre-commit runs Ruff" gives Ruff one.
+        tools = things(found["object"]) if found and not setting.phrases.lexicon.find(found["subject"]) else []
+        if found and tools and tools[0].technology:
             yield Usage(found["subject"], "handle", "by", tuple(tools))
         for subject, verb, rest in around_verb(words, setting):
             yield from _objects(subject, verb, rest, setting)
@@ -164,7 +168,7 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
         role, where = head_and_tail(re.sub(r" of choice\b", "", role))
         if tools and tools[0].technology and (role is not head or re.match(r"(?:our|the) ", role, re.IGNORECASE)):
             cues = {cue for use in tools[0].technology.uses for cue in use.category.cues} | ROLE_NOUNS
-            words = bare(role).split()
+            words = without_backend(bare(role)).split()
             if words and words[-1].lower() in cues and (name is head or re.match(r"our |the ", head, re.IGNORECASE)):
                 owner = " ".join(w for w in words if w.lower() not in cues and w.lower() not in ("main", "default"))
                 restated = " ".join(word for word in words if word.lower() in cues)

@@ -54,7 +54,7 @@ _ATTRIBUTES = word_set(
     deadline schedule prefix suffix format encoding timezone locale language licence license bucket namespace
     directory folder path image algorithm strategy policy target frequency duration delay capacity concurrency
     replicas retries channel id model currency window period cap entrypoint sla slo factor ratio weight depth age
-    price email reviewer day cadence scheme convention theme"""
+    price email reviewer day cadence scheme convention theme editor shell"""
 )
 _MODIFIERS = word_set(
     """default max min rate pool batch page retry log line base idle read write connect release primary main soft
@@ -111,6 +111,7 @@ _MEASURING_VERBS = frozenset(
         "fire",
     }
 )
+_PERIODS = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _MEASURED = pattern(
     rf"""(?P<what>.+? )??(?:out )?(?P<link>(?:after|for|in|at|every|on|up to
     |within) )?(?P<value>{_QUANTITY})(?P<rest> .+)?"""
@@ -249,7 +250,8 @@ def _measure(name: str, verb: str, rest: str, setting: Setting) -> Claim | None:
         scope = replace(scope, subject=singular(scope.subject))
     periodic = link == "every" or re.fullmatch(r"\w+ly", found["value"]) is not None
     predicate = _MEASURING.get(verb) or f"{third_person(verb)} {'every' if periodic else link}".strip()
-    return _claim(scope, predicate, f"{found['value']} {noun}".strip(), setting)
+    value = _PERIODS.get(found["value"].lower(), found["value"])
+    return _claim(scope, predicate, f"{value} {noun}".strip(), setting)
 
 
 def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) -> Claim | None:

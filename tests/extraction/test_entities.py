@@ -7,7 +7,6 @@ from everwhen.extractors.entities.project_names import project_names
 from everwhen.extractors.pipeline import Extractor
 from everwhen.graph.home import Home
 from everwhen.schema.drafts import ObservationDraft
-from everwhen.schema.errors import SetupError
 from everwhen.schema.kinds import Role
 from everwhen.schema.settings.extraction import Extraction
 
@@ -87,11 +86,12 @@ def test_a_lexicon_adds_technologies_to_a_built_in_role(tmp_path):
 
 
 @pytest.mark.parametrize("content", ["[a", "a = 1", '[a]\none = "twice"', "[a]\nany = 3", None])
-def test_a_bad_lexicon_is_named(tmp_path, content):
+def test_a_bad_lexicon_is_named_and_done_without(tmp_path, content):
     if content:
         (tmp_path / "mine.toml").write_text(content)
-    with pytest.raises(SetupError, match=r"mine\.toml"):
-        with_lexicon(tmp_path / "mine.toml")
+    extractor = with_lexicon(tmp_path / "mine.toml")
+    assert "mine.toml" in extractor.lexicon_problem
+    assert extractor.canonical("postgres").name == "PostgreSQL"
 
 
 def test_a_working_tree_teaches_names(tmp_path, found, daemon, project):

@@ -1,7 +1,10 @@
 """Trying the extractors on a text, and running them again over what is stored."""
 
+from collections.abc import Sequence
+
 import strawberry
 
+from ....extractors.facts.finder import Reading
 from ....graph.accept import redacted
 from ....graph.apply.known_names import known_names
 from ....graph.outbox.append import now
@@ -85,6 +88,14 @@ def _as_found(fact: FoundFact) -> Found:
     )
 
 
+def _verdict(reading: Reading, facts: Sequence[FoundFact]) -> ClauseVerdict:
+    text = reading.sentence.text[reading.clause.start : reading.clause.end].strip()
+    is_reason = any(text.rstrip(".!") in (fact.draft.reason or "") for fact in facts)
+    skipped = "a reason" if is_reason else reading.skipped or "no rule applies"
+    rules = sorted({claim.rule for claim in reading.claims})
+    return ClauseVerdict(text=text, rules=rules, skipped=None if rules else skipped)
+
+
 @strawberry.type
 class Query:
     @strawberry.field(description="What observing this text would yield, and why. Nothing is stored.")
@@ -100,14 +111,7 @@ class Query:
             draft = ObservationDraft(redacted(text), role, at=now() if at is None else at)
             extractor, names = backend.models.extractor(), known_names(backend.home, stored)
             (findings,) = extractor.extract([draft], names)
-            clauses = [
-                ClauseVerdict(
-                    text=each.sentence.text[each.clause.start : each.clause.end].strip(),
-                    rules=sorted({claim.rule for claim in each.claims}),
-                    skipped=None if each.claims else each.skipped or "no rule applies",
-                )
-                for each in extractor.readings(draft, names)
-            ]
+            clauses = [_verdict(each, findings.facts) for each in extractor.readings(draft, names)]
             return Extraction(
                 entities=[FoundEntity(name=mention.name, kind=mention.kind) for mention in findings.mentions],
                 facts=[_as_found(fact) for fact in findings.facts],

@@ -51,7 +51,8 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found], first_time=False)
 
     statements, dropped = [], []
-    reduced = write.backend.models.extractor().reduced
+    extractor = write.backend.models.extractor()
+    reduced = extractor.reduced or extractor.lexicon_problem is not None
     for observation, findings in found:
         new, gone = _difference(assertions[observation["id"]], findings, reduced)
         ids = (derived_id("fact", observation["id"], str(index), str(write.recorded_at)) for index in range(len(new)))

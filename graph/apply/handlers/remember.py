@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ....extractors.onnx_model import Floats
-from ....schema.bodies import draft_of, fingerprint
+from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
 from ....schema.kinds import Trust
@@ -23,7 +23,7 @@ def prepare(
     backend: Backend, events: Sequence[Event]
 ) -> tuple[dict[str, tuple[Statement, Sequence[Mention]]], dict[str, Floats]]:
     statements = {event.id: _statement(backend, event) for event in events}
-    indexed = [{"text": sentence_of(each.draft), "reason": each.draft.reason} for each, _ in statements.values()]
+    indexed = [body_of(each.draft) | {"text": sentence_of(each.draft)} for each, _ in statements.values()]
     return statements, backend.models.passage_vectors(
         [passage.text for each in indexed for passage in passages_of(each)]
     )
