@@ -109,7 +109,7 @@ class Auto:
         brief = self._execute(REHYDRATE_TEXT, budget=BUDGET_TOKENS, commits=commits)["rehydrate"]["text"]
         failed = [step for step in goal["steps"] if step["passed"] is False][-1:]
         parts = {
-            "Assignment": "\n\n".join(filter(None, (goal["title"], task and task["description"]))),
+            "Assignment": f"{goal['title']}\n\n{task['description'] if task else ''}".strip(),
             "Done when": goal["doneWhen"],
             "The last attempt failed": "\n".join(line for step in failed for line in (step["text"], *step["evidence"])),
             "Plan": plan,

@@ -72,7 +72,11 @@ def _show_clash(project: str, clash: Record, asks: bool) -> None:
         click.echo(plain(f"  {number}. {fact['text']} ({fact['trust'].lower()}, {fact['id']})"))
     if asks:
         answer = click.prompt("Keep [1], [2], [b]oth, or [s]kip", type=click.Choice(list("12bs")), show_choices=False)
-        if answer in _KEEP:
+        if answer == "2" and clash["later"]["trust"] != "APPROVED":
+            # It takes the place of the approved one, in the ledger too.
+            client, change = reviewer_client(), {"text": clash["later"]["text"], "replaces": clash["earlier"]["id"]}
+            decide(client, project, propose(client, project, reason="Chosen in review", **change)["ids"][0], True)
+        elif answer in _KEEP:
             reviewer_client().execute(_RESOLVE, project=project, id=clash["id"], keep=_KEEP[answer])
 
 

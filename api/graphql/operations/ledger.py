@@ -19,7 +19,15 @@ from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning
 from ..context import AsOf, Info, Receipt, Wait, described, required
 from ..records import Fact, PageInfo, as_fact, page_info
 from ..scalars import DateTime
-from ..work.checks import checked_name, checked_past, checked_text, optional_name, optional_text, require_reviewer
+from ..work.checks import (
+    checked_name,
+    checked_past,
+    checked_text,
+    optional_name,
+    optional_text,
+    picked,
+    require_reviewer,
+)
 from ..work.once import submit_once
 
 strawberry.enum(ProposalStatus, description="Whether a person has decided on a proposal, and how.")
@@ -196,5 +204,5 @@ def _as_proposal(view: View, row: Row) -> Proposal:
         note=review.get("note"),
         fact_id=review.get("fact"),
         **{name: row[name] for name in ("id", "topic", "at")},
-        **{name: row.get(name) for name in ("text", "reason", "host")},
+        **picked(row, "text", "reason", "host"),
     )

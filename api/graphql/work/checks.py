@@ -1,6 +1,6 @@
-"""Checks that the inputs of tasks, proposals, goals and checkpoints share."""
+"""What the resolvers of tasks, proposals, goals and checkpoints share: mostly checks of their inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....extractors.redact import redact
@@ -45,6 +45,11 @@ def checked_past(instant: int | None) -> int | None:
 
 def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value not in (None, [], {})}
+
+
+def picked(record: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    """The graph stores no nulls, so a name that is missing gives None."""
+    return {name: record.get(name) for name in names}
 
 
 def require_reviewer(context: Context, what: str) -> None:

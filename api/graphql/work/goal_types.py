@@ -7,6 +7,7 @@ from ....graph.queries.view import View
 from ....schema.work.loop import Cause, GoalStatus, Phase, is_verified, position_after
 from ..context import Info, required
 from ..scalars import DateTime
+from .checks import picked
 from .task_types import Task, load_tasks
 
 strawberry.enum(Phase, name="StepPhase", description="A part of the loop. STATUS marks a change of status by hand.")
@@ -85,7 +86,7 @@ def as_goal(view: View, row: Row) -> Goal:
         steps=[_as_step(step) for step in row["steps"]],
         **{name: row[name] for name in ("id", "title", "max_iterations", "max_failures")},
         **{name: position[name] for name in ("iteration", "failures")},
-        **{name: position.get(name) for name in ("reason", "warning")},
+        **picked(position, "reason", "warning"),
     )
 
 
@@ -96,7 +97,7 @@ def _as_step(row: Row) -> Step:
         evidence=row.get("evidence", []),
         **{name: row.get(name, False) for name in ("risky", "refused")},
         **{name: row[name] for name in ("id", "text", "iteration", "by", "at")},
-        **{name: row.get(name) for name in ("action", "approach", "passed", "next", "warning")},
+        **picked(row, "action", "approach", "passed", "next", "warning"),
     )
 
 
@@ -106,8 +107,5 @@ def as_checkpoint(row: Row) -> Checkpoint:
         at=row["at"],
         cause=Cause(row["cause"]),
         **{name: row.get(name, []) for name in ("questions", "files")},
-        **{
-            name: row.get(name)
-            for name in ("summary", "next", "asked", "answered", "goal", "session", "host", "branch")
-        },
+        **picked(row, "summary", "next", "asked", "answered", "goal", "session", "host", "branch"),
     )

@@ -47,7 +47,9 @@ def _goal(call: Call) -> str:
 
 def _step(call: Call) -> str:
     call.only("action", "id", "text", "detail", "passed", "risky", "approach", "next", purpose="for a step")
-    step = {name: call.get(name) for name in ("passed", "risky", "approach", "next") if name in call.arguments}
+    step: dict[str, Any] = {
+        name: call.get(name) for name in ("passed", "risky", "approach", "next") if name in call.arguments
+    }
     step |= {"phase": call.get("action").upper(), "text": call.need("text", "for a step"), "host": call.host}
     step["evidence"] = [call.get("detail", "")]
     return _told(call.execute(requests.RECORD_STEP, id=call.need("id", "to name the goal"), step=step)["written"])

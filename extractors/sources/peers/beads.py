@@ -63,7 +63,9 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source, zone: tzinfo | None, skip: OnBadLine) -> Export:
-    export, issues, lines = Export(), {}, {}
+    export = Export()
+    issues: dict[str, Record] = {}
+    lines: dict[str, int] = {}
     for line, record in source.json_lines(skip):
         key = str(record.get("id") or f"bd-{digest(text_at(record, 'title'), text_at(record, 'created_at'))[:8]}")
         if record.get("_type") == "memory" and text_at(record, "value"):
