@@ -27,7 +27,12 @@ def prefetch_offers(ask: Ask, entity: str | None, files: Sequence[str]) -> list[
     offers = [] if entity is None else _about_entity(ask, view, entity)
     facts = [[item for offer in file_offers(ask, path)[0] for item in offer.items] for path in files]
     histories = [_history(ask, view, path) for path in files]
-    return [*offers, Offer(_in_turns(facts), 0.4), Offer(_companions(view, files), 0.1), Offer(_in_turns(histories))]
+    return [
+        Offer(_in_turns(facts), 0.3),
+        Offer(_companions(view, files), 0.1),
+        Offer(_in_turns(histories), 0.2),
+        *offers,
+    ]
 
 
 def _in_turns(lists: Sequence[Sequence[Item]]) -> list[Item]:
@@ -44,7 +49,7 @@ def _about_entity(ask: Ask, view: View, name: str) -> list[Offer]:
         for row in named
         if row["role"] != "TOOL" and not stale.get(row["id"]) and "expires_at" not in row
     ]
-    return [Offer([ask.fact_item("Current facts", fact) for fact in facts], 0.4), Offer(said, 0.3)]
+    return [Offer([ask.fact_item("Current facts", fact) for fact in facts], 0.3), Offer(said, 0.1)]
 
 
 def _excerpt(text: str, name: str) -> str:

@@ -20,7 +20,8 @@ _GROUPS = frozenset({"run", "exec", "compose", "pr", "issue", "release", "repo",
 _IDLE = frozenset(
     """
     awk cat cd command cut date diff do done du echo elif else esac exit export false fd fi file find for grep head if
-    jq less ls mkdir mv nl rm cp touch printenv printf ps pwd rg sed set sleep sort stat tail test then tr tree true type wc which while
+    jq less ls nl printenv printf ps pwd rg sed set sleep sort stat tail test then tr tree true type wc which while
+    cp mkdir mv rm touch
     """.split()  # noqa: SIM905
 )
 _LOOKING = re.compile(

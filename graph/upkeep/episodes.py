@@ -1,4 +1,4 @@
-"""Sessions as summaries. They are drawn from the observations when asked for, so they follow both clocks and `forget`."""
+"""Sessions as summaries. They are drawn from the observations when read, so they follow both clocks and `forget`."""
 
 import threading
 from collections import OrderedDict

@@ -29,14 +29,16 @@ _LESSONS = f"""
 MATCH (f:Fact) WHERE f.project = $project AND f.ordinal IS NOT NULL AND {holds("f")} AND f.kind = 'LESSON'
 MATCH (f)-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k AND a.session IS NOT NULL AND a.found_in IS NULL
 WITH f, a ORDER BY a.said_at DESC
-WITH f, count(DISTINCT a.session) AS sessions, collect([(a)-[:SAID_IN]->(o) | [o.id, o.role, '', o.at, o.session]]) AS said
+WITH f, count(DISTINCT a.session) AS sessions,
+  collect([(a)-[:SAID_IN]->(o) | [o.id, o.role, '', o.at, o.session]]) AS said
 WHERE sessions >= $least RETURN f.id AS id, f.text AS text, sessions, said[..5] AS said
 """
 _SUBJECTS = f"""
 MATCH (o:Observation) WHERE o.project = $project AND {HAPPENED} AND o.role <> 'TOOL'
 WITH o ORDER BY o.project DESC, o.at DESC LIMIT $most
 MATCH (o)-[m:MENTIONS]->(e:Entity) WHERE m.recorded_at <= $k AND e.kind IN ['technology', 'package', 'service']
-RETURN e.name AS name, count(DISTINCT coalesce(o.session, o.id)) AS count ORDER BY count DESC, count(o) DESC, name LIMIT $shown
+RETURN e.name AS name, count(DISTINCT coalesce(o.session, o.id)) AS count
+ORDER BY count DESC, count(o) DESC, name LIMIT $shown
 """
 _SPAN = f"""
 MATCH (o:Observation) WHERE o.project = $project AND {HAPPENED} AND o.session IS NOT NULL

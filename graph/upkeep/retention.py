@@ -16,12 +16,15 @@ _MEGABYTE = 1_000_000
 
 # Cypher: the observation `o` must stay. An imported document would never come back once it had a tombstone.
 SPARED = f"""(
-  EXISTS {{ MATCH (f:Fact)-[:EVIDENCE]->(o) WHERE f.recorded_to = $OPEN AND (f.valid_to > $v OR f.trust = {Trust.APPROVED.value}) }}
+  EXISTS {{ MATCH (f:Fact)-[:EVIDENCE]->(o) WHERE f.recorded_to = $OPEN
+            AND (f.valid_to > $v OR f.trust = {Trust.APPROVED.value}) }}
   OR coalesce(head(COLLECT {{ MATCH (s:Signal {{record: o.id}}) WHERE s.kind IN ['PIN', 'UNPIN']
                              RETURN s.kind = 'PIN' ORDER BY s.recorded_at DESC, s.position DESC LIMIT 1 }}), false)
   OR (o.role = 'DOCUMENT' AND o.source IS NOT NULL AND o.recorded_to = $OPEN)
 )"""
-_IDS = "MATCH (o:Observation) WHERE o.project = $project AND o.at IS NOT NULL WITH o ORDER BY o.at RETURN collect(o.id) AS ids"
+_IDS = """
+MATCH (o:Observation) WHERE o.project = $project AND o.at IS NOT NULL WITH o ORDER BY o.at RETURN collect(o.id) AS ids
+"""
 _FACTS_OF = f"""
 UNWIND $ids AS id MATCH (o:Observation {{id: id}})
 RETURN collect([id, o.role, o.at, o.expires_at, size(o.text), {SPARED}]) AS rows

@@ -9,7 +9,7 @@ class Upkeep:
     decay_per_day: float = 0.995
     # How long a note in the working tier lasts.
     working_hours: float = 24
-    # Consolidate the projects that this home wrote to, once it has been quiet for this long. 0: only on request.
+    # Consolidate, and apply retention if that is on, once nothing was written for this long. 0: only on request.
     idle_minutes: float = 15
     # Related sessions are folded into one summary once they are this old.
     fold_after_days: float = 30

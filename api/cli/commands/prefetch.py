@@ -6,7 +6,8 @@ from ...client import Client
 from ..common import as_of_options, json_option, note, plain, print_json, project_option
 
 _PREFETCH = """query($project: String!, $entity: String, $files: [String!], $budget: Int!, $asOf: AsOf) {
-  prefetch(project: $project, entity: $entity, files: $files, budgetTokens: $budget, asOf: $asOf) { text tokens ids } }"""
+  prefetch(project: $project, entity: $entity, files: $files, budgetTokens: $budget, asOf: $asOf) {
+    text tokens ids } }"""
 
 
 @click.command()

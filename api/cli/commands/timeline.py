@@ -10,7 +10,8 @@ _TIMELINE = f"""query($project: String!, $folded: Boolean!, $asOf: AsOf, $first:
   timeline(project: $project, folded: $folded, asOf: $asOf, first: $first, after: $after) {{
     nodes {{ id text sessions startedAt lastAt }} {PAGE_INFO} }} }}"""
 _FILE = """query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) {
-  fileHistory(project: $project, path: $path, asOf: $asOf, first: $first) { session at changes text observationIds } }"""
+  fileHistory(project: $project, path: $path, asOf: $asOf, first: $first) {
+    session at changes text observationIds } }"""
 
 
 @click.command()

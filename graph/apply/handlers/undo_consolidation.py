@@ -16,7 +16,8 @@ ALONE = True
 def apply(write: Write, events: Sequence[Event]) -> None:
     run = events[0].body["id"]
     if not write.run(
-        "MATCH (run:Consolidation {id: $run, project: $project}) SET run.undone_at = coalesce(run.undone_at, $now) RETURN 1",
+        "MATCH (run:Consolidation {id: $run, project: $project}) "
+        "SET run.undone_at = coalesce(run.undone_at, $now) RETURN 1",
         run=run,
     ):
         raise NotFound(

@@ -19,7 +19,8 @@ _READ_AT_ONCE = 2_000
 _EXAMPLE_CHARS = 120
 
 _OBSERVATION_IDS = """
-MATCH (o:Observation) WHERE o.project = $project AND o.recorded_at <= $k AND o.recorded_to = $OPEN AND o.expires_at IS NULL
+MATCH (o:Observation) WHERE o.project = $project AND o.recorded_at <= $k AND o.recorded_to = $OPEN
+  AND o.expires_at IS NULL
 WITH o ORDER BY o.recorded_at, o.position, o.id RETURN collect(o.id) AS ids
 """
 _OBSERVATIONS = """

@@ -39,12 +39,15 @@ class Plan:
                 yield {"id": self.run, "known_at": self.known_at, name: items[start : start + _PER_EVENT[name]]}
 
 
+def new_run_id() -> str:
+    return f"run_{uuid.uuid4().hex[:20]}"
+
+
 def plan_consolidation(home: Home, view: View, redo: bool) -> Plan:
     """`redo` also takes in what an undo has put back, which a run that nobody asked for must leave alone."""
-    run = f"run_{uuid.uuid4().hex[:20]}"
     old = view.valid_at - round(upkeep_settings(home).fold_after_days * DAY)
     return Plan(
-        run,
+        new_run_id(),
         view.known_at,
         duplicate_observations(view, redo),
         duplicate_facts(view, redo),

@@ -81,7 +81,8 @@ def record_procedures(write: Write, run: str, procedures: Sequence[Row]) -> int:
         sources,
         "MATCH (a:Assertion {id: row[0]}) SET a.found_in = $run WITH a, row UNWIND row[1] AS id "
         "MATCH (o:Observation {id: id}) CREATE (a)-[:SAID_IN]->(o) WITH a, o "
-        "MATCH (f:Fact {recorded_to: $OPEN})-[:STATED_BY]->(a) MERGE (f)-[e:EVIDENCE]->(o) ON CREATE SET e.recorded_at = $now",
+        "MATCH (f:Fact {recorded_to: $OPEN})-[:STATED_BY]->(a) "
+        "MERGE (f)-[e:EVIDENCE]->(o) ON CREATE SET e.recorded_at = $now",
         run=run,
     )
     return len(unknown)

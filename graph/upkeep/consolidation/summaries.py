@@ -15,14 +15,15 @@ _SESSIONS = """
 MATCH (s:Session) WHERE s.project = $project AND s.started_at IS NOT NULL
 RETURN s.key AS key, s.last_at < $old AS old,
   [(fold:Summary {kind: 'FOLD'})-[:SUMMARISES]->(s) | fold.recorded_to = $OPEN] AS folds,
-  EXISTS { (:Summary {kind: 'SESSION', recorded_to: $OPEN})-[:SUMMARISES]->(s) } AS written
+  EXISTS { (:Summary {kind: 'SESSION', last_at: s.last_at})-[:SUMMARISES]->(s) } AS written
 ORDER BY s.started_at, s.id
 """
 _STORE = """
 WITH row WHERE NOT EXISTS { (:Summary {id: row.summary.id}) } AND NOT EXISTS {
-  MATCH (other:Summary {kind: row.summary.kind, recorded_to: $OPEN})-[:SUMMARISES]->(s:Session)
-  WHERE s.project = $project AND s.key IN row.summary.sessions }
-CREATE (summary:Summary {project: $project, run: $run, recorded_from: $now, recorded_to: $OPEN}) SET summary += row.summary
+  MATCH (:Summary {kind: 'FOLD', recorded_to: $OPEN})-[:SUMMARISES]->(s:Session)
+  WHERE row.summary.kind = 'FOLD' AND s.project = $project AND s.key IN row.summary.sessions }
+CREATE (summary:Summary {project: $project, run: $run, recorded_from: $now, recorded_to: $OPEN})
+SET summary += row.summary
 WITH summary, row
 CALL (summary) {
   UNWIND summary.sessions AS key MATCH (s:Session {project: $project, key: key}) CREATE (summary)-[:SUMMARISES]->(s)
