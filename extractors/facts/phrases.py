@@ -32,7 +32,7 @@ _POINTING = pattern(
 _CLAUSAL = pattern(
     r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but
     |because|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)
-    |^(?:and|or)\b|\b(?:and|or)$"""
+    |^(?:and|or|most|almost|nearly)\b|&$|→|\b(?:and|or)$"""
 )
 _ENVIRONMENTS = {
     "prod": "production", "production": "production", "staging": "staging", "dev": "development",

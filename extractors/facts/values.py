@@ -181,7 +181,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
             and setting.deliberate
             and (changed or setting.changed or not value.isalnum() or not value.isdigit())
         )
-    if not worth_keeping or (setting.by_agent and not changed and not owner):
+    if not worth_keeping or (setting.by_agent and not changed and not setting.opens_with_name):
         return None
     if attribute in ("bucket", "region", "branch", "image") and setting.phrases.lexicon.find(owner):
         owner = ""  # "The S3 bucket" is the bucket.

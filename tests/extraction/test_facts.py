@@ -74,6 +74,7 @@ def test_each_kind_is_found(found, text, kind):
         "All 14 tests pass now.",
         "the tests are failing again",
         "the page looks broken",
+        "Almost all of it lives in src/app.py",
     ],
 )
 def test_what_does_not_last_is_no_fact(found, text, role):
