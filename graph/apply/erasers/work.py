@@ -13,7 +13,7 @@ LABELS = ("Task", "Proposal", "Goal", "Step", "Checkpoint", "Fix")
 
 # For a label, the nodes that go with one of its records.
 _DEPENDENT = {
-    "Goal": "MATCH (:Goal {id: row})-[:HAS]->(n)",
+    "Goal": "CALL (row) { MATCH (n:Step {goal: row}) RETURN n UNION MATCH (n:Checkpoint {goal: row}) RETURN n }",
     "Step": "MATCH (s:Step {id: row}), (n:Checkpoint {goal: s.goal}) WHERE n.iteration = s.iteration",
     "Task": "MATCH (n:TaskChange {task: row})",
 }

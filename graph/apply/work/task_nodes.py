@@ -1,6 +1,6 @@
 """Keeping the `Task` nodes, their relationships and what blocks them in step with the changes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ....schema.drafts import Mention
 from ....schema.names import entity_key
@@ -48,11 +48,10 @@ def store_tasks(write: Write, tasks: Sequence[Task]) -> None:
     requeue(write, [task.id for task in tasks])
 
 
-def refold_tasks(write: Write, ids: Collection[str] | None = None) -> None:
-    """Make the nodes anew from the changes: those of `ids`, or all of the project's."""
-    if ids is None:
-        query = "MATCH (c:TaskChange) WHERE c.project = $project AND c.recorded_at > 0 RETURN DISTINCT c.task AS id"
-        ids = [row["id"] for row in write.run(query)]
+def refold_tasks(write: Write) -> None:
+    """Make all the project's nodes anew, after changes have come in from another project or store."""
+    query = "MATCH (c:TaskChange) WHERE c.project = $project AND c.recorded_at > 0 RETURN DISTINCT c.task AS id"
+    ids = [row["id"] for row in write.run(query)]
     store_tasks(write, [task for changes in load_changes(write, ids).values() if (task := fold(changes))])
 
 
