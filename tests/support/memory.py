@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from everwhen.graph.migrations.declared import project_labels
 from everwhen.schema.errors import EverwhenError
 
 RECEIPT = "state ids recordedAt known"
@@ -32,10 +33,10 @@ class Memory:
         """Remember "subject predicate object" as that triple."""
         return self.remember(triple(sentence, **more))
 
-    def mutate(self, name, **arguments):
+    def mutate(self, name, /, **arguments):
         return self.ask(f"mutation {{ {name}(project: $project{_arguments(arguments)}) {{ {RECEIPT} }} }}")
 
-    def read(self, name, fields, valid_at=None, known_at=None, **arguments):
+    def read(self, name, fields, /, valid_at=None, known_at=None, **arguments):
         query = f"query($asOf: AsOf) {{ {name}(project: $project, asOf: $asOf{_arguments(arguments)}) {{ {fields} }} }}"
         return self.ask(query, asOf={"validAt": valid_at, "knownAt": known_at})
 
@@ -53,8 +54,9 @@ class Memory:
 
     def stored_anywhere(self, text):
         """The labels of this project's nodes that hold the text in any property, in any letter case."""
+        nodes = " UNION ALL ".join(f"MATCH (n:{label} {{project: $name}}) RETURN n" for label in project_labels())
         query = (
-            "MATCH (n {project: $name}) WHERE any(key IN keys(n) WHERE NOT key STARTS WITH 'embedding' AND "
+            f"CALL () {{ {nodes} }} WITH DISTINCT n WHERE any(key IN keys(n) WHERE NOT key STARTS WITH 'embedding' AND "
             "any(part IN [] + n[key] WHERE toLower(toString(part)) CONTAINS $text)) RETURN labels(n)[0]"
         )
         found = self.client.execute(
