@@ -9,6 +9,8 @@ from ..database import Row
 from .write import Write
 
 _MOST_AUTHORS = 500
+# Dozens of tool calls can stand between a question and its answer, so recall follows a chain without them.
+_CHAINS = {"NEXT": "true", "NEXT_TURN": "o.role <> 'TOOL'"}
 
 
 def link_into_sessions(write: Write, observations: Sequence[Row]) -> None:
@@ -43,28 +45,29 @@ def link_into_sessions(write: Write, observations: Sequence[Row]) -> None:
 
 
 def relink(write: Write, stretches: Sequence[tuple[str, int, int]]) -> None:
-    """Mend the NEXT chain of each session between two times, and one step beyond on each side."""
-    chains = write.each(
-        stretches,
-        """
-        WITH row[0] AS key, row[1] AS first, row[2] AS last
-        WITH key,
-          coalesce(head(COLLECT { MATCH (o:Observation) WHERE o.project = $project AND o.session = key AND o.at < first
-                                  RETURN o.at ORDER BY o.project DESC, o.session DESC, o.at DESC LIMIT 1 }), first) AS first,
-          coalesce(head(COLLECT { MATCH (o:Observation) WHERE o.project = $project AND o.session = key AND o.at > last
-                                  RETURN o.at ORDER BY o.project, o.session, o.at LIMIT 1 }), last) AS last
-        RETURN COLLECT {
-          MATCH (o:Observation) WHERE o.project = $project AND o.session = key AND first <= o.at <= last
-          RETURN [o.id, head([(o)-[:NEXT]->(next) | next.id])] ORDER BY o.at, o.position, o.id
-        } AS chain
-        """,
-    )
-    links = [(one, other) for row in chains for (one, linked), (other, _) in pairwise(row["chain"]) if linked != other]
-    write.each(
-        links,
-        "MATCH (one:Observation {id: row[0]}), (other:Observation {id: row[1]}) "
-        "OPTIONAL MATCH (one)-[stale:NEXT]->() DELETE stale CREATE (one)-[:NEXT]->(other)",
-    )
+    """Mend both chains of each session between two times, and one step beyond on each side."""
+    for link, member in _CHAINS.items():
+        in_chain = f"MATCH (o:Observation) WHERE o.project = $project AND o.session = key AND {member}"
+        chains = write.each(
+            stretches,
+            f"""
+            WITH row[0] AS key, row[1] AS first, row[2] AS last
+            WITH key,
+              coalesce(head(COLLECT {{ {in_chain} AND o.at < first
+                RETURN o.at ORDER BY o.project DESC, o.session DESC, o.at DESC LIMIT 1 }}), first) AS first,
+              coalesce(head(COLLECT {{ {in_chain} AND o.at > last
+                RETURN o.at ORDER BY o.project, o.session, o.at LIMIT 1 }}), last) AS last
+            RETURN COLLECT {{
+              {in_chain} AND first <= o.at <= last
+              RETURN [o.id, head([(o)-[:{link}]->(next) | next.id])] ORDER BY o.at, o.position, o.id
+            }} AS chain
+            """,
+        )
+        write.each(
+            [(one, other) for row in chains for (one, now), (other, _) in pairwise(row["chain"]) if now != other],
+            "MATCH (one:Observation {id: row[0]}), (other:Observation {id: row[1]}) "
+            f"OPTIONAL MATCH (one)-[stale:{link}]->() DELETE stale CREATE (one)-[:{link}]->(other)",
+        )
 
 
 def note_authors(write: Write, observations: Sequence[Row]) -> None:

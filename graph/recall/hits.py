@@ -70,7 +70,8 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
         observations=[[each.passage.record, each.lanes == {Lane.GRAPH}] for each in ranked if not each.passage.is_fact],
         facts=[each.passage.record for each in ranked if each.passage.is_fact],
     )[0]["records"]
-    records = {(row.get("fact") or row["observation"])["id"]: row for row in found}
+    # One that is forgotten meanwhile comes back without its properties.
+    records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}
     return without_duplicates(
         [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
     )

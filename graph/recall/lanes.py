@@ -24,7 +24,7 @@ class Matches:
 
 @dataclass(frozen=True)
 class Surroundings:
-    # For each record, the turns near it with their distance.
+    # For each record, the turns near it with their distance, which is negative for earlier ones.
     turns: dict[str, list[tuple[Candidate, int]]]
     entities: list[EntityLinks]
 
@@ -51,33 +51,38 @@ def search_indexes(scope: Scope, terms: Sequence[str], vector: Floats | None, de
         **scope.parameters,
     )[0]
     return Matches(
-        [
-            (Candidate(*row), score, None if similarity is None else _cosine(similarity))
-            for row, score, similarity in found["text"]
-        ],
-        [(Candidate(*row), _cosine(similarity)) for row, similarity in found["meaning"]],
+        [(Candidate(*row), score, _cosine(similarity)) for row, score, similarity in found["text"] if _is_whole(row)],
+        [(Candidate(*row), 2 * similarity - 1) for row, similarity in found["meaning"] if _is_whole(row)],
     )
 
 
-def _cosine(similarity: float) -> float:
+def _is_whole(passage: list[Any]) -> bool:
+    """Reads are not snapshots: a passage that is forgotten meanwhile comes back without its properties."""
+    record, start, end, _, _, at, _ = passage
+    return None not in (record, start, end, at)
+
+
+def _cosine(similarity: float | None) -> float | None:
     """Neo4j gives (1 + cosine) / 2."""
-    return 2 * similarity - 1
+    return None if similarity is None else 2 * similarity - 1
 
 
 def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]) -> Surroundings:
     """The turns around the records in `near`, and the entities of the `seeds` and of the query with what else names them."""
     opening = f"MATCH (p:Passage)-[:PART_OF]->(other) WHERE {scope.condition('p')}"
     turns = f"""COLLECT {{
-      UNWIND $near AS id MATCH path = (:Observation {{id: id}})-[:NEXT*1..2]-(other)
-      CALL (other) {{ {opening} RETURN p LIMIT 1 }} RETURN [id, {_PASSAGE}, length(path)]
+      UNWIND $near AS id MATCH (o:Observation {{id: id}})
+      MATCH path = (o)-[:NEXT_TURN*1..2]-(other)
+      CALL (other) {{ {opening} RETURN p LIMIT 1 }}
+      RETURN [id, {_PASSAGE}, CASE WHEN startNode(relationships(path)[0]) = o THEN 1 ELSE -1 END * length(path)]
     }}"""
     entities = f"""COLLECT {{
       CALL () {{
         UNWIND $seeds AS id MATCH (o:Observation {{id: id}})
-        CALL (o) {{ MATCH (o)-[m:MENTIONS]->(e) WHERE m.recorded_at <= $k RETURN m, e LIMIT {_MOST_ENTITIES_PER_SEED} }}
-        RETURN e, [id, m.about] AS seed, null AS name
+        CALL (o) {{ MATCH (o)-[m:MENTIONS]->(e) WHERE m.recorded_at <= $k RETURN e LIMIT {_MOST_ENTITIES_PER_SEED} }}
+        RETURN e, id AS seed, null AS name
         UNION ALL UNWIND $seeds AS id MATCH (f:Fact {{id: id}})-[:SUBJECT_OF|OBJECT]-(e) WHERE f.recorded_from <= $k
-        RETURN DISTINCT e, [id, false] AS seed, null AS name
+        RETURN DISTINCT e, id AS seed, null AS name
         UNION ALL UNWIND $names AS name UNWIND $projects AS project
         MATCH (named:Entity {{project: project, key: name}}) WHERE named.recorded_at <= $k
         MATCH (e:Entity {{project: project, key: named.canonical}}) RETURN e, null AS seed, name
@@ -99,9 +104,10 @@ def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names:
     )[0]
     by_record: dict[str, list[tuple[Candidate, int]]] = {}
     for record, row, distance in found["turns"]:
-        by_record.setdefault(record, []).append((Candidate(*row), distance))
+        if _is_whole(row):
+            by_record.setdefault(record, []).append((Candidate(*row), distance))
     return Surroundings(by_record, [_links(*entity) for entity in found["entities"]])
 
 
-def _links(seeds: list[Any], names: list[str], degree: int, records: list[Any]) -> EntityLinks:
-    return EntityLinks(dict(seeds), names, degree, [(Candidate(*row), about) for row, about in records])
+def _links(seeds: list[str], names: list[str], degree: int, records: list[Any]) -> EntityLinks:
+    return EntityLinks(seeds, names, degree, [(Candidate(*row), about) for row, about in records if _is_whole(row)])

@@ -36,7 +36,7 @@ _POSSESSIVE = re.compile(r"['’]s$")
 
 @dataclass(frozen=True)
 class Query:
-    # What to embed.
+    # Without the authors' names, which would otherwise match all that they said.
     text: str
     terms: tuple[str, ...]
     authors: frozenset[str]
@@ -49,7 +49,9 @@ def read_query(text: str, known_authors: Sequence[str], zone: tzinfo | None) -> 
     if len(text) > _MOST_CHARS:
         text = f"{text[: _MOST_CHARS // 2]} {text[-_MOST_CHARS // 2 :]}"
     named, rest = _take_authors(text, known_authors)
-    return Query(text, _best_terms(rest) or _best_terms(text), named, _period(text, zone), _names(rest))
+    if not terms(rest):
+        rest = text
+    return Query(rest, _best_terms(rest), named, _period(text, zone), _names(rest))
 
 
 def _best_terms(text: str) -> tuple[str, ...]:
@@ -62,7 +64,7 @@ def _take_authors(text: str, known_authors: Sequence[str]) -> tuple[frozenset[st
     named, folded = set(), text.casefold()
     for author in known_authors:
         if author.casefold() in folded and author.casefold() not in STOP_WORDS:
-            text, found = re.subn(rf"(?<!\w){re.escape(author)}(?!\w)", " ", text, flags=re.IGNORECASE)
+            text, found = re.subn(rf"(?<!\w){re.escape(author)}(?:['’]s)?(?!\w) ?", "", text, flags=re.IGNORECASE)
             if found:
                 named.add(author)
     return frozenset(named), text

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -12,23 +12,30 @@ from .query import Query
 
 @dataclass(frozen=True)
 class Weights:
-    text: float = 0.4
-    vector: float = 0.6
-    turn: float = 0.3
-    session: float = 0.2
+    # The vector lane gets the rest.
+    text: float = 0.45
+    next_turn: float = 0.4
+    previous_turn: float = 0.25
+    session: float = 0.35
     length: float = 0.15
     author: float = 0.5
     period: float = 1.0
-    entity: float = 1.0
+    entity: float = 1.2
+    # A turn has its neighbours to vouch for it, and names many things in passing.
+    entity_in_conversation: float = 0.4
     outdated: float = 0.75
 
 
 WEIGHTS = Weights()
 _FULL_LENGTH_CHARS = 1_000
 _LENGTH_FLOOR = -3
-# An observation whose title names an entity counts as this many mentions of it.
-_TITLE_MENTIONS = 30
+# A fact is short by design, so it counts as a passage of this length.
+_FACT_CHARS = 300
 _SEED_POWER = 4
+_RARITY_POWER = 0.75
+# The pull of a mention beside that of a title, and of a name in the query beside that of the best hit.
+_MENTION = 0.8
+_QUERY_NAME = 0.7
 
 
 class Candidate(NamedTuple):
@@ -48,8 +55,8 @@ class Candidate(NamedTuple):
 
 
 class EntityLinks(NamedTuple):
-    # Whether each seed that mentions the entity is about it.
-    seeds: dict[str, bool]
+    # Those of the best records that name it.
+    seeds: list[str]
     # The names by which the query mentions it.
     names: list[str]
     degree: int
@@ -93,23 +100,26 @@ def fuse(
 ) -> Ranking:
     """Scale each lane to 0..1 and add them. A record scores as its best passage."""
     passages: dict[Candidate, Scored] = {}
-    best_text = max((score for _, score, _ in by_text), default=0)
+    text_share = weights.text if by_text and by_vector else float(bool(by_text))
+    scale_text = _scale([score for _, score, _ in by_text], depth)
+    scale_cosine = _scale([cosine for _, cosine in by_vector], depth)
     for passage, score, cosine in by_text:
-        share = weights.text if by_vector else 1
-        passages[passage] = Scored(passage, {"text": share * score / best_text}, {Lane.TEXT}, cosine)
+        passages[passage] = Scored(passage, {"text": text_share * scale_text(score)}, {Lane.TEXT}, cosine)
     for passage, cosine in by_vector:
         scored = passages.setdefault(passage, Scored(passage))
         scored.cosine = cosine
         scored.lanes.add(Lane.VECTOR)
-    cosines = [cosine for _, cosine in by_vector]
-    if cosines:
-        # Where the lane saw everything, its worst match is no measure of "unrelated".
-        worst = min(cosines) if len(cosines) >= depth else min(*cosines, 0)
-        span = (max(cosines) - worst) or 1
-        for scored in passages.values():
-            if scored.cosine is not None:
-                scored.add("vector", (weights.vector if by_text else 1) * max(scored.cosine - worst, 0) / span)
+    for scored in passages.values():
+        if scored.cosine is not None:
+            scored.add("vector", (1 - text_share) * scale_cosine(scored.cosine))
     return {each.passage.record: each for each in sorted(passages.values(), key=lambda each: each.score)}
+
+
+def _scale(scores: Sequence[float], depth: int) -> Callable[[float], float]:
+    """The best is 1, and the lane's last candidate 0. Where the lane saw everything, its last says nothing."""
+    best = max(scores, default=0)
+    floor = scores[depth - 1] if len(scores) >= depth and scores[depth - 1] < best else min([*scores, 0])
+    return lambda score: min(max(score - floor, 0) / ((best - floor) or 1), 1)
 
 
 def _reach(ranking: Ranking, passage: Candidate, part: str, amount: float) -> None:
@@ -126,7 +136,8 @@ def spread_along_sessions(
     best_in_session: dict[str | None, float] = defaultdict(float)
     for record, near in turns.items():
         for passage, distance in near:
-            _reach(ranking, passage, "turns", weights.turn * ranking[record].own / distance)
+            weight = weights.next_turn if distance > 0 else weights.previous_turn
+            _reach(ranking, passage, "turns", weight * ranking[record].own / abs(distance))
     for scored in ranking.values():
         best_in_session[scored.passage.session] = max(best_in_session[scored.passage.session], scored.own)
     for scored in ranking.values():
@@ -145,18 +156,21 @@ def spread_through_entities(
     seeds = {seed for entity in entities for seed in entity.seeds}
     best = max((ranking[seed].own for seed in seeds), default=0) or 1
     named = _longest_names((name for entity in entities for name in entity.names), query)
-    gains: dict[str, tuple[float, Candidate]] = {}
+    # The pulls on a record combine like independent chances, so many common entities cannot add up past one rare one.
+    missed: dict[Candidate, float] = defaultdict(lambda: 1.0)
     for entity in entities:
-        total = entity.degree + (_TITLE_MENTIONS - 1) * sum(about for _, about in entity.records)
+        titles = sum(about for _, about in entity.records)
+        pulls = {seed: (ranking[seed].own / best) ** _SEED_POWER for seed in entity.seeds}
+        if named.intersection(entity.names):
+            pulls[""] = _QUERY_NAME
         for passage, about in entity.records:
-            pulls = [(ranking[seed].own / best) ** _SEED_POWER for seed in entity.seeds if seed != passage.record]
-            pull = max([*pulls, float(any(name in named for name in entity.names))])
-            gain = pull * (_TITLE_MENTIONS if about else 1) / (total + _TITLE_MENTIONS / 10)
-            gains[passage.record] = max(
-                gains.get(passage.record, (0, passage)), (gain, passage), key=lambda each: each[0]
-            )
-    for gain, passage in gains.values():
-        _reach(ranking, passage, "entities", weights.entity * gain)
+            share = 1 / titles**_RARITY_POWER if about else _MENTION / max(entity.degree - 1, 1) ** _RARITY_POWER
+            for source, pull in pulls.items():
+                if source != passage.record:
+                    missed[passage] *= 1 - pull * share
+    for passage, chance in missed.items():
+        weight = weights.entity if passage.session is None else weights.entity_in_conversation
+        _reach(ranking, passage, "entities", weight * (1 - chance))
 
 
 def _longest_names(found: Iterable[str], query: Query) -> set[str]:
@@ -172,12 +186,9 @@ def _longest_names(found: Iterable[str], query: Query) -> set[str]:
 def apply_priors(ranking: Ranking, query: Query, weights: Weights = WEIGHTS) -> None:
     for scored in ranking.values():
         passage = scored.passage
-        if not passage.is_fact:
-            # "ok, continue" sinks. The floor is added back, so that no score is negative.
-            shortness = max(math.log(max(passage.end - passage.start, 1) / _FULL_LENGTH_CHARS), _LENGTH_FLOOR)
-            scored.add("length", weights.length * (shortness - _LENGTH_FLOOR))
-        else:
-            scored.add("length", weights.length * -_LENGTH_FLOOR)
+        # "ok, continue" sinks. The floor is added back, so that no score is negative.
+        chars = _FACT_CHARS if passage.is_fact else max(passage.end - passage.start, 1)
+        scored.add("length", weights.length * max(math.log(chars / _FULL_LENGTH_CHARS) - _LENGTH_FLOOR, 0))
         if passage.author in query.authors:
             scored.add("author", weights.author)
         if query.period and query.period[0] <= passage.at < query.period[1]:

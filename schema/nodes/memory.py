@@ -74,6 +74,7 @@ class Observation(StructuredNode):
     recorded_at = IntegerProperty(required=True)
     recorded_to = IntegerProperty(required=True)
     next = RelationshipTo("Observation", "NEXT")
+    next_turn = RelationshipTo("Observation", "NEXT_TURN")
     mentions = RelationshipTo("Entity", "MENTIONS", model=Mentions)
 
 

@@ -49,7 +49,7 @@ def test_forgetting_a_fact_cuts_its_sentence_from_the_source_and_keeps_the_rest(
 def test_forgetting_does_not_revive_what_was_replaced(memory):
     memory.state("app database MySQL", exclusive=True, validFrom="2026-01-01")
     newer = memory.state("app database Postgres", exclusive=True, validFrom="2026-03-01")
-    memory.observe({"text": "we use poetry here", "at": "2026-01-01"})
+    memory.observe({"text": "we use poetry", "at": "2026-01-01"})
     switch = memory.observe({"text": "we moved from poetry to uv", "at": "2026-03-01"})
     memory.mutate("forget", ids=newer["ids"] + switch["ids"])
     assert memory.texts() == []

@@ -39,7 +39,7 @@ WITH o, EXISTS {{ (:Observation {{project: $project, key: o.key}}) }} AS twin
 CALL (o, twin) {{
   MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE twin AND a.span IS NOT NULL DETACH DELETE a
 }}
-CALL (o) {{ MATCH (o)-[link:NEXT|HAS]-() DELETE link }}
+CALL (o) {{ MATCH (o)-[link:NEXT|NEXT_TURN|HAS]-() DELETE link }}
 CALL (o) {{
   MATCH (p:Passage)-[:PART_OF]->(o) SET p.project = $project, p.recorded_from = $now, {_RESCOPE}
 }}

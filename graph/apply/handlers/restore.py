@@ -36,7 +36,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
             if not (target and label in _DERIVED):
                 _create_nodes(write, label, rows)
         for (source, kind, other), pairs in links.items():
-            if not (target and kind == "NEXT"):
+            if not (target and kind.startswith("NEXT")):
                 _create_links(write, source, kind, other, pairs, (target or write).project)
 
 
