@@ -16,6 +16,7 @@ from ..harness import batched
 from ..retrieval_sets import longmemeval_records
 
 PROJECT = "startup"
+ANSWER = "We chose Postgres as the database."
 QUESTION = "which database did we choose?"
 MOST_MB = {10_000: 1000, 100_000: 1600}
 _TEXT_CHARS = 600
@@ -27,7 +28,8 @@ def run(bench) -> None:
         count = 200 if bench.quick else 10_000
         _load(bench, scratch.up(), count)
         report_memory(bench, scratch, count)
-        _report_idle_cpu(bench, scratch, seconds=3 if bench.quick else 60)
+        if not bench.quick:
+            _report_idle_cpu(bench, scratch, seconds=60)
         _report_start(bench, scratch, rounds=1 if bench.quick else 5)
         if not bench.quick:
             _report_asleep(bench, scratch)
@@ -49,7 +51,7 @@ def _load(bench, scratch, count: int) -> None:
         ObservationDraft(text, key=str(key), session=str(number))
         for key, (number, text) in enumerate(itertools.islice((each for each in texts if each[1].strip()), count))
     ]
-    for batch in batched(drafts):
+    for batch in batched([*drafts[1:], ObservationDraft(ANSWER, key="answer")]):
         scratch.client.observe(PROJECT, batch, bulk=True)
     scratch.client.wait_until_applied()
     for draft in drafts[:: count // (10 if bench.quick else 200)]:
@@ -105,16 +107,20 @@ def _neo4j_alone(scratch, start_cache: bool) -> float:
 
 
 def _first_answer(scratch, env: dict[str, str]) -> float:
+    """An answer without the vector lane, given while the model still loads, does not stop the clock."""
+
+    def is_full() -> bool:
+        recall = scratch.json("recall", QUESTION, "--project", PROJECT, env=env)
+        return not recall["degraded"] and any("VECTOR" in hit["lanes"] for hit in recall["hits"])
+
     began = time.perf_counter()
-    recall = scratch.json("recall", QUESTION, "--project", PROJECT, env=env)
-    seconds = time.perf_counter() - began
-    assert not recall["degraded"] and any("VECTOR" in hit["lanes"] for hit in recall["hits"]), "not a full answer"
-    return seconds
+    wait_for(is_full, seconds=300, what="a full answer")
+    return time.perf_counter() - began
 
 
 def _report_asleep(bench, scratch) -> None:
     scratch.cli("restart", env={"EVERWHEN_DAEMON_IDLE_MINUTES": "0.1"})
-    scratch.client.observe(PROJECT, [ObservationDraft("We chose Postgres as the database.")], wait=True)
+    scratch.client.observe(PROJECT, [ObservationDraft(ANSWER)], wait=True)
     wait_for(lambda: scratch.neo4j_pid is None)
     time.sleep(2)
     bench.report("resident once idle and released", psutil.Process(scratch.pid).memory_info().rss / 1e6, "MB")
