@@ -1,17 +1,17 @@
 """A tally of the tokens that agents were given, for `everwhen stats`. Hooks import this module: keep it light."""
 
-import hashlib
 import os
 import time
 
 from ...extractors.tokens import count_tokens
 from ...graph.home import Home
+from ...schema.ids import digest
 
 _FOLDER = "injected"
 
 
 def _path(home: Home, project: str) -> str:
-    return home.file(_FOLDER, hashlib.sha256(project.encode("utf-8", "replace")).hexdigest()[:32])
+    return home.file(_FOLDER, digest(project))
 
 
 def note_injection(home: Home, project: str, text: str) -> None:

@@ -10,15 +10,18 @@ from ...graph.database import Row
 from ...graph.outbox.append import now
 from ...graph.queries.view import open_view, shown_project
 from ...graph.settings import load
-from ...graph.upkeep.consolidation.plan import plan_consolidation
+from ...graph.upkeep.consolidation.abstracts import written_abstracts
+from ...graph.upkeep.consolidation.plan import new_run_id, plan_consolidation
 from ...graph.upkeep.lives import upkeep_settings
 from ...graph.upkeep.retention import expired
 from ...graph.upkeep.rota import Duty, Rota
 from ...schema.errors import GraphUnavailable
 from ...schema.events import Event
+from ...schema.settings.llm import Llm
 from ...schema.settings.retention import Retention
 from ...schema.times import SECOND
 from ..runtime import Runtime
+from ..switch import Switch
 
 _LONGEST_NAP_SECONDS = 30
 # Each job reads the whole project, so it runs once in this many idle periods at most: by default, six hours.
@@ -66,6 +69,16 @@ class _Caretaker:
             self._rota.update(project, grown=False, consolidated_at=now())
             plan = plan_consolidation(runtime.home, open_view(runtime.graph, project), redo=False)
             self._submit("consolidate", project, plan.bodies())
+            self._write_abstracts(project)
+
+    def _write_abstracts(self, project: str) -> None:
+        if Switch(self._runtime.home).refusal(shown_project(project)):
+            return
+        view, run = open_view(self._runtime.graph, project), new_run_id()
+        for row in written_abstracts(view, load(self._runtime.home, Llm)):
+            self._submit("consolidate", project, [{"id": run, "known_at": view.known_at, "summaries": [row]}])
+            if self.stopping.is_set():
+                return
 
     def _submit(self, kind: str, project: str, bodies: Iterable[Row]) -> None:
         acceptor = self._runtime.acceptor()

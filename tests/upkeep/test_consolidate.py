@@ -99,7 +99,7 @@ def test_a_forgotten_fact_is_in_no_summary_and_no_outbox_row(memories, daemon, c
     memories.write("forget", ids=[fact])
     assert "plum" not in everything()
     assert memories.write("consolidate", "summaries") == {"summaries": 1}
-    assert "plum" not in everything() and "Orion ships weekly" in memories.facts()
+    assert "plum" not in everything() and "Orion ships weekly." in memories.facts()
     for suffix in ("", "-wal"):
         with open(daemon.home.outbox_path + suffix, "rb") as file:
             assert b"PLUM-73" not in file.read()
