@@ -10,7 +10,7 @@ from support.beads import Scan, differences
 _ADD = "mutation($project: String!, $tasks: [TaskInput!]!) { addTasks(project: $project, tasks: $tasks) { state } }"
 _READY = "query($project: String!) { readyTasks(project: $project) { id title priority type status } }"
 _COUNTS = "query($project: String!) { taskCounts(project: $project) { ready } }"
-_MOMENTS = [f"{day}T00:00:00+00:00" for day in ("2025-10-20", "2025-11-05", "2025-11-25", "2025-12-20", "2026-01-05")]
+_MOMENTS = [f"{day}T00:00:00+00:00" for day in ("2025-11-05", "2025-11-25", "2025-12-20", "2026-01-05")]
 
 
 def run(bench):
