@@ -66,9 +66,9 @@ def decoded(content: Iterable[bytes]) -> Iterator[Line]:
             raise _damaged(f"line {number} comes after its end")
         if count == 0:
             _check_header(line)
-        if ended := line.get("end") == FORMAT:
-            if (line.get("lines"), line.get("sha256")) != (count, checksum.hexdigest()):
-                raise _damaged("its checksum does not match, so it was altered")
+        ended = line.get("end") == FORMAT
+        if ended and (line.get("lines"), line.get("sha256")) != (count, checksum.hexdigest()):
+            raise _damaged("its checksum does not match, so it was altered")
         checksum.update(raw + b"\n")
         count += 1
         yield line

@@ -31,7 +31,8 @@ def required(description: str) -> Any:
 
 
 @strawberry.input(
-    description="A point on both clocks; by default now, as of the last commit. Nested fields inherit it, and a cursor keeps it."
+    description="A point on both clocks; by default now, as of the last commit. Nested fields inherit it, "
+    "and a cursor keeps it."
 )
 class AsOf:
     valid_at: DateTime | None = described("When it was true.")

@@ -57,7 +57,8 @@ class Entity(Record):
 
 
 @strawberry.type(
-    description="`id` is the same in every version. The four times are those of the version seen at `asOf`; null means open."
+    description="`id` is the same in every version. The four times are those of the version seen at `asOf`; "
+    "null means open."
 )
 class Fact(Record, Origin):
     kind: FactKind = required("What sort of thing it records.")

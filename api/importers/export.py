@@ -18,7 +18,8 @@ _PLAN = """query($project: String!, $checksum: String!, $ids: [ID!]!) {
   restorePlan(project: $project, checksum: $checksum, ids: $ids) { asIs newIds } }"""
 _RESTORE = """mutation($project: String!, $checksum: String!, $asIs: Boolean!, $newIds: Boolean!, $lines: [JSON!]!,
   $last: Boolean!) {
-  restore(project: $project, checksum: $checksum, asIs: $asIs, newIds: $newIds, lines: $lines, last: $last) { state } }"""
+  restore(project: $project, checksum: $checksum, asIs: $asIs, newIds: $newIds, lines: $lines, last: $last) {
+    state } }"""
 _COUNTED = {"Observation": "observations", "Assertion": "facts", "Task": "tasks"}
 _SAMPLE_IDS_PER_LABEL = 20
 # Small enough that a live write does not wait long behind one batch.

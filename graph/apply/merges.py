@@ -17,7 +17,8 @@ CALL () {
 RETURN properties(a) AS assertion
 """
 _SET_CANONICAL = """
-MATCH (member:Entity) (()-[link:MERGED_INTO WHERE link.recorded_to = $OPEN]->())* (:Entity {project: $project, key: $key})
+MATCH (member:Entity) (()-[link:MERGED_INTO WHERE link.recorded_to = $OPEN]->())* (:Entity {project: $project,
+  key: $key})
 SET member.canonical = $canonical
 """
 

@@ -6,7 +6,7 @@ A handler is the module `handlers/<event kind>.py`:
   a kind and a project. After a refusal they are tried in smaller groups, until the one at fault is found and parked.
 - `prepare(backend, events)`, optional, does slow work before the transaction. Its result is `write.prepared`.
 - `committed(backend, events)`, optional, runs after the commit, and again if the daemon died in between.
-- `RECORD_LABEL`, optional, says that each event makes a node with that label and the event's id, which marks it as applied.
+- `RECORD_LABEL`, optional, says that each event makes a node with that label and its id, which marks it as applied.
 - `ALONE = True`, optional, gives each event its own transaction and recorded time.
 """
 

@@ -53,7 +53,8 @@ def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row
     """The newest observations that name each entity or one of its aliases."""
     rows = view.read(
         f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
-        "MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before "
+        "MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k "
+        "AND o.at < $before "
         "WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) } AS found",
         ids=list(ids),
         first=first,
@@ -64,8 +65,10 @@ def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row
 
 def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
     rows = view.read(
-        "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) WHERE m.recorded_at <= $k "
-        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} WITH DISTINCT e ORDER BY e.key LIMIT $first RETURN {ENTITY} }} AS found",
+        "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) "
+        "WHERE m.recorded_at <= $k "
+        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} WITH DISTINCT e ORDER BY e.key LIMIT $first "
+        f"RETURN {ENTITY} }} AS found",
         ids=list(observation_ids),
         first=first,
     )

@@ -93,7 +93,8 @@ def _walk(
     rows = view.read(
         f"UNWIND $anchors AS row RETURN COLLECT {{ MATCH (f:Fact) USING INDEX f:Fact({', '.join(columns)}) "
         f"WHERE f.project = row.project AND f.ordinal > row.last AND f.ordinal < $end AND {' AND '.join(conditions)} "
-        f"WITH f ORDER BY {', '.join(f'f.{column}' for column in columns)} LIMIT $most RETURN properties(f) }} AS facts",
+        f"WITH f ORDER BY {', '.join(f'f.{column}' for column in columns)} LIMIT $most "
+        "RETURN properties(f) } AS facts",
         anchors=anchors,
         end=ordinal(view.valid_at + 1),
         most=first + 1,

@@ -88,14 +88,17 @@ def changes(view: View, since: int, first: int, after: str | None) -> Page:
     rows = view.read(
         f"""
         UNWIND $projects AS project
-        MATCH (f:Fact) WHERE f.project = project AND f.changed_at > $since AND f.recorded_from <= $k AND {_IN_VALID_TIME}
+        MATCH (f:Fact) WHERE f.project = project AND f.changed_at > $since AND f.recorded_from <= $k
+          AND {_IN_VALID_TIME}
           AND (f.recorded_from > $since) = (f.recorded_to > $k)
         WITH f.id AS id, max(CASE WHEN f.recorded_to <= $k THEN f.recorded_to ELSE f.recorded_from END) AS at
         WHERE at > $since AND [at, id] < $last
         WITH id, at ORDER BY at DESC, id DESC LIMIT $most
         RETURN id, at,
-          COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $since < f.recorded_to RETURN properties(f) ORDER BY f.ordinal }} AS before,
-          COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $k < f.recorded_to RETURN properties(f) ORDER BY f.ordinal }} AS after,
+          COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $since < f.recorded_to
+            RETURN properties(f) ORDER BY f.ordinal }} AS before,
+          COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $k < f.recorded_to RETURN properties(f)
+            ORDER BY f.ordinal }} AS after,
           EXISTS {{ MATCH (:Fact {{id: id}})-[:STATED_BY]->(a) WHERE $since < a.retracted_at <= $k }} AS retracted
         """,
         since=since,

@@ -44,7 +44,8 @@ def list_sessions(view: View, first: int, after: str | None) -> Page:
     view, last = resume(view, first, after, [OPEN, ""])
     rows = view.read(
         "MATCH (s:Session) WHERE s.project = $project AND s.started_at < $before AND s.recorded_at <= $k "
-        "AND [s.started_at, s.id] < $last RETURN properties(s) AS session ORDER BY s.started_at DESC, s.id DESC LIMIT $most",
+        "AND [s.started_at, s.id] < $last RETURN properties(s) AS session "
+        "ORDER BY s.started_at DESC, s.id DESC LIMIT $most",
         last=last,
         before=view.happened_before,
         most=first + 1,
@@ -54,7 +55,8 @@ def list_sessions(view: View, first: int, after: str | None) -> Page:
 
 def session_details(view: View, ids: Sequence[str]) -> dict[str, Row]:
     rows = view.read(
-        f"UNWIND $ids AS id MATCH (s:Session {{id: id}}) RETURN id, COUNT {{ (s)-[:HAS]->(o:Observation) WHERE {_KNOWN} }} AS count, "
+        "UNWIND $ids AS id MATCH (s:Session {id: id}) RETURN id, COUNT { (s)-[:HAS]->(o:Observation) "
+        f"WHERE {_KNOWN} }} AS count, "
         f"head(COLLECT {{ MATCH (s)-[:HAS]->(o:Observation {{role: 'USER'}}) WHERE {_KNOWN} "
         "RETURN left(o.text, 200) ORDER BY o.at, o.position LIMIT 1 }) AS opening",
         ids=list(ids),
@@ -65,7 +67,8 @@ def session_details(view: View, ids: Sequence[str]) -> dict[str, Row]:
 
 def find_session(view: View, id_or_key: str) -> Row | None:
     rows = view.read(
-        "CALL () { MATCH (s:Session {id: $name}) RETURN s UNION MATCH (s:Session {project: $project, key: $name}) RETURN s } "
+        "CALL () { MATCH (s:Session {id: $name}) RETURN s UNION MATCH (s:Session {project: $project, "
+        "key: $name}) RETURN s } "
         "WITH s WHERE s.project IN $projects AND s.recorded_at <= $k RETURN properties(s) AS session",
         name=id_or_key,
     )
@@ -79,10 +82,12 @@ def list_observations(view: View, wanted: ObservationFilter, newest_first: bool,
     since = -OPEN if wanted.since is None else wanted.since
     until = min(view.happened_before, OPEN if wanted.until is None else wanted.until)
     rows = view.read(
-        f"MATCH (o:Observation) WHERE o.project = $project {'' if wanted.session is None else 'AND o.session = $session'} "
+        "MATCH (o:Observation) WHERE o.project = $project "
+        f"{'' if wanted.session is None else 'AND o.session = $session'} "
         f"AND o.at >= $since AND {_KNOWN} AND [o.at, o.position, o.id] {beyond} $last "
         "AND ($roles IS NULL OR o.role IN $roles) AND ($tiers IS NULL OR o.tier IN $tiers) "
-        f"WITH o ORDER BY {', '.join(f'o.{column}{order}' for column in columns)} LIMIT $most RETURN properties(o) AS o",
+        f"WITH o ORDER BY {', '.join(f'o.{column}{order}' for column in columns)} LIMIT $most "
+        "RETURN properties(o) AS o",
         session=wanted.session,
         since=since if newest_first else max(since, last[0]),
         before=min(until, last[0] + 1) if newest_first else until,

@@ -82,13 +82,15 @@ def retired_statements(observation: str) -> str:
     """Cypher: matches each assertion `a` of the observation that has begun and no longer holds."""
     return (
         f"MATCH (a:Assertion)-[:SAID_IN]->({observation}) WHERE a.recorded_at <= $k AND a.valid_from <= $v "
-        f"AND NOT EXISTS {{ MATCH (a)<-[stated:STATED_BY]-(live:Fact) WHERE stated.recorded_at <= $k AND {holds('live')} }}"
+        "AND NOT EXISTS { MATCH (a)<-[stated:STATED_BY]-(live:Fact) WHERE stated.recorded_at <= $k "
+        f"AND {holds('live')} }}"
     )
 
 
 def outdated(view: View, observation_ids: Sequence[str]) -> dict[str, bool]:
     rows = view.read(
-        f"UNWIND $ids AS id MATCH (o:Observation {{id: id}}) RETURN id, EXISTS {{ {retired_statements('o')} }} AS outdated",
+        f"UNWIND $ids AS id MATCH (o:Observation {{id: id}}) RETURN id, EXISTS {{ {retired_statements('o')} }} "
+        "AS outdated",
         ids=list(observation_ids),
     )
     return {row["id"]: row["outdated"] for row in rows}

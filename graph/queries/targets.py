@@ -1,4 +1,4 @@
-"""Checking, before several facts are queued together, that what they refer to exists. Then none goes in without the rest."""
+"""Checking that what several facts refer to exists before they are queued, so that none goes in without the rest."""
 
 from collections.abc import Sequence
 

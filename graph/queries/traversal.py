@@ -160,7 +160,8 @@ def neighbourhood(
     frontier, truncated = list(entities), False
     while frontier and hops and not truncated:
         rows = view.read(
-            f"{_FRONTIER} MATCH (e){_STEPS[direction]}(f) WHERE NOT f.negated AND {view.visible('f')} AND NOT f.version_id IN $seen "
+            f"{_FRONTIER} MATCH (e){_STEPS[direction]}(f) WHERE NOT f.negated AND {view.visible('f')} "
+            "AND NOT f.version_id IN $seen "
             "AND ($predicates IS NULL OR f.predicate_key IN $predicates) "
             "WITH DISTINCT f ORDER BY f.ordinal LIMIT $most RETURN properties(f) AS fact",
             keys=frontier,

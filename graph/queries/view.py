@@ -45,7 +45,8 @@ def believed(node: str) -> str:
 def not_overridden(fact: str) -> str:
     """Cypher: false for a fact of `@user` whose slot the project fills too."""
     return (
-        f"({fact}.project = $project OR NOT {fact}.project STARTS WITH '{USER_PROJECT}:' OR NOT EXISTS {{ MATCH (own:Fact) WHERE own.project = $project "
+        f"({fact}.project = $project OR NOT {fact}.project STARTS WITH '{USER_PROJECT}:' OR NOT EXISTS {{ "
+        "MATCH (own:Fact) WHERE own.project = $project "
         f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} }})"
     )
 

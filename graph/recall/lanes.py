@@ -36,7 +36,8 @@ def search_indexes(scope: Scope, terms: Sequence[str], vector: Floats | None, de
         cosine = "null" if vector is None else "vector.similarity.cosine(p.embedding, $vector)"
         text = (
             f"COLLECT {{ CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
-            f"WHERE score > 0 AND {scope.condition('p')} WITH p, score LIMIT $depth RETURN [{_PASSAGE}, score, {cosine}] }}"
+            f"WHERE score > 0 AND {scope.condition('p')} WITH p, score LIMIT $depth "
+            f"RETURN [{_PASSAGE}, score, {cosine}] }}"
         )
     if vector is not None:
         meaning = (
@@ -68,7 +69,7 @@ def _cosine(similarity: float | None) -> float | None:
 
 
 def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]) -> Surroundings:
-    """The turns around the records in `near`, and the entities of the `seeds` and of the query with what else names them."""
+    """The turns around `near`, and the entities of the `seeds` and of the query, with what else names them."""
     opening = f"MATCH (p:Passage)-[:PART_OF]->(other) WHERE {scope.condition('p')}"
     turns = f"""COLLECT {{
       UNWIND $near AS id MATCH (o:Observation {{id: id}})

@@ -152,7 +152,7 @@ def spread_along_sessions(
 def spread_through_entities(
     ranking: Ranking, entities: Sequence[EntityLinks], query: Query, weights: Weights = WEIGHTS
 ) -> None:
-    """One step of a walk from the best records, and from the query's own names, to what shares a rare entity with them."""
+    """One step from the best records, and from the query's own names, to what shares a rare entity with them."""
     seeds = {seed for entity in entities for seed in entity.seeds}
     best = max((ranking[seed].own for seed in seeds), default=0) or 1
     named = _longest_names((name for entity in entities for name in entity.names), query)

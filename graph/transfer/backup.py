@@ -1,4 +1,4 @@
-"""A backup is a zip file: a dump of the private Neo4j, the writes that were still queued, and whose `@user` it holds."""
+"""A backup is a zip file: a dump of the private Neo4j, the writes still queued, and whose `@user` it holds."""
 
 import contextlib
 import json

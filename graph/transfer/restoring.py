@@ -45,7 +45,8 @@ def plan_restore(graph: Graph, project: str, checksum: str, sample_ids: Sequence
         for label, key in exported_labels().items()
     )
     row = graph.read(
-        f"RETURN EXISTS {{ (:Project {{name: $project, restoring: $checksum}}) }} OR NOT ({held}) AS empty, {taken} AS taken",
+        "RETURN EXISTS { (:Project {name: $project, restoring: $checksum}) } "
+        f"OR NOT ({held}) AS empty, {taken} AS taken",
         project=project,
         staging=staging_project(project, checksum),
         checksum=checksum,

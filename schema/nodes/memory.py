@@ -1,6 +1,6 @@
 """The nodes and relationships of memory. docs/graph.md describes each property.
 
-`__indexes__` lists the indexes over several properties and `__unique__` such constraints, which neomodel cannot declare.
+neomodel cannot declare an index or constraint over several properties, so `__indexes__` and `__unique__` list those.
 """
 
 from typing import Any

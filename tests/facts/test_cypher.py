@@ -7,7 +7,10 @@ import pytest
 from support.data import CHECKOUT
 from support.memory import refused
 
-CYPHER = "query($q: String!, $p: JSON, $asOf: AsOf) { cypher(query: $q, parameters: $p, asOf: $asOf) { columns rows truncated } }"
+CYPHER = (
+    "query($q: String!, $p: JSON, $asOf: AsOf) { cypher(query: $q, parameters: $p, asOf: $asOf) { "
+    "columns rows truncated } }"
+)
 
 
 def run(client, query, as_of=None, **parameters):
@@ -38,7 +41,10 @@ def test_anything_but_reading_is_refused(client, query):
 
 
 def test_words_that_only_look_like_writes_are_allowed(client):
-    query = "RETURN 'CREATE, LOAD CSV, CALL dbms.x(' AS text, duration('P1D') AS d, [x IN [1] | COUNT { CALL db.labels() YIELD label RETURN label } > 0] AS n"
+    query = (
+        "RETURN 'CREATE, LOAD CSV, CALL dbms.x(' AS text, duration('P1D') AS d, [x IN [1] | COUNT { CALL "
+        "db.labels() YIELD label RETURN label } > 0] AS n"
+    )
     assert run(client, query)["rows"] == [["CREATE, LOAD CSV, CALL dbms.x(", "P1D", [True]]]
 
 

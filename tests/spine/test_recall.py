@@ -100,7 +100,7 @@ def test_a_named_author_or_day_lifts_what_is_theirs(memory):
         ("ferns on 4 May 2026", ann),
         ("ferns in June 2026", bob),
     ):
-        assert [hit["id"] for hit in memory.hits(query)][0] == expected
+        assert memory.hits(query)[0]["id"] == expected
 
 
 def test_an_observation_whose_fact_was_retired_is_outdated_and_ranks_below_its_successor(memory):

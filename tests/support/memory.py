@@ -21,12 +21,18 @@ class Memory:
 
     def observe(self, *observations, wait=True):
         inputs = [{"text": each} if isinstance(each, str) else each for each in observations]
-        query = f"mutation($in: [ObservationInput!]!, $wait: Boolean!) {{ observe(project: $project, observations: $in, wait: $wait) {{ {RECEIPT} }} }}"
+        query = (
+            "mutation($in: [ObservationInput!]!, $wait: Boolean!) { observe(project: $project, "
+            f"observations: $in, wait: $wait) {{ {RECEIPT} }} }}"
+        )
         return self.ask(query, **{"in": inputs, "wait": wait})
 
     def remember(self, *facts, wait=True):
         inputs = [{"text": each} if isinstance(each, str) else each for each in facts]
-        query = f"mutation($in: [FactInput!]!, $wait: Boolean!) {{ remember(project: $project, facts: $in, wait: $wait) {{ {RECEIPT} }} }}"
+        query = (
+            "mutation($in: [FactInput!]!, $wait: Boolean!) { remember(project: $project, facts: $in, "
+            f"wait: $wait) {{ {RECEIPT} }} }}"
+        )
         return self.ask(query, **{"in": inputs, "wait": wait})
 
     def state(self, sentence, **more):

@@ -9,7 +9,8 @@ from ..showing import choice_of, print_fact
 
 _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $predicates: [String!], $hops: Int!,
   $asOf: AsOf, $first: Int!) {{
-  neighbourhood(project: $project, name: $name, direction: $direction, predicates: $predicates, hops: $hops, asOf: $asOf,
+  neighbourhood(project: $project, name: $name, direction: $direction, predicates: $predicates, hops: $hops,
+    asOf: $asOf,
     first: $first) {{ entities {{ id name }} facts {{ {FACT_FIELDS} }} truncated }} }}"""
 
 

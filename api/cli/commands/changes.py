@@ -6,9 +6,11 @@ from ...client import FACT_FIELDS, Client
 from ..common import TIME, as_of_options, dim, json_option, note, print_json, project_option, short_time
 from ..showing import PAGE_INFO, fact_sentence, interval, take
 
-_CHANGES = f"""query($project: String!, $since: DateTime!, $until: DateTime, $asOf: AsOf, $first: Int!, $after: String) {{
+_CHANGES = f"""query($project: String!, $since: DateTime!, $until: DateTime, $asOf: AsOf, $first: Int!,
+  $after: String) {{
   changes(project: $project, since: $since, until: $until, asOf: $asOf, first: $first, after: $after) {{
-    nodes {{ kind at fact {{ {FACT_FIELDS} }} before {{ validFrom validTo }} after {{ validFrom validTo }} }} {PAGE_INFO} }} }}"""
+    nodes {{ kind at fact {{ {FACT_FIELDS} }} before {{ validFrom validTo }} after {{ validFrom validTo }} }}
+      {PAGE_INFO} }} }}"""
 _COLOURS = {"LEARNED": "green", "ENDED": "yellow", "CORRECTED": "cyan", "RETRACTED": "red"}
 
 

@@ -4,7 +4,10 @@ from ...client import Client
 from ..common import TIME, json_option, project_option
 from ..showing import RECEIPT_FIELDS, print_receipt
 
-_END = f"mutation($project: String!, $id: ID!, $at: DateTime) {{ endFact(project: $project, id: $id, at: $at) {{ {RECEIPT_FIELDS} }} }}"
+_END = (
+    "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, "
+    f"at: $at) {{ {RECEIPT_FIELDS} }} }}"
+)
 
 
 @click.command()

@@ -13,7 +13,10 @@ _DESCRIBE = f"""mutation($project: String!, $name: String!, $kind: String, $alia
   describeEntity(project: $project, name: $name, kind: $kind, aliases: $aliases) {{ {RECEIPT_FIELDS} }} }}"""
 _MERGE = f"""mutation($project: String!, $name: String!, $into: String!) {{
   mergeEntities(project: $project, name: $name, into: $into) {{ {RECEIPT_FIELDS} }} }}"""
-_UNMERGE = f"mutation($project: String!, $name: String!) {{ unmergeEntity(project: $project, name: $name) {{ {RECEIPT_FIELDS} }} }}"
+_UNMERGE = (
+    "mutation($project: String!, $name: String!) { unmergeEntity(project: $project, name: $name) { "
+    f"{RECEIPT_FIELDS} }} }}"
+)
 
 
 @click.group()

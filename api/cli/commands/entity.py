@@ -9,7 +9,8 @@ from ..showing import PAGE_INFO, print_fact, print_observation
 
 _ENTITY = f"""query($project: String!, $name: String!, $asOf: AsOf, $first: Int!) {{
   entity(project: $project, name: $name, asOf: $asOf) {{ id name kind aliases
-    facts(first: $first) {{ nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} mentions(first: 5) {{ {OBSERVATION_FIELDS} }} }} }}"""
+    facts(first: $first) {{ nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} mentions(first: 5) {{
+      {OBSERVATION_FIELDS} }} }} }}"""
 _MENTION_CHARS = 200
 
 

@@ -9,7 +9,8 @@ from ..showing import KINDS, PAGE_INFO, TIERS, print_fact, take, upper
 _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $object: String, $negated: Boolean,
   $kinds: [FactKind!], $tiers: [Tier!], $tags: [String!], $asOf: AsOf, $first: Int!, $after: String) {{
   facts(project: $project, subject: $subject, predicate: $predicate, object: $object, negated: $negated, kinds: $kinds,
-    tiers: $tiers, tags: $tags, asOf: $asOf, first: $first, after: $after) {{ nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} }}"""
+    tiers: $tiers, tags: $tags, asOf: $asOf, first: $first, after: $after) {{
+      nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} }}"""
 
 
 @click.command()

@@ -8,8 +8,10 @@ from ..common import as_of_options, json_option, note, print_json, project_optio
 from ..showing import PAGE_INFO, take
 from ..timeline import draw_timeline
 
-_HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: String, $asOf: AsOf, $first: Int!, $after: String) {{
-  history(project: $project, id: $id, subject: $subject, predicate: $predicate, asOf: $asOf, first: $first, after: $after) {{
+_HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: String, $asOf: AsOf,
+  $first: Int!, $after: String) {{
+  history(project: $project, id: $id, subject: $subject, predicate: $predicate, asOf: $asOf, first: $first,
+    after: $after) {{
     nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} }}"""
 
 

@@ -9,7 +9,8 @@ from ..showing import PAGE_INFO, ROLES, TIERS, print_observation, take, upper
 _OBSERVATIONS = f"""query($project: String!, $session: String, $since: DateTime, $until: DateTime, $roles: [Role!],
   $tiers: [Tier!], $newest: Boolean!, $asOf: AsOf, $first: Int!, $after: String) {{
   observations(project: $project, session: $session, since: $since, until: $until, roles: $roles, tiers: $tiers,
-    newestFirst: $newest, asOf: $asOf, first: $first, after: $after) {{ nodes {{ {OBSERVATION_FIELDS} }} {PAGE_INFO} }} }}"""
+    newestFirst: $newest, asOf: $asOf, first: $first, after: $after) {{
+      nodes {{ {OBSERVATION_FIELDS} }} {PAGE_INFO} }} }}"""
 _SHOWN_CHARS = 600
 
 

@@ -27,5 +27,6 @@ def command(as_json: bool) -> None:
         print_json(counts)
     else:
         click.echo(
-            f"Rebuilt the store: {counts['nodes']:,} nodes, {counts['links']:,} links. Backups and exports are unchanged."
+            f"Rebuilt the store: {counts['nodes']:,} nodes, {counts['links']:,} links. "
+            "Backups and exports are unchanged."
         )

@@ -7,9 +7,11 @@ from ...client import RECALL_FIELDS, Client
 from ..common import TIME, as_of_options, dim, json_option, note, plain, print_json, project_option
 from ..showing import KINDS, ROLES, TIERS, choice_of, highlighted, indented, interval, origin, print_notices, upper
 
-_RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter, $lanes: [Lane!],
+_RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter,
+  $lanes: [Lane!],
   $all: Boolean!) {
-  recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter, lanes: $lanes, allProjects: $all)
+  recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter, lanes: $lanes,
+    allProjects: $all)
   { %s } status { notices } }"""
 
 

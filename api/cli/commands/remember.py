@@ -11,7 +11,8 @@ _REMEMBER = f"""mutation($project: String!, $fact: FactInput!) {{
   remember(project: $project, facts: [$fact]) {{ {RECEIPT_FIELDS} }} }}"""
 _OUTCOME = f"""query($project: String!, $id: ID!) {{
   status {{ notices }}
-  record(project: $project, id: $id) {{ ... on Fact {{ {FACT_FIELDS} replaces {{ text recordedFrom recordedTo }} }} }} }}"""
+  record(project: $project, id: $id) {{ ... on Fact {{ {FACT_FIELDS} replaces {{ text recordedFrom recordedTo
+    }} }} }} }}"""
 
 
 @click.command()

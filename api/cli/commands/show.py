@@ -7,10 +7,12 @@ from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
 from ..common import as_of_options, json_option, plain, print_json, project_option, short_time
 from ..showing import print_fact, print_observation
 
-_RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf, $around: Int!) {{ record(project: $project, id: $id, asOf: $asOf) {{
+_RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf, $around: Int!) {{ record(project: $project,
+  id: $id, asOf: $asOf) {{
   __typename id
   ... on Fact {{ {FACT_FIELDS} }}
-  ... on Observation {{ {OBSERVATION_FIELDS} outdated before(count: $around) {{ ...Turn }} after(count: $around) {{ ...Turn }} }}
+  ... on Observation {{ {OBSERVATION_FIELDS} outdated before(count: $around) {{ ...Turn }}
+    after(count: $around) {{ ...Turn }} }}
   ... on Entity {{ name entityKind: kind aliases }}
   ... on Session {{ sessionKey: key host startedAt lastAt observationCount opening }} }} }}
 fragment Turn on Observation {{ {OBSERVATION_FIELDS} }}"""
@@ -42,6 +44,7 @@ def command(record_id: str, project: str, around: int, as_of: dict[str, Any], as
         span = f"{short_time(record['startedAt'])} to {short_time(record['lastAt'])}"
         click.echo(
             plain(
-                f"Session {record['key']}, {span}, {record['observationCount']:,} observations\n{record['opening'] or ''}"
+                f"Session {record['key']}, {span}, {record['observationCount']:,} "
+                f"observations\n{record['opening'] or ''}"
             )
         )

@@ -30,7 +30,8 @@ class ChangePage:
 @strawberry.type
 class Query:
     @strawberry.field(
-        description="The facts that hold, by start. `object` matches an entity or a value. With `predicate` or `object`, "
+        description="The facts that hold, by start. `object` matches an entity or a value. "
+        "With `predicate` or `object`, "
         "negated facts are left out unless asked for. A fact must have all the `tags`."
     )
     async def facts(
@@ -64,7 +65,8 @@ class Query:
         return as_fact(view, row)
 
     @strawberry.field(
-        description="Every version of a fact (`id`), a slot (`subject` and `predicate`) or a subject that was recorded by "
+        description="Every version of a fact (`id`), a slot (`subject` and `predicate`) or a subject that was "
+        "recorded by "
         "`knownAt`, in the order of recording. A given `validAt` keeps the versions that cover it."
     )
     async def history(

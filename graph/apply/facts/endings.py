@@ -1,4 +1,4 @@
-"""Endings: of one fact (by its claims), or of whatever has a withdrawn object. Each function returns the slots touched."""
+"""Endings of one fact, by its claims, or of whatever has a withdrawn object. Functions return the slots touched."""
 
 from collections.abc import Mapping, Sequence
 

@@ -26,7 +26,8 @@ MARK = "[forgotten]"
 _DELETE_PASSAGES = "CALL (n) { MATCH (p:Passage)-[:PART_OF]->(n) DETACH DELETE p }"
 _DELETE_ENTITY = """
 MATCH (e:Entity {project: $project, key: row})
-WITH e, COLLECT { MATCH (member:Entity)-[:MERGED_INTO*0..]->(e) WHERE member.canonical = e.key RETURN DISTINCT member } AS members
+WITH e, COLLECT { MATCH (member:Entity)-[:MERGED_INTO*0..]->(e) WHERE member.canonical = e.key
+  RETURN DISTINCT member } AS members
 WHERE $forced OR NOT (
   any(member IN members WHERE EXISTS { (member)-[:!MERGED_INTO]-() })
   OR EXISTS { (:Assertion {project: $project, subject_key: e.key}) }
@@ -97,7 +98,8 @@ def _erase_assertions(write: Write, doomed: Doomed) -> None:
     )
     write.each(
         ids,
-        "MATCH (a:Assertion {id: row}) OPTIONAL MATCH (a)<-[:STATED_BY]-(:Fact)-[evidence:EVIDENCE]->()<-[:SAID_IN]-(a) "
+        "MATCH (a:Assertion {id: row}) OPTIONAL "
+        "MATCH (a)<-[:STATED_BY]-(:Fact)-[evidence:EVIDENCE]->()<-[:SAID_IN]-(a) "
         "DELETE evidence DETACH DELETE a",
     )
     bury(write, "Assertion", doomed.assertions.values(), list(doomed.cuts))
@@ -124,7 +126,8 @@ def _cut_sentences(write: Write, doomed: Doomed) -> None:
         MATCH (n:Observation {{id: row[0]}}) SET n.text = row[1] WITH n, row {_DELETE_PASSAGES}
         CALL (n, row) {{
           MATCH (a:Assertion)-[:SAID_IN]->(n) WHERE a.span IS NOT NULL
-          WITH a, reduce(shift = 0, move IN row[2] | shift + CASE WHEN move[0] <= a.span[0] THEN move[1] ELSE 0 END) AS shift
+          WITH a, reduce(shift = 0, move IN row[2] | shift + CASE WHEN move[0] <= a.span[0] THEN move[1]
+            ELSE 0 END) AS shift
           SET a.span = [a.span[0] + shift, a.span[1] + shift]
         }}
         RETURN properties(n) AS observation
@@ -160,5 +163,6 @@ def _erase_observations(write: Write, doomed: Doomed) -> None:
     relink(write, [(each["session"], each["at"], each["at"]) for each in in_kept_sessions])
     write.each(
         sorted(sessions),
-        "MATCH (s:Session {project: $project, key: row}) WHERE NOT EXISTS { (s)-[:HAS]->(:Observation) } DETACH DELETE s",
+        "MATCH (s:Session {project: $project, key: row}) WHERE NOT EXISTS { (s)-[:HAS]->(:Observation) } "
+        "DETACH DELETE s",
     )

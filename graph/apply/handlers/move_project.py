@@ -94,7 +94,8 @@ def _entities(target: Write, bound: Row) -> bool:
     groups = target.run(
         "MATCH (e:Entity {project: $source}) WHERE e.key = e.canonical WITH e LIMIT $most "
         "RETURN e.name AS name, e.kind AS kind, COLLECT { "
-        "  MATCH (member:Entity)-[:MERGED_INTO*0..]->(e) WHERE member.canonical = e.key RETURN DISTINCT member {.id, .name} "
+        "  MATCH (member:Entity)-[:MERGED_INTO*0..]->(e) WHERE member.canonical = e.key "
+        "RETURN DISTINCT member {.id, .name} "
         "} AS members",
         **bound,
     )

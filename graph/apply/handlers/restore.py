@@ -46,7 +46,8 @@ def _create_nodes(write: Write, label: str, rows: Sequence[Row]) -> None:
     buried = "row.id" if label not in ("Ending", "Fact") else "row.by" if label == "Ending" else "row.lead"
     made = write.each(
         rows,
-        f"WITH row WHERE NOT EXISTS {{ (:{label} {{{key}: row.{key}}}) }} AND NOT EXISTS {{ (:Tombstone {{id: {buried}}}) }} "
+        f"WITH row WHERE NOT EXISTS {{ (:{label} {{{key}: row.{key}}}) }} "
+        f"AND NOT EXISTS {{ (:Tombstone {{id: {buried}}}) }} "
         f"CREATE (n:{label}) SET n = row RETURN row.{key} AS id",
     )
     ids = {row["id"] for row in made}
@@ -86,7 +87,8 @@ def _carry_corrections(target: Write, label: str, rows: Sequence[Row]) -> None:
         changed = target.each(
             [row for row in rows if "retracted_at" in row or "gaps" in row],
             "MATCH (a:Assertion {id: row.id}) WHERE a.project = $project "
-            "SET a.gaps = CASE WHEN row.gaps IS NULL OR row.gaps = a.gaps THEN a.gaps ELSE coalesce(a.gaps, []) + row.gaps END "
+            "SET a.gaps = CASE WHEN row.gaps IS NULL OR row.gaps = a.gaps THEN a.gaps "
+            "ELSE coalesce(a.gaps, []) + row.gaps END "
             "RETURN properties(a) AS assertion, row.retracted_at IS NOT NULL AS retracted",
         )
         slots = retract_assertions(target, [row["assertion"] for row in changed if row["retracted"]])

@@ -1,6 +1,7 @@
 """Point-in-time and path queries as a graph with one hub grows tenfold, and a write to a very long slot."""
 
 import random
+from functools import partial
 from itertools import cycle
 from statistics import median
 
@@ -68,9 +69,9 @@ def long_slot(bench, client) -> None:
 
     client.remember("facts", [draft("long", number) for number in range(1_000)])
     long, short = (
-        [milliseconds(lambda: client.remember("facts", [draft(name, 1_000 + n)])) for n in range(9)]
+        [milliseconds(partial(client.remember, "facts", [draft(name, 1_000 + n)])) for n in range(9)]
         for name in ("long", "short")
-    )  # noqa: B023
+    )
     before = client.remember("facts", [draft("short", 2_000)]).recorded_at
     client.remember("facts", [draft("long", 2_000)])
     changed = client.execute(

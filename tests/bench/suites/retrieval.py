@@ -8,7 +8,8 @@ from .. import retrieval_sets as sets
 from ..harness import batched
 
 RECALL = """query($project: String!, $query: String!, $limit: Int!, $lanes: [Lane!]) {
-  recall(project: $project, query: $query, limit: $limit, lanes: $lanes) { hits { text observation { key session } } } }"""
+  recall(project: $project, query: $query, limit: $limit, lanes: $lanes) {
+    hits { text observation { key session } } } }"""
 ABLATIONS = {"no text": ["VECTOR", "GRAPH"], "no vectors": ["TEXT", "GRAPH"], "no graph": ["TEXT", "VECTOR"]}
 TARGETS = {
     "coding": {"hit@5": 63, "hit@10": 72},
