@@ -61,7 +61,7 @@ class Embedder:
 
     def _run_model(self, text: str) -> Floats:
         assert self._model is not None
-        output = self._model.run([text])
+        output = self._model.run(text)
         if output.ndim == 1:
             return output
         pooled: Floats = output[0] if self._settings.pooling == "cls" else output.mean(axis=0)
@@ -90,4 +90,4 @@ class Reranker:
 
     def scores(self, query: str, texts: Sequence[str]) -> list[float]:
         """Higher is more relevant; the scale is the model's own."""
-        return [float(self._model.run([query, text]).flat[-1]) for text in texts]
+        return [float(self._model.run(query, text).flat[-1]) for text in texts]

@@ -1,7 +1,6 @@
 """Fetching and running a transformer that was exported to ONNX."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -60,12 +59,12 @@ class OnnxModel:
         self._tokenizer.enable_truncation(max_tokens)
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 
-    def run(self, texts: Sequence[str]) -> Floats:
+    def run(self, text: str, pair: str | None = None) -> Floats:
         """The model's first output for one text, or for one pair of texts.
 
         A quantised model scales each batch as a whole, so batching would make a vector depend on its neighbours.
         """
-        encoding = self._tokenizer.encode(*texts)
+        encoding = self._tokenizer.encode(text, pair)
         given = {
             "input_ids": encoding.ids,
             "attention_mask": encoding.attention_mask,

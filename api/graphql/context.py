@@ -17,7 +17,6 @@ from ..access.caller import Caller
 from ..runtime import Runtime
 from .scalars import DateTime
 
-Key = TypeVar("Key", bound=Hashable)
 Value = TypeVar("Value")
 
 
@@ -98,13 +97,13 @@ class Context:
         )
 
     async def load(
-        self, batch: Callable[..., Mapping[Key, Value]], view: View, key: Key, *arguments: Hashable
+        self, batch: Callable[..., Mapping[Any, Value]], view: View, key: Hashable, *arguments: Hashable
     ) -> Value | None:
         """Calls `batch(view, keys, *arguments)` once for all the keys that one level of the query asks for."""
         identity = (batch, view, arguments)
         if identity not in self._loaders:
 
-            async def load_all(keys: list[Key]) -> list[Value | None]:
+            async def load_all(keys: list[Hashable]) -> list[Value | None]:
                 found = await self.in_thread(batch, view, keys, *arguments)
                 return [found.get(each) for each in keys]
 

@@ -95,6 +95,11 @@ class FactPage:
     page_info: PageInfo = required("How to go on.")
 
 
+def picked(row: Row, *names: str) -> Row:
+    """Neo4j leaves out a property that is null."""
+    return {name: row.get(name) for name in names}
+
+
 def as_observation(view: View, row: Row) -> Observation:
     return Observation(
         view=view,
@@ -102,9 +107,10 @@ def as_observation(view: View, row: Row) -> Observation:
         project=shown_project(row["project"]),
         role=Role(row["role"]),
         tier=Tier(row.get("tier", Tier.EPISODIC)),
-        **{name: row[name] for name in ("id", "text", "at", "recorded_at")},
-        **{name: row.get(name, []) for name in ("tags", "files")},
-        **{name: row.get(name) for name in ("key", "author", "title", "tool", "command", "failed", *_ORIGIN)},
+        **picked(row, "id", "text", "at", "recorded_at"),
+        tags=row.get("tags", []),
+        files=row.get("files", []),
+        **picked(row, "key", "author", "title", "tool", "command", "failed", *_ORIGIN),
     )
 
 
@@ -125,9 +131,10 @@ def as_fact(view: View, row: Row) -> Fact:
         holds=view.holds(row),
         valid_to=unless_open(row["valid_to"]),
         recorded_to=row["recorded_to"] if row["recorded_to"] <= view.known_at else None,
-        **{name: row[name] for name in ("id", "text", "negated", "exclusive", "valid_from", "recorded_from")},
-        **{name: row.get(name, []) for name in ("tags", "alternatives")},
-        **{name: row.get(name) for name in ("predicate", "value", "reason", "confidence", "rule", *_ORIGIN)},
+        **picked(row, "id", "text", "negated", "exclusive", "valid_from", "recorded_from"),
+        tags=row.get("tags", []),
+        alternatives=row.get("alternatives", []),
+        **picked(row, "predicate", "value", "reason", "confidence", "rule", *_ORIGIN),
     )
 
 

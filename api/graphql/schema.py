@@ -35,7 +35,9 @@ def _root(name: str) -> Any:
 
 
 schema = _Schema(
-    *map(_root, _ROOTS),
+    _root("Query"),
+    _root("Mutation"),
+    _root("Subscription"),
     config=StrawberryConfig(scalar_map=SCALARS),
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),

@@ -72,7 +72,7 @@ def facts_of_entities(view: View, keys_and_lasts: Sequence[tuple[str, str]], fir
     anchors = [
         {"project": project, "key": key, "last": last} for key, last in keys_and_lasts for project in view.projects
     ]
-    found = defaultdict(list)
+    found: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for index, tests in (("subject_key", []), ("object_key", ["f.value IS NULL"])):
         for anchor, rows in zip(anchors, _walk(view, index, anchors, tests, first, {}), strict=True):
             found[anchor["key"], anchor["last"]] += rows

@@ -4,6 +4,7 @@ An empty project takes the lines as they are, recorded times included. Otherwise
 which is then merged in like any other, so that everything is recorded when it arrives.
 """
 
+import json
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -16,7 +17,8 @@ from ..database import Graph
 from ..queries.view import STAGING_PREFIX
 from .labels import exported_labels
 
-_ID = re.compile(r"[a-z]+_[0-9a-f]{20}")
+# Those of tasks and goals are shorter.
+_ID = re.compile(r"[a-z]+_[0-9a-f]{20}|(?:task|goal)_[0-9a-f]{12}")
 _LINK_TYPE = re.compile(r"[A-Z][A-Z_]*")
 # They hold users' words, which may quote an id.
 _TEXT_PROPERTIES = (
@@ -63,10 +65,15 @@ def restore_body(lines: Sequence[Line], project: str, checksum: str, as_is: bool
             return value
         if not as_is and prefix_of(value) == "ent":  # Merging matches entities by name, and both exist until then.
             return derived_id("ent", checksum, project, value)
-        return derived_id(prefix_of(value), project, value) if new_ids else value
+        return derived_id(prefix_of(value), project, value)[: len(value)] if new_ids else value
 
     def properties(line: Line) -> dict[str, Any]:
         found = {name: each if name in _TEXT_PROPERTIES else renamed(each) for name, each in stored(line).items()}
+        if line.get("node") == "TaskChange":
+            patch = json.loads(found["patch"])
+            for lists in (patch.get("add", {}), patch.get("remove", {})):
+                lists |= {name: renamed(ids) for name, ids in lists.items()}
+            found["patch"] = json.dumps(patch, ensure_ascii=False)
         return found | ({"ordinal": ordinal(found["valid_from"], found["id"])} if line.get("node") == "Fact" else {})
 
     nodes, links = [], []

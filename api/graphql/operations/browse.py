@@ -98,7 +98,8 @@ class Query:
             names = [name for name in visible if name > last][: first + 1]
             counts = observations.project_counts(view, names)
             found = page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
-            nodes = [Project(**row | {"name": shown_project(row["name"])}) for row in found.rows]
+            shown: list[Row] = [row | {"name": shown_project(row["name"])} for row in found.rows]
+            nodes = [Project(**row) for row in shown]
             return ProjectPage(nodes=nodes, page_info=page_info(found))
 
         return await context.in_thread(read)

@@ -22,6 +22,7 @@ from ..records import (
     as_fact,
     as_fact_page,
     as_observation,
+    picked,
 )
 from ..scalars import DateTime, unless_open
 
@@ -61,7 +62,7 @@ async def statements(root: Fact, info: Info, first: int = 20) -> list[Statement]
             role=Role(row["role"]),
             trust=Trust(row["trust"]),
             valid_to=unless_open(row["valid_to"]),
-            **{name: row[name] for name in ("id", "text", "said_at", "valid_from", "recorded_at", "observation_id")},
+            **picked(row, "id", "text", "said_at", "valid_from", "recorded_at", "observation_id"),
             **{
                 name: row.get(name)
                 for name in ("rule", "session", "host", "branch", "source", "machine", "recorded_by")

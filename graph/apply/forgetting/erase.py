@@ -74,7 +74,8 @@ def bury(write: Write, label: str, records: Iterable[Row], trimmed: Sequence[str
 def _erase_assertions(write: Write, doomed: Doomed) -> None:
     ids = list(doomed.assertions)
     slots = load_slots(write, {each["slot"] for each in doomed.assertions.values()} | slots_withdrawn_by(write, ids))
-    heirs, claims_left = [], set()
+    heirs: list[list[str]] = []
+    claims_left: set[str] = set()
     for slot in slots.values():
         kept = [each for each in slot.assertions if each["id"] not in doomed.assertions]
         endings = [each for each in slot.endings if "claim" in each or each["by"] not in doomed.assertions]

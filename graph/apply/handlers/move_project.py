@@ -18,6 +18,7 @@ from ..facts.endings import slots_with_objects
 from ..facts.slots import refresh_slots
 from ..facts.statements import mentions_of, placement
 from ..sessions import link_into_sessions, note_authors
+from ..work.task_nodes import refold_tasks
 from ..write import Write
 
 ALONE = True
@@ -63,6 +64,8 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     )
     write.unfinished = merging or _relabel(target, bound, anew=not source["renaming"])
     if not write.unfinished:
+        if not source["renaming"]:
+            refold_tasks(target)
         note_authors(target, [{"author": author} for author in source["authors"]])
         write.run("MATCH (p:Project {name: $project}) DETACH DELETE p")
 
