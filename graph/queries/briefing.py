@@ -66,12 +66,16 @@ def last_conversation(view: View) -> Row | None:
 
 def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:
     """Those with something recorded or forgotten after the time given for each, by whichever machine."""
+    work = "".join(
+        f"OR EXISTS {{ MATCH (n:{label}) WHERE n.project = project AND n.recorded_at > since }} "
+        for label in ("TaskChange", "Proposal", "Review", "Goal")
+    )
     rows = graph.read(
         "UNWIND $since AS row WITH row[0] AS project, row[1] AS since "
         "WHERE EXISTS { MATCH (f:Fact) WHERE f.project = project AND f.changed_at > since } "
         "OR EXISTS { MATCH (o:Observation) WHERE o.project = project AND o.recorded_at > since } "
         "OR EXISTS { MATCH (t:Tombstone) WHERE t.recorded_at > since AND t.project = project } "
-        "OR NOT EXISTS { MATCH (:Project {name: project}) } RETURN project",
+        f"{work}OR NOT EXISTS {{ MATCH (:Project {{name: project}}) }} RETURN project",
         since=[list(pair) for pair in since.items()],
     )
     return [row["project"] for row in rows]

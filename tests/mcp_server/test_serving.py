@@ -96,6 +96,10 @@ async def work_with_the_rest(call):
     )
     assert fact["text"] in await call("recall") and "No passage" in await call("extract")
     assert '"observations":1' in await call("stats")
+    await call("tasks", action="add", title="Fix login")
+    assert "Fix login" in await call("tasks", action="ready")
+    await call("progress", action="checkpoint", text="Parser done", next="Wire it up")
+    assert "Parser done" in await call("progress", action="rehydrate")
 
 
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])

@@ -3,7 +3,7 @@ from ..tool import PROJECT, Call, Parameter, Tool
 
 _PENDING = """query($project: String!, $limit: Int!) {
   pendingPassages(project: $project, first: $limit) { observationId hash role at text knownFacts } }"""
-_COMMIT = """mutation($project: String!, $passages: [PassageFindings!]!) {
+_COMMIT = """mutation($project: String!, $passages: [ExtractionInput!]!) {
   commitExtraction(project: $project, passages: $passages) { state ids } }"""
 # Given with the passages, so that the tool list need not carry it into every session.
 _HOW = (
