@@ -9,10 +9,10 @@ from .kinds import Trust
 from .times import DAY
 
 LEAST, NORMAL, MOST = 0.1, 1.0, 5.0
-_TAUGHT, _CORRECTED = 1.5, 2.0
+_TAUGHT, _CORRECTED = 1.25, 2.0
 _PER_OCCASION = 0.25
 # A score of 1 multiplies by this, 0 divides by it, and 0.5 changes nothing.
-_FEEDBACK_STEP = 1.5
+_FEEDBACK_STEP = 2.0
 _NEUTRAL_SCORE = 0.5
 _SLOWING_PER_OPENING, _MOST_SLOWING = 0.5, 4.0
 

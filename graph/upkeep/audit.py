@@ -22,6 +22,7 @@ CALL () {
 }
 WITH entry WHERE $since <= entry.recorded_at <= $k AND [entry.recorded_at, entry.id] < $last
   AND ($actions IS NULL OR entry.action IN $actions) AND ($record IS NULL OR $record IN entry.targets)
+WITH entry {.*, automatic: coalesce(entry.automatic, false)} AS entry
 RETURN entry ORDER BY entry.recorded_at DESC, entry.id DESC LIMIT $most
 """
 

@@ -27,9 +27,9 @@ def test_an_approved_fact_does_not_decay():
 
 def test_weight_starts_by_who_said_it_and_rises_with_other_sessions(memories):
     taught = memories.remember(subject="api", predicate="port", value="80", exclusive=True, days=9, session="a")
-    assert memories.standing(taught)["weight"] == 1.5
+    assert memories.standing(taught)["weight"] == 1.25
     memories.remember(subject="api", predicate="port", value="80", exclusive=True, days=5, session="b")
-    assert memories.standing(taught) == {"weight": 1.75, "decay": 0.995**5, "occasions": 2, "pinned": False}
+    assert memories.standing(taught) == {"weight": 1.5, "decay": 0.995**5, "occasions": 2, "pinned": False}
     corrected = memories.remember(subject="api", predicate="port", value="81", exclusive=True)
     assert memories.standing(corrected)["weight"] == 2
     assert memories.standing(memories.remember("Deploys need two approvals", weight=4.0))["weight"] == 4

@@ -97,7 +97,7 @@ class Query:
     ) -> AuditPage:
         view = await info.context.view(project)
         found = await info.context.in_thread(audit_log, view, since, actions, id, first, after)
-        nodes = [AuditEntry(**row | {"automatic": bool(row.get("automatic"))}) for row in found.rows]
+        nodes = [AuditEntry(**row) for row in found.rows]
         return AuditPage(nodes=nodes, page_info=page_info(found))
 
 

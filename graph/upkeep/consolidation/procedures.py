@@ -61,7 +61,8 @@ def record_procedures(write: Write, run: str, procedures: Sequence[Row]) -> int:
     """One statement for each example, said in all its calls, so that forgetting any of them takes the statement."""
     keys = _digested([each["key"] for each in procedures])
     unknown = {row["key"] for row in write.run(_UNKNOWN, keys=keys, redo=True)} if keys else set()
-    statements, sources = [], []
+    statements: list[Statement] = []
+    sources = []
     for procedure in (each for each in procedures if each["key"] in unknown):
         for example in procedure["examples"]:
             draft = FactDraft(

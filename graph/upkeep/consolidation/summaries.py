@@ -34,7 +34,7 @@ RETURN summary.id AS id
 
 
 def episodes_by_key(view: View, keys: Sequence[str]) -> dict[str, Episode]:
-    found = {}
+    found: dict[tuple[str, str], Episode] = {}
     for start in range(0, len(keys), _SUMMARISED_AT_ONCE):
         found |= episodes(view, [(view.project, key) for key in keys[start : start + _SUMMARISED_AT_ONCE]])
     return {key: episode for (_, key), episode in found.items()}

@@ -169,7 +169,7 @@ def _feedback(bench: Bench, project: str, questions) -> None:
         sample = f"{len(moves)} right hits below the first place"
         bench.report("feedback: score rose", 100 * mean(rose for _, rose in moves), "%", sample, at_least=100)
         bench.report("feedback: rank rose", 100 * mean(places > 0 for places, _ in moves), "%", sample)
-        bench.report("feedback: places gained", mean(places for places, _ in moves), sample=sample)
+        bench.report("feedback: places gained", mean(places for places, _ in moves), sample=sample, at_least=0.3)
 
 
 def _scale(bench: Bench) -> None:
