@@ -82,6 +82,7 @@ def test_a_field_of_the_wrong_type_counts_as_missing(wrong):
 
 def test_host_modules_are_light_enough_for_hooks():
     modules = ", ".join(module.__name__ for module in HOSTS.values())
-    script = f"import sys; had = set(sys.modules); import {modules}, everwhen.api.context.ready; print(*set(sys.modules) - had)"
+    modules += ", everwhen.api.context.ready"
+    script = f"import sys; had = set(sys.modules); import {modules}; print(*set(sys.modules) - had)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"typing", "dataclasses", "pathlib", "subprocess", "socket"} & set(loaded)

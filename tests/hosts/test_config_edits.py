@@ -20,12 +20,14 @@ JSON5_TEXTS = [
     '{\n  "servers": {\n    "a": 1\n  },\n  "hooks": [\n    1\n  ]\n}\n',
     '{\r\n\t"servers": {\r\n\t\t"a": 1\r\n\t},\r\n\t"hooks": []\r\n}',
     '\ufeff{"servers":{"a":"}"},"hooks":[{"b":[]}]}',
-    '// top\n{\n    "servers": { // why\n        "a": "http://x" // beside a\n    },\n    "hooks": [ /* none */\n    ],\n}\n',
+    '// top\n{\n    "servers": { // why\n        "a": "http://x" // beside a\n    },\n'
+    '    "hooks": [ /* none */\n    ],\n}\n',
     "{\n  servers: {\n    a: 'it\\'s', /* one */\n  },\n  n: [0x1F, .5, +1, NaN, Infinity],\n  hooks: [1,],\n}",
     '{"servers": {"old": 1}, "servers": {}, "hooks": [], "text": "\\ud83c\\udf89 \\ud83d"}',
 ]
 YAML_TEXTS = [
-    "# top\nmodel: x  # beside\n\nservers:\n    a:\n        command: 'y'\n\n# about hooks\nhooks:\n- one\n- two: 2\n\nz: 1\n",
+    "# top\nmodel: x  # beside\n\nservers:\n    a:\n        command: 'y'\n\n"
+    "# about hooks\nhooks:\n- one\n- two: 2\n\nz: 1\n",
     "servers: {}  # none\nhooks: []\n",
     "servers: {a: 1}\nhooks: [1, 2]",
     "---\nservers:\n  a: |\n    text\n    # not a comment\n\nhooks:\n  -   a: 1\n      b:\n",

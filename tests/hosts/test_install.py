@@ -21,13 +21,13 @@ THEIR_HOOK = {"type": "command", "command": "./audit.sh && everwhen-hook claude-
 THEIRS = {
     ".claude.json": '{"numStartups":3,"mcpServers":{"db":{"command":"db","env":{"API_KEY":"made-up-7719"}}}}',
     ".claude/settings.json": json.dumps({"hooks": {"Stop": [{"hooks": [THEIR_HOOK]}]}}, indent=4),
-    ".codex/config.toml": '# mine\nmodel = "x"  # fast\n\n[mcp_servers.db]\ncommand = "db"\n\n[tui]\nanimations = false',
+    ".codex/config.toml": '# mine\nmodel = "x"  # fast\n\n[mcp_servers.db]\ncommand = "db"\n\n[tui]\nsounds = false',
     ".cursor/hooks.json": '\ufeff{\r\n\t"version": 1,\r\n\t"hooks": {}\r\n}\r\n',
     ".codeium/windsurf/mcp_config.json": "",
     ".config/opencode/opencode.jsonc": '{\n  // mine\n  "theme": "dark", // at night\n}\n',
     ".gemini/settings.json": '{\n  /* mine */\n  "mcpServers": {}\n}',
     ".openclaw/openclaw.json": "// mine\n{\n  gateway: {mode: 'local'},\n}\n",
-    ".hermes/config.yaml": "# mine\nmodel: x   # fast\nhooks: {}\nmcp_servers:\n    db:\n        command: db\n\n# end\n",
+    ".hermes/config.yaml": "# mine\nmodel: x   # fast\nhooks: {}\nmcp_servers:\n    db:\n        command: db\n#end\n",
 }
 
 

@@ -24,7 +24,8 @@ const hooks = await plugin.server({ directory: "/repo" }), sessionID = "s", syst
 await hooks["chat.message"]({ sessionID }, { message: { id: "m" }, parts: [
   { type: "text", text: "use café" }, { type: "text", text: "added by the host", synthetic: true }] });
 await hooks["experimental.chat.system.transform"]({ sessionID }, { system });
-await hooks["tool.execute.after"]({ tool: "bash", sessionID, callID: "c", args: {} }, { output: "boom", metadata: { exit: 1 } });
+await hooks["tool.execute.after"]({ tool: "bash", sessionID, callID: "c", args: {} },
+  { output: "boom", metadata: { exit: 1 } });
 await hooks["experimental.text.complete"]({ sessionID }, { text: "done" });
 await hooks.event({ event: { type: "session.idle", properties: { sessionID } } });
 console.log(JSON.stringify(system));
@@ -41,14 +42,16 @@ async function* subscribe() {
 await plugin.setup({ location: { directory: "/repo" }, session: { hook }, tool: { hook }, event: { subscribe } });
 await hooks.prompt({ sessionID, messageID: "m", prompt: { text: "use café" } });
 await hooks.context({ sessionID, system });
-await hooks["execute.after"]({ tool: "bash", sessionID, id: "c", input: {}, status: "error", error: { message: "boom" } });
+await hooks["execute.after"]({ tool: "bash", sessionID, id: "c", input: {},
+  status: "error", error: { message: "boom" } });
 finish();
 console.log(JSON.stringify(system.map((part) => part.text)));
 """
 OPENCLAW = """
 const hooks = {}, where = { sessionId: "s", workspaceDir: "/repo", trigger: "user" };
 plugin.register({ on: (name, run) => (hooks[name] = run) });
-const built = await hooks.before_prompt_build({ prompt: "Conversation info: use café", currentUserMessage: "use café" }, where);
+const built = await hooks.before_prompt_build({ prompt: "Conversation info: use café",
+  currentUserMessage: "use café" }, where);
 await hooks.before_prompt_build({ prompt: "check the queue" }, { ...where, trigger: "heartbeat" });
 await hooks.after_tool_call({ toolName: "bash", params: {}, toolCallId: "c", error: "boom" }, { sessionId: "s" });
 await hooks.agent_end({ messages: [{ role: "assistant", content: [{ type: "text", text: "done" }] }] }, where);

@@ -8,7 +8,8 @@ _RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{
     type: __typename id project
     ... on Origin {{ host session branch source recordedBy }}
     ... on Fact {{
-      kind text holds subject {{ name }} predicate object {{ name }} value negated reason alternatives tags trust {_TIMES}
+      kind text holds subject {{ name }} predicate object {{ name }} value negated reason alternatives tags trust
+      {_TIMES}
       replaces {{ id text }} replacedBy {{ id text }} statements(first: 5) {{ text role saidAt observationId }} }}
     ... on Observation {{ role author title at recordedAt outdated tool command failed facts {{ id text holds }}
       before(count: 1) {{ id role }} after(count: 1) {{ id role }} text }}
