@@ -1,0 +1,25 @@
+// The address holds the whole view, as #/VIEW?project=...; a fragment reaches no server log.
+
+export function current() {
+  const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
+  return { view: view || "search", params: new URLSearchParams(query) };
+}
+
+export function href(view, values = {}) {
+  const params = new URLSearchParams();
+  for (const [name, value] of Object.entries({ project: current().params.get("project"), ...values })) {
+    for (const each of [value].flat()) if (each) params.append(name, each);
+  }
+  return `#/${view}?${params}`;
+}
+
+export const refresh = () => dispatchEvent(new Event("hashchange"));
+
+export function go(view, values) {
+  const before = location.hash;
+  location.hash = href(view, values);
+  if (location.hash === before) refresh();
+}
+
+export const replace = (view, values) => history.replaceState(null, "", href(view, values));
+export const asOf = (params) => ({ validAt: params.get("validAt") || null, knownAt: params.get("knownAt") || null });

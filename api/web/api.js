@@ -1,0 +1,49 @@
+// The page's only way to the daemon: GraphQL, by POST and by WebSocket.
+
+const RETRY_MILLISECONDS = 2000;
+
+export class ApiError extends Error {
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+export async function ask(query, variables = {}) {
+  let answer;
+  try {
+    const headers = { "Content-Type": "application/json" };
+    answer = await (await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) })).json();
+  } catch {
+    throw new ApiError("The daemon does not answer.", "DAEMON_UNAVAILABLE");
+  }
+  if (answer.errors) throw new ApiError(answer.errors[0].message, answer.errors[0].extensions?.code);
+  return answer.data;
+}
+
+// Reconnects until `signal` aborts. A hidden tab lets go, since an open socket keeps the daemon awake.
+export function subscribe(query, variables, { signal, onData, onConnection }) {
+  let socket;
+  const connect = () => {
+    if (signal.aborted || document.hidden || socket?.readyState < WebSocket.CLOSING) return;
+    const own = (socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/graphql`, "graphql-transport-ws"));
+    const send = (message) => own.send(JSON.stringify(message));
+    own.onopen = () => (signal.aborted ? own.close() : send({ type: "connection_init" }));
+    own.onmessage = (event) => {
+      const { type, payload } = JSON.parse(event.data);
+      if (type === "connection_ack") {
+        send({ type: "subscribe", id: "1", payload: { query, variables } });
+        onConnection(true);
+      } else if (type === "next" && payload.data) onData(payload.data);
+      else own.close();
+    };
+    own.onclose = () => {
+      onConnection(false);
+      setTimeout(connect, RETRY_MILLISECONDS);
+    };
+  };
+  const release = () => socket?.readyState === WebSocket.OPEN && socket.close();
+  document.addEventListener("visibilitychange", () => (document.hidden ? release() : connect()), { signal });
+  signal.addEventListener("abort", release);
+  connect();
+}

@@ -1,0 +1,91 @@
+// The frame: navigation, the choice of project, and showing the view that the address names.
+
+import { current, go, href, refresh, replace } from "./address.js";
+import { ask } from "./api.js";
+import { empty, failure, fill, h } from "./dom.js";
+import { watchHealth } from "./health.js";
+import { conversation } from "./views/conversation.js";
+import { cypher } from "./views/cypher.js";
+import { fact } from "./views/fact.js";
+import { graph } from "./views/graph.js";
+import { live } from "./views/live.js";
+import { review } from "./views/review.js";
+import { search } from "./views/search.js";
+import { work } from "./views/work.js";
+
+const TABS = { search, graph, review, work, live, cypher };
+const VIEWS = new Map(Object.entries({ ...TABS, fact, conversation }));
+const NO_PROJECT = "Nothing is remembered yet. Run `everwhen install` to connect your agents, or `everwhen import` to bring in past sessions.";
+const OUTAGES = ["DAEMON_UNAVAILABLE", "UNAVAILABLE_RETRY"];
+
+const [main, nav, chooser] = ["main", "nav", "#project"].map((selector) => document.querySelector(selector));
+const titled = (name) => name[0].toUpperCase() + name.slice(1);
+let projects = [];
+let showing = new AbortController();
+let awaitsRecovery = false;
+
+async function loadProjects() {
+  const found = await ask("{ projects(first: 1000) { nodes { name lastAt } } }");
+  const lastUsed = (project) => (project.name === "@user" ? -1 : Date.parse(project.lastAt) || 0);
+  projects = found.projects.nodes.sort((a, b) => lastUsed(b) - lastUsed(a)).map(({ name }) => name);
+}
+
+function showFrame(view, project) {
+  const tab = (name) => h("a", { href: href(name), "aria-current": name === view && "page" }, titled(name));
+  const playground = h("a", { href: `/graphql#${new URLSearchParams(project ? { project } : {})}` }, "Playground");
+  fill(nav, Object.keys(TABS).map(tab), playground);
+  const names = [...new Set([project, ...projects])].filter(Boolean).sort();
+  fill(chooser, names.map((name) => h("option", { value: name, selected: name === project }, name)));
+  chooser.hidden = !names.length;
+  document.title = [titled(view), project, "everwhen"].filter(Boolean).join(" · ");
+}
+
+async function show() {
+  showing.abort();
+  const { signal } = (showing = new AbortController());
+  const page = h("div");
+  fill(main, page).setAttribute("aria-busy", "true");
+  awaitsRecovery = false;
+  try {
+    if (!current().params.get("project")) {
+      await loadProjects();
+      if (signal.aborted) return;
+      replace(current().view, { ...Object.fromEntries(current().params), project: projects[0] });
+    }
+    const { view, params } = current();
+    const project = params.get("project");
+    showFrame(view, project);
+    if (!project) fill(page, empty(NO_PROJECT));
+    else if (!VIEWS.has(view)) fill(page, empty("There is no such view. Choose one above."));
+    else await VIEWS.get(view)(page, { project, params, signal });
+  } catch (error) {
+    if (signal.aborted) return;
+    awaitsRecovery = OUTAGES.includes(error.code);
+    page.append(failure(error));
+  }
+  if (signal.aborted) return;
+  main.removeAttribute("aria-busy");
+  if (document.activeElement === document.body) (page.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+}
+
+function switchTheme() {
+  const dark = (localStorage.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "")) === "dark";
+  document.documentElement.dataset.theme = localStorage.theme = dark ? "light" : "dark";
+  dispatchEvent(new Event("themechange"));
+}
+
+// The banner tells of a failure here, and the list is asked for again on recovery.
+const offerProjects = () => loadProjects().then(() => showFrame(current().view, current().params.get("project")), () => {});
+
+if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
+document.querySelector("#theme").onclick = switchTheme;
+document.querySelector("#skip").onclick = () => main.focus();
+chooser.onchange = () => go(current().view in TABS ? current().view : "search", { project: chooser.value });
+addEventListener("hashchange", show);
+watchHealth(document.querySelector("#banner"), (recovered) => {
+  if (recovered) offerProjects();
+  // What someone is typing outlives an outage, unless the view itself failed.
+  if (awaitsRecovery || (recovered && !document.querySelector("dialog, main form :focus"))) refresh();
+});
+if (current().params.get("project")) offerProjects();
+show();

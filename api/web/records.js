@@ -1,0 +1,61 @@
+// How facts and observations look, wherever they appear.
+
+import { href } from "./address.js";
+import { badge, clip, h, words } from "./dom.js";
+import { minute, period } from "./times.js";
+
+export const FACT = "id project text kind trust holds validFrom validTo host session";
+export const OBSERVATION = "id project text role author tool at host session outdated";
+const LONG_TEXT = 500;
+
+export const meta = (...parts) => h(".meta", parts.flat().filter(Boolean).map((part) => h("span", part)));
+export const entityLink = ({ name }) => h("a.chip", { href: href("graph", { entity: name }) }, clip(name, 60));
+export const factHref = (fact) => href("fact", { id: fact.id, project: fact.project });
+export const factLink = (fact) => h("a.text", { href: factHref(fact) }, clip(fact.text, LONG_TEXT));
+
+export function longText(text) {
+  if (text.length <= LONG_TEXT) return h("p.text", text);
+  const shown = h("span", clip(text, LONG_TEXT));
+  const onclick = () => {
+    shown.textContent = text;
+    more.remove();
+  };
+  const more = h("button.link", { onclick }, "Show all");
+  return h("p.text", shown, " ", more);
+}
+
+export const factMeta = (fact, outdated = !fact.holds) =>
+  meta(
+    badge(words(fact.kind), "accent"),
+    outdated && badge("outdated", "warn"),
+    fact.trust !== "USER" && badge(fact.trust === "AGENT" ? "inferred from an agent" : "approved"),
+    period(fact.validFrom, fact.validTo),
+    fact.host,
+    fact.session && `session ${clip(fact.session, 24)}`,
+  );
+
+export const factCard = (fact, ...more) => h("article.card", factMeta(fact), factLink(fact), more);
+
+export function observationCard(observation, ...more) {
+  const { id, project, role, session } = observation;
+  return h(
+    `article.card.said-by-${words(role)}`,
+    meta(
+      badge(observation.tool ?? words(role)),
+      observation.outdated && badge("outdated", "warn"),
+      minute(observation.at),
+      observation.author,
+      observation.host,
+      h("a", { href: href("conversation", { id, project }) }, session ? `session ${clip(session, 24)}` : "open"),
+    ),
+    longText(observation.text),
+    more,
+  );
+}
+
+export function extracted({ facts, entities }) {
+  return [
+    facts.map((fact) => h(".extracted", badge(words(fact.kind), "accent"), " ", factLink(fact))),
+    entities.length > 0 && h(".chips", entities.map(entityLink)),
+  ];
+}

@@ -1,0 +1,54 @@
+import { href } from "../address.js";
+import { ask } from "../api.js";
+import { badge, fill, h, listOr, section } from "../dom.js";
+import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard } from "../records.js";
+import { period, second } from "../times.js";
+import { factActions } from "./fact_actions.js";
+import { chart } from "./fact_chart.js";
+
+const WHY = `query($project: String!, $id: ID!) {
+  why(project: $project, id: $id) {
+    ${FACT} predicate value negated exclusive reason alternatives tags recordedBy recordedTo branch
+    subject { name } object { name } about { name } standing { pinned }
+    evidence { ${OBSERVATION} } replaces { ${FACT} } replacedBy { ${FACT} } }
+  history(project: $project, id: $id, first: 100) {
+    nodes { id project text value negated object { name } validFrom validTo recordedFrom recordedTo }
+    pageInfo { hasNextPage } } }`;
+
+function versionTable(versions) {
+  const cells = (each) => [factLink(each), period(each.validFrom, each.validTo), period(each.recordedFrom, each.recordedTo, second)];
+  const head = h("tr", ["Version", "True", "Known"].map((name) => h("th", name)));
+  return h(".scrolls", h("table", h("thead", head), h("tbody", versions.map((each) => h("tr", cells(each).map((cell) => h("td", cell)))))));
+}
+
+export async function fact(page, { project, params }) {
+  const { why, history } = await ask(WHY, { project, id: params.get("id") ?? "" });
+  const names = new Set([why.subject, why.object, ...why.about].filter(Boolean).map(({ name }) => name));
+  const related = (title, facts) => facts.length > 0 && section(title, facts.map((each) => factCard(each)));
+  const column = h(
+    ".reading.stack",
+    factMeta(why),
+    h("h1.text", why.text),
+    why.reason && h("p.text", h("strong", "Reason: "), why.reason),
+    why.alternatives.length > 0 && h("p.text", h("strong", "Turned down: "), why.alternatives.join(", ")),
+    meta(
+      why.standing.pinned && badge("pinned", "accent"),
+      why.recordedTo && badge("no longer believed", "warn"),
+      why.recordedBy && `recorded by ${why.recordedBy}`,
+      why.branch && `on ${why.branch}`,
+      h("code", why.id),
+      h("a", { href: href("graph", { entity: [...names] }) }, "Show in graph"),
+    ),
+    h(".chips", [...names].map((name) => entityLink({ name }))),
+    factActions(why.project, why),
+    section(
+      "Versions",
+      history.pageInfo.hasNextPage && h("p.notice", "Capped at 100 versions. The history command lists them all."),
+      history.nodes.length > 0 && [h(".card.scrolls", chart(history.nodes, why.id)), versionTable(history.nodes)],
+    ),
+    related("It replaced", why.replaces),
+    related("Replaced by", why.replacedBy),
+    section("Evidence", listOr(why.evidence, (each) => observationCard(each), "It was stated directly, with no conversation behind it.")),
+  );
+  fill(page, column);
+}

@@ -1,0 +1,60 @@
+// What the graph view asks for, and how facts become nodes and edges.
+
+import { ask } from "../api.js";
+import { words } from "../dom.js";
+import { edge, node } from "../drawing.js";
+import { FACT } from "../records.js";
+
+export const MOST_FACTS = 40;
+const TIMES = "validFrom validTo recordedFrom recordedTo";
+const LINKED = `${FACT} ${TIMES} predicate value negated subject { name } object { name } about(first: 4) { name }`;
+const ALL = `query($project: String!, $asOf: AsOf) {
+  facts(project: $project, asOf: $asOf, first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } }`;
+const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) {
+  entity(project: $project, name: $name, asOf: $asOf) {
+    name facts(first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } } }`;
+const PATHS = `query($project: String!, $from: String!, $to: String!, $asOf: AsOf) {
+  paths(project: $project, from: $from, to: $to, maxHops: 6, first: 3, asOf: $asOf) { facts { ${LINKED} } } }`;
+const NAMED = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
+  ... on Fact { subject { name } object { name } about(first: 4) { name } }
+  ... on Observation { entities(first: 6) { name } } } }`;
+const HISTORY = `query($project: String!, $subject: String!) {
+  history(project: $project, subject: $subject, first: 200) { nodes { ${TIMES} } } }`;
+
+export async function entitiesOf(project, id) {
+  const { subject, object, about = [], entities = [] } = (await ask(NAMED, { project, id })).record ?? {};
+  return [...new Set([subject, object, ...about, ...entities].filter(Boolean).map(({ name }) => name))];
+}
+
+export const versionsOf = async (project, subject) => (await ask(HISTORY, { project, subject })).history.nodes;
+
+export async function factsInView(project, { entity, to, validAt, knownAt }) {
+  const asOf = { validAt, knownAt };
+  let [pages, roots] = [[], entity];
+  if (to && entity.length) {
+    const { paths } = await ask(PATHS, { project, from: entity[0], to, asOf });
+    [pages, roots] = [paths.map(({ facts }) => ({ nodes: facts })), paths.length ? [entity[0], to] : []];
+  } else if (entity.length) {
+    const found = (await Promise.all(entity.map((name) => ask(AROUND, { project, name, asOf })))).flatMap((each) => each.entity ?? []);
+    [pages, roots] = [found.map(({ facts }) => facts), found.map(({ name }) => name)];
+  } else pages = [(await ask(ALL, { project, asOf })).facts];
+  const facts = [...new Map(pages.flatMap(({ nodes }) => nodes).map((fact) => [fact.id, fact])).values()];
+  return { facts, roots, capped: pages.some(({ pageInfo }) => pageInfo?.hasNextPage) };
+}
+
+export function elementsOf(facts, roots) {
+  const key = (name) => `entity ${name.toLowerCase()}`;
+  const entity = ({ name }) => node(key(name), name, roots.some((root) => key(root) === key(name)) ? "root" : "", { name });
+  const ofFact = (fact) => {
+    const { id, subject, object, value, negated, predicate } = fact;
+    if (!subject || !predicate || !(object || value)) {
+      const about = [subject, ...fact.about].filter(Boolean);
+      const ties = about.map(({ name }) => edge(`${id} ${key(name)}`, id, key(name), "", "dashed", { fact }));
+      return [node(id, fact.text, "plain", { fact }), ...about.map(entity), ...ties];
+    }
+    const end = object ? entity(object) : node(`value ${id}`, value, "warn", { fact });
+    const label = (negated ? "not " : "") + words(predicate);
+    return [entity(subject), end, edge(id, key(subject.name), end.data.id, label, negated ? "dashed" : "", { fact })];
+  };
+  return [...roots.map((name) => entity({ name })), ...facts.flatMap(ofFact)];
+}
