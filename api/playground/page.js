@@ -1,22 +1,4 @@
-"use strict";
-
-const FIRST_QUERY = `# Ctrl-Enter runs a query, Ctrl-Space completes, and the book on the left is the reference.
-
-query Projects {
-  projects {
-    name
-  }
-}
-
-query Recall {
-  recall(project: "demo", query: "which queue do we use?", limit: 3) {
-    hits {
-      text
-      outdated
-    }
-  }
-}
-`;
+import { exampleTabs } from "/web/examples.js";
 
 // The part of the graphql-transport-ws protocol that GraphiQL needs: one socket for each subscription.
 function subscribe(payload) {
@@ -51,6 +33,21 @@ function fetcher(request, options) {
   }).then((response) => response.json());
 }
 
+const { project, tabs } = await exampleTabs(new URLSearchParams(location.hash.slice(1)).get("project"));
+
+// Each project keeps tabs of its own, so that its examples are not hidden by those of another.
+const storage = {
+  getItem: (name) => localStorage.getItem(`${project} ${name}`),
+  setItem: (name, value) => localStorage.setItem(`${project} ${name}`, value),
+  removeItem: (name) => localStorage.removeItem(`${project} ${name}`),
+  clear: () => Object.keys(localStorage).forEach((name) => name.startsWith(`${project} `) && localStorage.removeItem(name)),
+  length: 0,
+};
+
 ReactDOM.createRoot(document.getElementById("playground")).render(
-  React.createElement(GraphiQL, { fetcher, defaultQuery: FIRST_QUERY }),
+  React.createElement(
+    GraphiQL,
+    { fetcher, storage, defaultTabs: tabs },
+    React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: `/#/search?${new URLSearchParams({ project })}`, className: "graphiql-logo-link" }, "Explorer")),
+  ),
 );

@@ -21,6 +21,13 @@ export async function ask(query, variables = {}) {
   return answer.data;
 }
 
+// The most recently used first.
+export async function projectNames() {
+  const { projects } = await ask("{ projects(first: 1000) { nodes { name lastAt } } }");
+  const lastUsed = (project) => (project.name === "@user" ? -1 : Date.parse(project.lastAt) || 0);
+  return projects.nodes.sort((a, b) => lastUsed(b) - lastUsed(a)).map(({ name }) => name);
+}
+
 // Reconnects until `signal` aborts. A hidden tab lets go, since an open socket keeps the daemon awake.
 export function subscribe(query, variables, { signal, onData, onConnection }) {
   let socket;

@@ -1,7 +1,7 @@
 // The frame: navigation, the choice of project, and showing the view that the address names.
 
 import { current, go, href, refresh, replace } from "./address.js";
-import { ask } from "./api.js";
+import { projectNames } from "./api.js";
 import { empty, failure, fill, h } from "./dom.js";
 import { watchHealth } from "./health.js";
 import { conversation } from "./views/conversation.js";
@@ -24,12 +24,6 @@ let projects = [];
 let showing = new AbortController();
 let awaitsRecovery = false;
 
-async function loadProjects() {
-  const found = await ask("{ projects(first: 1000) { nodes { name lastAt } } }");
-  const lastUsed = (project) => (project.name === "@user" ? -1 : Date.parse(project.lastAt) || 0);
-  projects = found.projects.nodes.sort((a, b) => lastUsed(b) - lastUsed(a)).map(({ name }) => name);
-}
-
 function showFrame(view, project) {
   const tab = (name) => h("a", { href: href(name), "aria-current": name === view && "page" }, titled(name));
   const playground = h("a", { href: `/graphql#${new URLSearchParams(project ? { project } : {})}` }, "Playground");
@@ -48,7 +42,7 @@ async function show() {
   awaitsRecovery = false;
   try {
     if (!current().params.get("project")) {
-      await loadProjects();
+      projects = await projectNames();
       if (signal.aborted) return;
       replace(current().view, { ...Object.fromEntries(current().params), project: projects[0] });
     }
@@ -74,8 +68,10 @@ function switchTheme() {
   dispatchEvent(new Event("themechange"));
 }
 
-// The banner tells of a failure here, and the list is asked for again on recovery.
-const offerProjects = () => loadProjects().then(() => showFrame(current().view, current().params.get("project")), () => {});
+async function offerProjects() {
+  projects = await projectNames().catch(() => projects); // The banner tells of a failure.
+  showFrame(current().view, current().params.get("project"));
+}
 
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 document.querySelector("#theme").onclick = switchTheme;
