@@ -171,7 +171,7 @@ class Graph:
             self.outage(f"Neo4j at {self.address.uri} refused the user or password; check EVERWHEN_NEO4J_PASSWORD")
             return WrongCredentials(self.problem)
         if not code or code.endswith(_OUTAGE_CODES) or any(text in message for text in _OUTAGE_TEXTS):
-            return self.outage(f"Neo4j at {self.address.uri} cannot be used ({message.partition(chr(10))[0]})")
+            return self.outage(f"Neo4j at {self.address.uri} cannot be used ({_reason(error, message)})")
         if error.is_retryable() or "Terminated" in code:
             return GraphUnavailable(f"Neo4j asks to try again: {message}")
         return Refused(code, message)
@@ -200,6 +200,14 @@ class Refused(EverwhenError):
     def __init__(self, neo4j_code: str, message: str = "") -> None:
         super().__init__(message or neo4j_code)
         self.neo4j_code = neo4j_code
+
+
+def _reason(error: BaseException, message: str) -> str:
+    """The driver's first line says only that it could not connect. Why, such as a certificate, is in its cause."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, OSError):
+        cause = cause.__cause__
+    return str(cause or message).partition("\n")[0]
 
 
 def _rows(result: neo4j.Result) -> list[Row]:

@@ -28,7 +28,7 @@ _RECORDS = f"""
 RETURN COLLECT {{
   MATCH (f:Fact) WHERE f.project = $project AND f.changed_at > $since
     AND ($since > 0 OR f.recorded_to = $OPEN AND f.valid_to > $v)
-  WITH f ORDER BY f.changed_at DESC LIMIT $facts
+  WITH f ORDER BY f.said_at DESC LIMIT $facts
   RETURN [properties(f), [(f)-[:STATED_BY]->(a) | [a.id, a.start_stated]], [(f)-[:EVIDENCE]->(o) | o.id]]
 }} AS facts, COLLECT {{
   MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)

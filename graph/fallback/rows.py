@@ -19,7 +19,7 @@ from ..upkeep.working import expiry
 
 
 def observation_of(backend: Backend, event: Event) -> Row:
-    row = {"role": Role.USER, "tier": Tier.EPISODIC, "at": event.accepted_at} | event.body | _origin(event)
+    row: Row = {"role": Role.USER, "tier": Tier.EPISODIC, "at": event.accepted_at, **event.body, **_origin(event)}
     expires_at = expiry(backend.home, row["tier"], row["at"])
     return row | {"expires_at": expires_at, "recorded_at": event.accepted_at, "recorded_to": OPEN}
 

@@ -12,6 +12,7 @@ from everwhen.schema.kinds import FactKind, Role
 from support.sites import files_holding, status
 from support.waiting import wait_for
 
+CONTEXT = "query($p: String!, $q: String) { context(project: $p, query: $q) { text degraded } }"
 END = "mutation($p: String!, $id: ID!) { endFact(project: $p, id: $id) { state } }"
 RETRACT = "mutation($p: String!, $id: ID!) { retractFact(project: $p, id: $id) { state } }"
 FORGET = "mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { state } }"
@@ -40,6 +41,9 @@ def test_a_frozen_server_is_noticed_by_the_first_request_and_its_return_by_nobod
     site.proxy.freeze()
     assert texts(site, project, "rounding of invoices") == ["Invoices are rounded to whole cents."]
     assert not status(site.client)["graphUp"]
+    for query in (None, "How are invoices rounded?"):
+        context = site.client.execute(CONTEXT, p=project, q=query)["context"]
+        assert context["degraded"] and "whole cents" in context["text"]
     assert site.client.remember(project, [port("8080")], wait=True).state == "QUEUED"
     for needs_the_graph in (
         lambda: site.client.facts(project),
@@ -90,7 +94,12 @@ def test_filters_and_projects_apply_before_the_cut(site, project):
 
 def test_queries_stay_text(site, project):
     site.disconnect()
-    stored = ["retry logic lives in src/net/retry.py", "pre-commit runs ruff", "我们决定用消息队列处理订单", "今天天气很好"]
+    stored = [
+        "retry logic lives in src/net/retry.py",
+        "pre-commit runs ruff",
+        "我们决定用消息队列处理订单",
+        "今天天气很好",
+    ]
     site.client.observe(project, [ObservationDraft(text) for text in stored])
     site.client.observe(project, [ObservationDraft("filler words here. " * 3_000 + "the needle")], bulk=True)
     for query, expected in (("net/retry.py", 0), ('pre-commit AND "ruff* NEAR(', 1), ("消息队列", 2)):
@@ -113,7 +122,9 @@ def test_an_observation_whose_fact_was_replaced_is_marked(site, project):
 @pytest.mark.parametrize("offline", [False, True])
 def test_forgetting_leaves_nothing_in_the_files(site, project, offline):
     word = f"plumzq{project[-6:]}"
-    ids = site.client.remember(project, [FactDraft(f"Orion's codename is {word}."), FactDraft("Orion ships weekly.")]).ids
+    ids = site.client.remember(
+        project, [FactDraft(f"Orion's codename is {word}."), FactDraft("Orion ships weekly.")]
+    ).ids
     mirrored(site, ids[0])
     assert "fallback.sqlite" in files_holding(site, word)
     if offline:
