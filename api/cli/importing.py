@@ -17,6 +17,7 @@ from ..importing.sink import Sink
 from ..importing.summary import Summary
 from ..importing.watch import Changes
 from .common import dim, note, plain, print_json
+from .once import unless_said_before
 
 _WATCH_SECONDS = 2
 _LONGEST_WATCH_SECONDS = 120
@@ -136,9 +137,10 @@ def _print_summary(summary: Summary) -> None:
     for reason, count in summary.skipped.most_common(_SHOWN * 2):
         places = summary.places[reason]
         click.echo(plain(f"  {count:>7,}  {reason}") + (dim(plain(f"  ({places[0]})")) if places else ""))
-    for warning in summary.warnings[:_SHOWN]:
+    warnings = unless_said_before(summary.warnings)
+    for warning in warnings[:_SHOWN]:
         note(plain(f"Warning: {warning}"))
-    if len(summary.warnings) > _SHOWN or len(summary.skipped) > _SHOWN * 2:
+    if len(warnings) > _SHOWN or len(summary.skipped) > _SHOWN * 2:
         note("There is more; --json lists it all.")
 
 

@@ -145,7 +145,9 @@ def test_only_the_part_of_an_answer_that_checks_out_is_kept(endpoint):
     assert (answer.findings.mentions, answer.title) == ([], None)
 
 
-def test_an_endpoint_is_retried_asked_once_for_good_and_told_no_secret(make_home, endpoint, project, client, current):
+def test_an_endpoint_is_retried_asked_once_for_good_and_told_no_secret(
+    make_home, endpoint, project, client, current, tmp_path
+):
     endpoint.answers = [
         (503, ""),
         (200, "garbage"),
@@ -169,5 +171,7 @@ def test_an_endpoint_is_retried_asked_once_for_good_and_told_no_secret(make_home
     assert [request[:2] for request in endpoint.requests] == [("/v1/chat/completions", "Bearer made-up")] * 3
     assert not any(b"4471" in request[2] for request in endpoint.requests)
 
-    said = [home.cli("remember", f"note {number}", "-p", project).stderr for number in range(2)]
-    assert ["Extraction is reduced" in each for each in said] == [True, False]
+    (notes := tmp_path / "notes.md").write_text("# Notes\n\nInvoices go out monthly.\n", encoding="utf-8")
+    commands = [("import", str(notes)), ("import", str(notes)), ("remember", "a note")]
+    said = [home.cli(*command, "-p", project).stderr for command in commands]
+    assert ["Extraction is reduced" in each for each in said] == [True, False, False]

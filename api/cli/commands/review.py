@@ -4,7 +4,7 @@ import click
 
 from ...client import Client
 from ...work.reviewer import decide, propose, reviewer_client
-from ..common import json_option, plain, print_json, project_option
+from ..common import json_option, note, plain, print_json, project_option
 from ..showing import RECEIPT_FIELDS, Record, print_receipt
 from ..work.ledger import print_proposal, proposals_of, warn_of_size
 from ..work.ledger_file import by_option, export, import_
@@ -37,7 +37,8 @@ def command(context: click.Context, project: str, everything: bool, as_json: boo
         print_json(proposals)
         return
     asks = sys.stdin.isatty() and sys.stdout.isatty() and not everything
-    clashes = _clashes(project)
+    conflicts = Client().execute(_CLASHES, project=project)["conflicts"]
+    clashes = [each for each in conflicts if "APPROVED" in (each["earlier"]["trust"], each["later"]["trust"])]
     for proposal in proposals:
         print_proposal(proposal)
         if asks:
@@ -46,6 +47,8 @@ def command(context: click.Context, project: str, everything: bool, as_json: boo
         _show_clash(project, clash, asks)
     if not proposals and not clashes:
         click.echo("Nothing awaits review.")
+    if len(conflicts) > len(clashes):
+        note("Some facts outside the ledger may contradict each other. See `everwhen conflicts`.")
     warn_of_size(Client(), project)
 
 
@@ -59,11 +62,6 @@ def _ask_about(client: Client, project: str, proposal: Record) -> None:
         decide(client, project, proposal["id"], True)
     else:
         click.echo("Left for later.")
-
-
-def _clashes(project: str) -> list[Record]:
-    conflicts = Client().execute(_CLASHES, project=project)["conflicts"]
-    return [each for each in conflicts if "APPROVED" in (each["earlier"]["trust"], each["later"]["trust"])]
 
 
 def _show_clash(project: str, clash: Record, asks: bool) -> None:
