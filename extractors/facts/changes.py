@@ -3,40 +3,50 @@
 import re
 from dataclasses import replace
 
+from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
 from ...schema.kinds import FactKind
+from ..entities.lexicon import NEVER
 from .claims import Claim, Setting
 from .phrases import VERSION, Thing, bare, head_and_tail, is_project
 from .usage import Usage, claims_of, use_of
+from .values import names_a_setting
 from .wording import parts, pattern, says, singular
 
 _ACTOR = r"(?:(?P<actor>we|i|the team) )?(?:(?:have|are|am) )?"
 _MOVE = (
     r"""(?P<verb>(?:switch|port|convert|revert|transition|bump|updat|upgrad|downgrad|mov|migrat|chang|swapp?
     |pinn?)(?:e|ed|ing)?"""
-    r"|rewr(?:ote|ite|itten|iting)|went|cut|roll(?:ed)?)(?: over| back)?"
+    r"|rewr(?:ote|ite|itten|iting)|went|gone|cut|shifted|flipped|jumped|roll(?:ed)?)(?: over| back)?"
 )
 _FROM = r"(?:away from|from|off of|off|out of)"
 _TO = r"(?:over |back )?(?:to|onto|into)(?: using| use)?"
 _BECOME = r"(?:(?:was|were|is|are|got|ha(?:s|ve)(?: been)?) (?:being )?)"
 _ENDS = rf"""(?:{_FROM} (?:using )?(?P<old>.+?) {_TO} (?P<new>.+)|{_TO} (?P<new2>.+?)(?: {_FROM} (?P<old2>.+))?)"""
+_REBUILD = r"(?P<verb>rewr(?:ote|ite|itten|iting)|rebuilt|redid|reimplemented)"
 _SWITCHES = [
     pattern(rf"{_ACTOR}{_MOVE}(?: (?P<subject>.+?))??(?: over| back)? {_ENDS}"),
-    pattern(rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went){_MOVE} {_ENDS}"),
-    pattern(rf"{_ACTOR}(?P<verb>rewr(?:ote|ite|iting)) (?P<subject>.+?)(?: from (?P<old>.+?))? in (?P<new>.+)"),
+    pattern(rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went|gone){_MOVE} {_ENDS}"),
+    pattern(rf"{_ACTOR}{_REBUILD} (?P<subject>.+?)(?: from (?P<old>.+?))? (?:in|with|using|on) (?P<new>.+)"),
     pattern(
-        rf"""{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?)(?: out)? (?P<old>.+?)(?: out)? (?:with|by
+        rf"""{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?
+        |switched(?=.* out ))(?: out)? (?P<old>.+?)(?: out)? (?:with|by
         |for) (?P<new>.+)"""
     ),
     pattern(
         rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)
-        |retired?)) (?P<old>.+?) (?:for|in favou?r of|and (?:went with|switched to|moved to|use
+        |retired?|left|traded|scrapped|gave up(?: on)?)) (?P<old>.+?) (?:for|in favou?r of|and (?:went with
+        |switched to|moved to|use
         |adopted)) (?P<new>.+)"""
     ),
     pattern(
-        rf"""(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped|dropped) (?:by|with|for
+        rf"""(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped(?: out)?|dropped|ditched|retired|abandoned
+        |(?:removed|deprecated|phased out)(?= in fav)) (?:by|with|for
         |in favou?r of) (?P<new>.+)"""
     ),
-    pattern(r"(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|took over from) (?P<old>.+)"),
+    pattern(
+        r"""(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|(?:took|taken|takes) over (?:from
+        |for)) (?P<old>.+)"""
+    ),
 ]
 _GONE = (
     "removed|dropped|retired|decommissioned|uninstalled|ripped out|shut down|turned off|phased out|sunset|gone|banned"
@@ -51,8 +61,11 @@ _REMOVALS = [
 ]
 _SUPPORT = pattern(r"support for (?P<first>.+)|(?P<second>.+?) support(?P<tail> .+)?")
 _PAST = pattern(
-    r"ed$|en$|^(?:went|rewrote|cut|took|got|gone|no more|done|replaces|supersedes)|ed (?:out|off|away|down)"
+    r"""ed$|en$|^(?:went|rewrote|rebuilt|redid|left|gave up|cut|took|got|gone|no more|done|replaces|supersedes)
+    |ed (?:out|off|away|down)"""
 )
+_COMPLAINT = pattern(r"(?P<old>\S+(?: \S+)?) (?:was|were|got|became|kept|had become) .+")
+_REPLACED = pattern(r"^replac")
 _VERSION_VERB = pattern(r"^(?:bump|updat|upgrad|downgrad|pin)")
 
 
@@ -76,12 +89,16 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
     old_name, old_tail = head_and_tail(found.get("old") or found.get("old2") or "")
     new_name, new_tail = head_and_tail(found.get("new") or found.get("new2") or "")
     subject, about = found.get("subject", ""), f"{old_tail} {new_tail}".strip()
+    if old_tail.startswith("with ") and says(_REPLACED, found["verb"]):
+        return []  # In "Acme replaced X with Y", Acme is who did it.
     if re.fullmatch(VERSION, new_name):  # "Bumped Postgres from 14 to 16"
         subject, where = head_and_tail(subject)
         subject, old_name, new_name, about = "", "", f"{subject} {new_name}", f"{where} {about}".strip()
     olds, news = setting.phrases.things(old_name), setting.phrases.things(new_name)
     if not news or (old_name and not olds) or not _is_real_switch(found, olds, news, setting):
         return []
+    if not olds and not news[0].kind and names_a_setting(subject):
+        return []  # "Changed the bucket to acme-logs" is a new value.
     moved_file = news[0].kind in ("file", "folder")
     role = use_of(olds[0], subject, about) if olds else None
     if role and news[0].technology and len(news[0].technology.uses) > 1:
@@ -106,6 +123,25 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
         )
         for claim in claims
     ]
+
+
+def with_what_it_left(claim: Claim, reason: str, setting: Setting) -> Claim:
+    """In "alerts go to Opsgenie now, PagerDuty was too dear" it is the reason that names the old one."""
+    found = parts(_COMPLAINT, reason)
+    if not found or claim.withdraws or claim.negated or not (claim.subject and claim.object):
+        return claim
+    old, new = setting.phrases.thing(found["old"]), setting.phrases.thing(claim.object)
+    if not (old and new and old.named and old.name != new.name) or not (claim.rule == "switch" or claim.exclusive):
+        return claim
+    if old.technology and new.technology:
+        rivals = any(use in new.technology.uses and use.category.one != NEVER for use in old.technology.uses)
+    else:
+        rivals = (old.is_tool or not old.kind) and not new.technology and claim.subject != PROJECT_SUBJECT
+    scope = setting.phrases.scope("" if claim.subject == PROJECT_SUBJECT else claim.subject)
+    if not rivals or scope is None or "(" in (claim.predicate or ""):
+        return claim
+    # With no subject named, the parts of the project that have a use of their own for it keep it.
+    return replace(claim, alternatives=(old.name,), withdraws=(Withdrawal(old.name, scope.subject),))
 
 
 def _in_role(thing: Thing, category: str) -> Thing:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from . import doubts
+from .typos import corrected
 from .wording import masked, pattern, plain, says
 
 _FILLER = pattern(
@@ -21,7 +22,7 @@ _BREAK = pattern(
     rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody
     |the (?!last|start|end|beginning)))|as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s
     |(?P<joint>; | [—–] ?|—| --? |: |, (?:and |but |so |which |since |as )?
-    | but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
+    | so (?=they |we |it |nobody )| but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
     | (?=(?:can|could|would|will) (?:you|u)\b|let me know\b))"""
 )
 _CLAUSE_OPENING = pattern(
@@ -61,7 +62,7 @@ def clauses(sentence: str) -> list[Clause]:
     for start, end, joint, explains in _pieces(sentence):
         if not explains and (filler := _FILLER.match(masked(sentence), start, end)):
             start = filler.end()
-        if words := plain(sentence[start:end]):
+        if words := corrected(plain(sentence[start:end])):
             doubt = doubts.doubt_in(words) or (
                 None if joint.endswith("but") and carried != doubts.QUESTION else carried
             )
@@ -90,6 +91,9 @@ def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
 
 
 _PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|coz|'?cause|since|as|given that)$")
+# What follows these, or looks like "compliance asked", is a remark and not the next item of a list.
+_ENDS_STATEMENT = pattern(r"\b(?:now|any ?more|these days|going forward|instead)$")
+_SUBJECT_AND_VERB = pattern(r"(?!and |or )\S+ (?:\w{2,}ed|said|broke|died|sucks|won|left|quit)")
 _ENDS_IN_TAG = pattern(r"(?:right|no|yes|correct|ok|okay|thanks|please|sorry|agreed)\W*")
 
 
@@ -102,4 +106,6 @@ def _belong_together(before: str, after: str) -> bool:
         return True
     if after.lower().startswith("not ") and len(after.split()) <= 6:
         return True
+    if _ENDS_STATEMENT.search(before) or _SUBJECT_AND_VERB.fullmatch(after):
+        return False
     return bool(_SHORT_ITEM.fullmatch(after)) and not _CLAUSE_OPENING.match(after) and not _ENDS_IN_TAG.fullmatch(after)

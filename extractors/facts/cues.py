@@ -161,6 +161,7 @@ _CUES = (
         pattern(
             r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention
             |(?:our|the) (?:convention|policy|rule) is)\b|^(?:make sure|remember|be sure) (?:to|you) always\b
+            |^make sure (?:that )?(?:every|each|all new|any new)\b
             |^(?:whenever|every time|each time) you\b|^(?!i |we )(?:do not )?\w+ .*\b(?:after|before|for
             |on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b
             |^(?:do not|stop) (?:us|add|commit|put|creat|writ|includ|mention|push|hardcod|mock
@@ -168,6 +169,23 @@ _CUES = (
         ),
         _by_person,
         least_words=2,
+    ),
+    Cue(
+        "standing instruction",
+        FactKind.RULE,
+        0.7,
+        pattern(
+            r"""^no (?!need|more|idea|problem|worries|thanks|rush|change|not|no\b)(?:\S+ ){0,2}\S+s\b.* (?:please|pls
+            |plz|ever)$"""
+        ),
+        _by_person,
+    ),
+    Cue(
+        "default",
+        FactKind.FACT,
+        0.6,
+        pattern(r"\b(?:is|are) (?:on|off|enabled|disabled|true|false|_+) by default\b"),
+        _named,
     ),
     Cue(
         "obligation",

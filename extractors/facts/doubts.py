@@ -29,6 +29,7 @@ _DOUBTS = {
         r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say
         |let us (?:say|assume|suppose|pretend|try|evaluate|consider|explore|compare|discuss)|pretend|in case
         |either|or|alternatively|ideally|try|trying|consider|evaluate|investigate|compare|check|verify|confirm
+        |(?:an? |quick )?(?:spike|experiment|poc|prototype|rfc|backlog|roadmap|wishlist|thought|later|stretch goal)$
         |ask|what if|todo|idea|proposal|suggestion|for example
         |in (?:the|this|that|an?|your) (?:example|tutorial|article)|for instance|e\.g|example|plan|[A-D][.)]
         |(?:the )?(?:plan|goal|idea) (?:is|was))\b|\b(?:maybe|perhaps|possibly|probably|presumably
@@ -42,11 +43,15 @@ _DOUBTS = {
         |appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc|supposed to)\b"""
     ),
     HEARSAY: pattern(
-        r"""\b(?:said|says|claims?|claimed|told me|wrote|according to|I (?:heard|read)|rumou?r|apparently
+        r"""\b(?:said|says|claims?|claimed|told me|wrote|according to|I (?:heard|read)|^(?:heard|saw|watched)
+        |(?:post|article|talk|thread|video) (?:about|on how)|rumou?r|apparently
         |used to (?:use|be|run|have)|(?:my|our|a) (?:last|previous|old|former) (?:job|company|team|employer
-        |project))\b|^(?:they|he|she|someone|somebody|people|everyone
+        |project)|(?:side|personal|hobby|pet) projects?|at home|in (?:the|their) (?:\w+ )?(?:example|tutorial))\b
+        |^(?:uber|netflix|google|facebook|airbnb|spotify|twitter|microsoft|amazon|dropbox|linkedin) (?:\w+ed|uses)\b
+        |^(?:they|he|she|someone|somebody|people|everyone
         |(?:an?other|other|the other|most|many|some) (?:\w+ )?(?:teams?|projects?|compan(?:y|ies)|people|folks
-        |repos?)|their|previously|originally|back then|formerly)\b|^_+$"""
+        |repos?)|(?:the|this|that|an?) (?:tutorial|article|blog post|book|video|talk|course|paper)(?= \w+s\b)
+        |their|previously|originally|back then|formerly)\b|^_+$"""
     ),
     PROGRESS: pattern(
         r"""^(?:(?:now|next|then),? )?(?:let me|I (?:will|am|need|want to|can|see|found(?! the \w+$)|checked|ran
@@ -55,7 +60,8 @@ _DOUBTS = {
     ),
     PASSING: pattern(
         r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time
-        |just this once|for this$|^(?:do not )?use .* here$|temporarily|for (?:a|the) (?:moment|second|minute)
+        |just this once|for this$|^(?:do not )?use .* here$|temporarily|to (?:debug|reproduce|repro)
+        |for (?:a|the) (?:moment|second|minute)
         |right now|so far|today only|for today|at the moment)\b"""
     ),
 }

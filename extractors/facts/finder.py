@@ -13,7 +13,7 @@ from ..entities.lexicon import Lexicon
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser, distinct
 from ..entities.spans import Named
-from . import cues, doubts, triples
+from . import changes, cues, doubts, triples
 from .claims import Claim, Setting
 from .clauses import Clause, clauses
 from .dates import Dated, dated, may_be_dated
@@ -37,6 +37,9 @@ _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _MAY_HAVE_VALUE = pattern(r"\b(?:is|are|to|port) \d|\b(?:prefer|no more|always|never|lives in|we )\b")
 _PERSONAL = pattern(r"^(?:it|he|she|they|that|those|there|here|thanks?|so|just)\b|\b(?:i|me|my|you|your)\b")
+_OPENS_WITH_REVISION = pattern(r"(?:commit )?`?(?=[a-f]*\d)[\da-f]{7,40}\b|(?:pr|issue) #?\d+")
+# An identifier, a call or a source file. Flags, commands and environment variables are what users see, and last longer.
+_OPENS_WITH_CODE = re.compile(r"(?:[\w'-]+ ){0,2}`(?![A-Z\d_]+[`=])[\w*]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]|\w[._(]\w)")
 _ENGLISH_LETTERS = re.compile(r"[A-Za-z_]")
 
 
@@ -129,6 +132,8 @@ class FactFinder:
         for index, reading in enumerate(readings):
             following = [each for each in readings[index + 1 : index + 6] if each.sentence is reading.sentence]
             for claim in reading.claims:
+                if claim.confidence <= _WEAK and _is_remark_on_code(draft, reading):
+                    continue
                 fact = self._fact(draft, reading, claim, following)
                 found.setdefault(
                     (claim.subject, claim.predicate, claim.object, claim.value) if claim.subject else fact.span, fact
@@ -151,6 +156,8 @@ class FactFinder:
             rest[0] if rest and claim.subject and rest[0].may_explain else None,
         )
         reason = sentence.text[because.start : end].strip(" .!") if because else _aside(text, claim)
+        if because:
+            claim = changes.with_what_it_left(claim, because.words, reading.setting)
         mentions = distinct(named.mention for named in self._recogniser.names(text, self._taught, edited=False))
         own = {entity_key(name) for name in (claim.subject, claim.object) if name}
         about = [
@@ -182,6 +189,13 @@ class FactFinder:
         )
         # An exception with an end lets the old state resume, and a withdrawal would not.
         return FoundFact(fact, (sentence.start, sentence.end), () if valid_to else claim.withdraws)
+
+
+def _is_remark_on_code(draft: ObservationDraft, reading: Reading) -> bool:
+    """What a function does is in the code, and what a review says of it is soon out of date."""
+    words = reading.clause.words
+    in_passing = draft.role == Role.ASSISTANT and len(draft.text) > _TERSE_CHARS * 2
+    return _OPENS_WITH_REVISION.match(words) is not None or (in_passing and _OPENS_WITH_CODE.match(words) is not None)
 
 
 def _worth_parsing(draft: ObservationDraft, readings: Sequence[Reading]) -> Iterator[Reading]:

@@ -34,6 +34,7 @@ _STATUS = pattern(
     |messed|screwed|closed|added|removed|changed|needed|expected|related|implemented|duplicated|truncated
     |outdated|rendered|displayed|busted|blocked|titled"""
 )
+_AILING = pattern(r"(?:\w+ing|broken|red|down|flaky|slow|visible|an? (?:problem|issue))\b")
 _DEFINES = pattern(
     r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|great|nice|cool|awesome|amazing
     |fun|big|huge|lot|best|perfect|bad|mess|problem|issue|bug|same|one|right|wrong)\b)
@@ -53,6 +54,13 @@ def _has_lasting_subject(setting: Setting) -> bool:
 
 def is_passing(words: str, setting: Setting) -> bool:
     return says(_FOR_THE_MOMENT, words) or _POINTS_AT_CODE.search(setting.sentence) is not None
+
+
+def is_about_work_in_hand(subject: str, verb: str, rest: str) -> bool:
+    """ "The test no longer fails on CI" reports progress."""
+    if verb == "be":
+        return bool(_STATUS.match(rest) or _AILING.match(rest)) or subject.lower().split()[-1] in _WORK_IN_HAND
+    return verb in _FLEETING_VERBS - {"have", "include", "contain", "go", "keep", "get"}
 
 
 def is_habit(words: str, shape: Shape | None) -> bool:

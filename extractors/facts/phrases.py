@@ -13,8 +13,8 @@ from ..redact import MASK
 from .wording import masked, parts, pattern, says, singular, without, word_set
 
 PREPOSITION = (
-    "in|on|for|at|to|from|with|without|via|through|by|as|across|within|inside|under|per|of|into|onto|before|after|during"
-    "|when|whenever|while|over|using|behind|against"
+    "in|on|for|at|to|from|with|without|via|through|by|as|across|within|inside|under|per|of|into|onto|before|after"
+    "|during|when|whenever|while|over|using|behind|against"
 )
 VERSION = r"v?\d+(?:\.(?:\d+|x)){0,3}\+?"
 _ARTICLES = pattern(r"\b(?:the|a|an|our|my|your|all(?: of)?|each|every|any|both|its|whole|entire)\b(?![-./])|'s\b")
@@ -26,24 +26,30 @@ _WHOLE_PROJECT = pattern(
 )
 _POINTING = pattern(
     r"""\b(?:it|this|that|these|those|they|them|their|he|she|one|ones|there|what|which|who|something|anything
-    |nothing|same|other|another|above|below|former|latter|both|such|some|me|so)\b(?![-./])"""
+    |nothing|same|other|another|above|below|former|latter|both|such|some|me|so|here|now)\b(?![-./])"""
 )
 # A noun phrase with one of these in it is really a clause.
 _CLAUSAL = pattern(
     r"""\b(?:is|are|was|were|be|been|has|have|had|do|does|did|not|no|will|would|can|should|must|we|i|you|if|but
-    |because|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)
+    |because|about|then|than|how|why|where|when|until|let|need|want|sure)\b(?![-./])|[=;:!?(){}<>|](?:\s|$)
     |^(?:and|or|most|almost|nearly)\b|&$|→|\b(?:and|or)$"""
 )
 _ENVIRONMENTS = {
     "prod": "production", "production": "production", "staging": "staging", "dev": "development",
     "development": "development", "local": "local", "locally": "local", "qa": "QA", "sandbox": "sandbox",
 }  # fmt: skip
+_SUBJECT_ALIASES = {
+    "documentation": "docs", "docs site": "docs", "documentation site": "docs", "logging": "logs", "testing": "tests",
+    "authentication": "auth", "deployments": "deploys", "deployment": "deploys", "configuration": "config",
+    "front end": "frontend", "front-end": "frontend", "back end": "backend", "back-end": "backend", "db": "database",
+    "alerting": "alerts", "pull requests": "PRs",
+}  # fmt: skip
 _ECOSYSTEM_WORDS = {"javascript": ("js", "ts", "typescript", "node"), "jvm": ("java", "kotlin"), "go": ("golang",)}
 _GENERIC_NOUNS = word_set(
     "library lib package module tool framework server service instance cluster dependency bucket container runner "
     "function database db api sdk client"
 )
-ROLE_NOUNS = word_set("suite tool tooling framework library stack provider solution")
+ROLE_NOUNS = word_set("suite tool tooling framework library lib stack provider solution vendor tracker")
 _COINED = re.compile(r"[^\W\d][\w./-]*(?<!\w{3}ing)(?<!ed)")
 _LONGEST_PHRASE_WORDS = 5
 
@@ -164,6 +170,8 @@ class Phrases:
             return Thing(technology.name, "technology", technology)
         if taught := self._taught.get(name):
             return Thing(taught.name, taught.kind)
+        if (technology := self.lexicon.find(name.removesuffix("s"))) and _is_plural_of(name, technology):
+            return Thing(technology.name, "technology", technology)  # "JWTs"
         rest, _, noun = name.rpartition(" ")
         if rest and (technology := self.lexicon.find(rest)):
             cues = {cue for use in technology.uses for cue in use.category.cues}
@@ -198,6 +206,7 @@ class Phrases:
 
     def _spelt(self, words: Sequence[str]) -> str:
         name = " ".join(words)
+        name = _SUBJECT_ALIASES.get(name.lower(), name)
         technology = self.lexicon.find(name)
         if technology and (name.lower() not in self.lexicon.ordinary or not is_common(name)):
             return technology.name
@@ -206,6 +215,10 @@ class Phrases:
 
 _LIST_JOINT = pattern(r",? (?:and|&|\+|plus) |, ")
 _PLACE_NOUNS = ("env", "environment", "environments")
+
+
+def _is_plural_of(name: str, technology: Technology) -> bool:
+    return len(name) > 3 and name.upper() == f"{technology.name}S" and not is_common(name)
 
 
 def _cues(use: Use | None) -> Collection[str]:

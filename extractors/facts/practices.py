@@ -8,8 +8,9 @@ from ...schema.kinds import FactKind
 from .claims import Claim, Setting
 from .lasting import is_habit
 from .phrases import PREPOSITION, Scope, bare, head_and_tail, is_noun_phrase, prepositional, unquoted
+from .states import as_value
 from .usage import around_verb
-from .wording import base_form, masked, parts, pattern, singular
+from .wording import base_form, masked, parts, pattern, singular, third_person
 
 _DUTY = r"(?:must|should|have to|has to|needs? to)"
 _STANDING = pattern(rf"(?:(?:we|you|i) )?(?:{_DUTY} )?always (?P<verb>[a-z-]+) (?P<rest>.+)")
@@ -29,7 +30,7 @@ _DENIED_OF_OTHER = pattern(
 )
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
-    {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the"}
+    {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the", "i", "we", "you"}
 )
 
 
@@ -52,7 +53,11 @@ def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Clai
         return []
     if (found := parts(_OWED, words)) and (imperative_counts or re.search(rf"\b{_DUTY}|required|mandatory", words)):
         verb = "require" if found["verb"] in ("needed", "mandatory") else base_form(found["verb"], _REQUIRING)
-        return _listed(_practice(verb, found["what"] + found["tail"], setting))
+        owed = _practice(verb, found["what"] + found["tail"], setting)
+        if owed and owed.withdraws:  # It also ends the plain statement that they are.
+            stated = Withdrawal(as_value(found["verb"] + found["tail"]), bare(found["what"]), "is")
+            owed = replace(owed, withdraws=(*owed.withdraws, stated))
+        return _listed(owed)
     for subject, _, rest in around_verb(words, setting, _REQUIRING):
         if not rest.startswith("to ") and (subject.lower() not in ("we", "i", "you") or imperative_counts):
             return _listed(_practice("require", f"{rest} for {subject}", setting))
@@ -101,6 +106,8 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
     if not phrases or len(masked(rest).split()) > 12 or not all(is_noun_phrase(phrase) for _, phrase in phrases):
         return None
     (link, what), others = phrases[0], phrases[1:]
+    if verb.lower() in _REQUIRING and not link and (done := re.fullmatch(r"([a-z]{3,}ed) (\S+)", bare(what))):
+        verb, what = base_form(done[1]), done[2]  # To require signed commits is to sign commits.
     if not (value := _general(what)):
         return None
     # Order and "before" or "after" matter in an instruction. Which of "in", "for" and "per" was used does not.
@@ -118,6 +125,8 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
         withdraws = tuple(
             w for each in spellings for w in scope.withdrawals(each, None if action in ("require", "use") else action)
         )
+        if not link and action not in ("require", "use"):  # "Basic auth is not accepted" ends "the API accepts" it.
+            withdraws += scope.withdrawals(value, third_person(action))
         tools = (thing for _, each in others if (thing := setting.phrases.thing(each)) and thing.is_tool)
         withdraws += tuple(Withdrawal(tool.name, value) for tool in tools)
     return Claim(

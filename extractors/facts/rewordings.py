@@ -3,8 +3,17 @@
 from .wording import parts, pattern
 
 _CHANGE = "migration|switch|move|port|upgrade|transition|cutover"
+_DONE = "(?:done|completed?|finished|live|merged|shipped)"
 _WE = "(?:we |i )?(?:have |are )?"
+_POST = r"(?!an? )(?:[\w-]+ ){0,3}(?:lead|owner|maintainer|manager|contact|reviewer|captain|dri)(?: (?:for|of|on) .+)?"
+_REGION = r"[a-z]{2,12}-(?:north|south|east|west|central)[a-z]*-?\d[a-z]?"
 _REWORDINGS = (
+    (
+        pattern(
+            rf"(?:the )?(?P<old>[\w.-]+)(?: ?(?:->|=>|→) ?| to )(?P<new>[\w.-]+) (?:{_CHANGE}) (?:is |was )?{_DONE}"
+        ),
+        "we moved from {old} to {new}",
+    ),
     (pattern(r"(?P<old>[\w.-]+) ?(?:->|=>|→) ?(?P<new>[^/]+)"), "replace {old} with {new}"),
     (pattern(rf"{_WE}(?:finished|completed|done) (?P<rest>(?:migrat|mov|switch|port|replac)ing .+)"), "we {rest}"),
     (
@@ -19,11 +28,81 @@ _REWORDINGS = (
         "moved {what} from {old} to {new}",
     ),
     (pattern(r"(?P<what>.+?) (?:was|were|got|has been) rewritten in (?P<new>.+)"), "rewrote {what} in {new}"),
+    (pattern(r"(?P<no>not |no longer )(?P<rest>(?:using|supporting) .+)"), "we are {no}{rest}"),
+    (pattern(r"(?P<tool>.+?) is what (?P<rest>we \w+)(?P<tail> .+)?"), "{rest} {tool}{tail}"),
+    (
+        pattern(
+            r"""(?P<who>.+?) (?:ha(?:s|ve)|gets?|runs? with) (?P<amount>\d\S*(?: [kmgt]i?b)?) (?:of )?(?P<what>memory
+            |ram)"""
+        ),
+        "{who} {what} is {amount}",
+    ),
+    (pattern(r"(?P<who>.+?) has an? (?P<what>\w+(?: \w+)?) of (?P<amount>\d.*)"), "{who} {what} is {amount}"),
+    (
+        pattern(rf"{_WE}\w+ from \d+ (?:up |down )?to (?P<count>\d+ \w+) (?:on|in|for) (?P<what>.+)"),
+        "scaled {what} to {count}",
+    ),
+    (
+        pattern(
+            r"""we use (?P<tool>.+?) to (?P<job>(?:manage|run|handle|build|track|store|send|host|lint|format|bundle
+            |serve|deploy) .+)"""
+        ),
+        "we {job} with {tool}",
+    ),
+    (pattern(r"(?P<tool>\S+ v?\d\S*) is (?:the|our) (?:baseline|standard)"), "we use {tool}"),
+    (
+        pattern(r"(?P<who>(?-i:[A-Z][a-z]+)|the \S+ team) (?:has )?(?:took|taken) over (?!from |for )(?P<what>.+)"),
+        "{who} owns {what}",
+    ),
+    (pattern(r"(?P<what>.+?) (?:is|are) on (?P<version>v\d[\d.]*)"), "{what} version is {version}"),
+    (pattern(r"we (?:use|enforce) an? (?P<what>\w+(?: \w+){0,3}) of (?P<amount>\d.*)"), "{what} is {amount}"),
+    (pattern(r"(?P<what>\S+ v?\d[\d.]*\+?) is (?:required|the minimum)"), "we require {what}"),
+    (pattern(r"we are (?:off of|off) (?P<what>.+)"), "drop {what}"),
+    (pattern(r"long live (?P<what>.+)"), "switch to {what}"),
+    (
+        pattern(r"""(?P<who>(?-i:[A-Z][a-z]+)|.+? team) (?:is|are) (?:responsible for
+    |in charge of) (?P<what>.+)"""),
+        "{who} owns {what}",
+    ),
     (pattern(r"(?P<who>.+?) is the owner of (?P<what>.+)"), "{who} owns {what}"),
+    (
+        pattern(
+            rf"""(?P<who>\S+(?: \S+)?) (?:is|(?:has )?(?:took|taken|takes) over as|became)
+            (?: the| our)? (?:new )?(?P<post>{_POST})"""
+        ),
+        "the {post} is {who}",
+    ),
+    (pattern(r"(?P<what>.+?) belongs? to (?P<who>.+ team|(?-i:[A-Z][a-z]+))"), "{what} is owned by {who}"),
+    (
+        pattern(
+            rf"""(?P<what>.+?) (?:(?:is|are)(?: deployed| hosted| running)?|runs?|lives?|deploys?|moved) (?:in|to
+            |on) (?P<region>{_REGION})"""
+        ),
+        "the region for {what} is {region}",
+    ),
+    (
+        pattern(
+            r"""(?P<what>.+?) is an? (?P<tool>(?!(?:new|old|good|big|small|simple|separate) )\S+) (?:app|application
+            |project|service|site|codebase)"""
+        ),
+        "{what} is {tool}",
+    ),
+    (
+        pattern(
+            rf"""{_WE}(?:ripped|took|taken|pulled|stripped|cut|tore|yanked) (?P<what>.+?) (?:out of|out from|off of
+            |off|out)(?P<where> .+)?"""
+        ),
+        "removed {what} in{where}",
+    ),
+    (
+        pattern(r"(?P<who>.+?) ha(?:s|ve) no (?:(?P<before>\S+) dependency|dependency on (?P<after>.+))"),
+        "{who} does not depend on {before}{after}",
+    ),
     (pattern(r"(?P<what>.+?) (?:is|are) out"), "drop {what}"),
     (
-        pattern(rf"""{_WE}(?:cancell?ed|killed|axed|nuked|scrapped|deprecated|turned off
-    |shut down) (?P<what>.+)"""),
+        # A bare "killed Redis" is about a process.
+        pattern(rf"""{_WE}(?!(?:killed|nuked|shut down) \S+$)(?:cancell?ed|killed|axed|nuked|scrapped|deprecated
+    |turned off|shut down) (?P<what>.+)"""),
         "drop {what}",
     ),
     (pattern(r"(?P<what>.+?) (?:is|are) supported (?:by|in) (?P<who>.+)"), "{who} supports {what}"),
@@ -34,5 +113,5 @@ _REWORDINGS = (
 def reworded(words: str) -> str:
     for shape, plainly in _REWORDINGS:
         if found := parts(shape, words):
-            return plainly.format_map(found)
+            return plainly.format_map(found).removesuffix(" in")
     return words

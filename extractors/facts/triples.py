@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ...schema.kinds import FactKind
-from . import changes, practices, usage, values
+from . import changes, practices, states, usage, values
 from .claims import Claim, Setting
 from .phrases import head_and_tail, is_project
 from .rewordings import reworded
@@ -13,22 +13,25 @@ from .wording import base_form, masked, parts, pattern, says, without
 
 _CHANGED = pattern(
     r""",? ?\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!for )now|any ?more
-    |any longer|again|instead(?! of))\b(?![-./]),?"""
+    |any longer|(?:once )?again|once more|instead(?! of))\b(?![-./]),?"""
 )
+_CHANGING = pattern(r"\b(?:no longer|(?:took|taken) over)\b")
 _ADDED = pattern(r",? ?\b(?:also|too$|as well$|additionally|in addition|sometimes|partly|optionally)\b")
 _IDLE = pattern(
     r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely
     |fully|basically|definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all
-    |altogether|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning|afternoon|night|release)
+    |altogether|at least(?= [a-z]\S* v?\d)|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning
+    |afternoon|night|release)
     |this (?:week|month)$|over the weekend|a while (?:ago|back)|earlier(?! \w)
     |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting
     |postmortem|retro|upgrade|migration|benchmarks?|feedback)$)\b(?![-./])"""
 )
 _TRAILING = pattern(
-    r"""(?:,? (?:anyways?|though|tho|then|atm|tbh|lol|only|mainly|internally|throughout|across the board|all the way
+    r"""(?:,? (?:(?<=\d )(?:minimum|or (?:later|newer|higher|above)|and (?:up|above|later))|anyways?|though|tho|then
+    |atm|tbh|lol|only|mainly|internally|throughout|across the board|all the way
     |like always|as usual|as before|at present|of course|obviously|ok|okay|thanks|:\)))+$"""
 )
-_OURS = pattern(r"^(?:here,? )?we\b")
+_OURS = pattern(r"^(?:here,? )?we\b|\buses\b")
 _HERE = pattern(r"\b(?:(?:over|around|in) )?here\b,?")
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(
@@ -42,13 +45,16 @@ _CHOSE = pattern(
 )
 _TAKEN_ON = pattern(r"(?:we |i )(?:have )?(?:added|set up|installed|brought in) (?P<rest>.+)")
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
-_STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit) (?P<verb>\w+ing) (?P<rest>.+)")
+_STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit|gave up) (?P<verb>\w+ing) (?P<rest>.+)")
+_OPTIONAL = pattern(r"(?P<what>.+? (?:is|are)) optional(?P<tail> (?:for|in|on) .+)?")
 _NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
 _NEGATION = pattern(
     r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b
     |(?:(?<=is )|(?<=are )|(?<=must )|(?<=should ))not\b|\bnever\b|^not to\b"""
 )
-_LASTING = pattern(r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|stop(?:ped)? \w+ing)\b")
+_LASTING = pattern(
+    r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|(?:stop(?:ped)?|quit|gave up) \w+ing)\b"
+)
 _INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
 _DUTY = pattern(r"^(?:(?:we|you) )?(?:must |should (?=always|only))?(?:always |only )?(?=use )")
 _CONDITION = pattern(r"\b(?:if|unless|once|when|whenever|until|except)\b")
@@ -96,17 +102,19 @@ def read(words: str, setting: Setting) -> list[Claim]:
 def _statement(words: str, setting: Setting) -> list[Claim]:
     lasting = says(_LASTING, words)
     instruction = says(_INSTRUCTION, words) and not re.match(r"we do not", words, re.IGNORECASE)
-    setting = replace(setting, changed=says(_CHANGED, words) or "no longer" in words.lower(), added=says(_ADDED, words))
+    setting = replace(setting, changed=says(_CHANGED, words) or says(_CHANGING, words), added=says(_ADDED, words))
     words = without(_IDLE, without(_ADDED, without(_CHANGED, words)))
     words = without(_TRAILING, words)
     if says(_OURS, words):  # To "we", "here" is the project. In an order it is some place in the code.
         words = without(_HERE, words)
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
+    words = reworded(words)
     decided = None if parts(_CHOSE, words) else parts(_DECIDED, words)
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
     words, rejected = _without_rejected(reworded(words), setting)
     words, setting, chosen = _as_use(words, setting, order_lasts=lasting or instruction or bool(decided))
+    lasting = lasting or (setting.negated and setting.changed and words.endswith(" required"))
     claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected), lasting)
     if says(_CONDITION, words):  # It holds only sometimes, so it replaces nothing.
         claims = [replace(claim, exclusive=False, withdraws=()) for claim in claims]
@@ -138,6 +146,7 @@ def _by_rule(words: str, setting: Setting, lasting: bool) -> list[Claim]:
         or practices.preference(words, setting)
         or practices.ended(words, setting)
         or practices.standing(words, setting, lasting)
+        or states.read(words, setting)
     )
 
 
@@ -146,12 +155,16 @@ def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
     if stopped := parts(_STOPPED, words):
         words = f"{stopped['subject'] or 'we '}{base_form(stopped['verb'], VERBS)} {stopped['rest']}"
         return words, replace(setting, negated=True, changed=True)
+    if (optional := parts(_OPTIONAL, words)) and setting.changed and setting.deliberate:
+        return f"{optional['what']} required{optional['tail']}", replace(setting, negated=True)
     if (needless := parts(_NO_NEED, words)) and setting.changed:
         return needless["action"] or f"we require {needless['thing']}", replace(setting, negated=True)
     if len(_NEGATION.findall(masked(words))) == 1:
         words = re.sub(r"^(we|you) (?:need|have) to ", r"\1 ", without(_NEGATION, words), flags=re.IGNORECASE)
         if used := re.fullmatch(r"(.+) (?:is|are) (used|supported)", words):
             words = f"we {base_form(used[2])} {used[1]}"
+        if setting.changed:
+            words = re.sub(r"^we do (?=\w)", "we use ", words, flags=re.IGNORECASE)
         return words, replace(setting, negated=True)
     return words, setting
 

@@ -8,6 +8,7 @@ from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
 from ...schema.vocabulary import FILLS_ROLE
 from ..entities.lexicon import ALWAYS, NEVER, Use
+from ..entities.proper_names import is_common
 from .claims import Claim, Setting
 from .phrases import (
     PREPOSITION,
@@ -21,7 +22,7 @@ from .phrases import (
     prepositional,
     without_backend,
 )
-from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
+from .wording import base_form, masked, participle_of, parts, pattern, says, singular, third_person, word_set
 
 _STORING = word_set("store keep live save persist hold")
 # These say no more than that the object does its usual job.
@@ -29,12 +30,13 @@ _NEUTRAL = _STORING | word_set(
     """use run do handle manage build power serve go host deploy track send generate provide sign hash check ship
     back base implement make drive route process render style provision define schedule collect report monitor
     encrypt execute enforce compile publish deliver forward index queue orchestrate authenticate happen sit be
-    stick standardise standardize"""
+    draw stick standardise standardize"""
 )
 # Saying "now" with these adds an object and replaces none.
 _ADDITIVE = word_set(
     """support depend need require import call accept include talk read write allow connect rely integrate consume
-    expose provide maintain wrap extend emit export fetch pull push query subscribe load contain"""
+    expose provide maintain wrap extend emit export fetch pull push query subscribe load contain review post notify
+    upload produce"""
 )
 VERBS = (
     _NEUTRAL
@@ -43,16 +45,24 @@ VERBS = (
 )
 _PREDICATES = {"rely on": "depends on", "need": "depends on", "require": "depends on", "use": "uses"}
 _LINK = "with|on|in|by|via|through|using|from|to|into|under|at|behind|against|as"
-_PARTICIPLE = r"\w{2,}ed|built|done|run|kept|sent|written|made|held|driven"
+_PARTICIPLE = r"\w{2,}ed|built|done|run|kept|sent|written|made|held|driven|drawn|shown|read|caught|taken"
 _PASSIVE = pattern(
     rf"(?P<subject>.+?) (?:is|are|gets?) (?:all |being )?(?P<verb>{_PARTICIPLE})(?: out)? (?P<rest>(?:{_LINK}|for) .+)"
 )
 _PROGRESSIVE = pattern(
-    r"(?P<subject>.+?) (?:is|are|am|ha(?:ve|s) been) (?P<verb>using|running|hosting|storing) (?P<rest>.+)"
+    r"(?P<subject>.+?) (?:is|are|am|ha(?:ve|s) been) (?P<verb>using|running|hosting|storing|supporting) (?P<rest>.+)"
 )
 _COPULA = pattern(r"(?P<subject>.+?) (?:is|are) (?P<rest>.+)")
 _ACTS = pattern(r"(?P<object>.+?) (?:handles|manages|powers|hosts|serves|runs|stores|builds) (?P<subject>.+)")
+_NO_SUBJECT = pattern(r"^(?:use|run|go|need|with|using|via) ")
 _ORDER = pattern(r"^(?:add|fix|make|remove|write|update|create|show|keep|annotate|implement|use|put|move|delete) ")
+# "The bottleneck is Redis" passes judgement on it.
+_VERDICT = pattern(
+    r"""\b(?:problem|issue|culprit|cause|bottleneck|suspect|reason|answer|alternative|option|candidate|winner|favou?rite
+    |difference|exception|example|question|risk|blocker|part|thing|next|last|best|worst|only|old|previous|guess|bet)$
+    |^(?:the |my |our )?(?:old|previous|next|best|worst|other)\b"""
+)
+_COMPONENTS = word_set("api backend frontend server client stack site app service")
 _SOURCE_KINDS = ("file", "folder")
 _VAGUE_SUBJECTS = frozenset({PROJECT_SUBJECT, "data", "files", "state", "stuff", "things", "app", "code"})
 
@@ -94,7 +104,8 @@ def _readings(words: str, setting: Setting) -> Iterator[Usage]:
         found = parts(_ACTS, words)
         # "Stripe handles payments" gives Stripe a job. "Pre-commit runs Ruff" gives Ruff one.
         tools = things(found["object"]) if found and not setting.phrases.lexicon.find(found["subject"]) else []
-        if found and tools and tools[0].technology:
+        # In "Java builds use Maven" the verb is still to come, and "builds with Gradle" has no object.
+        if found and tools and tools[0].technology and not says(_NO_SUBJECT, found["subject"]):
             yield Usage(found["subject"], "handle", "by", tuple(tools))
         for subject, verb, rest in around_verb(words, setting):
             yield from _objects(subject, verb, rest, setting)
@@ -156,13 +167,7 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
         yield from (each for each in _objects(subject, "be", rest, setting) if _is_place(each.things[0]))
         return
     head, tail = head_and_tail(rest)
-    if (
-        setting.deliberate
-        and not re.search(r"problem|issue|culprit|cause", subject)
-        and (tools := setting.phrases.things(head))
-        and _is_material(tools[0])
-    ):
-        yield Usage(subject, "use", "", tuple(tools), tail)
+    described = setting.deliberate and not says(_VERDICT, subject) and setting.phrases.things(head)
     for role, name in ((subject, head), (head, subject)):
         tools = setting.phrases.things(name)
         role, where = head_and_tail(re.sub(r" of choice\b", "", role))
@@ -173,6 +178,15 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
                 owner = " ".join(w for w in words if w.lower() not in cues and w.lower() not in ("main", "default"))
                 restated = " ".join(word for word in words if word.lower() in cues)
                 yield Usage(owner, "be", "", tuple(tools), f"for {restated} {where} {tail}".strip())
+    if described and (_is_material(described[0]) or _is_surely_tool(subject, head, described[0], setting)):
+        yield Usage(subject, "be", "", tuple(described), tail)
+
+
+def _is_surely_tool(subject: str, written: str, thing: Thing, setting: Setting) -> bool:
+    """In "the icon is black" the formatter is not meant."""
+    known = thing.technology is not None and thing.technology.uses[0].category.name != "data format"
+    ordinary = written in setting.phrases.lexicon.ordinary and bare(subject).lower() not in _COMPONENTS
+    return known and not ordinary and not is_project(subject)
 
 
 def _is_material(thing: Thing) -> bool:
@@ -202,11 +216,12 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
     use = use_of(thing, usage.subject, usage.verb, usage.written, usage.about, usage.direct_object)
     if not _is_telling(usage, thing, setting):
         return None
-    does_its_job = usage.verb in _NEUTRAL or usage.written == "written" or (use and usage.verb in use.category.cues)
+    written_in = usage.written == "written" or (usage.verb == "write" and usage.link in ("in", "with"))
+    does_its_job = usage.verb in _NEUTRAL or written_in or (use and usage.verb in use.category.cues)
     storing = usage.verb in _STORING or (usage.verb == "go" and usage.link in ("to", "into", "in"))
     storing = storing or (usage.verb == "be" and usage.link == "in")
     stored = storing and (use.category.store if use else thing.kind in _SOURCE_KINDS)
-    if stored and use and bare(usage.direct_object).lower() in use.category.cues:
+    if stored and use and bare(usage.direct_object).lower() in use.category.cues | {"everything"}:
         stored = False  # "Stores its data in" names no particular thing.
     subject, about = usage.subject, usage.about
     if usage.direct_object and (stored or is_project(subject)):
@@ -226,14 +241,18 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         purpose = bool(scope.restated or usage.verb != "use" or re.search(r"\b(?:for|as) ", usage.about))
         exclusive = use.category.one == ALWAYS or (use.category.one != NEVER and (purpose or setting.changed))
     else:
-        base, exclusive = _verb_predicate(usage), setting.changed and usage.verb not in _ADDITIVE | {"use"}
+        base, exclusive = _verb_predicate(usage), setting.changed and _takes_one(usage)
         exclusive = exclusive or (base == "hosted on" and use is None)
-        if usage.verb == "own" and not usage.passive:
+        if usage.verb == "maintain" and usage.passive:
+            exclusive = setting.changed
+        if usage.verb in ("own", "maintain") and not usage.passive:
             return _ownership(usage, thing, scope, setting)
     name = f"{thing.name} {thing.version}".strip()
     withdraws = (
         scope.withdrawals(name, None if does_its_job or base == "depends on" else base) if setting.negated else ()
     )
+    if withdraws and not thing.kind and singular(name) != name:
+        withdraws += tuple(replace(each, object=singular(name)) for each in withdraws)
     return Claim(
         _rule(base, use, setting) if does_its_job else "relation",
         FactKind.FACT,
@@ -246,6 +265,11 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
         exclusive=exclusive and not setting.added and not setting.negated,
         withdraws=withdraws,
     )
+
+
+def _takes_one(usage: Usage) -> bool:
+    """ "It runs on X now" replaces something. "It sends webhooks now" adds something."""
+    return usage.verb not in _ADDITIVE | {"use"} if usage.link else usage.verb in ("return", "target", "speak", "run")
 
 
 def _rule(predicate: str, use: Use | None, setting: Setting) -> str:
@@ -271,10 +295,12 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
     )
     if setting.negated and not setting.changed and not is_project(usage.subject):
         return False
-    if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use")):
+    if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use", "review")):
         return False
     if usage.subject.lower() in ("i", "you") and usage.verb != "use":
         return False
+    if usage.verb == "review":  # Also a noun, and an order.
+        return usage.subject.istitle() and not is_common(usage.subject)
     if usage.verb in ("own", "maintain", "depend", "support"):
         return True
     return (thing.named and not thing.name[0].isdigit()) or (
@@ -292,6 +318,8 @@ def _verb_predicate(usage: Usage) -> str:
         return (
             "hosted on" if usage.verb in ("host", "deploy") and usage.link != "by" else f"{usage.written} {usage.link}"
         )
+    if usage.direct_object and is_project(usage.subject):  # "We build images with" is "images are built with".
+        return _verb_predicate(replace(usage, passive=True, written=participle_of(usage.verb)))
     phrase = f"{usage.verb} {usage.link}".strip()
     return _PREDICATES.get(phrase) or f"{third_person(usage.verb)} {usage.link}".strip()
 
@@ -303,7 +331,7 @@ def _ownership(usage: Usage, owned: Thing, scope: Scope, setting: Setting) -> Cl
         FactKind.FACT,
         0.8,
         owned.name,
-        scope.predicate("owned by"),
+        scope.predicate(f"{participle_of(usage.verb)} by"),
         bare(usage.subject) if scope.subject != PROJECT_SUBJECT else PROJECT_SUBJECT,
         negated=setting.negated,
         exclusive=setting.changed and not setting.added and not setting.negated,

@@ -8,8 +8,8 @@ from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
 from ..redact import MASK
 from .claims import Claim, Setting
-from .phrases import Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted
-from .usage import around_verb
+from .phrases import VERSION, Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted
+from .usage import around_verb, version_claim
 from .wording import base_form, masked, parts, pattern, says, singular, third_person, word_set
 
 _NUMBER = r"(?:[$€£~]?\d+(?:[.,:_]\d+)*|one|two|three|four|five|six|seven|eight|nine|ten|twelve)"
@@ -20,12 +20,15 @@ _SCHEDULE = (
     r"hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
 )
 _QUANTITY = (
-    rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE})"
+    rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE}"
+    r"|(?:half )?an? (?:second|minute|hour|day|week|month|year))"
 )
 _LEADING_QUANTITY = pattern(rf"(?:about |around |only )?(?P<value>{_QUANTITY})(?P<rest>,? .+)?")
+_COUNT = pattern(rf"(?P<number>{_NUMBER}) (?!{_UNIT}$)(?P<noun>[a-z]+s)")
 _CHANGE = r"""(?:set|chang(?:e|ed)|bump(?:ed)?|rais(?:e|ed)|lower(?:ed)?|increas(?:e|ed)|decreas(?:e|ed)
     |reduc(?:e|ed)|cut|dropped|upped|extend(?:ed)?|shorten(?:ed)?|renam(?:e|ed)|mov(?:e|ed)|updat(?:e|ed)
-    |switch(?:ed)?|scal(?:e|ed)|capped|limited|pinned|went|doubled|reverted|put)"""
+    |switch(?:ed)?|scal(?:e|ed)|capped|limited|pinned|went|doubled|reverted|put|halved|tripled
+    |boosted|trimmed|tightened|relaxed|loosened|adjusted|tuned|brought|shr[au]nk|grew|rescheduled)"""
 _TO = r"(?:(?:up|down|back) )?(?:from (?P<old>.+?) )?(?:(?:up|down|back) )?(?:to|at)"
 _CHANGED = [
     pattern(rf"(?:(?:we|i) )?(?:have )?(?P<verb>{_CHANGE})(?: up| down)? (?P<name>.+?)(?: {_TO} | ?= ?)(?P<value>.+)"),
@@ -48,18 +51,21 @@ _PORT = pattern(
     |available) |is |are )?(?:from (?:port )?\d+ )?(?:on|at|to|uses?) (?:port |localhost:
     |:)(?P<value>\d{2,5})(?P<tail> .+)?"""
 )
+_UP = pattern(r"\b(?:running|listening|available)\b")
 _ATTRIBUTES = word_set(
     """timeout port version limit size expiry ttl branch region name codename url endpoint host hostname domain
     address owner lead maintainer contact level length width count threshold interval retention quota budget
     deadline schedule prefix suffix format encoding timezone locale language licence license bucket namespace
     directory folder path image algorithm strategy policy target frequency duration delay capacity concurrency
     replicas retries channel id model currency window period cap entrypoint sla slo factor ratio weight depth age
-    price email reviewer day cadence scheme convention theme editor shell"""
+    price email reviewer day cadence scheme convention theme editor shell manager captain dri memory ram"""
 )
 _MODIFIERS = word_set(
     """default max min rate pool batch page retry log line base idle read write connect release primary main soft
     hard tech"""
 )
+# After the name of an attribute: "the line length limit" is the line length.
+_SAYS_NO_MORE = word_set("time period limit setting value duration length")
 _SYNONYMS = {
     "maximum": "max",
     "minimum": "min",
@@ -69,6 +75,7 @@ _SYNONYMS = {
     "license": "licence",
     "time-out": "timeout",
     "dir": "directory",
+    "ram": "memory",
 }
 _MEASURING = {
     "expire": "expiry",
@@ -111,6 +118,9 @@ _MEASURING_VERBS = frozenset(
         "fire",
     }
 )
+# A job that "starts at 1am" and is then "moved to 3am" has one time.
+_HAPPENS = {"value", *(f"{verb} {link}" for verb in ("runs", "starts", "happens", "goes") for link in ("at", "on"))}
+_MOMENT = pattern(r"\d\d?(?::\d\d ?(?:am|pm)?| ?(?:am|pm))(?: [A-Z]{3})?|midnight|noon|[a-z]{3,6}days?")
 _PERIODS = {"hourly": "hour", "daily": "day", "nightly": "night", "weekly": "week", "monthly": "month"}
 _MEASURED = pattern(
     rf"""(?P<what>.+? )??(?:out )?(?P<link>(?:after|for|in|at|every|on|up to
@@ -132,12 +142,17 @@ def is_event(words: str) -> bool:
     return any(parts(shape, words) for shape in _CHANGED)
 
 
+def names_a_setting(phrase: str) -> bool:
+    return bool(_split_attribute(head_and_tail(phrase)[0])[1])
+
+
 def read(words: str, setting: Setting) -> list[Claim]:
     return [claim] if (claim := next(filter(None, _readings(words, setting)), None)) else []
 
 
 def _readings(words: str, setting: Setting) -> Iterator[Claim | None]:
-    if found := parts(_PORT, words):
+    # An agent's "the server is running on port 5173" is about a process that it has just started.
+    if (found := parts(_PORT, words)) and not (setting.by_agent and says(_UP, words)):
         yield _claim(setting.phrases.scope(found["name"], found["tail"].strip()), "port", found["value"], setting)
     for shape in _CHANGED:
         if (found := parts(shape, words)) and (claim := _setting(found, setting, changed=True)):
@@ -145,7 +160,8 @@ def _readings(words: str, setting: Setting) -> Iterator[Claim | None]:
             yield claim if stated else replace(claim, rule="changed value", kind=FactKind.DECISION)
     if found := parts(_SAID_BY_VERB, words):
         attribute = _ATTRIBUTE_OF_VERB[found["verb"].lower()]
-        if setting.deliberate and _is_literal(found["value"], setting):
+        names_attribute = attribute == "name" and _split_attribute(found["name"])[1]  # "The main branch is called"
+        if setting.deliberate and not names_attribute and _is_literal(found["value"], setting):
             yield _claim(setting.phrases.scope(found["name"]), attribute, bare(found["value"]), setting)
     if found := parts(_STATED, words):
         yield _setting(found, setting, changed=False)
@@ -169,9 +185,15 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     value, tail, is_quantity = _value(found["value"])
     if not value or (not is_quantity and not _is_literal(value, setting)):
         return None
+    if attribute.endswith("manager") and (not value.istitle() or setting.phrases.lexicon.find(value)):
+        return None  # A package manager is no person.
     if not is_code and found.get("verb") is None and re.search(r"\w=", setting.sentence):
         return None  # A line of a log or a form.
-    if attribute:
+    if not attribute and thing and thing.technology and re.fullmatch(VERSION, value) and setting.deliberate:
+        scope = setting.phrases.scope("", f"{where} {tail}".strip())
+        return version_claim(replace(thing, version=value.removeprefix("v")), scope, setting) if scope else None
+    is_naming = not attribute and not is_code and found.get("verb", "").lower() == "renamed" and name != bare(name)
+    if attribute or is_naming:
         worth_keeping = is_quantity or setting.deliberate
     elif is_code:
         worth_keeping = (is_quantity or changed or thing.kind != "symbol") and setting.deliberate  # type: ignore[union-attr]
@@ -183,6 +205,13 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
         )
     if not worth_keeping or (setting.by_agent and not changed and not setting.opens_with_name):
         return None
+    if not attribute and not is_code and (counted := parts(_COUNT, value)):  # "Scaled the API to 6 replicas"
+        owner, where, value = counted["noun"], f"in {name} {where}", counted["number"]
+    if attribute == "count" and owner:  # "The API worker count" is the number of workers in the API.
+        place, _, noun = owner.rpartition(" ")
+        owner, where, attribute = third_person(singular(noun)), f"in {place} {where}" if place else where, ""
+    if is_naming:
+        attribute = "name"
     if attribute in ("bucket", "region", "branch", "image") and setting.phrases.lexicon.find(owner):
         owner = ""  # "The S3 bucket" is the bucket.
     scope = setting.phrases.scope(owner, f"{where} {tail}".strip())
@@ -194,15 +223,19 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
 def _split_attribute(name: str) -> tuple[str, str]:
     """ "The max upload size" is the "max size" of "upload"."""
     words = [_SYNONYMS.get(word.lower(), word) for word in bare(name).split()]
-    if words and words[-1].lower() in ("time", "period") and len(words) > 1 and words[-2].lower() in _ATTRIBUTES:
+    words = [word for word in words if word.lower() not in ("supported", "allowed")]
+    if len(words) > 1 and words[-2].lower() == "retry" and words[-1].lower() in ("count", "limit"):
+        words[-2:] = ["retries"]
+    if words and words[-1].lower() in _SAYS_NO_MORE and len(words) > 1 and words[-2].lower() in _ATTRIBUTES:
         words.pop()
     head = words.pop().lower() if words and words[-1].lower() in _ATTRIBUTES else ""
     modifiers = [word.lower() for word in words if word.lower() in (_MODIFIERS if head else ("max", "min", "default"))]
+    kept_out = ("default", "max") if head == "retries" else ("default",)
     if modifiers == ["log"] and head == "retention":
         modifiers = []
     owner = " ".join(word for word in words if word.lower() not in modifiers)
     # "The default page size" is the page size. The default branch is not just the branch.
-    kept = [word for word in modifiers if word != "default" or head in ("branch", "")]
+    kept = [word for word in modifiers if word not in kept_out or head in ("branch", "")]
     return owner, " ".join([*kept, head]).strip()
 
 
@@ -259,6 +292,8 @@ def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) ->
         return None
     if scope.subject == PROJECT_SUBJECT and attribute == "value":
         return None
+    if attribute in _HAPPENS and scope.subject != PROJECT_SUBJECT and _MOMENT.fullmatch(value):
+        attribute = "day" if "day" in value.lower() else "time"
     return Claim(
         "value",
         FactKind.FACT,

@@ -7,6 +7,8 @@ from ..entities.proper_names import common_words, is_common
 
 _VERBATIM = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”|(?<!\w)'[^'\n]+'(?!\w)|https?://[^\s)]*[^\s).,;:!?]")
 _ASIDE = re.compile(r"(?<![\w\]])\([^()\n]*\)")
+# Before these, "site's" is no possessive.
+_AFTER_IS = r"(?:on|in|at|now|not|no longer|using|running|gone|\w+ed (?:on|in|by|with|to))"
 _SPELLINGS = [
     (re.compile(rf"(?<![\w'/.-])(?:{short})(?![\w/-])", re.IGNORECASE), full)
     for short, full in {
@@ -22,7 +24,10 @@ _SPELLINGS = [
         "(we|i|they|you)'?ve": r"\1 have",
         "(we|i|they|you|it)'ll": r"\1 will",
         "(we|i|they|you|it)'d": r"\1 would",
-        "(it|that|there|here|what)'s": r"\1 is",
+        "(it|that|there|here|what)'s(?! been)": r"\1 is",
+        rf"(?!let's)(\w+)'s(?= {_AFTER_IS}(?: |$))": r"\1 is",
+        r"(\w+)'s(?= been )": r"\1 has",
+        "thats": "that is",
         "let'?s": "let us",
         "gonna": "going to",
         "wanna": "want to",
@@ -32,7 +37,13 @@ _ANY_SPELLING = re.compile("|".join(short.pattern for short, _ in _SPELLINGS), r
 _IRREGULAR = {
     "built": "build", "done": "do", "does": "do", "goes": "go", "has": "have", "having": "have", "kept": "keep",
     "made": "make", "sent": "send", "written": "write", "held": "hold", "using": "use", "used": "use", "ran": "run",
-    "is": "be", "are": "be", "doing": "do", "going": "go", "driven": "drive",
+    "is": "be", "are": "be", "doing": "do", "going": "go", "driven": "drive", "drawn": "draw",
+    "shown": "show", "caught": "catch", "taken": "take",
+}  # fmt: skip
+_PARTICIPLES = {
+    "build": "built", "do": "done", "keep": "kept", "make": "made", "send": "sent", "write": "written", "hold": "held",
+    "drive": "driven", "run": "run", "read": "read", "ship": "shipped", "log": "logged", "pin": "pinned",
+    "format": "formatted", "wrap": "wrapped", "emit": "emitted",
 }  # fmt: skip
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|os|ics|news|series)$")
 
@@ -105,6 +116,10 @@ def third_person(verb: str) -> str:
     if verb == "have":
         return "has"
     return re.sub(r"(?<=[^aeiou])y$", "ie", verb) + ("es" if re.search(r"(?:ch|sh|s|x|o)$", verb) else "s")
+
+
+def participle_of(verb: str) -> str:
+    return _PARTICIPLES.get(verb) or re.sub(r"(?<=[^aeiou])y$", "i", verb).removesuffix("e") + "ed"
 
 
 def as_sentence(text: str) -> str:

@@ -15,6 +15,14 @@ def only(findings):
     return fact.draft
 
 
+def test_a_long_reply_gives_no_remarks_on_functions_or_commits(found):
+    filler = "Let me look at the next one. " * 15
+    remark, lasting = "`buildPlans` sorts remote refs alphabetically.", "Cloudflare returns 403 for expired tokens."
+    assert only(found(remark, Role.ASSISTANT)).text == remark
+    assert only(found(f"{remark} {lasting} {filler}", Role.ASSISTANT)).text == lasting
+    assert found("`0fccf698` is an ancestor of `main` on the mirror.", Role.ASSISTANT).facts == []
+
+
 def test_a_switch_gives_the_decision_its_reason_and_both_tools(found):
     text = "ok so we moved from poetry to uv, locking was taking forever. Can you update the README?"
     findings = found(text)

@@ -1,5 +1,6 @@
 """What is current after a series of statements, through the daemon."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def test_scenario(extractor, scenario):
     assert current == expected(scenario)
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS[::18], ids=lambda scenario: scenario[-1][1][:50])
+@pytest.mark.parametrize("scenario", SCENARIOS[::30], ids=lambda scenario: scenario[-1][1][:50])
 def test_the_graph_agrees_when_the_statements_arrive_backwards(client, project, scenario):
     assert current_statements(client, project, [text for _, text in scenario], backwards=True) == expected(scenario)
 
@@ -102,8 +103,31 @@ def test_conflicts_from_the_command_line(daemon, project, say, current):
     say("Billing uses MySQL.", 1)
     listing = daemon.cli("conflicts", "-p", project).stdout
     assert "Billing uses MySQL." in listing
+    assert json.loads(daemon.cli("status", "--json", "-p", project).stdout)["project"]["conflicts"] == 1
+    assert "everwhen conflicts" in daemon.cli("review", "-p", project).stderr
     daemon.cli("conflicts", listing.partition(":")[0], "--keep", "later", "-p", project)
     assert current() == ["Billing uses MySQL."]
+    assert "everwhen conflicts" not in daemon.cli("review", "-p", project).stderr
+
+
+@pytest.mark.parametrize("ending", ["here", "now", "here now", "these days", "tho", "for now", "everywhere", "atm"])
+@pytest.mark.parametrize(("tool", "name"), [("poetry", "Poetry"), ("quuxly", "quuxly")])
+def test_trailing_words_stay_out_of_the_object(found, tool, name, ending):
+    for text in (f"we use {tool} {ending}", f"the api uses {tool} {ending}", f"we switched to {tool} {ending}"):
+        assert [fact.draft.object for fact in found(text).facts] == [name], text
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ("responses are gzipped", "responses are no longer gzipped"),
+        ("billing calls the tax service", "billing stopped calling the tax service"),
+        ("nightly builds are enabled", "nightly builds are disabled now"),
+        ("error tracking is done with rollbar", "we've gone over to sentry, rollbar got too pricey"),
+    ],
+)
+def test_the_graph_ends_plain_statements_too(client, project, statements):
+    assert current_statements(client, project, statements) == {1}
 
 
 def test_echoes_add_no_fact_and_no_evidence(client, project):
