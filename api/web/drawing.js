@@ -1,9 +1,11 @@
 // A Cytoscape canvas in the page's colours. Each view also lists the same content as text, for the keyboard.
 
 import { clip } from "./dom.js";
+import { positions } from "./layout.js";
 
-const FORCES = { name: "cose", animate: false, randomize: false, nodeDimensionsIncludeLabels: true, componentSpacing: 50, idealEdgeLength: () => 110, nodeRepulsion: () => 9000 };
-const MOST_ZOOM_ON_FIT = 1.25;
+const FONT = "system-ui, sans-serif";
+const ruler = Object.assign(document.createElement("canvas").getContext("2d"), { font: `13px ${FONT}` });
+const MOST_ZOOM_ON_FIT = 1.35;
 
 function styles(container) {
   // A variable's value is the text light-dark(...) until some property uses it.
@@ -11,12 +13,12 @@ function styles(container) {
     container.style.color = `var(--${name})`;
     return getComputedStyle(container).color;
   };
-  const font = { label: "data(label)", "font-family": "system-ui, sans-serif", color: colour("ink") };
+  const font = { label: "data(label)", "font-family": FONT, color: colour("ink") };
   const box = (fill, border) => ({ "background-color": colour(fill), "border-color": colour(border) });
   const line = { "line-color": colour("faint"), "target-arrow-color": colour("faint"), "target-arrow-shape": "triangle" };
-  const size = { width: "data(width)", height: "data(height)", "text-wrap": "wrap", "text-max-width": 170 };
+  const size = { width: "data(width)", height: "data(height)", "text-wrap": "wrap", "text-max-width": 999 };
   return Object.entries({
-    node: { ...font, ...size, ...box("accent-soft", "accent"), shape: "round-rectangle", "border-width": 1.5, "font-size": 13, "text-valign": "center", "text-overflow-wrap": "whitespace" },
+    node: { ...font, ...size, ...box("accent-soft", "accent"), shape: "round-rectangle", "border-width": 1.5, "font-size": 13, "text-valign": "center" },
     "node.root": { ...box("accent", "accent"), color: colour("surface") },
     "node.plain": box("page", "faint"),
     "node.warn": box("warn-soft", "warn"),
@@ -26,9 +28,9 @@ function styles(container) {
 }
 
 export function node(id, text, classes = "", data = {}) {
-  const label = clip(text.replace(/\s+/g, " "), 70).replace(/\S{24}(?=\S)/g, "$& ");
-  const size = { width: Math.min(label.length * 7.2, 175) + 22, height: Math.ceil(label.length / 24) * 14 + 18 };
-  return { group: "nodes", classes, data: { id, label, ...size, ...data } };
+  const lines = (clip(text.replace(/\s+/g, " "), 66).match(/.{1,36}(?: |$)|.{1,36}/gu) ?? [""]).map((line) => line.trim());
+  const size = { width: Math.max(...lines.map((line) => ruler.measureText(line).width)) + 22, height: lines.length * 14 + 16 };
+  return { group: "nodes", classes, data: { id, label: lines.join("\n"), ...size, ...data } };
 }
 
 export const edge = (id, source, target, label = "", classes = "", data = {}) => ({ group: "edges", classes, data: { id, source, target, label, ...data } });
@@ -43,15 +45,17 @@ export function canvas(container, signal, onTap = () => {}) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", restyle, { signal });
   signal.addEventListener("abort", () => cy.destroy());
   cy.on("tap", "node, edge", (event) => onTap(event.target.data()));
-  return (elements, layout = FORCES) => {
-    const places = new Map(cy.nodes().map((each) => [each.id(), { ...each.position() }]));
-    const unique = [...new Map(elements.map((each) => [each.data.id, each])).values()];
-    // New nodes start on a spiral and known ones where they were, so that a redraw moves little.
-    const start = (index) => ({ x: 90 * Math.sqrt(index) * Math.cos(index * 2.4), y: 55 * Math.sqrt(index) * Math.sin(index * 2.4) });
-    cy.elements().remove();
-    cy.add(unique.map((each, index) => ({ ...each, position: places.get(each.data.id) ?? start(index) })));
-    if (cy.nodes().some((each) => !places.has(each.id()))) cy.layout(layout).run();
-    cy.resize().fit(undefined, 30);
+  const fit = () => {
+    cy.resize().fit(undefined, 20);
     if (cy.zoom() > MOST_ZOOM_ON_FIT) cy.zoom(MOST_ZOOM_ON_FIT).center();
+  };
+  addEventListener("resize", fit, { signal });
+  return (elements, { oneWay = false } = {}) => {
+    const unique = [...new Map(elements.map((each) => [each.data.id, each])).values()];
+    const [boxes, links] = ["nodes", "edges"].map((name) => unique.filter(({ group }) => group === name).map(({ data }) => data));
+    const places = positions(boxes, links, container.clientWidth / container.clientHeight, oneWay);
+    cy.elements().remove();
+    cy.add(unique.map((each) => ({ ...each, position: places.get(each.data.id) })));
+    fit();
   };
 }

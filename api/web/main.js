@@ -80,8 +80,9 @@ chooser.onchange = () => go(current().view in TABS ? current().view : "search", 
 addEventListener("hashchange", show);
 watchHealth(document.querySelector("#banner"), (recovered) => {
   if (recovered) offerProjects();
-  // What someone is typing outlives an outage, unless the view itself failed.
-  if (awaitsRecovery || (recovered && !document.querySelector("dialog, main form :focus"))) refresh();
+  const focused = document.activeElement;
+  const typing = focused.matches("form input, form textarea") && focused.value !== focused.defaultValue;
+  if ((awaitsRecovery || recovered) && !document.querySelector("dialog") && !typing) refresh();
 });
 if (current().params.get("project")) offerProjects();
 show();

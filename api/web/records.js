@@ -8,9 +8,12 @@ export const FACT = "id project text kind trust holds validFrom validTo host ses
 export const OBSERVATION = "id project text role author tool at host session outdated";
 const LONG_TEXT = 500;
 
+const sessionName = (key) => `session ${/^[0-9a-f]{8}-[0-9a-f]{4}-/.test(key) ? key.slice(0, 13) : clip(key, 24)}`;
+
 export const meta = (...parts) => h(".meta", parts.flat().filter(Boolean).map((part) => h("span", part)));
 export const entityLink = ({ name }) => h("a.chip", { href: href("graph", { entity: name }) }, clip(name, 60));
 export const factHref = (fact) => href("fact", { id: fact.id, project: fact.project });
+export const turnHref = ({ id, project }) => href("conversation", { id, project });
 export const factLink = (fact) => h("a.text", { href: factHref(fact) }, clip(fact.text, LONG_TEXT));
 
 export function longText(text) {
@@ -31,13 +34,13 @@ export const factMeta = (fact, outdated = !fact.holds) =>
     fact.trust !== "USER" && badge(fact.trust === "AGENT" ? "inferred from an agent" : "approved"),
     period(fact.validFrom, fact.validTo),
     fact.host,
-    fact.session && `session ${clip(fact.session, 24)}`,
+    fact.session && sessionName(fact.session),
   );
 
 export const factCard = (fact, ...more) => h("article.card", factMeta(fact), factLink(fact), more);
 
 export function observationCard(observation, ...more) {
-  const { id, project, role, session } = observation;
+  const { role, session } = observation;
   return h(
     `article.card.said-by-${words(role)}`,
     meta(
@@ -46,7 +49,7 @@ export function observationCard(observation, ...more) {
       minute(observation.at),
       observation.author,
       observation.host,
-      h("a", { href: href("conversation", { id, project }) }, session ? `session ${clip(session, 24)}` : "open"),
+      h("a", { href: turnHref(observation) }, session ? sessionName(session) : "open"),
     ),
     longText(observation.text),
     more,

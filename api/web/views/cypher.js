@@ -4,7 +4,7 @@ import { clip, count, empty, fill, form, h, select } from "../dom.js";
 import { canvas, edge, node } from "../drawing.js";
 
 const RUN = "query($query: String!, $parameters: JSON) { cypher(query: $query, parameters: $parameters) { columns rows truncated } }";
-const EXAMPLE = "MATCH path = (:Entity {project: $project})-[:SUBJECT_OF]->(:Fact)-[:OBJECT]->(:Entity)\nRETURN path LIMIT 15";
+const EXAMPLE = "MATCH path = (:Entity {project: $project})-[:SUBJECT_OF]->(:Fact)-[:OBJECT]->(:Entity)\nRETURN path LIMIT 10";
 const MOST_NODES = 150;
 
 function* within(value) {

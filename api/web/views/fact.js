@@ -11,9 +11,17 @@ const WHY = `query($project: String!, $id: ID!) {
     ${FACT} predicate value negated exclusive reason alternatives tags recordedBy recordedTo branch
     subject { name } object { name } about { name } standing { pinned }
     evidence { ${OBSERVATION} } replaces { ${FACT} } replacedBy { ${FACT} } }
-  history(project: $project, id: $id, first: 100) {
-    nodes { id project text value negated object { name } validFrom validTo recordedFrom recordedTo }
-    pageInfo { hasNextPage } } }`;
+}`;
+const HISTORY = `query($project: String!, $id: ID!) { history(project: $project, id: $id, first: 100) {
+  nodes { id project text value negated object { name } validFrom validTo recordedFrom recordedTo } pageInfo { hasNextPage } } }`;
+const MOST_RELATED = 3;
+
+// Its own versions, between those of what it replaced and what replaced it.
+async function versionsAround(fact) {
+  const ids = new Set([...fact.replaces.slice(0, MOST_RELATED), fact, ...fact.replacedBy.slice(0, MOST_RELATED)].map(({ id }) => id));
+  const pages = await Promise.all([...ids].map(async (id) => (await ask(HISTORY, { project: fact.project, id })).history));
+  return { versions: pages.flatMap(({ nodes }) => nodes), capped: pages.some(({ pageInfo }) => pageInfo.hasNextPage) };
+}
 
 function versionTable(versions) {
   const cells = (each) => [factLink(each), period(each.validFrom, each.validTo), period(each.recordedFrom, each.recordedTo, second)];
@@ -22,7 +30,8 @@ function versionTable(versions) {
 }
 
 export async function fact(page, { project, params }) {
-  const { why, history } = await ask(WHY, { project, id: params.get("id") ?? "" });
+  const { why } = await ask(WHY, { project, id: params.get("id") ?? "" });
+  const { versions, capped } = await versionsAround(why);
   const names = new Set([why.subject, why.object, ...why.about].filter(Boolean).map(({ name }) => name));
   const related = (title, facts) => facts.length > 0 && section(title, facts.map((each) => factCard(each)));
   const column = h(
@@ -43,8 +52,8 @@ export async function fact(page, { project, params }) {
     factActions(why.project, why),
     section(
       "Versions",
-      history.pageInfo.hasNextPage && h("p.notice", "Capped at 100 versions. The history command lists them all."),
-      history.nodes.length > 0 && [h(".card.scrolls", chart(history.nodes, why.id)), versionTable(history.nodes)],
+      capped && h("p.notice", "Capped at 100 versions. The history command lists them all."),
+      versions.length > 0 && [h(".card.scrolls", chart(versions, why.id)), versionTable(versions)],
     ),
     related("It replaced", why.replaces),
     related("Replaced by", why.replacedBy),

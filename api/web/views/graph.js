@@ -2,7 +2,7 @@ import { asOf, go, href, replace } from "../address.js";
 import { ask } from "../api.js";
 import { clip, count, empty, failure, field, fill, form, h } from "../dom.js";
 import { canvas } from "../drawing.js";
-import { factHref, factLink, factMeta } from "../records.js";
+import { factHref, factLink, factMeta, observationCard, turnHref } from "../records.js";
 import { MOST_FACTS, elementsOf, entitiesOf, factsInView, versionsOf } from "./graph_data.js";
 import { timeControl } from "./time_control.js";
 
@@ -28,7 +28,7 @@ function startForm(project, state) {
   );
 }
 
-function factList(state, { facts, roots, capped }, expand) {
+function factList(state, { facts, roots, mentions, capped }, expand) {
   const chip = ({ name }) => h("button.chip", { onclick: () => expand(name), "aria-label": `Expand ${name}` }, clip(name, 40));
   const ends = (fact) => [...new Map([fact.subject, fact.object, ...fact.about].filter(Boolean).map((each) => [each.name, each])).values()];
   const nothing = state.to
@@ -38,8 +38,10 @@ function factList(state, { facts, roots, capped }, expand) {
       : "No fact holds here at this time. Move the time controls, or add one with `everwhen remember TEXT`.";
   return [
     h("h2", count(facts.length, "fact")),
-    capped && h("p.notice", `Capped at ${MOST_FACTS} facts ${state.entity.length ? "for each entity" : "of the project. Name an entity to see its own"}.`),
-    facts.length ? facts.map((fact) => h("article.card", factLink(fact), factMeta(fact), h(".chips", ends(fact).map(chip)))) : empty(nothing),
+    capped && h("p.notice", `Capped at ${MOST_FACTS} facts ${state.entity.length ? "for each entity. Search finds the rest" : "of the project. Name an entity to see its own"}.`),
+    facts.length ? facts.map((fact) => h("article.card", factLink(fact), factMeta({ ...fact, session: null }), h(".chips", ends(fact).map(chip)))) : empty(nothing),
+    mentions.length > 0 && h("h2", "Latest mentions"),
+    mentions.map((turn) => observationCard(turn, h(".chips", turn.entities.map(chip)))),
     roots.slice(0, 6).map((name) => h("a", { href: href("search", { q: name }) }, `What was said about ${clip(name, 40)}`)),
   ];
 }
@@ -57,7 +59,7 @@ export async function graph(page, { project, params, signal }) {
   const picture = h(".canvas", { role: "img", "aria-label": "The graph. The list beside it holds the same facts." });
   const list = h("aside.stack", { "aria-label": "Facts in the graph" });
   fill(page, h(".stack", startForm(project, state), h(".columns", valid.element, known.element), h(".graph", picture, list)));
-  const draw = canvas(picture, signal, ({ name, fact }) => (name ? expand(name) : (location.hash = factHref(fact))));
+  const draw = canvas(picture, signal, ({ name, fact, turn }) => (name ? expand(name) : (location.hash = fact ? factHref(fact) : turnHref(turn))));
   const asked = new Set();
   let drawing = null;
 
@@ -78,7 +80,7 @@ export async function graph(page, { project, params, signal }) {
       const found = await factsInView(project, state);
       await addStops(found);
       if (signal.aborted) return;
-      draw(elementsOf(found.facts, found.roots));
+      draw(elementsOf(found));
       fill(list, factList(state, found, expand));
     }
   }

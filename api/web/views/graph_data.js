@@ -3,16 +3,17 @@
 import { ask } from "../api.js";
 import { words } from "../dom.js";
 import { edge, node } from "../drawing.js";
-import { FACT } from "../records.js";
+import { FACT, OBSERVATION } from "../records.js";
 
-export const MOST_FACTS = 40;
+export const MOST_FACTS = 16;
 const TIMES = "validFrom validTo recordedFrom recordedTo";
 const LINKED = `${FACT} ${TIMES} predicate value negated subject { name } object { name } about(first: 4) { name }`;
 const ALL = `query($project: String!, $asOf: AsOf) {
   facts(project: $project, asOf: $asOf, first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } }`;
 const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) {
   entity(project: $project, name: $name, asOf: $asOf) {
-    name facts(first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } } }`;
+    name mentions(first: 4) { ${OBSERVATION} entities(first: 4) { name } }
+    facts(first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } } }`;
 const PATHS = `query($project: String!, $from: String!, $to: String!, $asOf: AsOf) {
   paths(project: $project, from: $from, to: $to, maxHops: 6, first: 3, asOf: $asOf) { facts { ${LINKED} } } }`;
 const NAMED = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
@@ -30,19 +31,21 @@ export const versionsOf = async (project, subject) => (await ask(HISTORY, { proj
 
 export async function factsInView(project, { entity, to, validAt, knownAt }) {
   const asOf = { validAt, knownAt };
-  let [pages, roots] = [[], entity];
+  let [pages, roots, mentions] = [[], entity, []];
   if (to && entity.length) {
     const { paths } = await ask(PATHS, { project, from: entity[0], to, asOf });
     [pages, roots] = [paths.map(({ facts }) => ({ nodes: facts })), paths.length ? [entity[0], to] : []];
   } else if (entity.length) {
     const found = (await Promise.all(entity.map((name) => ask(AROUND, { project, name, asOf })))).flatMap((each) => each.entity ?? []);
     [pages, roots] = [found.map(({ facts }) => facts), found.map(({ name }) => name)];
+    // Most files and symbols are in no fact, and would otherwise stand alone.
+    mentions = found.flatMap((each) => (each.facts.nodes.length ? [] : each.mentions.map((turn) => ({ ...turn, of: each.name }))));
   } else pages = [(await ask(ALL, { project, asOf })).facts];
   const facts = [...new Map(pages.flatMap(({ nodes }) => nodes).map((fact) => [fact.id, fact])).values()];
-  return { facts, roots, capped: pages.some(({ pageInfo }) => pageInfo?.hasNextPage) };
+  return { facts, roots, mentions, capped: pages.some(({ pageInfo }) => pageInfo?.hasNextPage) };
 }
 
-export function elementsOf(facts, roots) {
+export function elementsOf({ facts, roots, mentions }) {
   const key = (name) => `entity ${name.toLowerCase()}`;
   const entity = ({ name }) => node(key(name), name, roots.some((root) => key(root) === key(name)) ? "root" : "", { name });
   const ofFact = (fact) => {
@@ -56,5 +59,10 @@ export function elementsOf(facts, roots) {
     const label = (negated ? "not " : "") + words(predicate);
     return [entity(subject), end, edge(id, key(subject.name), end.data.id, label, negated ? "dashed" : "", { fact })];
   };
-  return [...roots.map((name) => entity({ name })), ...facts.flatMap(ofFact)];
+  const ofMention = (turn) => {
+    const named = [{ name: turn.of }, ...turn.entities];
+    const ties = named.map(({ name }) => edge(`${turn.id} ${key(name)}`, turn.id, key(name), "", "dashed", { turn }));
+    return [node(turn.id, turn.text, "plain", { turn }), ...named.map(entity), ...ties];
+  };
+  return [...roots.map((name) => entity({ name })), ...facts.flatMap(ofFact), ...mentions.flatMap(ofMention)];
 }

@@ -1,12 +1,12 @@
 import { asOf, go, href } from "../address.js";
 import { ask } from "../api.js";
 import { count, empty, field, fill, form, h, listOr, section, select, words } from "../dom.js";
-import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard } from "../records.js";
+import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard, turnHref } from "../records.js";
 
 const RECALL = `query($project: String!, $query: String!, $limit: Int!, $filter: RecallFilter, $asOf: AsOf) {
   recall(project: $project, query: $query, limit: $limit, filter: $filter, asOf: $asOf) {
     degraded
-    hits { text score lanes outdated parts { name value } fact { ${FACT} } observation { ${OBSERVATION} } } } }`;
+    hits { text score lanes outdated parts { name value } fact { ${FACT} evidence(first: 1) { id project } } observation { ${OBSERVATION} } } } }`;
 const OVERVIEW = `query($project: String!) {
   facts(project: $project, first: 20) { nodes { ${FACT} } }
   stats(project: $project) { observations facts sessions }
@@ -41,7 +41,8 @@ function hitCard(hit, index) {
   const parts = hit.parts.map(({ name, value }) => `${words(name)} ${value.toFixed(2)}`);
   const lanes = hit.lanes.map((lane) => LANES[lane]).join(", ");
   const why = h("details", h("summary", `Why #${index + 1}: found by ${lanes}`), meta(`score ${hit.score.toFixed(2)}`, parts));
-  const foot = h(".foot", why, h("a", { href: href("graph", { record: record.id }) }, "Show in graph"));
+  const turn = hit.fact ? hit.fact.evidence[0] : hit.observation;
+  const foot = h(".foot", why, turn && h("a", { href: turnHref(turn) }, "Conversation"), h("a", { href: href("graph", { record: record.id }) }, "Graph"));
   if (hit.fact) return h("article.card", factMeta(hit.fact, hit.outdated), factLink(hit.fact), foot);
   return observationCard({ ...hit.observation, text: hit.text, outdated: hit.outdated }, foot);
 }

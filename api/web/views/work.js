@@ -70,5 +70,5 @@ export async function work(page, { project, signal }) {
   fill(page, h(".stack", content));
   if (!elements.length) return;
   const draw = canvas(picture, signal, ({ id }) => document.getElementById(id)?.focus());
-  draw(elements, { name: "breadthfirst", directed: true, spacingFactor: 0.9 });
+  draw(elements, { oneWay: true });
 }
