@@ -40,7 +40,8 @@ const storage = {
   getItem: (name) => localStorage.getItem(`${project} ${name}`),
   setItem: (name, value) => localStorage.setItem(`${project} ${name}`, value),
   removeItem: (name) => localStorage.removeItem(`${project} ${name}`),
-  clear: () => Object.keys(localStorage).forEach((name) => name.startsWith(`${project} `) && localStorage.removeItem(name)),
+  clear: () =>
+    Object.keys(localStorage).forEach((name) => name.startsWith(`${project} `) && localStorage.removeItem(name)),
   length: 0,
 };
 
@@ -48,6 +49,14 @@ ReactDOM.createRoot(document.getElementById("playground")).render(
   React.createElement(
     GraphiQL,
     { fetcher, storage, defaultTabs: tabs },
-    React.createElement(GraphiQL.Logo, null, React.createElement("a", { href: `/#/search?${new URLSearchParams({ project })}`, className: "graphiql-logo-link" }, "Explorer")),
+    React.createElement(
+      GraphiQL.Logo,
+      null,
+      React.createElement(
+        "a",
+        { href: `/#/search?${new URLSearchParams({ project })}`, className: "graphiql-logo-link" },
+        "Explorer",
+      ),
+    ),
   ),
 );

@@ -8,6 +8,7 @@ from contextlib import aclosing, suppress
 from typing import Any, Literal
 
 from fastapi import FastAPI, WebSocket, WebSocketDisconnect
+from graphql import GraphQLError
 from pydantic import BaseModel, Field, ValidationError
 
 from ...schema.errors import LimitExceeded
@@ -74,6 +75,14 @@ class _Connection:
             self._running[id] = asyncio.create_task(self._follow(id, operation))
 
     async def _follow(self, id: str, operation: _Operation) -> None:
+        try:
+            await self._stream(id, operation)
+        except (
+            Exception
+        ) as error:  # Such as a syntax error, which Strawberry raises here where elsewhere it returns it.
+            await self._send(type="error", id=id, payload=[formatted(GraphQLError(str(error), original_error=error))])
+
+    async def _stream(self, id: str, operation: _Operation) -> None:
         ZONE.set(self._runtime.zone)
         context = Context(self._runtime, self._socket.state.caller)
         results = await schema.subscribe(operation.query, operation.variables, context, operation_name=operation.name)

@@ -13,7 +13,9 @@ export async function ask(query, variables = {}) {
   let answer;
   try {
     const headers = { "Content-Type": "application/json" };
-    answer = await (await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) })).json();
+    answer = await (
+      await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) })
+    ).json();
   } catch {
     throw new ApiError("The daemon does not answer.", "DAEMON_UNAVAILABLE");
   }

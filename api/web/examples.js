@@ -2,47 +2,76 @@
 
 import { ask, projectNames } from "./api.js";
 
-const SAMPLE = "query($project: String!) { facts(project: $project, first: 50) { nodes { validFrom subject { name } object { name } } } }";
+const SAMPLE =
+  "query($project: String!) { facts(project: $project, first: 50) { nodes { validFrom subject { name } object { name } } } }";
 const WEEK_MILLISECONDS = 7 * 24 * 3600 * 1000;
 
 // A JSON string is also a GraphQL string.
 const quoted = JSON.stringify;
 
 const examples = (project, name, validAt, since) => [
-  `# Ctrl-Enter runs a query, Ctrl-Space completes, and the book on the left is the reference.
+  `# Ctrl-Enter runs, and Ctrl-Space completes.
+# The book on the left is the reference.
 query Recall {
-  recall(project: ${project}, query: ${name}, limit: 5) {
+  recall(
+    project: ${project}
+    query: ${name}
+    limit: 5
+  ) {
     hits { text outdated score lanes }
   }
 }`,
-  `# Everything within three facts of one entity.
+  `# All within three facts of one entity.
 query MultiHop {
-  neighbourhood(project: ${project}, name: ${name}, hops: 3, first: 25) {
-    facts { subject { name } predicate object { name } value }
+  neighbourhood(
+    project: ${project}
+    name: ${name}
+    hops: 3
+    first: 25
+  ) {
+    facts { text predicate object { name } }
     truncated
   }
 }`,
-  `# What was true then. Add knownAt to see it as the memory knew it at some time.
+  `# What was true then. Add knownAt to see
+# it as the memory knew it at some time.
 query PointInTime {
-  facts(project: ${project}, asOf: { validAt: ${validAt} }, first: 20) {
+  facts(
+    project: ${project}
+    asOf: { validAt: ${validAt} }
+    first: 20
+  ) {
     nodes { text validFrom validTo }
   }
 }`,
-  `# Every version: when it was true, and when it was believed.
+  `# Every version, on both clocks.
 query History {
-  history(project: ${project}, subject: ${name}) {
-    nodes { text validFrom validTo recordedFrom recordedTo }
+  history(
+    project: ${project}
+    subject: ${name}
+  ) {
+    nodes {
+      text
+      validFrom validTo
+      recordedFrom recordedTo
+    }
   }
 }`,
-  `# What was learned, ended, corrected or retracted in the last week.
+  `# What was learned or corrected lately.
 query Changes {
-  changes(project: ${project}, since: ${since}, first: 20) {
+  changes(
+    project: ${project}
+    since: ${since}
+    first: 20
+  ) {
     nodes { kind at fact { text } }
   }
 }`,
-  `# Runs until you stop it. Remember something meanwhile.
+  `# Run it, then remember something.
 subscription Live {
-  activity(project: ${project}) { state at events { kind text } }
+  activity(project: ${project}) {
+    state at events { kind text }
+  }
 }`,
 ];
 

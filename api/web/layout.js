@@ -2,6 +2,8 @@
 // that grows sideways, and the parts are packed into columns. Cytoscape's force layout overlaps wide labels.
 
 const [ROW_GAP, PART_GAP, LEAST_GAP, LABEL_CHAR] = [12, 26, 50, 6.5];
+// Rows move apart into height that would stay empty.
+const MOST_SPREAD = 1.8;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const heightOf = (trees) => sum(trees.map(({ height }) => height));
@@ -28,12 +30,15 @@ function branch(trees, parent, side) {
   });
 }
 
-function part({ box, children }, oneWay) {
+function part({ box, children }, oneSided) {
   const [right, left] = [[], []];
-  for (const child of children) (oneWay || heightOf(right) <= heightOf(left) ? right : left).push(child);
+  for (const child of children) (oneSided || heightOf(right) <= heightOf(left) ? right : left).push(child);
   const root = { ...box, x: 0, y: 0 };
   const boxes = [root, ...branch(right, root, 1), ...branch(left, root, -1)];
-  const span = (axis, size) => [Math.min(...boxes.map((each) => each[axis] - each[size] / 2)), Math.max(...boxes.map((each) => each[axis] + each[size] / 2))];
+  const span = (axis, size) => [
+    Math.min(...boxes.map((each) => each[axis] - each[size] / 2)),
+    Math.max(...boxes.map((each) => each[axis] + each[size] / 2)),
+  ];
   const [[x1, x2], [y1, y2]] = [span("x", "width"), span("y", "height")];
   return { boxes, x1, y1, width: x2 - x1 + PART_GAP, height: y2 - y1 + PART_GAP };
 }
@@ -61,12 +66,16 @@ export function positions(boxes, links, shape, oneWay) {
   }
   const targets = new Set(links.map(({ target }) => target));
   const rank = ({ id }) => (targets.has(id) ? 0 : oneWay ? boxes.length : 0.5) + neighbours.get(id).length;
+  const roots = boxes.toSorted((a, b) => rank(b) - rank(a) || a.id.localeCompare(b.id));
   const seen = new Set();
-  const parts = boxes
-    .toSorted((a, b) => rank(b) - rank(a) || a.id.localeCompare(b.id))
-    .flatMap((box) => (seen.has(box.id) ? [] : part(spanningTree(box, neighbours, seen), oneWay)))
-    .sort((a, b) => b.width - a.width);
-  const tries = parts.map((_, index) => packed(parts, heightOf(parts.slice(0, index + 1))));
+  const trees = roots.flatMap((box) => (seen.has(box.id) ? [] : spanningTree(box, neighbours, seen)));
+  const tries = (oneWay ? [true] : [true, false]).flatMap((oneSided) => {
+    const parts = trees.map((tree) => part(tree, oneSided)).sort((a, b) => b.width - a.width);
+    return parts.map((_, index) => packed(parts, heightOf(parts.slice(0, index + 1))));
+  });
   const extent = ({ width, height }) => Math.max(width / shape, height);
-  return tries.sort((a, b) => extent(a) - extent(b))[0]?.places ?? new Map();
+  const best = tries.sort((a, b) => extent(a) - extent(b))[0];
+  if (!best) return new Map();
+  const spread = Math.min(extent(best) / best.height, MOST_SPREAD);
+  return new Map([...best.places].map(([id, { x, y }]) => [id, { x, y: y * spread }]));
 }

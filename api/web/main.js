@@ -15,7 +15,8 @@ import { work } from "./views/work.js";
 
 const TABS = { search, graph, review, work, live, cypher };
 const VIEWS = new Map(Object.entries({ ...TABS, fact, conversation }));
-const NO_PROJECT = "Nothing is remembered yet. Run `everwhen install` to connect your agents, or `everwhen import` to bring in past sessions.";
+const NO_PROJECT =
+  "Nothing is remembered yet. Run `everwhen install` to connect your agents, or `everwhen import` to bring in past sessions.";
 const OUTAGES = ["DAEMON_UNAVAILABLE", "UNAVAILABLE_RETRY"];
 
 const [main, nav, chooser] = ["main", "nav", "#project"].map((selector) => document.querySelector(selector));
@@ -29,7 +30,10 @@ function showFrame(view, project) {
   const playground = h("a", { href: `/graphql#${new URLSearchParams(project ? { project } : {})}` }, "Playground");
   fill(nav, Object.keys(TABS).map(tab), playground);
   const names = [...new Set([project, ...projects])].filter(Boolean).sort();
-  fill(chooser, names.map((name) => h("option", { value: name, selected: name === project }, name)));
+  fill(
+    chooser,
+    names.map((name) => h("option", { value: name, selected: name === project }, name)),
+  );
   chooser.hidden = !names.length;
   document.title = [titled(view), project, "everwhen"].filter(Boolean).join(" · ");
 }
@@ -59,7 +63,8 @@ async function show() {
   }
   if (signal.aborted) return;
   main.removeAttribute("aria-busy");
-  if (document.activeElement === document.body) (page.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
+  if (document.activeElement === document.body)
+    (page.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
 }
 
 function switchTheme() {

@@ -10,7 +10,14 @@ const LONG_TEXT = 500;
 
 const sessionName = (key) => `session ${/^[0-9a-f]{8}-[0-9a-f]{4}-/.test(key) ? key.slice(0, 13) : clip(key, 24)}`;
 
-export const meta = (...parts) => h(".meta", parts.flat().filter(Boolean).map((part) => h("span", part)));
+export const meta = (...parts) =>
+  h(
+    ".meta",
+    parts
+      .flat()
+      .filter(Boolean)
+      .map((part) => h("span", part)),
+  );
 export const entityLink = ({ name }) => h("a.chip", { href: href("graph", { entity: name }) }, clip(name, 60));
 export const factHref = (fact) => href("fact", { id: fact.id, project: fact.project });
 export const turnHref = ({ id, project }) => href("conversation", { id, project });

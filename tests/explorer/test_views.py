@@ -33,7 +33,7 @@ def test_a_hit_says_why_it_ranks_and_opens_in_its_conversation(visit, sample):
     expect(page.locator("article[aria-current]")).to_contain_text("Agreed, Redis")
     expect(visit.main).to_contain_text("Checkout blocks while")
     page.go_back()
-    page.get_by_text("Filters").click()
+    page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Said by").select_option("TOOL")
     visit.press("Search")
     expect(visit.main).to_contain_text("evicted_keys")
@@ -80,10 +80,20 @@ def test_the_graph_expands_on_a_click_and_finds_a_path(visit, sample):
     assert visit.drawn() == {"payments", "checkout", "order queue", "SQS"}
 
 
+def test_an_entity_is_drawn_with_the_sentences_about_it_or_else_with_its_mentions(visit, client, project):
+    remember(client, project, text="Keep it small.", about=["parser"])
+    client.observe(project, [ObservationDraft("Look at src/lexer.py", Role.USER)], wait=True)
+    client.wait_until_applied()
+    visit("graph", entity="parser")
+    assert visit.drawn() == {"parser", "Keep it small."}
+    visit("graph", entity="src/lexer.py")
+    assert {"src/lexer.py", "Look at src/lexer.py"} <= visit.drawn()
+
+
 def test_a_large_neighbourhood_is_capped_says_so_and_has_no_overlap(visit, client, project):
     client.remember(project, [FactDraft(subject="hub", predicate="calls", object=f"part {n}") for n in range(30)])
     visit("graph", entity="hub")
-    expect(visit.main).to_contain_text("Capped at 16 facts")
+    expect(visit.main).to_contain_text("Capped at the latest 16 facts")
     assert len(visit.boxes()) == 17
     for a, b in itertools.combinations(visit.boxes(), 2):
         assert a["x2"] < b["x1"] or b["x2"] < a["x1"] or a["y2"] < b["y1"] or b["y2"] < a["y1"]
@@ -159,7 +169,7 @@ def test_a_conflict_is_shown_side_by_side_and_resolved(visit, client, project):
     visit.press("Keep later")
     expect(visit.main).to_contain_text("No facts contradict")
     visit.follow("Search")
-    expect(visit.section("What holds now").locator("article")).to_contain_text("MySQL")
+    expect(visit.section("Latest facts").locator("article")).to_contain_text("MySQL")
 
 
 def test_work_sorts_tasks_draws_what_blocks_and_warns_of_a_stuck_goal(visit, client, project):
@@ -168,9 +178,11 @@ def test_work_sorts_tasks_draws_what_blocks_and_warns_of_a_stuck_goal(visit, cli
     work.add("b", blockers=["a"])
     work.add("c")
     work.claim("c", "codex")
-    goal = work.start("Make CI green", maxFailures=1)
-    work.step(goal, "ACT", "Pin the clock")
-    warning = work.step(goal, "VERIFY", "Still red", passed=False)["warning"]
+    goal = work.start("Make CI green", maxFailures=9)
+    for _ in range(3):
+        work.step(goal, "ACT", "Pin the clock", action="pytest", approach="clock")
+        work.step(goal, "VERIFY", "Still red", passed=False)
+    warning = work.step(goal, "ACT", "Pin the clock", action="pytest", approach="clock")["warning"]
     visit("work")
     for column, text in {"Ready": "Task a", "Claimed": "claimed by codex", "Blocked": "Waits for: Task a"}.items():
         expect(visit.section(column).locator("article")).to_contain_text(text)

@@ -1,6 +1,7 @@
 """A real browser, if the machine has one."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterator
 
@@ -12,8 +13,9 @@ _QUIET = ["--disable-background-networking", "--disable-component-update", "--di
 
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:
-    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
-        pytest.skip("Chromium is not on PATH")
+        pytest.skip("The browser tests need Chromium: put it on PATH, or set CHROMIUM to its program")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=_QUIET)

@@ -19,10 +19,24 @@ const turnCard = (turn, ...more) => observationCard(turn, extracted(turn), more)
 async function around(column, project, id) {
   const { record } = await ask(AROUND, { project, id, count: 5 });
   if (!record?.id) return column.append(empty(GONE));
-  const chosen = turnCard(record, h(".actions", action("Forget", () => forget(project, id))));
+  const chosen = turnCard(
+    record,
+    h(
+      ".actions",
+      action("Forget", () => forget(project, id)),
+    ),
+  );
   chosen.setAttribute("aria-current", "true");
-  const whole = record.session && h("a", { href: href("conversation", { session: record.session }) }, "Read the whole session");
-  fill(column, h("h1", "Conversation"), whole, record.before.map((turn) => turnCard(turn)), chosen, record.after.map((turn) => turnCard(turn)));
+  const whole =
+    record.session && h("a", { href: href("conversation", { session: record.session }) }, "Read the whole session");
+  fill(
+    column,
+    h("h1", "Conversation"),
+    whole,
+    record.before.map((turn) => turnCard(turn)),
+    chosen,
+    record.after.map((turn) => turnCard(turn)),
+  );
   chosen.scrollIntoView({ block: "center" });
 }
 
@@ -30,12 +44,16 @@ async function fromStart(column, project, session, after = null) {
   const { nodes, pageInfo } = (await ask(SESSION, { project, session, after })).observations;
   column.append(...(nodes.length ? nodes.map((turn) => turnCard(turn)) : [empty(GONE)]));
   if (!pageInfo.hasNextPage) return;
-  const more = action("Later turns", () => fromStart(column, project, session, pageInfo.endCursor).then(() => more.remove()));
+  const more = action("Later turns", () =>
+    fromStart(column, project, session, pageInfo.endCursor).then(() => more.remove()),
+  );
   column.append(more);
 }
 
 export function conversation(page, { project, params }) {
   const column = h(".reading.stack", h("h1", "Conversation"));
   fill(page, column);
-  return params.get("id") ? around(column, project, params.get("id")) : fromStart(column, project, params.get("session") ?? "");
+  return params.get("id")
+    ? around(column, project, params.get("id"))
+    : fromStart(column, project, params.get("session") ?? "");
 }

@@ -18,22 +18,53 @@ const MOST_RELATED = 3;
 
 // Its own versions, between those of what it replaced and what replaced it.
 async function versionsAround(fact) {
-  const ids = new Set([...fact.replaces.slice(0, MOST_RELATED), fact, ...fact.replacedBy.slice(0, MOST_RELATED)].map(({ id }) => id));
-  const pages = await Promise.all([...ids].map(async (id) => (await ask(HISTORY, { project: fact.project, id })).history));
+  const ids = new Set(
+    [...fact.replaces.slice(0, MOST_RELATED), fact, ...fact.replacedBy.slice(0, MOST_RELATED)].map(({ id }) => id),
+  );
+  const pages = await Promise.all(
+    [...ids].map(async (id) => (await ask(HISTORY, { project: fact.project, id })).history),
+  );
   return { versions: pages.flatMap(({ nodes }) => nodes), capped: pages.some(({ pageInfo }) => pageInfo.hasNextPage) };
 }
 
 function versionTable(versions) {
-  const cells = (each) => [factLink(each), period(each.validFrom, each.validTo), period(each.recordedFrom, each.recordedTo, second)];
-  const head = h("tr", ["Version", "True", "Known"].map((name) => h("th", name)));
-  return h(".scrolls", h("table", h("thead", head), h("tbody", versions.map((each) => h("tr", cells(each).map((cell) => h("td", cell)))))));
+  const cells = (each) => [
+    factLink(each),
+    period(each.validFrom, each.validTo),
+    period(each.recordedFrom, each.recordedTo, second),
+  ];
+  const head = h(
+    "tr",
+    ["Version", "True", "Known"].map((name) => h("th", name)),
+  );
+  return h(
+    ".scrolls.versions",
+    h(
+      "table",
+      h("thead", head),
+      h(
+        "tbody",
+        versions.map((each) =>
+          h(
+            "tr",
+            cells(each).map((cell) => h("td", cell)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 export async function fact(page, { project, params }) {
   const { why } = await ask(WHY, { project, id: params.get("id") ?? "" });
   const { versions, capped } = await versionsAround(why);
   const names = new Set([why.subject, why.object, ...why.about].filter(Boolean).map(({ name }) => name));
-  const related = (title, facts) => facts.length > 0 && section(title, facts.map((each) => factCard(each)));
+  const related = (title, facts) =>
+    facts.length > 0 &&
+    section(
+      title,
+      facts.map((each) => factCard(each)),
+    );
   const column = h(
     ".reading.stack",
     factMeta(why),
@@ -48,7 +79,10 @@ export async function fact(page, { project, params }) {
       h("code", why.id),
       h("a", { href: href("graph", { entity: [...names] }) }, "Show in graph"),
     ),
-    h(".chips", [...names].map((name) => entityLink({ name }))),
+    h(
+      ".chips",
+      [...names].map((name) => entityLink({ name })),
+    ),
     factActions(why.project, why),
     section(
       "Versions",
@@ -57,7 +91,10 @@ export async function fact(page, { project, params }) {
     ),
     related("It replaced", why.replaces),
     related("Replaced by", why.replacedBy),
-    section("Evidence", listOr(why.evidence, (each) => observationCard(each), "It was stated directly, with no conversation behind it.")),
+    section(
+      "Evidence",
+      listOr(why.evidence, (each) => observationCard(each), "It was stated directly, with no conversation behind it."),
+    ),
   );
   fill(page, column);
 }

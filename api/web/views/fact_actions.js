@@ -3,9 +3,12 @@ import { ask } from "../api.js";
 import { action, confirmThen, count, field, h } from "../dom.js";
 
 const onId = (name) => `mutation($project: String!, $id: ID!) { ${name}(project: $project, id: $id) { state } }`;
-const END = "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, at: $at) { state } }";
-const REMEMBER = "mutation($project: String!, $fact: FactInput!) { remember(project: $project, facts: [$fact]) { ids } }";
-const PREVIEW = "query($project: String!, $id: ID!) { forgetPreview(project: $project, ids: [$id]) { observations facts sentences } }";
+const END =
+  "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, at: $at) { state } }";
+const REMEMBER =
+  "mutation($project: String!, $fact: FactInput!) { remember(project: $project, facts: [$fact]) { ids } }";
+const PREVIEW =
+  "query($project: String!, $id: ID!) { forgetPreview(project: $project, ids: [$id]) { observations facts sentences } }";
 const FORGET = "mutation($project: String!, $id: ID!) { forget(project: $project, ids: [$id]) { state } }";
 
 function correct(project, fact) {
@@ -13,7 +16,10 @@ function correct(project, fact) {
   const side = subject && predicate && (fact.object ? "object" : fact.value != null && "value");
   const body = [
     side
-      ? field(`${subject.name} ${predicate.replaceAll("_", " ")}`, h("input", { name: side, required: true, value: fact.object?.name ?? fact.value }))
+      ? field(
+          `${subject.name} ${predicate.replaceAll("_", " ")}`,
+          h("input", { name: side, required: true, value: fact.object?.name ?? fact.value }),
+        )
       : field("What is true instead", h("textarea", { name: "text", required: true, rows: 3 }, fact.text)),
     field("True since (now, if empty)", h("input", { name: "validFrom", type: "date" })),
     field("Reason (optional)", h("input", { name: "reason" })),
@@ -27,20 +33,29 @@ function correct(project, fact) {
 }
 
 function end(project, id) {
-  const body = [h("p", "It was true, and has stopped being so."), field("Ended on (now, if empty)", h("input", { name: "at", type: "date" }))];
-  confirmThen({ title: "End this fact", body, verb: "End it" }, ({ at }) => ask(END, { project, id, at: at || null }).then(refresh));
+  const body = [
+    h("p", "It was true, and has stopped being so."),
+    field("Ended on (now, if empty)", h("input", { name: "at", type: "date" })),
+  ];
+  confirmThen({ title: "End this fact", body, verb: "End it" }, ({ at }) =>
+    ask(END, { project, id, at: at || null }).then(refresh),
+  );
 }
 
 function retract(project, id) {
   const body = h("p", "It was never true. Its history keeps that it was once believed.");
-  confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () => ask(onId("retractFact"), { project, id }).then(refresh));
+  confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () =>
+    ask(onId("retractFact"), { project, id }).then(refresh),
+  );
 }
 
 export async function forget(project, id) {
   const { facts, observations, sentences } = (await ask(PREVIEW, { project, id })).forgetPreview;
   const erased = `${count(facts, "fact")}, ${count(observations, "observation")} and ${count(sentences, "source sentence")}`;
   const body = h("p", `This erases ${erased}, from history too. It cannot be undone.`);
-  confirmThen({ title: "Forget for good", body, verb: "Forget it", danger: true }, () => ask(FORGET, { project, id }).then(() => go("search")));
+  confirmThen({ title: "Forget for good", body, verb: "Forget it", danger: true }, () =>
+    ask(FORGET, { project, id }).then(() => go("search")),
+  );
 }
 
 export function factActions(project, fact) {
@@ -50,7 +65,9 @@ export function factActions(project, fact) {
     action("Correct", () => correct(project, fact)),
     action("End", () => end(project, id)),
     action("Retract", () => retract(project, id)),
-    action(standing.pinned ? "Unpin" : "Pin", () => ask(onId(standing.pinned ? "unpin" : "pin"), { project, id }).then(refresh)),
+    action(standing.pinned ? "Unpin" : "Pin", () =>
+      ask(onId(standing.pinned ? "unpin" : "pin"), { project, id }).then(refresh),
+    ),
     action("Forget", () => forget(project, id), { class: "risky" }),
   );
 }

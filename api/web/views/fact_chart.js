@@ -26,16 +26,29 @@ export function chart(versions, chosenId) {
       { href: href("fact", { id: version.id }), class: version.id === chosenId ? "version chosen" : "version" },
       svg("title", told),
       svg("rect", { x: left + 1, y: top + 1, width: Math.max(width - 2, 1), height: Math.max(height - 2, 1), rx: 4 }),
-      width > 40 && svg("text", { x: left + width / 2, y: top + height / 2 + 4, "text-anchor": "middle" }, clip(name, Math.floor(width / 8))),
+      width > 40 &&
+        svg(
+          "text",
+          { x: left + width / 2, y: top + height / 2 + 4, "text-anchor": "middle" },
+          clip(name, Math.floor(width / 8)),
+        ),
     );
   };
   const every = Math.ceil(90 / column);
   return svg(
     "svg",
-    { viewBox: `0 0 ${WIDTH} ${floor + BOTTOM}`, class: "chart", role: "group", "aria-label": "Versions on both time axes" },
+    {
+      viewBox: `0 0 ${WIDTH} ${floor + BOTTOM}`,
+      class: "chart",
+      role: "group",
+      "aria-label": "Versions on both time axes",
+    },
     svg("path", { d: `M${LEFT} ${TOP - 8}V${floor}H${WIDTH}` }),
     versions.map(block),
-    across.map((time, index) => index % every === 0 && svg("text", { x: x(time), y: floor + 17, "text-anchor": "middle" }, day(time))),
+    across.map(
+      (time, index) =>
+        index % every === 0 && svg("text", { x: x(time), y: floor + 17, "text-anchor": "middle" }, day(time)),
+    ),
     upwards.map((time) => svg("text", { x: LEFT - 8, y: y(time), "text-anchor": "end" }, second(time))),
     svg("text", { x: LEFT - 8, y: TOP - 8, "text-anchor": "end", class: "axis" }, "Known at ↑"),
     svg("text", { x: WIDTH, y: floor + 36, "text-anchor": "end", class: "axis" }, "True at →"),

@@ -6,7 +6,8 @@ import { factHref, factLink, factMeta, observationCard, turnHref } from "../reco
 import { MOST_FACTS, elementsOf, entitiesOf, factsInView, versionsOf } from "./graph_data.js";
 import { timeControl } from "./time_control.js";
 
-const NAMES = "query($project: String!, $prefix: String!) { entities(project: $project, prefix: $prefix, first: 20) { nodes { name } } }";
+const NAMES =
+  "query($project: String!, $prefix: String!) { entities(project: $project, prefix: $prefix, first: 20) { nodes { name } } }";
 const MOST_HISTORIES = 12;
 
 function startForm(project, state) {
@@ -14,9 +15,14 @@ function startForm(project, state) {
   const suggest = async ({ target }) => {
     const prefix = target.value;
     const found = await ask(NAMES, { project, prefix }).catch(() => null);
-    if (found && target.value === prefix) fill(names, found.entities.nodes.map(({ name }) => h("option", { value: name })));
+    if (found && target.value === prefix)
+      fill(
+        names,
+        found.entities.nodes.map(({ name }) => h("option", { value: name })),
+      );
   };
-  const input = (name, value, placeholder) => h("input", { name, value, placeholder, list: names.id, autocomplete: "off", oninput: suggest });
+  const input = (name, value, placeholder) =>
+    h("input", { name, value, placeholder, list: names.id, autocomplete: "off", oninput: suggest });
   return form(
     "row",
     ({ entity, to }) => go("graph", { ...state, entity: entity.trim(), to: to.trim() }),
@@ -29,8 +35,11 @@ function startForm(project, state) {
 }
 
 function factList(state, { facts, roots, mentions, capped }, expand) {
-  const chip = ({ name }) => h("button.chip", { onclick: () => expand(name), "aria-label": `Expand ${name}` }, clip(name, 40));
-  const ends = (fact) => [...new Map([fact.subject, fact.object, ...fact.about].filter(Boolean).map((each) => [each.name, each])).values()];
+  const chip = ({ name }) =>
+    h("button.chip", { onclick: () => expand(name), "aria-label": `Expand ${name}` }, clip(name, 40));
+  const ends = (fact) => [
+    ...new Map([fact.subject, fact.object, ...fact.about].filter(Boolean).map((each) => [each.name, each])).values(),
+  ];
   const nothing = state.to
     ? "No path of up to six facts joins them at this time."
     : state.entity.length && !roots.length
@@ -38,11 +47,21 @@ function factList(state, { facts, roots, mentions, capped }, expand) {
       : "No fact holds here at this time. Move the time controls, or add one with `everwhen remember TEXT`.";
   return [
     h("h2", count(facts.length, "fact")),
-    capped && h("p.notice", `Capped at ${MOST_FACTS} facts ${state.entity.length ? "for each entity. Search finds the rest" : "of the project. Name an entity to see its own"}.`),
-    facts.length ? facts.map((fact) => h("article.card", factLink(fact), factMeta({ ...fact, session: null }), h(".chips", ends(fact).map(chip)))) : empty(nothing),
+    capped &&
+      h(
+        "p.notice",
+        `Capped at the latest ${MOST_FACTS} facts ${state.entity.length ? "for each entity. Search finds the rest" : "of the project. Name an entity to see its own"}.`,
+      ),
+    facts.length
+      ? facts.map((fact) =>
+          h("article.card", factLink(fact), factMeta({ ...fact, session: null }), h(".chips", ends(fact).map(chip))),
+        )
+      : empty(nothing),
     mentions.length > 0 && h("h2", "Latest mentions"),
     mentions.map((turn) => observationCard(turn, h(".chips", turn.entities.map(chip)))),
-    roots.slice(0, 6).map((name) => h("a", { href: href("search", { q: name }) }, `What was said about ${clip(name, 40)}`)),
+    roots
+      .slice(0, 6)
+      .map((name) => h("a", { href: href("search", { q: name }) }, `What was said about ${clip(name, 40)}`)),
   ];
 }
 
@@ -53,13 +72,19 @@ export async function graph(page, { project, params, signal }) {
     Object.assign(state, values);
     redraw();
   };
-  const expand = (name) => change({ entity: [...new Set([...state.entity, state.to, name].filter(Boolean))], to: null });
+  const expand = (name) =>
+    change({ entity: [...new Set([...state.entity, state.to, name].filter(Boolean))], to: null });
   const valid = timeControl("True at", "in the world", state.validAt, (validAt) => change({ validAt }));
   const known = timeControl("Known at", "to the memory", state.knownAt, (knownAt) => change({ knownAt }));
   const picture = h(".canvas", { role: "img", "aria-label": "The graph. The list beside it holds the same facts." });
   const list = h("aside.stack", { "aria-label": "Facts in the graph" });
-  fill(page, h(".stack", startForm(project, state), h(".columns", valid.element, known.element), h(".graph", picture, list)));
-  const draw = canvas(picture, signal, ({ name, fact, turn }) => (name ? expand(name) : (location.hash = fact ? factHref(fact) : turnHref(turn))));
+  fill(
+    page,
+    h(".stack", startForm(project, state), h(".columns", valid.element, known.element), h(".graph", picture, list)),
+  );
+  const draw = canvas(picture, signal, ({ name, fact, turn }) =>
+    name ? expand(name) : (location.hash = fact ? factHref(fact) : turnHref(turn)),
+  );
   const asked = new Set();
   let drawing = null;
 
@@ -74,7 +99,7 @@ export async function graph(page, { project, params, signal }) {
 
   // One request at a time: a dragged slider skips the stops that it passed meanwhile.
   async function drawLatest() {
-    for (let drawn; drawn !== JSON.stringify(state) && !signal.aborted; ) {
+    for (let drawn; drawn !== JSON.stringify(state) && !signal.aborted;) {
       drawn = JSON.stringify(state);
       replace("graph", state);
       const found = await factsInView(project, state);
@@ -90,7 +115,9 @@ export async function graph(page, { project, params, signal }) {
       if (!signal.aborted) draw([]);
       fill(list, failure(error));
     };
-    return (drawing ??= drawLatest().catch(showFailure).finally(() => (drawing = null)));
+    return (drawing ??= drawLatest()
+      .catch(showFailure)
+      .finally(() => (drawing = null)));
   }
 
   await redraw();

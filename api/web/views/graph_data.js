@@ -8,12 +8,11 @@ import { FACT, OBSERVATION } from "../records.js";
 export const MOST_FACTS = 16;
 const TIMES = "validFrom validTo recordedFrom recordedTo";
 const LINKED = `${FACT} ${TIMES} predicate value negated subject { name } object { name } about(first: 4) { name }`;
-const ALL = `query($project: String!, $asOf: AsOf) {
-  facts(project: $project, asOf: $asOf, first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } }`;
-const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) {
+const LATEST = `latestFacts(project: $project, about: $name, asOf: $asOf, first: ${MOST_FACTS + 1}) { ${LINKED} }`;
+const ALL = `query($project: String!, $name: String, $asOf: AsOf) { ${LATEST} }`;
+const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) { ${LATEST}
   entity(project: $project, name: $name, asOf: $asOf) {
-    name mentions(first: 4) { ${OBSERVATION} entities(first: 4) { name } }
-    facts(first: ${MOST_FACTS}) { nodes { ${LINKED} } pageInfo { hasNextPage } } } }`;
+    name mentions(first: 4) { ${OBSERVATION} entities(first: 4) { name } } } }`;
 const PATHS = `query($project: String!, $from: String!, $to: String!, $asOf: AsOf) {
   paths(project: $project, from: $from, to: $to, maxHops: 6, first: 3, asOf: $asOf) { facts { ${LINKED} } } }`;
 const NAMED = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
@@ -29,25 +28,35 @@ export async function entitiesOf(project, id) {
 
 export const versionsOf = async (project, subject) => (await ask(HISTORY, { project, subject })).history.nodes;
 
-export async function factsInView(project, { entity, to, validAt, knownAt }) {
+const once = (facts) => [...new Map(facts.map((fact) => [fact.id, fact])).values()];
+
+export async function factsInView(project, { entity: names, to, validAt, knownAt }) {
   const asOf = { validAt, knownAt };
-  let [pages, roots, mentions] = [[], entity, []];
-  if (to && entity.length) {
-    const { paths } = await ask(PATHS, { project, from: entity[0], to, asOf });
-    [pages, roots] = [paths.map(({ facts }) => ({ nodes: facts })), paths.length ? [entity[0], to] : []];
-  } else if (entity.length) {
-    const found = (await Promise.all(entity.map((name) => ask(AROUND, { project, name, asOf })))).flatMap((each) => each.entity ?? []);
-    [pages, roots] = [found.map(({ facts }) => facts), found.map(({ name }) => name)];
-    // Most files and symbols are in no fact, and would otherwise stand alone.
-    mentions = found.flatMap((each) => (each.facts.nodes.length ? [] : each.mentions.map((turn) => ({ ...turn, of: each.name }))));
-  } else pages = [(await ask(ALL, { project, asOf })).facts];
-  const facts = [...new Map(pages.flatMap(({ nodes }) => nodes).map((fact) => [fact.id, fact])).values()];
-  return { facts, roots, mentions, capped: pages.some(({ pageInfo }) => pageInfo?.hasNextPage) };
+  if (to && names.length) {
+    const { paths } = await ask(PATHS, { project, from: names[0], to, asOf });
+    return {
+      facts: once(paths.flatMap(({ facts }) => facts)),
+      roots: paths.length ? [names[0], to] : [],
+      mentions: [],
+    };
+  }
+  const found = await Promise.all(
+    names.length ? names.map((name) => ask(AROUND, { project, name, asOf })) : [ask(ALL, { project, asOf })],
+  );
+  // Most files and symbols are in no fact, and would stand alone without what was said of them.
+  const lonely = found.filter(({ entity, latestFacts }) => entity && !latestFacts.length);
+  return {
+    facts: once(found.flatMap(({ latestFacts }) => latestFacts.slice(0, MOST_FACTS))),
+    roots: found.flatMap(({ entity }) => entity?.name ?? []),
+    mentions: lonely.flatMap(({ entity }) => entity.mentions.map((turn) => ({ ...turn, of: entity.name }))),
+    capped: found.some(({ latestFacts }) => latestFacts.length > MOST_FACTS),
+  };
 }
 
 export function elementsOf({ facts, roots, mentions }) {
   const key = (name) => `entity ${name.toLowerCase()}`;
-  const entity = ({ name }) => node(key(name), name, roots.some((root) => key(root) === key(name)) ? "root" : "", { name });
+  const entity = ({ name }) =>
+    node(key(name), name, roots.some((root) => key(root) === key(name)) ? "root" : "", { name });
   const ofFact = (fact) => {
     const { id, subject, object, value, negated, predicate } = fact;
     if (!subject || !predicate || !(object || value)) {
@@ -57,7 +66,17 @@ export function elementsOf({ facts, roots, mentions }) {
     }
     const end = object ? entity(object) : node(`value ${id}`, value, "warn", { fact });
     const label = (negated ? "not " : "") + words(predicate);
-    return [entity(subject), end, edge(id, key(subject.name), end.data.id, label, negated ? "dashed" : "", { fact })];
+    // A triple can also be about the entity that was asked for, without having it at either end.
+    const asked = fact.about.filter(
+      ({ name }) => roots.includes(name) && name !== subject.name && name !== object?.name,
+    );
+    const ties = asked.map(({ name }) => edge(`${id} ${key(name)}`, end.data.id, key(name), "", "dashed", { fact }));
+    return [
+      entity(subject),
+      end,
+      edge(id, key(subject.name), end.data.id, label, negated ? "dashed" : "", { fact }),
+      ...ties,
+    ];
   };
   const ofMention = (turn) => {
     const named = [{ name: turn.of }, ...turn.entities];

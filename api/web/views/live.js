@@ -4,7 +4,8 @@ import { badge, clip, count, failure, fill, h, listOr, section, words } from "..
 import { FACT, OBSERVATION, extracted, meta, observationCard } from "../records.js";
 import { minute, second } from "../times.js";
 
-const ACTIVITY = "subscription($project: String!) { activity(project: $project) { state at total events { id kind text } } }";
+const ACTIVITY =
+  "subscription($project: String!) { activity(project: $project) { state at total events { id kind text } } }";
 const HEALTH = `{ status { graphUp notices }
   sync { queued megabytes limitMegabytes missingVectors parked parkedEvents(first: 5) { kind reason } } }`;
 const BRIEF = "query($project: String!) { sessionBrief(project: $project) }";
@@ -21,8 +22,17 @@ function healthCard({ status, sync }) {
   const figure = (value, name) => h(".figure", h("strong", value), h("span.hint", name));
   return h(
     ".card",
-    h(".row", figure(status.graphUp ? "up" : "down", "graph"), figure(sync.queued, "queued"), figure(sync.parked, "parked"), figure(sync.missingVectors, "to embed"), figure(`${sync.megabytes.toFixed(1)} MB`, `outbox, of ${sync.limitMegabytes}`)),
-    [...status.notices, ...sync.parkedEvents.map(({ kind, reason }) => `Parked ${words(kind)}: ${reason}`)].map((text) => h("p.notice", text)),
+    h(
+      ".row",
+      figure(status.graphUp ? "up" : "down", "graph"),
+      figure(sync.queued, "queued"),
+      figure(sync.parked, "parked"),
+      figure(sync.missingVectors, "to embed"),
+      figure(`${sync.megabytes.toFixed(1)} MB`, `outbox, of ${sync.limitMegabytes}`),
+    ),
+    [...status.notices, ...sync.parkedEvents.map(({ kind, reason }) => `Parked ${words(kind)}: ${reason}`)].map(
+      (text) => h("p.notice", text),
+    ),
   );
 }
 
@@ -32,7 +42,11 @@ function sessionCard({ key, host, lastAt, observationCount, opening }) {
 }
 
 const eventLine = ({ state, at, kind, text }) =>
-  h("li", meta(second(at).slice(11), badge(words(state), state === "APPLIED" ? "accent" : "warn"), words(kind)), text && h("p.text", text));
+  h(
+    "li",
+    meta(second(at).slice(11), badge(words(state), state === "APPLIED" ? "accent" : "warn"), words(kind)),
+    text && h("p.text", text),
+  );
 
 // Leaves a part alone while its data is the same, so that a selection or an opened card stays.
 function part(element, load, show) {
@@ -47,7 +61,15 @@ function part(element, load, show) {
 
 function followActivity(project, signal, { feed, connection, onActivity }) {
   const events = new Map();
-  const show = () => fill(feed, listOr([...events.values()].reverse(), eventLine, "Writes appear here as they happen. Work with an agent, or run `everwhen remember TEXT`."));
+  const show = () =>
+    fill(
+      feed,
+      listOr(
+        [...events.values()].reverse(),
+        eventLine,
+        "Writes appear here as they happen. Work with an agent, or run `everwhen remember TEXT`.",
+      ),
+    );
   const onData = ({ activity }) => {
     if (activity.events.some(({ kind }) => kind.startsWith("forget"))) events.clear();
     for (const event of activity.events) events.set(event.id, { ...activity, ...event });
@@ -64,14 +86,35 @@ export async function live(page, { project, signal }) {
   const [health, brief, captured, sessions, connection] = [h("div"), h("div"), h(".stack"), h(".stack"), h("span")];
   const feed = h("ul.card.feed", { "aria-label": "Feed" });
   const left = h(".stack", section(["Feed ", connection], feed), section("Latest captured", captured));
-  const right = h(".stack", section("Health", health), section("The next session's brief", brief), section("Sessions", sessions));
+  const right = h(
+    ".stack",
+    section("Health", health),
+    section("The next session's brief", brief),
+    section("Sessions", sessions),
+  );
   fill(page, h(".columns", left, right));
   const showRecent = (found) => {
-    fill(sessions, listOr(found.sessions.nodes, sessionCard, "No sessions yet. Run `everwhen install` to connect your agents."));
-    return listOr(found.observations.nodes, (each) => observationCard(each, extracted(each)), "Nothing is captured yet. Run `everwhen import` to bring in past sessions.");
+    fill(
+      sessions,
+      listOr(found.sessions.nodes, sessionCard, "No sessions yet. Run `everwhen install` to connect your agents."),
+    );
+    return listOr(
+      found.observations.nodes,
+      (each) => observationCard(each, extracted(each)),
+      "Nothing is captured yet. Run `everwhen import` to bring in past sessions.",
+    );
   };
-  const showBrief = ({ sessionBrief }) => listOr(sessionBrief ? [sessionBrief] : [], (text) => h("pre.card.brief", { tabindex: 0 }, text), "It is empty until there are facts, tasks or sessions.");
-  const parts = [part(health, () => ask(HEALTH), healthCard), part(brief, () => ask(BRIEF, { project }), showBrief), part(captured, () => ask(RECENT, { project }), showRecent)];
+  const showBrief = ({ sessionBrief }) =>
+    listOr(
+      sessionBrief ? [sessionBrief] : [],
+      (text) => h("pre.card.brief", { tabindex: 0 }, text),
+      "It is empty until there are facts, tasks or sessions.",
+    );
+  const parts = [
+    part(health, () => ask(HEALTH), healthCard),
+    part(brief, () => ask(BRIEF, { project }), showBrief),
+    part(captured, () => ask(RECENT, { project }), showRecent),
+  ];
   let dueAt = 0;
   const update = async () => {
     if (Date.now() >= dueAt && !document.hidden) {

@@ -39,30 +39,63 @@ function taskCard(task) {
 
 function goalCard(goal) {
   const outcome = ({ passed }) => passed != null && badge(passed ? "passed" : "failed", passed ? "accent" : "warn");
-  const step = (each) => h("li", meta(badge(words(each.phase)), outcome(each), minute(each.at)), longText(each.text), each.warning && h("p.notice", each.warning));
+  const step = (each) =>
+    h(
+      "li",
+      meta(badge(words(each.phase)), outcome(each), minute(each.at)),
+      longText(each.text),
+      each.warning && h("p.notice", each.warning),
+    );
   return h(
     "article.card",
     h("strong.text", goal.title),
-    meta(badge(words(goal.status), goal.status === "ACTIVE" ? "accent" : "plain"), `iteration ${goal.iteration} of ${goal.maxIterations}`, goal.reason),
+    meta(
+      badge(words(goal.status), goal.status === "ACTIVE" ? "accent" : "plain"),
+      `iteration ${goal.iteration} of ${goal.maxIterations}`,
+      goal.reason,
+    ),
     goal.doneWhen && h("p.text.hint", `Done when: ${goal.doneWhen}`),
     goal.warning && h("p.notice", goal.warning),
-    h("details", { open: goal.status === "ACTIVE" }, h("summary", count(goal.steps.length, "step")), h("ol.steps", goal.steps.map(step))),
+    h(
+      "details",
+      { open: goal.status === "ACTIVE" },
+      h("summary", count(goal.steps.length, "step")),
+      h("ol.steps", goal.steps.map(step)),
+    ),
   );
 }
 
 function dependencies(tasks) {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const box = ({ id, title }) => node(id, title, byId.has(id) ? TONES[columnOf(byId.get(id))] : "plain");
-  return tasks.flatMap((task) => task.blockedBy.flatMap((blocker) => [box(blocker), box(task), edge(`${blocker.id} ${task.id}`, blocker.id, task.id, "blocks")]));
+  return tasks.flatMap((task) =>
+    task.blockedBy.flatMap((blocker) => [
+      box(blocker),
+      box(task),
+      edge(`${blocker.id} ${task.id}`, blocker.id, task.id, "blocks"),
+    ]),
+  );
 }
 
 export async function work(page, { project, signal }) {
   const { tasks, goals } = await ask(WORK, { project });
-  const column = ([name, advice]) => section(name, listOr(tasks.nodes.filter((task) => columnOf(task) === name), taskCard, advice));
+  const column = ([name, advice]) =>
+    section(
+      name,
+      h(
+        ".stack.lane",
+        listOr(
+          tasks.nodes.filter((task) => columnOf(task) === name),
+          taskCard,
+          advice,
+        ),
+      ),
+    );
   const elements = dependencies(tasks.nodes);
   const picture = h(".canvas.short", { role: "img", "aria-label": "Which task blocks which. The cards say the same." });
   const content = [
-    tasks.total > tasks.nodes.length && h("p.notice", `Capped at ${tasks.nodes.length} of ${tasks.total} unfinished tasks.`),
+    tasks.total > tasks.nodes.length &&
+      h("p.notice", `Capped at ${tasks.nodes.length} of ${tasks.total} unfinished tasks.`),
     h(".columns", Object.entries(COLUMNS).map(column)),
     elements.length > 0 && section("Dependencies", picture),
     section("Goals", listOr(goals.nodes, goalCard, "No goals yet. Start one with `everwhen goal start TITLE`.")),
