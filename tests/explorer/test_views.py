@@ -158,6 +158,8 @@ def test_only_a_review_session_approves_edits_and_rejects(visit, client, project
     visit.press("Reject it")
     expect(visit.main).to_contain_text("Nothing waits for review")
     assert {entry["text"] for entry in work.ledger()} == {"Squash commits.", "Use spaces."}
+    visit("fact", id=work.ledger()[0]["id"])
+    expect(visit.main).to_contain_text("everwhen open --review")
 
 
 def test_a_conflict_is_shown_side_by_side_and_resolved(visit, client, project):
@@ -178,11 +180,8 @@ def test_work_sorts_tasks_draws_what_blocks_and_warns_of_a_stuck_goal(visit, cli
     work.add("b", blockers=["a"])
     work.add("c")
     work.claim("c", "codex")
-    goal = work.start("Make CI green", maxFailures=9)
-    for _ in range(3):
-        work.step(goal, "ACT", "Pin the clock", action="pytest", approach="clock")
-        work.step(goal, "VERIFY", "Still red", passed=False)
-    warning = work.step(goal, "ACT", "Pin the clock", action="pytest", approach="clock")["warning"]
+    goal = work.start("Make CI green")
+    warning = [work.step(goal, "OBSERVE", "Still red")["warning"] for _ in range(3)][-1]
     visit("work")
     for column, text in {"Ready": "Task a", "Claimed": "claimed by codex", "Blocked": "Waits for: Task a"}.items():
         expect(visit.section(column).locator("article")).to_contain_text(text)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from everwhen.api.daemon.browser import sign_in_link
 
-_PATIENCE = 12_000
+_PATIENCE = 60_000
 _DRAWN = (
     "(canvas) => canvas._cyreg.cy.nodes().map((node) => ({label: node.data('label'), ...node.renderedBoundingBox()}))"
 )

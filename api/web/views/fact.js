@@ -1,12 +1,13 @@
 import { href } from "../address.js";
 import { ask } from "../api.js";
-import { badge, fill, h, listOr, section } from "../dom.js";
+import { advised, badge, fill, h, listOr, section } from "../dom.js";
 import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard } from "../records.js";
 import { period, second } from "../times.js";
 import { factActions } from "./fact_actions.js";
 import { chart } from "./fact_chart.js";
 
 const WHY = `query($project: String!, $id: ID!) {
+  viewer { reviewer }
   why(project: $project, id: $id) {
     ${FACT} predicate value negated exclusive reason alternatives tags recordedBy recordedTo branch
     subject { name } object { name } about { name } standing { pinned }
@@ -15,6 +16,7 @@ const WHY = `query($project: String!, $id: ID!) {
 const HISTORY = `query($project: String!, $id: ID!) { history(project: $project, id: $id, first: 100) {
   nodes { id project text value negated object { name } validFrom validTo recordedFrom recordedTo } pageInfo { hasNextPage } } }`;
 const MOST_RELATED = 3;
+const LOCKED = "This fact is approved. To change it, sign in with `everwhen open --review`.";
 
 // Its own versions, between those of what it replaced and what replaced it.
 async function versionsAround(fact) {
@@ -56,7 +58,7 @@ function versionTable(versions) {
 }
 
 export async function fact(page, { project, params }) {
-  const { why } = await ask(WHY, { project, id: params.get("id") ?? "" });
+  const { viewer, why } = await ask(WHY, { project, id: params.get("id") ?? "" });
   const { versions, capped } = await versionsAround(why);
   const names = new Set([why.subject, why.object, ...why.about].filter(Boolean).map(({ name }) => name));
   const related = (title, facts) =>
@@ -84,6 +86,7 @@ export async function fact(page, { project, params }) {
       [...names].map((name) => entityLink({ name })),
     ),
     factActions(why.project, why),
+    why.trust === "APPROVED" && !viewer.reviewer && h("p.notice", advised(LOCKED)),
     section(
       "Versions",
       capped && h("p.notice", "Capped at 100 versions. The history command lists them all."),
