@@ -18,7 +18,12 @@ from .schema import schema
 
 _MOST_ERRORS = 20
 _MOST_MESSAGE_CHARS = 2_000
-_LIMIT_PHRASES = ("exceeds maximum operation depth", "aliases found", "Document contains more than")
+_LIMIT_PHRASES = (
+    "exceeds maximum operation depth",
+    "aliases found",
+    "Document contains more than",
+    "nested too deeply",
+)
 
 log = logging.getLogger(__name__)
 

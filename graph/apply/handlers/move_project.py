@@ -34,18 +34,23 @@ MATCH (source:Project {name: $project})
 MERGE (target:Project {name: $into}) ON CREATE SET target.recorded_at = source.recorded_at, source.renaming = NOT $merge
 RETURN source.renaming AS renaming, coalesce(source.authors, []) AS authors
 """
+# What both projects hold under one key is kept once, with the statements that the target drew from it.
+_DROP_TWINS = """
+MATCH (o:Observation) WHERE o.project = $source AND o.key IS NOT NULL
+  AND EXISTS { (:Observation {project: $project, key: o.key}) }
+WITH o LIMIT $most
+WITH o, COLLECT { MATCH (n)-[:PART_OF|SAID_IN]->(o) WHERE n:Passage OR n.span IS NOT NULL RETURN n } AS derived
+FOREACH (n IN derived + o | DETACH DELETE n)
+RETURN count(*) AS n
+"""
 _MOVE_OBSERVATIONS = f"""
 MATCH (o:Observation) WHERE o.project = $source AND o.at IS NOT NULL WITH o LIMIT $most
-WITH o, EXISTS {{ (:Observation {{project: $project, key: o.key}}) }} AS twin
-CALL (o, twin) {{
-  MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE twin AND a.span IS NOT NULL DETACH DELETE a
-}}
 CALL (o) {{ MATCH (o)-[link:NEXT|NEXT_TURN|HAS]-() DELETE link }}
 CALL (o) {{
   MATCH (p:Passage)-[:PART_OF]->(o) SET p.project = $project, p.recorded_from = $now, {_RESCOPE}
 }}
 SET o.project = $project, o.recorded_at = $now
-RETURN o {{.id, .session, .at, .host}} AS observation, twin
+RETURN o {{.id, .session, .at, .host}} AS observation
 """
 
 
@@ -84,12 +89,10 @@ def _relabel(target: Write, bound: Row, anew: bool) -> bool:
 
 
 def _observations(target: Write, bound: Row) -> bool:
+    if target.run(_DROP_TWINS, **bound)[0]["n"]:
+        return True
     moved = target.run(_MOVE_OBSERVATIONS, **bound)
-    target.each(
-        [row["observation"]["id"] for row in moved if row["twin"]],
-        "MATCH (o:Observation {id: row}) OPTIONAL MATCH (p:Passage)-[:PART_OF]->(o) DETACH DELETE p, o",
-    )
-    link_into_sessions(target, [row["observation"] for row in moved if not row["twin"]])
+    link_into_sessions(target, [row["observation"] for row in moved])
     return bool(moved)
 
 

@@ -72,7 +72,7 @@ def _enact(write: Write, event: Event, proposal: Row, review: Row) -> Row:
         source=proposal.get("source"),
     )
     fact_id = approved_fact_id(proposal["id"])
-    origin = {"machine": event.machine, "recorded_by": review["by"] or None}
+    origin: Row = {"machine": event.machine, "recorded_by": review["by"] or None}
     record_statements(write, [Statement(fact_id, draft, review["at"], event.position, Trust.APPROVED, **origin)])
     return {"fact": fact_id, "retires": retires}
 
