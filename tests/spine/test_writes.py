@@ -108,7 +108,7 @@ def test_merging_projects_joins_their_slots_and_leaves_earlier_answers_alone(mem
     assert [len(target.hits("walrus", lanes=[Enum("TEXT")], known_at=at)) for at in (None, before)] == [3, 2]
     assert len(target.read("entity", "mentions { id }", name="src/a.py")["mentions"]) == 3
     assert target.read("sessions", "nodes { observationCount }")["nodes"] == [{"observationCount": 3}]
-    assert memory.stored_anywhere("") == []
+    assert memory.stored_anywhere("") == ["Applied"], "only the mark of the merge itself is left"
 
 
 def test_with_the_model_off_text_search_goes_on_and_vectors_come_later(make_home, project):
