@@ -3,6 +3,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 
+# With it, every hook, command and daemon of an editable install would compile its modules anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint format bench soak docs check-install jars clean
 
 demo: .venv/installed

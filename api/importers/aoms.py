@@ -19,11 +19,8 @@ def _is_manifest(path: Path) -> bool:
 
 def _is_tier_file(source: Source) -> bool:
     header = source.head_records[0].get("fields") if source.head_records else None
-    return (
-        ('"_tier"' in source.head
-        and '"_type"' in source.head
-        and source.head.lstrip().startswith("{"))
-        or (isinstance(header, list) and '"openclaw.' in source.head[:200])
+    return ('"_tier"' in source.head and '"_type"' in source.head and source.head.lstrip().startswith("{")) or (
+        isinstance(header, list) and '"openclaw.' in source.head[:200]
     )
 
 

@@ -18,10 +18,8 @@ def _detect(source: Source) -> bool:
     """Only the repository that was named: those inside it are other people's, or worktrees of the same."""
     if not (source.is_folder and source.named):
         return False
-    return (
-        (source.path / ".git").exists()
-        or ((source.path.suffix == ".git" or source.path.name == ".git")
-        and (source.path / "HEAD").is_file())
+    return (source.path / ".git").exists() or (
+        (source.path.suffix == ".git" or source.path.name == ".git") and (source.path / "HEAD").is_file()
     )
 
 
