@@ -28,8 +28,7 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
         # A session that could make codes would never expire.
         if caller not in (Caller(), Caller(reviewer=True)) or "authorization" not in request.headers:
             raise Forbidden("Only the home's own token signs a browser in. Run `everwhen open`.")
-        has_explorer = any(getattr(route, "path", None) == "/" for route in app.routes)
-        page = "/" if wanted.page == "explorer" and has_explorer else "/graphql"
+        page = "/" if wanted.page == "explorer" else "/graphql"
         return {"path": f"/sign-in?code={codes.make(caller.reviewer, page)}"}
 
     @app.get("/sign-in")
