@@ -27,7 +27,8 @@ def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:
     stated = _words(f"{subject} {qualifiers} {action}")
     # "payments-v1" is one word as a subject, and two in a predicate's normal form.
     return all(
-        not stated.isdisjoint([word, *with_letters_swapped(word)]) or set(_words(word.replace("-", " "))) <= _words(qualifiers)
+        not stated.isdisjoint([word, *with_letters_swapped(word)])
+        or set(_words(word.replace("-", " "))) <= _words(qualifiers)
         for word in _words(withdrawal.subject)
     )
 

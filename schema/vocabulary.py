@@ -1,4 +1,4 @@
-"""Which predicates are exclusive: their subject has one object at a time. Any other predicate is allowed, and is not."""
+"""Which predicates are exclusive: their subject has one object at a time. Any other is allowed, and is not."""
 
 from .names import predicate_key
 from .settings.vocabulary import Vocabulary
