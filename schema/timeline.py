@@ -31,6 +31,8 @@ class Assertion:
     trust: int = Trust.USER
     # Where it was ended. It does not hold there, but still contradicts.
     gaps: tuple[Interval, ...] = ()
+    # Its defaulted start was corrected up to here by "we dropped it in March". Until then it contradicts nothing.
+    withdrawn_until: int = -OPEN
 
     @property
     def fact(self) -> tuple[str, bool]:
@@ -112,7 +114,7 @@ def _effective_start(assertion: Assertion, stated: Sequence[Assertion]) -> int:
         for other in stated
         if other.start <= assertion.start < other.end and other.said > assertion.said and contradicts(other, assertion)
     )
-    return max(corrections, default=assertion.start)
+    return max(assertion.start, assertion.withdrawn_until, *corrections)
 
 
 def _joined(pieces: list[tuple[Interval, Assertion]]) -> Iterator[Version]:
@@ -131,6 +133,7 @@ def _joined(pieces: list[tuple[Interval, Assertion]]) -> Iterator[Version]:
 class _Segments:
     def __init__(self, assertions: Sequence[Assertion]) -> None:
         intervals = [(each.start, each.end) for each in assertions] + [gap for each in assertions for gap in each.gaps]
+        intervals += [(each.start, each.withdrawn_until) for each in assertions]
         self._bounds = sorted({bound for interval in intervals for bound in interval})
 
     def of(self, start: int, end: int) -> int:

@@ -63,10 +63,7 @@ async def statements(root: Fact, info: Info, first: int = 20) -> list[Statement]
             trust=Trust(row["trust"]),
             valid_to=unless_open(row["valid_to"]),
             **picked(row, "id", "text", "said_at", "valid_from", "recorded_at", "observation_id"),
-            **{
-                name: row.get(name)
-                for name in ("rule", "session", "host", "branch", "source", "machine", "recorded_by")
-            },
+            **picked(row, "rule", "session", "host", "branch", "source", "machine", "recorded_by"),
         )
         for row in await _linked(info, provenance.statements, root, "version_id", first)
     ]

@@ -77,6 +77,7 @@ def timeline_of(slot: Slot) -> list[timeline.Assertion]:
             row["position"],
             row["trust"],
             tuple(_gaps(row, endings)),
+            _withdrawn_until(row, endings),
         )
         for (identity, negated), rows in by_fact(slot.assertions).items()
         for endings in [_endings_of(rows, slot.endings)]
@@ -181,11 +182,21 @@ def _gaps(assertion: Row, endings: Sequence[Row]) -> Iterator[timeline.Interval]
     flat = assertion.get("gaps", ())
     yield from zip(flat[::2], flat[1::2], strict=True)
     for ending in endings:
-        if ending["trust"] < assertion["trust"] or ("object_key" in ending and assertion["trust"] == Trust.APPROVED):
-            continue
-        # As in the timeline, a defaulted start gives way to a date that was stated later: "we dropped it in March".
-        backdated = (
-            ending.get("start_stated") and not assertion["start_stated"] and assertion["said_at"] < ending["said_at"]
-        )
-        if assertion["valid_from"] < ending["at"] or backdated:
+        if assertion["valid_from"] < ending["at"] and _may_end(ending, assertion):
             yield ending["at"], ending.get("until", OPEN)
+
+
+def _withdrawn_until(assertion: Row, endings: Sequence[Row]) -> int:
+    """As in the timeline, a defaulted start gives way to an earlier date that was stated later."""
+    backdated = (
+        ending.get("until", OPEN)
+        for ending in endings
+        if ending.get("start_stated") and not assertion["start_stated"] and _may_end(ending, assertion)
+        if ending["at"] <= assertion["valid_from"] and assertion["said_at"] < ending["said_at"]
+    )
+    return int(max(backdated, default=-OPEN))
+
+
+def _may_end(ending: Row, assertion: Row) -> bool:
+    withdraws_approved = "object_key" in ending and assertion["trust"] == Trust.APPROVED
+    return ending["trust"] >= assertion["trust"] and not withdraws_approved
