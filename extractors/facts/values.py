@@ -205,16 +205,21 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
         )
     if not worth_keeping or (setting.by_agent and not changed and not setting.opens_with_name):
         return None
-    if not attribute and not is_code and (counted := parts(_COUNT, value)):  # "Scaled the API to 6 replicas"
-        owner, where, value = counted["noun"], f"in {name} {where}", counted["number"]
-    if attribute == "count" and owner:  # "The API worker count" is the number of workers in the API.
-        place, _, noun = owner.rpartition(" ")
-        owner, where, attribute = third_person(singular(noun)), f"in {place} {where}" if place else where, ""
     if is_naming:
         attribute = "name"
+    elif not attribute and not is_code and (amount := parts(_COUNT, value)):  # "Scaled the API to 6 replicas"
+        owner, where, value = amount["noun"], f"in {name} {where}", amount["number"]
+    return _claim_on(owner, attribute, f"{where} {tail}".strip(), value, setting)
+
+
+def _claim_on(owner: str, attribute: str, where: str, value: str, setting: Setting) -> Claim | None:
+    """One setting gets one subject and predicate, however it was put."""
+    if attribute == "count" and owner:  # "The API worker count" is the number of workers in the API.
+        place, _, noun = owner.rpartition(" ")
+        owner, where, attribute = third_person(singular(noun)), f"in {place} {where}".strip() if place else where, ""
     if attribute in ("bucket", "region", "branch", "image") and setting.phrases.lexicon.find(owner):
         owner = ""  # "The S3 bucket" is the bucket.
-    scope = setting.phrases.scope(owner, f"{where} {tail}".strip())
+    scope = setting.phrases.scope(owner, where)
     if scope and attribute.endswith(("expiry", "timeout", "retention")):
         scope = replace(scope, subject=singular(scope.subject))
     return _claim(scope, attribute or "value", value, setting)
