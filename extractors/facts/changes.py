@@ -18,7 +18,7 @@ _MOVE = (
     |pinn?)(?:e|ed|ing)?"""
     r"|rewr(?:ote|ite|itten|iting)|went|gone|cut|shifted|flipped|jumped|roll(?:ed)?)(?: over| back)?"
 )
-_FROM = r"(?:away from|from|off of|off|out of)"
+_FROM = r"(?:away from|from|form(?= \S+ to )|off of|off|out of)"
 _TO = r"(?:over |back )?(?:to|onto|into)(?: using| use)?"
 _BECOME = r"(?:(?:was|were|is|are|got|ha(?:s|ve)(?: been)?) (?:being )?)"
 _ENDS = rf"""(?:{_FROM} (?:using )?(?P<old>.+?) {_TO} (?P<new>.+)|{_TO} (?P<new2>.+?)(?: {_FROM} (?P<old2>.+))?)"""
@@ -54,7 +54,7 @@ _GONE = (
 _REMOVALS = [
     pattern(
         rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of
-        |rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out
+        |deleted|purged|rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out
         |(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)"""
     ),
     pattern(rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?"),
@@ -91,6 +91,8 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
     subject, about = found.get("subject", ""), f"{old_tail} {new_tail}".strip()
     if old_tail.startswith("with ") and says(_REPLACED, found["verb"]):
         return []  # In "Acme replaced X with Y", Acme is who did it.
+    if re.fullmatch(VERSION, new_name) and names_a_setting(subject):
+        return []
     if re.fullmatch(VERSION, new_name):  # "Bumped Postgres from 14 to 16"
         subject, where = head_and_tail(subject)
         subject, old_name, new_name, about = "", "", f"{subject} {new_name}", f"{where} {about}".strip()

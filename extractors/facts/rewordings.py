@@ -58,6 +58,7 @@ _REWORDINGS = (
     (pattern(r"we (?:use|enforce) an? (?P<what>\w+(?: \w+){0,3}) of (?P<amount>\d.*)"), "{what} is {amount}"),
     (pattern(r"(?P<what>\S+ v?\d[\d.]*\+?) is (?:required|the minimum)"), "we require {what}"),
     (pattern(r"we are (?:off of|off) (?P<what>.+)"), "drop {what}"),
+    (pattern(r"(?P<what>.+?) (?:is|are) an? dependency of (?P<who>.+)"), "{who} depends on {what}"),
     (pattern(r"long live (?P<what>.+)"), "switch to {what}"),
     (
         pattern(r"""(?P<who>(?-i:[A-Z][a-z]+)|.+? team) (?:is|are) (?:responsible for

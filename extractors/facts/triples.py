@@ -22,7 +22,8 @@ _IDLE = pattern(
     |fully|basically|definitely|simply|exclusively|mostly|usually|for now|for good|by default|at all|after all
     |altogether|at least(?= [a-z]\S* v?\d)|please|btw|fyi|(?:last|this|earlier this) (?:sprint|quarter|morning
     |afternoon|night|release)
-    |this (?:week|month)$|over the weekend|a while (?:ago|back)|earlier(?! \w)
+    |this (?:week|month)$|over the weekend|(?:in the|over the|last|this) (?:spring|summer|autumn|fall|winter)$
+    |a while (?:ago|back)|earlier(?! \w)
     |(?:after|following) (?:the|that|last|a|our) (?:\w+ )?(?:review|incident|outage|audit|discussion|meeting
     |postmortem|retro|upgrade|migration|benchmarks?|feedback)$)\b(?![-./])"""
 )
@@ -47,6 +48,7 @@ _TAKEN_ON = pattern(r"(?:we |i )(?:have )?(?:added|set up|installed|brought in) 
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
 _STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit|gave up) (?P<verb>\w+ing) (?P<rest>.+)")
 _OPTIONAL = pattern(r"(?P<what>.+? (?:is|are)) optional(?P<tail> (?:for|in|on) .+)?")
+_BARE_CHOICE = pattern(r"(?P<new>\S+) (?:instead of|rather than) \S+")
 _NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
 _NEGATION = pattern(
     r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b
@@ -110,6 +112,8 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
     words = reworded(words)
+    if setting.changed and parts(_BARE_CHOICE, words):
+        words = f"we use {words}"
     decided = None if parts(_CHOSE, words) else parts(_DECIDED, words)
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
     words, rejected = _without_rejected(reworded(words), setting)

@@ -158,7 +158,13 @@ def _objects(subject: str, verb: str, rest: str, setting: Setting, participle: s
             readings.append(
                 Usage(subject, verb, link, tuple(found), about.strip(), direct, bool(participle), participle)
             )
-    yield from sorted(readings, key=lambda usage: usage.things[0].technology is None)
+    yield from sorted(readings, key=lambda usage: (usage.things[0].technology is None, _names_ecosystem(usage)))
+
+
+def _names_ecosystem(usage: Usage) -> bool:
+    """In "we install Python packages with uv", Python only says which packages."""
+    technology = usage.things[0].technology
+    return not usage.link and technology is not None and technology.uses[0].category.name == "written in"
 
 
 def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:

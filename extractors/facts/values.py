@@ -16,9 +16,8 @@ _NUMBER = r"(?:[$€£~]?\d+(?:[.,:_]\d+)*|one|two|three|four|five|six|seven|eig
 _UNIT = r"""(?:%|percent|[kmgt]i?b|[km]|ms|s|secs?|seconds?|milliseconds?|mins?|minutes?|h|hrs?|hours?|d|days?|w
     |weeks?|months?|years?|bytes?|px|rpm|rps|qps|x|times|am|pm|chars|characters|columns|spaces)"""
 _RATE = r"(?: ?/ ?\w+| (?:per|an?) (?:second|sec|minute|min|hour|day|week|month))"
-_SCHEDULE = (
-    r"hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
-)
+_SCHEDULE = r"""hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|the \d\d?(?:st|nd|rd|th)
+    |(?:mon|tues|wednes|thurs|fri|satur|sun)days?"""
 _QUANTITY = (
     rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE}"
     r"|(?:half )?an? (?:second|minute|hour|day|week|month|year))"
@@ -116,6 +115,7 @@ _MEASURING_VERBS = frozenset(
         "delete",
         "send",
         "fire",
+        "generate",
     }
 )
 # A job that "starts at 1am" and is then "moved to 3am" has one time.
