@@ -15,7 +15,7 @@ _FILLER = pattern(
     |(?:no|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context
     |\d{1,2})(?= ?[,:!—–-]))(?:[\s,:!.—–]+(?:- )?|$))+"""
 )
-_REASON_WORD = r"""because of|because|bc|b/c|cuz|coz|'cause
+_REASON_WORD = r"""(?:because|becuase|becasue|beacuse|becuse)(?: of)?|bc|b/c|cuz|coz|'cause
     |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<!s )cause|due to
     |given that|so that|to avoid|to prevent|in order to|otherwise"""
 _BREAK = pattern(
@@ -90,7 +90,7 @@ def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
     return [*pieces, (start, len(sentence), joint, explains)]
 
 
-_PURE_CAUSE = pattern(r"^(?:because|bc|b/c|cuz|coz|'?cause|since|as|given that)$")
+_PURE_CAUSE = pattern(r"^(?:be\w+e|bc|b/c|cuz|coz|'?cause|since|as|given that)$")
 # What follows these, or looks like "compliance asked", is a remark and not the next item of a list.
 _ENDS_STATEMENT = pattern(r"\b(?:now|any ?more|these days|going forward|instead)$")
 _SUBJECT_AND_VERB = pattern(r"(?!and |or )\S+ (?:\w{2,}ed|said|broke|died|sucks|won|left|quit)")

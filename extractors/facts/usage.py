@@ -227,7 +227,7 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
     storing = usage.verb in _STORING or (usage.verb == "go" and usage.link in ("to", "into", "in"))
     storing = storing or (usage.verb == "be" and usage.link == "in")
     stored = storing and (use.category.store if use else thing.kind in _SOURCE_KINDS)
-    if stored and use and bare(usage.direct_object).lower() in use.category.cues | {"everything"}:
+    if stored and use and bare(usage.direct_object or usage.subject).lower() in use.category.cues | {"everything"}:
         stored = False  # "Stores its data in" names no particular thing.
     subject, about = usage.subject, usage.about
     if usage.direct_object and (stored or is_project(subject)):
