@@ -11,7 +11,7 @@ import pytest
 from everwhen.api.client import Client
 from everwhen.graph.home import Home
 from everwhen.graph.server.address import Neo4jAddress
-from support.homes import ScratchHome, Settings
+from support.homes import JAVA_OPTIONS, ScratchHome, Settings
 from support.servers import shared_neo4j
 
 _GIVEN_ENVIRONMENT = dict(os.environ)
@@ -24,6 +24,8 @@ def _away_from_the_real_home(tmp_path_factory: pytest.TempPathFactory) -> Iterat
         for name in [name for name in os.environ if name.startswith("EVERWHEN_")]:
             patch.delenv(name)
         patch.setenv("EVERWHEN_CACHE", cache)
+        # These servers live for minutes, in which Java's optimising compiler costs more than it saves.
+        patch.setenv(JAVA_OPTIONS, "-XX:TieredStopAtLevel=1")
         patch.setenv("EVERWHEN_HOME", str(tmp_path_factory.mktemp("default-home")))
         yield
 

@@ -117,7 +117,7 @@ def test_down_ends_the_neo4j_of_a_killed_daemon(scratch):
 
 
 def test_a_server_that_cannot_start_says_why(make_home):
-    broken = make_home(private=True, settings={"neo4j": {"java_options": ["-XX:+NoSuchOption"]}})
+    broken = make_home(private=True, env={"EVERWHEN_NEO4J_JAVA_OPTIONS": "-XX:+NoSuchOption"})
     finished = broken.cli("up", check=False)
     assert finished.returncode == 1 and "NoSuchOption" in finished.stderr
 

@@ -22,6 +22,7 @@ from everwhen.graph.server.installation import find_servers
 
 Settings = Mapping[str, Mapping[str, Any]]
 
+JAVA_OPTIONS = "EVERWHEN_NEO4J_JAVA_OPTIONS"
 # They would lead a command to the developer's own store or agent settings.
 _PERSONAL_PREFIXES = ("EVERWHEN_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "OPENCODE")
 
@@ -50,6 +51,7 @@ class ScratchHome:
         self.user_folder = folder / "user"
         self.user_folder.mkdir(exist_ok=True)
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(_PERSONAL_PREFIXES)}
+        self.env |= {JAVA_OPTIONS: os.environ.get(JAVA_OPTIONS, "")}
         self.env |= dict.fromkeys(("HOME", "USERPROFILE", "APPDATA"), str(self.user_folder))
         self.env |= {"EVERWHEN_HOME": self.home.path, "EVERWHEN_CACHE": self.home.cache, **(env or {})}
         # An overloaded machine must not look like an outage.
