@@ -1,0 +1,34 @@
+"""What each release stored opens whole. The folders here are never changed."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support.formats import PROJECT, answers
+from support.memory import Enum, Memory
+
+RECORDED = sorted(path.parent for path in Path(__file__).parent.glob("*/answers.json"))
+each_format = pytest.mark.parametrize("folder", RECORDED, ids=lambda folder: folder.name)
+
+
+@each_format
+def test_the_graph_outbox_and_settings_open(folder, make_home):
+    home = make_home(private=True)
+    for name in ("outbox.sqlite", "settings.toml"):
+        shutil.copy(folder / name, home.home.path)
+    home.cli("restore", folder / "backup.zip")
+    home.up().client.wait_until_applied()
+    memory = Memory(home.client, PROJECT)
+    assert answers(home, PROJECT) == json.loads((folder / "answers.json").read_text())
+    assert memory.recalled("car colour", lanes=[Enum("VECTOR")])[0] == "The automobile is red."
+    assert memory.recalled("wombat")[0] == "A wombat was still queued."
+    assert memory.state("app codename Plum", key="forgotten")["known"]
+
+
+@each_format
+def test_the_export_imports(folder, make_home):
+    home = make_home(settings={"general": {"zone": "UTC"}}).up()
+    home.cli("import", folder / "export.jsonl")
+    assert answers(home, PROJECT) == json.loads((folder / "answers.json").read_text())
