@@ -37,6 +37,8 @@ def _download(model: str, name: str, folder: Path) -> None:
 
 class OnnxModel:
     def __init__(self, cache: str, model: str, file: str, max_tokens: int, threads: int = 0) -> None:
+        # Its own switch comes too late: on import it makes a device id and starts an uploader.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
         from tokenizers import Tokenizer
 

@@ -148,3 +148,9 @@ def test_passages_are_bounded_and_leave_nothing_out(text):
     assert all(end - start <= PASSAGE_CHARS for start, end in spans)
     covered = {index for start, end in spans for index in range(start, end)}
     assert all(character.isspace() or index in covered for index, character in enumerate(text))
+
+
+def test_running_the_model_leaves_no_telemetry_in_the_users_folders(memory, daemon):
+    memory.observe("something to embed")
+    assert "VECTOR" in memory.hits("embedding", "lanes")[0]["lanes"]
+    assert list(daemon.user_folder.rglob("*onnxruntime*")) == []
