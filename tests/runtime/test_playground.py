@@ -13,8 +13,9 @@ def test_graphiql_runs_a_query_signed_in_and_asks_no_other_host(daemon):
         page.on("pageerror", lambda error: complaints.append(str(error)))
         page.goto(daemon.json("open", "--playground")["url"])
         editor = page.locator(".graphiql-query-editor .CodeMirror")
-        editor.evaluate("(element) => element.CodeMirror.setValue('{ status { graphUp } }')")
-        page.wait_for_selector(".graphiql-execute-button[aria-haspopup]", state="detached")
+        editor.evaluate("(element) => element.CodeMirror.setValue('query Probe { status { graphUp } }')")
+        # GraphiQL notices an edit after a pause. Until then it would send the name of the example's operation.
+        expect(page.get_by_role("tab").first).to_contain_text("Probe", timeout=60_000)
         page.click(".graphiql-execute-button")
         expect(page.locator(".result-window")).to_contain_text('"graphUp": true', timeout=60_000)
         assert page.url == f"{daemon.url}/graphql"
