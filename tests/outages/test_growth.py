@@ -47,7 +47,9 @@ def test_the_daemon_prunes_what_it_delivered_and_bounds_its_fallback(neo4j, tmp_
         wait_for(lambda: select(home.home.outbox_path, "SELECT count(*) FROM events") == [(0,)], what="pruning")
         newest = [(f"fact {number}",) for number in (4, 5)] + [(f"line {number}",) for number in range(15, 20)]
         stored = "SELECT json_extract(row, '$.text') FROM docs ORDER BY 1"
-        wait_for(lambda: select(home.home.file("fallback.sqlite"), stored) == newest, what="the fallback's bound")
+        fallback = home.home.file("fallback.sqlite")
+        wait_for(lambda: select(fallback, "SELECT 1 FROM sqlite_master WHERE name = 'docs'"), what="the fallback")
+        wait_for(lambda: select(fallback, stored) == newest, what="the fallback's bound")
 
 
 def test_a_long_queue_with_neo4j_down_adds_nothing_to_the_log(neo4j, tmp_path):
