@@ -35,6 +35,8 @@ _OUTAGE_CODES = (
     "TransactionCommitFailed",
     "TransactionStartFailed",
 )
+# Two machines that set up one store at the same moment get the second, in spite of `IF NOT EXISTS`.
+_RETRY_CODES = ("Terminated", "EquivalentSchemaRuleAlreadyExists")
 _OUTAGE_TEXTS = ("No space left", "critical error", "needs to be restarted")
 
 log = logging.getLogger(__name__)
@@ -172,7 +174,7 @@ class Graph:
             return WrongCredentials(self.problem)
         if not code or code.endswith(_OUTAGE_CODES) or any(text in message for text in _OUTAGE_TEXTS):
             return self.outage(f"Neo4j at {self.address.uri} cannot be used ({_reason(error, message)})")
-        if error.is_retryable() or "Terminated" in code:
+        if error.is_retryable() or any(name in code for name in _RETRY_CODES):
             return GraphUnavailable(f"Neo4j asks to try again: {message}")
         return Refused(code, message)
 

@@ -49,10 +49,15 @@ class OwnServer:
         self.graph.disconnect()
 
     @contextlib.contextmanager
-    def stopped(self) -> Iterator[None]:
+    def stopped(self, *clients) -> Iterator[None]:
+        """The clients notice the outage, and have come back when the block is over."""
         self.server.stop()
+        for client in clients:
+            assert client.recall("p", "anything").degraded
         yield
         self.start()
+        for client in clients:
+            settle(client)
 
     def texts(self, label: str) -> list[str]:
         return sorted(row["text"] for row in self.graph.administer(f"MATCH (n:{label}) RETURN n.text AS text"))
@@ -77,40 +82,39 @@ def own(_own: OwnServer) -> OwnServer:
 
 
 def observe(client, *texts: str) -> list[str]:
-    return client.observe("p", [ObservationDraft(text) for text in texts], wait=True).ids
+    receipt = client.observe("p", [ObservationDraft(text) for text in texts], wait=True)
+    assert receipt.state == "APPLIED"
+    return receipt.ids
 
 
 def notices(client) -> str:
     return " ".join(status(client)["notices"])
 
 
-def test_a_restored_graph_is_refilled_without_what_was_forgotten(own, tmp_path):
+def test_a_restored_graph_is_refilled_without_what_was_forgotten(own, tmp_path, caplog):
     data, homes = neo4j_folder(own.owner.home) / "data", [own.home(NO_VECTORS) for _ in range(3)]
     with contextlib.ExitStack() as stack:
         first, pruned, away = (stack.enter_context(embedded(home, own.address)) for home in homes)
         for client in (first, pruned, away):
             settle(client)
+        # All three set the empty store up at once.
+        assert "migration" not in caplog.text
         early = observe(away, "early secret", "early kept")
-        with own.stopped():
+        with own.stopped(first, pruned, away):
             shutil.copytree(data, tmp_path / "backup")
-        for client in (first, pruned, away):
-            settle(client)
         ended = first.remember("p", [FactDraft("ended later"), FactDraft("holds")]).ids[0]
         first.execute('mutation($id: ID!) { endFact(project: "p", id: $id) { state } }', id=ended)
         observe(pruned, "lost for good")
-        prune(pruned.runtime.outbox, Outages(keep_days=0))
+        assert prune(pruned.runtime.outbox, Outages(keep_days=0)) == 1
         late = observe(away, "late secret", "Nothing new. We decided to use Kafka because it scales.")
         away.runtime.sleep()
         kafka = [fact["id"] for fact in first.facts("p") if "Kafka" in fact["text"]]
         assert kafka
         first.execute(FORGET, ids=[early[0], late[0], *kafka])
 
-        with own.stopped():
+        with own.stopped(first, pruned):
             shutil.rmtree(data)
             shutil.copytree(tmp_path / "backup", data)
-        for client in (first, pruned):
-            wait_for(lambda client=client: client.runtime.graph.outages >= 2)
-            settle(client)
         away.runtime.resume()
         settle(away)
         assert own.texts("Observation") == ["Nothing new. [forgotten]", "early kept"]
