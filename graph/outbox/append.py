@@ -10,6 +10,7 @@ from ...schema.errors import OutboxFull
 from ...schema.events import Event
 from ...schema.ids import observation_id
 from .connection import connect
+from .spool import read_spooled, remove_spooled, spool, spooled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ..home import Home
 
 _HOOK_BUSY_SECONDS = 3
+_BUSY_AGAIN_SECONDS = 0.1
 # The daemon copies the setting here, because hooks cannot afford to read the settings file.
 MOST_BYTES = "most_bytes"
 
@@ -28,17 +30,20 @@ def now() -> int:
 
 
 def insert(connection: sqlite3.Connection, events: Sequence[Event]) -> None:
-    """Store all the events durably or none of them. One whose id is already there is ignored."""
-    rows = [
-        (e.id, e.kind, e.version, e.project, e.accepted_at, e.machine, e.author, e.bulk, encode(e.body)) for e in events
-    ]
+    """Store all the events durably or none of them. One whose id is already there is ignored.
+
+    What hooks have left in the spool goes in ahead of them.
+    """
+    rows = [_row(event) for event in events]
+    path = connection.execute("PRAGMA database_list").fetchone()[2]
     try:
         with connection:
             connection.execute("BEGIN IMMEDIATE")
+            files = spooled(path)
             connection.executemany(
                 "INSERT INTO events (id, kind, version, project, accepted_at, machine, author, bulk, body) "
                 "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO NOTHING",
-                rows,
+                [_row(event) for file in files for event in read_spooled(file)] + rows,
             )
             # A full outbox must not stand in the way of forgetting.
             if any(not event.kind.startswith("forget") for event in events):
@@ -49,6 +54,11 @@ def insert(connection: sqlite3.Connection, events: Sequence[Event]) -> None:
         raise OutboxFull(
             f"The outbox cannot take this write ({error}). Earlier writes are kept. Free some disk space and try again."
         ) from error
+    remove_spooled(files)
+
+
+def _row(e: Event) -> tuple[object, ...]:
+    return e.id, e.kind, e.version, e.project, e.accepted_at, e.machine, e.author, e.bulk, encode(e.body)
 
 
 def used_bytes(connection: sqlite3.Connection) -> int:
@@ -73,11 +83,18 @@ def encode(body: dict[str, Any]) -> str:
 
 def append_events(home: Home, events: Sequence[Event]) -> None:
     home.ensure()
-    connection = connect(home.outbox_path, _HOOK_BUSY_SECONDS)
+    # Once one hook has waited in vain, the next need not hold up its host as long.
+    seconds = _BUSY_AGAIN_SECONDS if spooled(home.outbox_path) else _HOOK_BUSY_SECONDS
     try:
-        insert(connection, events)
-    finally:
-        connection.close()
+        connection = connect(home.outbox_path, seconds)
+        try:
+            insert(connection, events)
+        finally:
+            connection.close()
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY or not events:
+            raise
+        spool(home.outbox_path, events)
 
 
 def append_observations(home: Home, project: str, bodies: Sequence[dict[str, Any]]) -> None:

@@ -32,6 +32,7 @@ def write_backup(home: Home, path: Path) -> None:
         with zipfile.ZipFile(draft, "w") as archive, contextlib.closing(Outbox(home.outbox_path)) as outbox:
             archive.writestr(_MANIFEST, json.dumps(_FORMAT | {"user_id": home.user_id}))
             archive.write(Path(folder, _DUMP), _DUMP)
+            outbox.append([])  # This takes in the spool.
             rows = outbox.select(
                 f"SELECT {EVENT_COLUMNS} FROM events WHERE state IN (?, ?) ORDER BY position", QUEUED, PARKED
             )

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
@@ -9,12 +10,15 @@ from everwhen.graph.home import Home
 from everwhen.graph.outbox.append import append_events, now
 from everwhen.graph.outbox.connection import DELIVERED, FORGOTTEN, QUEUED
 from everwhen.graph.outbox.lanes import next_live, next_slow
-from everwhen.graph.outbox.pruning import prune, set_size_limit
+from everwhen.graph.outbox.pruning import PRUNED_THROUGH, prune, set_size_limit
+from everwhen.graph.outbox.restores import drop_delivered_batches
+from everwhen.graph.outbox.spool import spool, spooled
 from everwhen.graph.outbox.store import Outbox
 from everwhen.schema.errors import OutboxFull
 from everwhen.schema.events import Event
 from everwhen.schema.settings.outages import Outages
 from everwhen.schema.times import DAY
+from support.waiting import wait_for
 
 
 @pytest.fixture
@@ -114,3 +118,33 @@ def test_a_full_outbox_refuses_whole_writes_keeps_the_old_and_lets_forgetting_in
             append(many("new", 3, text="x" * 100_000))
     outbox.append([event("forget", "forget", ids=["x" * 300_000])])
     assert drain(outbox) == [*(f"old{number}" for number in range(8)), "forget"]
+
+
+def test_a_hook_that_finds_the_outbox_locked_keeps_its_events_ahead_of_a_later_forget(home, outbox, monkeypatch):
+    monkeypatch.setattr("everwhen.graph.outbox.append._HOOK_BUSY_SECONDS", 0.01)
+    with outbox.transaction():
+        for name in ("first", "second", "first"):
+            append_events(home, [event(name, text="héllo")])
+    files = spooled(home.outbox_path)
+    assert len(files) == 3 and (os.name == "nt" or not any(os.stat(file).st_mode & 0o077 for file in files))
+    Path(files[0]).with_name("damaged.json").write_text("[{")
+
+    outbox.append([event("forget", "forget_project")])
+    assert outbox.records_before(outbox.events(["forget"])[0].position, "p") == ["first", "second"]
+    assert outbox.events(["first"])[0].body == {"text": "héllo"}
+    assert spooled(home.outbox_path) == []
+
+
+def test_the_daemon_takes_in_the_spool_by_itself(daemon, client, project):
+    spool(daemon.home.outbox_path, [event(f"obs_{project}", project=project, text="left aside", key="k", at=now())])
+    wait_for(lambda: not spooled(daemon.home.outbox_path))
+    client.wait_until_applied()
+    assert client.recall(project, "left aside").hits[0].text == "left aside"
+
+
+def test_the_dropped_batches_of_an_export_count_as_pruned_so_that_a_refill_reports_them(outbox):
+    outbox.append([event("batch", "restore"), event("other", "restore", project="q"), event("said")])
+    outbox.mark_delivered({"batch": 5, "other": 6, "said": 7})
+    drop_delivered_batches(outbox, "p")
+    assert set(outbox.outcomes(["batch", "other", "said"])) == {"other", "said"}
+    assert outbox.meta(PRUNED_THROUGH) == 5

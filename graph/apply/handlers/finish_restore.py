@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ....schema.events import Event
 from ...backend import Backend
-from ...outbox.connection import DELIVERED
+from ...outbox.restores import drop_delivered_batches
 from ..forgetting.erase import delete_unused_entities
 from ..forgetting.purge import purge_outbox
 from ..write import Write
@@ -21,8 +21,5 @@ def apply(write: Write, events: Sequence[Event]) -> None:
 
 
 def committed(backend: Backend, events: Sequence[Event]) -> None:
-    # The batches hold text that `forget` could not find again by id.
-    backend.outbox.select(
-        "DELETE FROM events WHERE kind = 'restore' AND project = ? AND state = ?", events[0].project, DELIVERED
-    )
+    drop_delivered_batches(backend.outbox, events[0].project)
     purge_outbox(backend)
