@@ -39,6 +39,8 @@ class Offer:
 
     items: Sequence[Item]
     share: float = 1.0
+    # For news: the time from which it counts. A hook adds the commits made after it.
+    since: int | None = None
 
 
 def choose(offers: Sequence[Offer], budget_tokens: int, max_chars: int | None = None) -> list[Item]:

@@ -35,11 +35,13 @@ log = logging.getLogger(__name__)
 class _Written:
     known_at: int
     good_until: int
+    put_down_at: int | None = None
 
 
 class BriefKeeper:
     def __init__(self, runtime: Runtime, budget_tokens: int) -> None:
-        self._runtime, self._budget_tokens, self._shelf = runtime, budget_tokens, Shelf(runtime.home)
+        self._runtime, self._budget_tokens = runtime, budget_tokens
+        self._shelf = Shelf(runtime.home, budget_tokens)
         self._changed = threading.Condition()
         self._stopping = False
         # Projects whose brief is behind an applied write, or behind one that is queued in an outage.
@@ -177,10 +179,12 @@ class BriefKeeper:
     def _rewrite(self, project: str) -> bool:
         ask, withdrawals = self._ask(project), self._withdrawals
         view = ask.view()
-        items = choose(brief_offers(ask, view), self._budget_tokens, HOST_CAP_CHARS)
+        offers = brief_offers(ask, view)
+        items = choose(offers, self._budget_tokens, HOST_CAP_CHARS)
         good_until = min([now() + _LONGEST_LIFE, *(item.until for item in items if item.until and item.until > now())])
         exists = project_exists(view.graph, project)
-        return self._keep(project, items if exists else None, _Written(view.known_at, good_until), withdrawals)
+        state = _Written(view.known_at, good_until, next((offer.since for offer in offers if offer.since), None))
+        return self._keep(project, items if exists else None, state, withdrawals)
 
     def _keep(self, project: str, items: Sequence[Item] | None, state: _Written, withdrawals: int) -> bool:
         """False if something was withdrawn while the items were being gathered."""
@@ -191,8 +195,7 @@ class BriefKeeper:
                 self._shelf.remove(project)
                 self._written.pop(project, None)
             else:
-                if list(items) != self._shelf.items(project):
-                    self._shelf.write(project, items)
+                self._shelf.write(project, items, state.put_down_at)
                 self._written[project] = state
             return True
 

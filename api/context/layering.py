@@ -82,7 +82,7 @@ def lay_out(matches: Sequence[tuple[Source, str]], budget_tokens: int, form: Tex
             continue
         if len(passage) >= source.full_chars:
             page.put(Shown(source, Layer.FULL, passage))
-        elif passage not in entry.text:
+        elif passage not in entry.text and passage not in entry.passages:
             page.put(replace(entry, layer=Layer.PASSAGES, passages=(*entry.passages, passage)))
     for source in sources:
         _deepen(page, source)

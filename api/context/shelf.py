@@ -16,8 +16,8 @@ from .ready import FOLDER, brief_path
 class Shelf:
     """Projects go by their stored names."""
 
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, home: Home, budget_tokens: int | None = None) -> None:
+        self._home, self._budget_tokens = home, budget_tokens
         self.own_user_project = stored_project(home.user_id, USER_PROJECT)
 
     def holds(self, project: str) -> bool:
@@ -37,10 +37,16 @@ class Shelf:
                 if name.endswith(".json") and (project := _read(self._home.file(FOLDER, name)).get("project")):
                     yield project
 
-    def write(self, project: str, items: Sequence[Item]) -> None:
-        os.makedirs(self._home.file(FOLDER), mode=0o700, exist_ok=True)
-        stored = {"project": project, "items": [asdict(item) | {"line": item.line} for item in items]}
-        replace_private_file(self._path(project), json.dumps(stored, ensure_ascii=False))
+    def write(self, project: str, items: Sequence[Item], since: int | None = None) -> None:
+        """`since` is when work was last put down; without it the file keeps the time that it has."""
+        before = _read(self._path(project))
+        stored = {"project": project, "budget": self._budget_tokens, "since": since or before.get("since")}
+        text = json.dumps(
+            stored | {"items": [asdict(each) | {"line": each.line} for each in items]}, ensure_ascii=False
+        )
+        if json.loads(text) != before:
+            os.makedirs(self._home.file(FOLDER), mode=0o700, exist_ok=True)
+            replace_private_file(self._path(project), text)
 
     def remove(self, project: str) -> None:
         with contextlib.suppress(FileNotFoundError):

@@ -59,11 +59,12 @@ def _wants_brief(call: HookCall) -> bool:
 
 def _brief(call: HookCall, max_chars: int) -> str:
     from ..context.ready import brief_path, read_brief
+    from .news import news
 
     # On a second machine the graph may know a project that has no brief on this disk yet.
     is_ready = os.path.exists(brief_path(call.home, call.project))
     brief = "" if is_ready else _context(call, max_chars, tokens=_BRIEF_TOKENS)
-    brief = brief or read_brief(call.home, call.project, max_chars)
+    brief = brief or read_brief(call.home, call.project, max_chars, lambda since: news(call, since))
     if call.switch.settings["inject"] == "prompt":
         _unseen(call, brief)
     return brief

@@ -22,6 +22,7 @@ CLAIMED = "Tasks in progress"
 READY = "Ready tasks"
 QUESTIONS = "Open questions"
 REVIEW = "Review"
+CHANGES = "Changes in memory since"
 
 _LINE_CHARS = 200
 _CAUSES = {Cause.COMPACTION: "before compaction", Cause.SESSION_END: "at session end", Cause.REQUEST: None}

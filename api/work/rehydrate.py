@@ -11,14 +11,12 @@ from ...graph.queries.view import View
 from ...graph.queries.work.standing import ledger_lines, open_work
 from ...schema.errors import GraphUnavailable
 from ...schema.times import DAY
-from ...schema.work.loop import Cause
 from ..context.ask import Ask
 from ..context.items import Item, Offer, choose
 from . import lines
 from .offline import offline_ledger, offline_work
 from .situation import Situation, Suggestion
 
-CHANGES = "Changes in memory since"
 COMMITS = "Commits since"
 SYNC = "Sync"
 
@@ -52,7 +50,7 @@ def rehydrate(ask: Ask, commits: Sequence[Commit], budget_tokens: int) -> Rehydr
     try:
         view = ask.view()
         ledger, situation = ledger_lines(view), Situation(open_work(view), view.valid_at)
-        since = _since(situation, view.valid_at)
+        since = situation.put_down_at or view.valid_at - _WITHOUT_CHECKPOINT
         changes = _change_items(ask, view, since)
     except GraphUnavailable:
         if ask.valid_at is not None or ask.known_at is not None:
@@ -60,7 +58,7 @@ def rehydrate(ask: Ask, commits: Sequence[Commit], budget_tokens: int) -> Rehydr
         backend, degraded, changes = ask.runtime.backend, True, []
         ledger = offline_ledger(backend, (ask.project, *ask.also))
         situation = Situation(offline_work(backend, ask.project), now())
-        since = _since(situation, now())
+        since = situation.put_down_at or now() - _WITHOUT_CHECKPOINT
     suggestion = situation.suggestion() or _NOTHING_OPEN
     offers = [
         Offer([Item(lines.NEXT, suggestion.text)]),
@@ -95,14 +93,8 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
     ]
 
 
-def _since(situation: Situation, at: int) -> int:
-    """When work was last put down. The checkpoint of an iteration counts only if there is no other."""
-    put_down = [each for each in situation.checkpoints if each["cause"] != Cause.ITERATION] or situation.checkpoints
-    return int(put_down[0]["at"]) if put_down else at - _WITHOUT_CHECKPOINT
-
-
 def _change_items(ask: Ask, view: View, since: int) -> list[Item]:
-    heading = f"{CHANGES} {lines.minute(ask, since)}"
+    heading = f"{lines.CHANGES} {lines.minute(ask, since)}"
     return [_change_item(ask, heading, row) for row in history.changes(view, since, _CHANGES, None).rows]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...extractors.summaries.wording import shortened
 from ...graph.database import Row
-from ...schema.work.loop import GoalStatus, Phase, is_verified, position_after
+from ...schema.work.loop import Cause, GoalStatus, Phase, is_verified, position_after
 from ...schema.work.tasks import Task, TaskStatus, task_from
 
 _NEXT_PHASE = {
@@ -35,6 +35,12 @@ class Situation:
         self.claimed = [task for task in unclosed if task.status_at(at) == TaskStatus.IN_PROGRESS]
         self.questions = [task for task in unclosed if task.type == "question"]
         self.ready = [task for task in unclosed if task.is_ready(at) and task.type != "question"]
+
+    @property
+    def put_down_at(self) -> int | None:
+        """When work was last put down. The checkpoint of an iteration counts only if there is no other."""
+        put_down = [each for each in self.checkpoints if each["cause"] != Cause.ITERATION] or self.checkpoints
+        return int(put_down[0]["at"]) if put_down else None
 
     def suggestion(self) -> Suggestion | None:
         """Finishing comes before starting, and what an agent can do alone before what takes a person."""

@@ -18,6 +18,7 @@ from everwhen.api.hooks.fired import last_fired
 from everwhen.api.hooks.settings import DEFAULTS
 from everwhen.api.project import default_project
 from everwhen.api.switch import EVERYWHERE, Switch
+from everwhen.graph.outbox.append import append_observations
 from everwhen.schema.limits import OBSERVATION_BYTES
 from everwhen.schema.settings.capture import Capture
 from support.homes import ScratchHome
@@ -214,6 +215,13 @@ def test_compaction_goes_ahead_twice_and_brings_the_brief_back_once_each_time(sc
         after = [session.event("SessionStart", source="compact")] if start_follows else []
         after += [session.event("PostCompact", compact_summary="So far."), prompt(session, "go"), prompt(session, "on")]
         assert sum("Use pnpm." in fire(scratch, payload) for payload in after) == 1
+
+
+def test_the_brief_warns_of_writes_that_are_stuck(scratch, session):
+    keep_brief(scratch, session, ["Use pnpm."])
+    assert "Sync" not in fire(scratch, session.event("SessionStart"))
+    append_observations(scratch.home, "p", [{"key": str(number), "text": "words"} for number in range(25)])
+    assert "Sync:\n- Writes waiting: 25," in injected(fire(scratch, session.event("SessionStart")))
 
 
 def test_injection_can_be_off_while_capture_goes_on(scratch, session):

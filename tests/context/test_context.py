@@ -1,3 +1,5 @@
+import json
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from everwhen.schema.errors import BadInput
 from everwhen.schema.kinds import FactKind, Role
 from everwhen.schema.times import DAY, SECOND, parse_instant
 from support.proxy import Proxy
+from support.sessions import ClaudeSession, fire
 from support.sites import Site
 from support.waiting import wait_for
 
@@ -157,3 +160,27 @@ def test_in_an_outage_context_and_the_brief_on_disk_follow_the_queued_writes(sit
     wait_for(lambda: "Postgres" in read_brief(site.home, project))
     assert "Frankfurt" in read_brief(site.home, project) and "MySQL" not in read_brief(site.home, project)
     site.reconnect()
+
+
+def test_the_start_brief_tells_what_changed_since_the_last_checkpoint_within_its_budget(
+    daemon, client, project, tmp_path
+):
+    rules = [FactDraft(f"Rule {number}: keep consumers idempotent", rule="test") for number in range(90)]
+    client.remember(project, rules)
+    (old,) = client.remember(project, [FactDraft("Billing is on MySQL")]).ids
+    client.execute('mutation($p: String!) { checkpoint(project: $p, checkpoint: {summary: "x"}) { ids } }', p=project)
+    (new,) = client.remember(project, [FactDraft("Billing is on Postgres", supersedes=old)]).ids
+    git = ["git", "-C", tmp_path, "-c", "user.name=t", "-c", "user.email=t@example.com"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    for subject, year in (("Long ago", 2001), ("Set DB_PASSWORD=hunter2xyz9", 2098), ("Add the parser", 2099)):
+        dated = daemon.env | {"GIT_COMMITTER_DATE": f"{year}-01-01T00:00:00Z"}
+        subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", subject], check=True, env=dated)
+    kept = ready(daemon, project)
+
+    start = ClaudeSession(tmp_path, project).event("SessionStart", source="startup")
+    brief = json.loads(fire(daemon, start, env={"EVERWHEN_PROJECT": project}))["hookSpecificOutput"][
+        "additionalContext"
+    ]
+    assert f"Learned: {new}." in brief and f"Ended: {old}." in brief and "MySQL" not in brief
+    assert "- Add the parser [" in brief and "- Set DB_PASSWORD=[REDACTED] [" in brief and "Long ago" not in brief
+    assert count_tokens(brief) <= 2_000 and 10 < brief.count("- Rule ") < kept.count("- Rule ")

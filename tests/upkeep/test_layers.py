@@ -70,3 +70,8 @@ def test_a_larger_budget_goes_deeper_into_the_best_document(memories):
     assert at(5) == ([], False)
     assert at(170) == (["ABSTRACT"], False)
     assert [at(900), at(3_500), at(20_000)] == [([layer], True) for layer in ("PASSAGES", "OVERVIEW", "FULL")]
+
+
+def test_a_passage_that_matched_several_times_is_shown_once():
+    source = Source("ses_1", "Session", "2026-01-01", "Asked: a fix", lambda: "", lambda: "x " * 9_000, 18_000)
+    assert lay_out([(source, "tool: read a.py")] * 3, 500, TextFormat.TEXT)[0].count("read a.py") == 1

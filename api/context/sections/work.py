@@ -1,6 +1,7 @@
-"""The short form of `rehydrate`: what to do next, goals, the last checkpoint, tasks and questions."""
+"""The short form of `rehydrate`: what to do next, goals, the last checkpoint, tasks, questions and changes."""
 
 from ....graph.outbox.append import now
+from ....graph.queries.history import changes
 from ....graph.queries.view import View
 from ....graph.queries.work.standing import open_work
 from ...work import lines
@@ -13,10 +14,13 @@ ORDER = 20
 
 _STEPS = 4
 _TASKS = 5
+_CHANGES = 6
 
 
 def offers(ask: Ask, view: View) -> list[Offer]:
-    return _offers(ask, Situation(open_work(view), view.valid_at))
+    situation = Situation(open_work(view), view.valid_at)
+    since = situation.put_down_at
+    return [*_offers(ask, situation), Offer(_changes(ask, view, since) if since else [], 0.1, since)]
 
 
 def offline_offers(ask: Ask) -> list[Offer]:
@@ -38,3 +42,14 @@ def _offers(ask: Ask, situation: Situation) -> list[Offer]:
         Offer(lines.question_items(ask, situation)[:_TASKS], 0.05),
         Offer(lines.review_items(situation), 0.05),
     ]
+
+
+def _changes(ask: Ask, view: View, since: int) -> list[Item]:
+    """By id alone: what holds has its own place in the brief, and what was retired must have none."""
+    rows = changes(view, since, _CHANGES + 1, None).rows
+    ids: dict[str, list[str]] = {}
+    for row in rows[:_CHANGES]:
+        ids.setdefault(row["kind"].capitalize(), []).append(row["id"])
+    parts = [f"{kind}: {', '.join(each)}." for kind, each in ids.items()]
+    parts.append(f"`everwhen rehydrate` shows these{' and more' if len(rows) > _CHANGES else ''}.")
+    return [Item(f"{lines.CHANGES} {lines.minute(ask, since)}", " ".join(parts))] if rows else []

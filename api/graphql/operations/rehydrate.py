@@ -19,7 +19,7 @@ _HEADINGS = {
     "claimed": lines.CLAIMED,
     "ready": lines.READY,
     "questions": lines.QUESTIONS,
-    "changes": rehydrate.CHANGES,
+    "changes": lines.CHANGES,
     "commits": rehydrate.COMMITS,
 }
 
