@@ -36,6 +36,11 @@ def reviewer_client(by: str | None = None, home: Home | None = None) -> Client:
     return Client(home, token=home.secret(REVIEW_TOKEN_FILE))
 
 
+def client_for(by: str | None) -> Client:
+    """The ordinary one, unless a person is named who takes on a change to approved facts."""
+    return reviewer_client(by) if by else Client()
+
+
 def propose(client: Client, project: str, **proposal: Any) -> dict[str, Any]:
     return dict(client.execute(_PROPOSE, project=project, proposal=proposal)["propose"])
 

@@ -32,6 +32,7 @@ def test_the_ordinary_token_cannot_change_or_forget_an_approved_fact(work, revie
     proposal = work.propose(RULE)
     reviewer.decide(proposal)
     fact = work.ledger()[0]["id"]
+    client.remember(f"{project}-other", [FactDraft("Deploys are weekly", rule="test")])
     for mutation in (
         f'endFact(project: $p, id: "{fact}")',
         f'retractFact(project: $p, id: "{fact}")',
@@ -39,10 +40,20 @@ def test_the_ordinary_token_cannot_change_or_forget_an_approved_fact(work, revie
         f'forget(project: $p, ids: ["{fact}"])',
         f'forget(project: $p, ids: ["{proposal}"])',
         "forgetProject(project: $p)",
+        f'renameProject(project: $p, to: "{project}-new")',
+        f'mergeProject(project: $p, into: "{project}-other")',
     ):
         with pytest.raises(Forbidden):
             client.execute(f"mutation($p: String!) {{ {mutation} {{ state }} }}", p=project)
     assert texts(work) == [RULE]
+
+
+def test_a_named_person_can_rename_and_forget_a_project_with_approved_facts(work, reviewer, cli, project):
+    reviewer.decide(work.propose(RULE))
+    cli("projects", "rename", project, f"{project}-new", "--by", "Dana")
+    assert RULE in cli("ledger", "-p", f"{project}-new").stdout
+    cli("forget", "--everything", "--yes", "-p", f"{project}-new", "--by", "Dana")
+    assert project not in cli("projects").stdout
 
 
 def test_approved_facts_lead_the_brief_and_outlast_a_contradiction(work, reviewer, client, project):

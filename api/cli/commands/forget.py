@@ -5,6 +5,7 @@ import click
 
 from ....schema.errors import BadInput, NotFound
 from ...client import Client
+from ...work.reviewer import client_for
 from ..common import json_option, note, plain, print_json, project_option
 from ..showing import RECEIPT_FIELDS, print_receipt
 
@@ -22,6 +23,7 @@ _FORGET_PROJECT = f"mutation($project: String!) {{ forget: forgetProject(project
 @click.option("--everything", is_flag=True, help="The whole project.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
 @click.option("--yes", "-y", is_flag=True, help="Do not ask before erasing a session, an entity or a project.")
+@click.option("--by", metavar="NAME", help="The person who decided. Needed if approved facts would go.")
 @json_option
 def command(
     ids: tuple[str, ...],
@@ -30,6 +32,7 @@ def command(
     everything: bool,
     dry_run: bool,
     yes: bool,
+    by: str | None,
     as_json: bool,
 ) -> None:
     """Erase records for good: from history, from what was derived from them, and from the outbox.
@@ -38,7 +41,7 @@ def command(
     """
     if everything == bool(ids or sessions):
         raise BadInput("Give ids or --session, or else --everything.")
-    client = Client()
+    client = client_for(by)
     targets = None if everything else [*ids, *(_session_id(client, project, key) for key in sessions)]
     in_bulk = targets is None or any(each.startswith(("ses_", "ent_")) for each in targets)
     if dry_run or (in_bulk and not yes):

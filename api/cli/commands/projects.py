@@ -1,6 +1,7 @@
 import click
 
 from ...client import Client
+from ...work.reviewer import client_for
 from ..common import json_option, note, plain, print_json, print_table, short_time
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_receipt, take
 
@@ -8,6 +9,7 @@ _PROJECTS = f"""query($first: Int!, $after: String) {{
   projects(first: $first, after: $after) {{ nodes {{ name sessions observations facts lastAt }} {PAGE_INFO} }} }}"""
 _RENAME = f"mutation($old: String!, $new: String!) {{ renameProject(project: $old, to: $new) {{ {RECEIPT_FIELDS} }} }}"
 _MERGE = f"mutation($old: String!, $new: String!) {{ mergeProject(project: $old, into: $new) {{ {RECEIPT_FIELDS} }} }}"
+_by_option = click.option("--by", metavar="NAME", help="The person who decided. Needed if it has approved facts.")
 
 
 @click.group(invoke_without_command=True)
@@ -30,17 +32,20 @@ def command(context: click.Context, as_json: bool) -> None:
 @command.command()
 @click.argument("old")
 @click.argument("new")
+@_by_option
 @json_option
-def rename(old: str, new: str, as_json: bool) -> None:
+def rename(old: str, new: str, by: str | None, as_json: bool) -> None:
     """Give a project a new name. Its ids and history are kept."""
-    print_receipt(Client().execute(_RENAME, old=old, new=new)["renameProject"], as_json, plain(f"{old} is now {new}."))
+    receipt = client_for(by).execute(_RENAME, old=old, new=new)["renameProject"]
+    print_receipt(receipt, as_json, plain(f"{old} is now {new}."))
 
 
 @command.command()
 @click.argument("source")
 @click.argument("target")
+@_by_option
 @json_option
-def merge(source: str, target: str, as_json: bool) -> None:
+def merge(source: str, target: str, by: str | None, as_json: bool) -> None:
     """Move everything from SOURCE into TARGET, where it is recorded as of now."""
-    receipt = Client().execute(_MERGE, old=source, new=target)["mergeProject"]
+    receipt = client_for(by).execute(_MERGE, old=source, new=target)["mergeProject"]
     print_receipt(receipt, as_json, plain(f"{source} is now part of {target}."))

@@ -2,11 +2,12 @@
 
 import strawberry
 
-from ....graph.database import Row
+from ....graph.database import Graph, Row
 from ....graph.queries import entities, history, observations
 from ....graph.queries.paging import page, resume
 from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
-from ....schema.errors import BadInput, NotFound
+from ....graph.queries.work.ledger import ledger_entries
+from ....schema.errors import BadInput, Forbidden, NotFound
 from ....schema.ids import prefix_of
 from ....schema.kinds import Role, Tier
 from ..context import AsOf, Info, Receipt, Wait, required
@@ -138,6 +139,10 @@ class Query:
         )
 
 
+def _has_ledger(graph: Graph, project: str) -> bool:
+    return bool(ledger_entries(open_view(graph, project)))
+
+
 async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) -> Receipt:
     context = info.context
     source, target = context.project(project), context.project(into)
@@ -149,6 +154,12 @@ async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) 
             raise NotFound(f"The project {name!r} was not found. `everwhen projects` lists them.")
     if not merging and target in names:
         raise BadInput(f"The project {into!r} exists already. To join the two, merge them.")
+    # The ledger would leave this project's briefs, and enter another's unreviewed.
+    if not context.caller.reviewer and await context.in_thread(_has_ledger, context.backend.graph, source):
+        raise Forbidden(
+            f"The project {project!r} has approved facts, so moving it takes a person, with the review token. "
+            "Give `everwhen projects` their name with --by."
+        )
     event = context.event("move_project", project, {"merge": merging})
     event.body["into"] = target
     return await context.submit([event], wait)
