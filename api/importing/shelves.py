@@ -17,6 +17,7 @@ from ...extractors.sources.source import READ_ERRORS, Source
 from ...extractors.sources.values import text_at
 from ...schema.errors import BadInput
 from ..project import find_repository, project_of_folder
+from .own_section import without_own_section
 from .revising import Reviser
 from .sink import Sink
 
@@ -86,7 +87,7 @@ def _import_shelf(shelf: _Shelf, sink: Sink) -> None:
     texts = {}
     for name, source in shelf.files.items():
         with sink.reading(source):
-            texts[name] = source.text()
+            texts[name] = without_own_section(source.text())
     wanted = set(texts)
     texts = _neighbours(shelf, texts) | texts
     reading = read_collection(_dated(shelf, texts), wanted, sink.zone, sink.options.get("date_order"))

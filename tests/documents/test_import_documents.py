@@ -145,3 +145,12 @@ def test_a_real_log_gives_its_links_and_what_was_in_force(client, project):
     counts = decision_records.score(client, project, shared_data("adr", "log4brains", "records"), links)
     assert (counts["found"], counts["false"], counts["exact"]) == (1, 0, 9)
     assert counts["right days"] == counts["days"] > 10
+
+
+def test_the_section_that_init_writes_is_not_taken_for_knowledge(tmp_path, take, cli, client, project):
+    paths = tmp_path / "AGENTS.md", tmp_path / "CLAUDE.md"
+    paths[0].write_text("- Sign every tag.\n")
+    for path in paths:
+        cli("init", "--file", path)
+    assert not take(*paths).failures
+    assert texts(client, project) == ["Sign every tag."]

@@ -1,15 +1,14 @@
 import os
-import re
 
 import click
 
 from ....schema.errors import BadInput
+from ...importing.own_section import BEGIN, END, MARKED
 from ...install.files import read_text, replace_text
 from ...install.formats.base import Unreadable
 from ...project import root_of
 
-_BEGIN, _END = "<!-- everwhen:begin -->", "<!-- everwhen:end -->"
-_SECTION = f"""{_BEGIN}
+_SECTION = f"""{BEGIN}
 ## Memory and tasks (everwhen)
 
 - After starting or losing context, run `everwhen rehydrate`. Its approved facts are settled.
@@ -19,8 +18,7 @@ _SECTION = f"""{_BEGIN}
 - For work that takes several tries, `everwhen goal start TITLE` and record each step. Stop when it says so.
 - Propose a lasting fact with `everwhen propose TEXT --reason WHY`. Only a person runs `everwhen review`.
 - Before stopping, run `everwhen compact` and `everwhen checkpoint SUMMARY --next STEP`.
-{_END}"""
-_MARKED = re.compile(rf"(?P<gap>(?:\r?\n){{0,2}})^{_BEGIN}.*?^{_END}(?P<end>\r?\n|)", re.DOTALL | re.MULTILINE)
+{END}"""
 
 
 @click.command()
@@ -48,8 +46,8 @@ def command(file: str | None, remove: bool, dry_run: bool) -> None:
 def _revised(text: str, remove: bool, path: str) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     section = _SECTION.replace("\n", newline)
-    found = _MARKED.search(text)
-    if not text.count(_BEGIN) == text.count(_END) == bool(found):
+    found = MARKED.search(text)
+    if not text.count(BEGIN) == text.count(END) == bool(found):
         raise BadInput(f"The everwhen markers in {path} do not make one pair. Remove them by hand, and try again.")
     if found is None:
         gap = newline * (1 if text.endswith("\n") else 2) if text else ""
