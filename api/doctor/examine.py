@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import sqlite3
 from collections.abc import Callable, Iterator
 
 from ...graph import settings
@@ -38,8 +39,22 @@ def _daemon(home: Home) -> list[Check]:
         Client(home, timeout_seconds=_ANSWER_SECONDS, wait_for_start=False).execute("{ status { graphUp } }")
         found = Client(home).execute(_CHECK_STORE, fix=False)["checkStore"]
     except EverwhenError as error:
-        return [Check("daemon", FAILED, f"{error} {count_waiting(home)[0]:,} writes are queued.", "everwhen restart")]
+        return [_why_not_started(home, error)]
     return [Check("daemon", OK, f"answers at {control.running_url(home)}"), *(Check(**each) for each in found)]
+
+
+def _why_not_started(home: Home, error: EverwhenError) -> Check:
+    try:
+        queued, _ = count_waiting(home)
+    except sqlite3.DatabaseError as damage:
+        detail = f"{home.outbox_path} cannot be read ({damage})."
+        if isinstance(damage, sqlite3.OperationalError):  # Locked, or not ours to open: its content may be whole.
+            return Check("outbox", FAILED, detail, "everwhen restart")
+        detail += (
+            " Move it aside, with its -wal and -shm files. The graph is unharmed; writes that were queued are lost."
+        )
+        return Check("outbox", FAILED, detail, "everwhen restart")
+    return Check("daemon", FAILED, f"{error} {queued:,} writes are queued.", "everwhen restart")
 
 
 def _settings(home: Home) -> Check:
@@ -70,7 +85,7 @@ def _capture(home: Home) -> Check:
     except EverwhenError as error:
         return Check("capture", FAILED, str(error))
     if EVERYWHERE in paused:
-        return Check("capture", WARNING, "paused everywhere", "everwhen resume")
+        return Check("capture", WARNING, "paused everywhere", "everwhen resume --all")
     if paused:
         return Check("capture", WARNING, f"paused in {', '.join(paused)}", "everwhen resume --project NAME")
     return Check("capture", OK, "on")

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import sqlite3
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +140,16 @@ def test_issued_tokens_cannot_see_or_steer_the_outbox(site):
             guest.execute(operation)
     with site.http("") as http:
         assert http.get("/metrics").status_code == 401
+
+
+def test_doctor_names_a_damaged_outbox_and_the_command_that_ends_a_pause(make_home):
+    scratch = make_home()
+    Path(scratch.home.outbox_path).write_bytes(b"not a database" * 100)
+    scratch.cli("pause", "--all")
+    checks = {check["name"]: check for check in scratch.json("doctor", check=False)["checks"]}
+    assert checks["outbox"]["status"] == "failed" and "Move it aside" in checks["outbox"]["detail"]
+    assert checks["capture"]["fix"] == "everwhen resume --all"
+
+
+def test_dismissing_says_when_there_was_nothing_to_dismiss(cli):
+    assert cli("sync", "dismiss").stdout == "No lost writes were being reported.\n"

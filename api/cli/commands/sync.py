@@ -107,8 +107,12 @@ def drop(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
 def dismiss(as_json: bool) -> None:
     """Stop reporting the writes that a restore has lost."""
     client = _client(wait_for_start=False)
+    gaps = client.execute("{ sync { gaps { after } } }")["sync"]["gaps"]
     client.execute("mutation { dismissGaps { queued } }")
-    _show(client, as_json)
+    if as_json:
+        _show(client, as_json)
+    else:
+        click.echo("The lost writes are no longer reported." if gaps else "No lost writes were being reported.")
 
 
 def _chosen(ids: tuple[str, ...], everything: bool) -> list[str] | None:
