@@ -35,6 +35,7 @@ _LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|\'(?:[^\'\\]|\\.)*\'|`[^`]*`', re.DOTA
 _REFUSED_DETAIL = re.compile(r"\bLOAD\s+CSV\b|\bSHOW\s+[A-Z]|\bTERMINATE\s+TRANSACTION")
 _CALL = re.compile(r"\bCALL\s+([^\s({][^(]*)\(")
 _LANGUAGE_CHOICE = re.compile(r"\s*CYPHER\s+\d+", re.IGNORECASE)
+_POSITION = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 _MOST_VALUES = 2_000_000
 
 
@@ -50,7 +51,8 @@ def run_cypher(view: View, query: str, parameters: Mapping[str, Any]) -> CypherR
     if not query.strip():
         raise BadInput("The Cypher query is empty.")
     view.graph.require_up()
-    query = query if _LANGUAGE_CHOICE.match(query) else f"CYPHER 25 {query}"
+    # On a line of its own, so that an error quotes and points at the user's text alone.
+    query = f"\n{query}" if _LANGUAGE_CHOICE.match(query) else f"CYPHER 25\n{query}"
     bound = {"validAt": view.valid_at, "knownAt": view.known_at, **parameters}
     try:
         with (
@@ -64,12 +66,16 @@ def run_cypher(view: View, query: str, parameters: Mapping[str, Any]) -> CypherR
     except Refused as error:
         if "AccessMode" in error.neo4j_code or "Forbidden" in error.neo4j_code:
             raise _refusal("it writes") from None
-        raise BadInput(f"Neo4j refused the query: {error}") from None
+        raise BadInput(f"Neo4j refused the query: {_in_users_lines(str(error))}") from None
     except (OverflowError, UnicodeError) as error:
         raise BadInput(f"A parameter cannot be sent to Neo4j: {error}") from None
     budget = iter(range(_MOST_VALUES))
     rows = [[_plain(value, budget) for value in record] for record in records[: limits.ROWS_PER_PAGE]]
     return CypherResult(columns, rows, len(records) > len(rows))
+
+
+def _in_users_lines(message: str) -> str:
+    return _POSITION.sub(lambda found: f"(line {max(int(found[1]) - 1, 1)}, column {found[2]})", message)
 
 
 def _refusal(why: str) -> Forbidden:

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from everwhen.schema.errors import BadInput
 from support.data import CHECKOUT
 from support.memory import refused
 
@@ -52,6 +53,8 @@ def test_rows_are_capped_and_mistakes_are_named(client):
     result = run(client, "UNWIND range(1, 5000) AS n RETURN n")
     assert (len(result["rows"]), result["truncated"]) == (1_000, True)
     refused(lambda: run(client, "RETRUN 1"), "BAD_INPUT", "RETRUN")
+    with pytest.raises(BadInput, match=r'\(line 1, column 1\)\s+"RETRUN 1"'):
+        run(client, "RETRUN 1")
 
 
 def test_a_csv_cell_that_starts_like_a_formula_stays_text(cli):
