@@ -87,8 +87,19 @@ def take(client: Client, query: str, field: str, limit: int | None, **variables:
     first = _LARGEST_PAGE if limit is None else min(limit + 1, _LARGEST_PAGE)
     nodes = list(islice(client.pages(query, field, first=first, **variables), None if limit is None else limit + 1))
     if limit is not None and len(nodes) > limit:
-        note(f"Only the first {limit:,} are shown. Raise --limit for more.")
+        note_more(limit)
     return nodes[:limit]
+
+
+def note_more(limit: int) -> None:
+    """After the listing, which would otherwise push it off the screen."""
+    click.get_current_context().call_on_close(
+        lambda: note(f"There are more than {limit:,}. Raise --limit to see them.")
+    )
+
+
+def file_size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.1f} kB"
 
 
 def print_notices(notices: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from ...graph import refill, self_test
 from ...graph.accept import Accepted
 from ...graph.outbox import inspection
 from ...graph.outbox.append import now
-from ...graph.queries.view import open_view
+from ...graph.queries.view import PROBE_PREFIX, open_view
 from ...graph.recall.search import recall
 from ...schema.drafts import ObservationDraft
 from ...schema.errors import EverwhenError, GraphUnavailable
@@ -17,7 +17,6 @@ from ...schema.times import SECOND
 from ..runtime import Runtime
 from .check import FAILED, OK, WARNING, Check
 
-_PROBE_PROJECT = "everwhen-doctor-"
 _LONGEST_LAG_SECONDS = 300
 _PROGRESS_SECONDS = 10
 
@@ -91,7 +90,7 @@ def _extraction(runtime: Runtime) -> Check:
 def _write_and_read(runtime: Runtime) -> Check:
     """Through the outbox, the applier and each index, in a project of its own that is then forgotten."""
     word, acceptor = uuid.uuid4().hex[:12], runtime.acceptor()
-    project = _PROBE_PROJECT + word
+    project = PROBE_PREFIX + word
     accepted = acceptor.observations(project, [ObservationDraft(f"probe {word}", Role.TOOL)])
     began = time.monotonic()
     lanes = [Lane.TEXT, *([Lane.VECTOR] if runtime.backend.models.embedder() else [])]

@@ -10,6 +10,7 @@ from ...extractors.sources.source import Source
 from ...schema import limits
 from ...schema.errors import BadInput, StoreTooNew
 from ...schema.export_format import FORMAT, Line, decoded
+from ...schema.ids import prefix_of
 from ..client import Client
 from ..importing.importer import Importer
 from ..importing.sink import Sink
@@ -19,8 +20,8 @@ _PLAN = """query($project: String!, $checksum: String!, $ids: [ID!]!) {
 _RESTORE = """mutation($project: String!, $checksum: String!, $asIs: Boolean!, $newIds: Boolean!, $lines: [JSON!]!,
   $last: Boolean!) {
   restore(project: $project, checksum: $checksum, asIs: $asIs, newIds: $newIds, lines: $lines, last: $last) {
-    state } }"""
-_COUNTED = {"Observation": "observations", "Assertion": "facts", "Task": "tasks"}
+    known } }"""
+_COUNTED = {"Observation": ("observations", "obs"), "Assertion": ("facts", "fact"), "Task": ("tasks", "task")}
 _SAMPLE_IDS_PER_LABEL = 20
 # Small enough that a live write does not wait long behind one batch.
 _BATCH_CHARS = 150_000
@@ -34,20 +35,24 @@ class _Contents:
 
 def _read(source: Source, sink: Sink) -> None:
     checksum, projects = _survey(source)
-    own_projects = [name for name in projects if name != "@user"]
+    # One that was forgotten whole has left only tombstones.
+    own_projects = [name for name in projects if name != "@user" and set(projects[name].nodes) != {"Tombstone"}]
     if sink.named_project is not None and len(own_projects) > 1 and sink.named_project not in projects:
-        raise BadInput(f"It holds several projects ({', '.join(projects)}). Name one of them, or leave --project out.")
+        names = ", ".join(own_projects)
+        raise BadInput(f"It holds several projects ({names}). Name one of them, or leave --project out.")
     if sink.since is not None:
         raise BadInput("An export is imported whole, so --since does not apply.")
     only = sink.named_project if sink.named_project in projects else None
     reviewer = Client(sink.client.home, token=sink.client.home.secret("review-token"))
     for name, lines in groupby(_lines(source), key=lambda pair: pair[0]):
-        project = name if name == "@user" and own_projects else sink.named_project or name
+        project = name if own_projects and name not in own_projects else sink.named_project or name
         if only in (None, name) and sink.admits(project):
+            known: Counter[str] = Counter()
             if not sink.dry_run:
-                _send(reviewer, project, checksum, projects[name], (line for _, line in lines), sink)
-            for label, kind in _COUNTED.items():
-                sink.count(kind, project, projects[name].nodes[label])
+                ids = _send(reviewer, project, checksum, projects[name], (line for _, line in lines), sink)
+                known.update(map(prefix_of, ids))
+            for label, (kind, prefix) in _COUNTED.items():
+                sink.count(kind, project, projects[name].nodes[label] - known[prefix], known[prefix])
 
 
 def _survey(source: Source) -> tuple[str, dict[str, _Contents]]:
@@ -78,7 +83,10 @@ def _lines(source: Source) -> Iterator[tuple[str, Line]]:
                 yield name, line
 
 
-def _send(client: Client, project: str, checksum: str, contents: _Contents, lines: Iterator[Line], sink: Sink) -> None:
+def _send(
+    client: Client, project: str, checksum: str, contents: _Contents, lines: Iterator[Line], sink: Sink
+) -> Iterator[str]:
+    """Yields the ids of the records that the project has already, or has forgotten."""
     # Whether the project is empty is known only once what is queued for it has landed.
     client.wait_until_applied()
     plan = client.execute(_PLAN, project=project, checksum=checksum, ids=contents.sample_ids)["restorePlan"]
@@ -86,15 +94,20 @@ def _send(client: Client, project: str, checksum: str, contents: _Contents, line
         sink.warn(f"{project} already has history, so what it lacked is recorded as of now, and the rest is skipped.")
     if plan["newIds"]:
         sink.warn(f"Its ids are in use in another project, so the records in {project} get new ones.")
+
+    def send(batch: list[Line], last: bool) -> list[str]:
+        receipt = client.execute(_RESTORE, project=project, checksum=checksum, lines=batch, last=last, **plan)
+        return list(receipt["restore"]["known"])
+
     batch: list[Line] = []
     chars = 0
     for line in lines:
         batch.append(line)
         chars += len(json.dumps(line))
         if len(batch) == limits.INPUTS_PER_MUTATION or chars > _BATCH_CHARS:
-            client.execute(_RESTORE, project=project, checksum=checksum, lines=batch, last=False, **plan)
+            yield from send(batch, last=False)
             batch, chars = [], 0
-    client.execute(_RESTORE, project=project, checksum=checksum, lines=batch, last=True, **plan)
+    yield from send(batch, last=True)
 
 
 importer = Importer(

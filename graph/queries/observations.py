@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...schema.times import OPEN
 from ..database import Graph, Row
 from .paging import Page, page, resume
-from .view import View, holds
+from .view import PROBE_PREFIX, View, holds
 
 _KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND coalesce(o.expires_at, $OPEN) > $v"
 
@@ -23,7 +23,8 @@ class ObservationFilter:
 def project_names(graph: Graph, with_forgotten: bool = False) -> list[str]:
     """A project that was forgotten whole is left only in its tombstones."""
     forgotten = " UNION MATCH (t:Tombstone) RETURN DISTINCT t.project AS name" if with_forgotten else ""
-    return sorted(row["name"] for row in graph.read("MATCH (p:Project) RETURN p.name AS name" + forgotten))
+    rows = graph.read("MATCH (p:Project) RETURN p.name AS name" + forgotten)
+    return sorted(row["name"] for row in rows if not row["name"].startswith(PROBE_PREFIX))
 
 
 def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:

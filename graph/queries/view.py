@@ -12,6 +12,8 @@ from ..outbox.append import now
 
 USER_PROJECT = "@user"
 STAGING_PREFIX = "@restoring:"
+# `doctor` writes to such a project, and forgets it again.
+PROBE_PREFIX = "everwhen-doctor-"
 
 _OPEN_VIEW = """
 MATCH (clock:Clock {id: 'clock'})

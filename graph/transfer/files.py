@@ -6,14 +6,18 @@ from pathlib import Path
 from ...schema.errors import BadInput
 
 
+def require_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise BadInput(f"The folder {path.parent} does not exist.")
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A private file to write, which takes the place of `path` only if the block succeeds."""
     if path.exists() and not path.is_file():  # Such as /dev/stdout, which must not be renamed over.
         yield path
         return
-    if not path.parent.is_dir():
-        raise BadInput(f"The folder {path.parent} does not exist.")
+    require_folder(path)
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     draft.touch(0o600)

@@ -17,7 +17,8 @@ _HEADINGS = {
     FactKind.LESSON: "Lessons",
     FactKind.FACT: "Facts",
 }
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~#]|(?<!\w)_|_(?!\w)|^[-+]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~#]|(?<!\w)_|_(?!\w)|^[-+]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
 def markdown_lines(view: View, zone: tzinfo | None) -> Iterator[str]:
@@ -55,4 +56,4 @@ def _item(fact: Row, zone: tzinfo | None) -> str:
 
 
 def _as_text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", " ".join(text.split())))

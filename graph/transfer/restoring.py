@@ -10,29 +10,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...schema.claims import ordinal
-from ...schema.errors import BadInput
+from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.export_format import Line, stored
 from ...schema.ids import derived_id, digest, prefix_of
 from ..database import Graph
 from ..queries.view import STAGING_PREFIX
 from .labels import exported_labels
 
-# Those of tasks and goals are shorter.
-_ID = re.compile(r"[a-z]+_[0-9a-f]{20}|(?:task|goal)_[0-9a-f]{12}")
+_ID = re.compile(r"[a-z]+_(?:[0-9a-f]{20}|[0-9a-f]{12})")
 _LINK_TYPE = re.compile(r"[A-Z][A-Z_]*")
-# They hold users' words, which may quote an id.
-_TEXT_PROPERTIES = (
-    "text",
-    "key",
-    "name",
-    "value",
-    "subject",
-    "object",
-    "title",
-    "canonical",
-    "subject_key",
-    "object_key",
-)
+# They hold users' words, which may quote an id or look like one.
+_TEXT_PROPERTIES = frozenset(
+    ("text", "key", "name", "value", "subject", "object", "title", "canonical", "subject_key", "object_key")
+) | {"session", "sessions", "branch", "author", "tags", "labels", "files", "description", "note", "reason"}
+_JSON_PROPERTIES = ("patch",)
+_RECORDS = ("Observation", "Assertion", "Task")
 
 
 def staging_project(project: str, checksum: str) -> str:
@@ -57,8 +49,24 @@ def plan_restore(graph: Graph, project: str, checksum: str, sample_ids: Sequence
     return row["empty"], row["taken"]
 
 
+def known_records(graph: Graph, nodes: Sequence[Any]) -> list[str]:
+    """The ids of the observations, statements and tasks among a body's nodes that are stored, or were forgotten."""
+    ids = [properties.get("id") for label, properties in nodes if label in _RECORDS]
+    held = " OR ".join(f"EXISTS {{ (:{label} {{id: id}}) }}" for label in (*_RECORDS, "Tombstone"))
+    try:
+        return [row["id"] for row in graph.read(f"UNWIND $ids AS id WITH id WHERE {held} RETURN id", ids=ids)]
+    except GraphUnavailable:  # It is only for the summary, and the batch can be queued all the same.
+        return []
+
+
 def restore_body(lines: Sequence[Line], project: str, checksum: str, as_is: bool, new_ids: bool) -> dict[str, Any]:
-    def renamed(value: Any) -> Any:
+    def renamed(value: Any, name: str = "") -> Any:
+        if name in _TEXT_PROPERTIES:
+            return value
+        if name in _JSON_PROPERTIES:
+            return json.dumps(renamed(json.loads(value)), ensure_ascii=False)
+        if isinstance(value, dict):
+            return {name: renamed(each, name) for name, each in value.items()}
         if isinstance(value, list):
             return [renamed(each) for each in value]
         if not isinstance(value, str) or not _ID.fullmatch(value):
@@ -68,12 +76,7 @@ def restore_body(lines: Sequence[Line], project: str, checksum: str, as_is: bool
         return derived_id(prefix_of(value), project, value)[: len(value)] if new_ids else value
 
     def properties(line: Line) -> dict[str, Any]:
-        found = {name: each if name in _TEXT_PROPERTIES else renamed(each) for name, each in stored(line).items()}
-        if line.get("node") == "TaskChange":
-            patch = json.loads(found["patch"])
-            for lists in (patch.get("add", {}), patch.get("remove", {})):
-                lists |= {name: renamed(ids) for name, ids in lists.items()}
-            found["patch"] = json.dumps(patch, ensure_ascii=False)
+        found: dict[str, Any] = renamed(stored(line))
         return found | ({"ordinal": ordinal(found["valid_from"], found["id"])} if line.get("node") == "Fact" else {})
 
     nodes, links = [], []

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from everwhen.graph.queries.view import PROBE_PREFIX
 from everwhen.schema.errors import BadInput
 from everwhen.schema.export_format import decoded, encoded, header, readable, stored
 from everwhen.schema.times import OPEN
@@ -46,9 +47,9 @@ def test_a_project_with_history_records_an_export_on_arrival_and_only_once(memor
     target = Memory(memory.client, memory.project + "-b")
     before = target.state("app database Oracle", exclusive=True, validFrom="2026-02-01")["recordedAt"]
     daemon.cli("export", tmp_path / "out.jsonl", "-p", memory.project)
-    states = []
+    states, summaries = [], []
     for _ in range(2):
-        daemon.cli("import", tmp_path / "out.jsonl", "--project", target.project)
+        summaries.append(daemon.json("import", tmp_path / "out.jsonl", "--project", target.project))
         states.append(
             (
                 target.read("history", VERSIONS, subject="app"),
@@ -57,6 +58,7 @@ def test_a_project_with_history_records_an_export_on_arrival_and_only_once(memor
             )
         )
     assert states[0] == states[1]
+    assert summaries[0]["taken"] == summaries[1]["known"] != summaries[1]["taken"] == {}
     assert len(states[0][1]["nodes"]) == 2
     assert target.texts(known_at=before) == ["app database Oracle"]
     assert [target.texts(subject="the app", valid_at=f"2026-0{month}-15") for month in (1, 2, 3)] == [
@@ -83,6 +85,21 @@ def test_a_damaged_export_changes_nothing(memory, daemon, tmp_path):
     assert Memory(memory.client, memory.project + "-b").stored_anywhere("") == []
 
 
+def test_neither_a_probe_nor_a_forgotten_project_counts_as_one_of_an_exports_projects(memory, daemon, tmp_path):
+    gone, probe = (Memory(memory.client, prefix + memory.project) for prefix in ("gone-", PROBE_PREFIX))
+    for each in (memory, gone, probe):
+        each.observe("wallaby")
+    gone.mutate("forgetProject")
+    assert probe.project not in daemon.cli("projects").stdout
+    daemon.cli("export", tmp_path / "out.jsonl", "-p", memory.project, "-p", gone.project)
+    summary = daemon.json("import", tmp_path / "out.jsonl", "--project", "other", "--dry-run")
+    assert summary["projects"] == {"other": 1}
+
+
+def test_a_backup_to_a_missing_folder_is_refused_before_anything_is_stopped(daemon, tmp_path):
+    assert "does not exist" in daemon.cli("backup", tmp_path / "no" / "b.zip", check=False).stderr
+
+
 def test_the_ordinary_token_cannot_restore(memory):
     refused(
         lambda: memory.mutate("restore", checksum="x", asIs=True, newIds=False, lines=[]), "FORBIDDEN", "review token"
@@ -92,9 +109,11 @@ def test_the_ordinary_token_cannot_restore(memory):
 def test_markdown_lists_what_holds_and_what_ended_with_text_as_text(memory, daemon, tmp_path):
     fill(memory)
     memory.remember({"text": "<b>Never</b>\n# push to [main](x)", "kind": "RULE"})
-    daemon.cli("export", tmp_path / "out.md", "-p", memory.project)
+    memory.remember({"text": "10. is no list"})
+    assert " kB)" in daemon.cli("export", tmp_path / "out.md", "-p", memory.project).stderr
     current, ended = (tmp_path / "out.md").read_text(encoding="utf-8").split("## No longer true")
     assert r"- \<b\>Never\</b\> \# push to \[main\](x)" in current
+    assert r"- 10\. is no list" in current
     assert "app database MySQL (2026-01-01 to 2026-03-01" in ended
 
 

@@ -11,7 +11,7 @@ from ....graph.transfer.files import replacing
 from ....schema.errors import DaemonUnavailable, error_for
 from ...client import Client
 from ..common import json_option, note, print_json
-from ..showing import choice_of
+from ..showing import choice_of, file_size
 
 
 @click.command()
@@ -32,7 +32,8 @@ def command(file: Path, projects: tuple[str, ...], form: str | None, as_json: bo
     with _opened(file) as output:
         size = sum(map(output.write, _download(client, {"project": list(projects), "format": form})))
     if str(file) != "-":
-        print_json({"file": str(file), "bytes": size}) if as_json else note(f"Wrote {file} ({size / 1e6:,.1f} MB).")
+        size = file.stat().st_size or size  # A compressed file is smaller, and a pipe has no size.
+        print_json({"file": str(file), "bytes": size}) if as_json else note(f"Wrote {file} ({file_size(size)}).")
 
 
 def _download(client: Client, parameters: dict[str, str | list[str]]) -> Iterator[bytes]:

@@ -19,6 +19,8 @@ def command(file: Path, yes: bool, as_json: bool) -> None:
     from ....graph.home import Home
     from ....graph.server.installation import neo4j_folder
     from ....graph.transfer.backup import opened_backup, restore_backup
+    from ...client import Client
+    from ...daemon.control import running_url
     from ..offline import store_to_itself
 
     with opened_backup(file) as archive:
@@ -28,4 +30,7 @@ def command(file: Path, yes: bool, as_json: bool) -> None:
             click.confirm(f"Replace the store in {Home().path}?", abort=True, err=True)
         with store_to_itself("restore") as home:
             restore_backup(home, archive)
+    if running_url(home):
+        # Until then, what was written or forgotten since the backup is missing or back.
+        Client(home).wait_until_applied()
     print_json({"restored": str(file)}) if as_json else click.echo(f"Restored {file}.")

@@ -6,8 +6,8 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import Client
-from ..common import as_of_options, json_option, note, print_json, project_option
-from ..showing import choice_of, take, upper
+from ..common import as_of_options, json_option, print_json, project_option
+from ..showing import choice_of, note_more, take, upper
 from .tasks import DETAILS, FIELDS, LIST, UNCLOSED, nested, print_details, print_tasks, tree_lines
 
 STATUSES = choice_of("open in_progress blocked deferred closed")
@@ -55,7 +55,7 @@ def ready(limit: int | None, as_of: Any, as_json: bool, **wanted: Any) -> None:
     if len(tasks) == ROWS_PER_PAGE:
         tasks = take(client, LIST, "tasks", limit, statuses=["OPEN"], blocked=False, asOf=as_of, **wanted)
     elif limit is not None and len(tasks) > limit:
-        note(f"Only the first {limit:,} are shown. Raise --limit for more.")
+        note_more(limit)
     print_tasks(tasks[:limit], as_json, "No task is ready.")
 
 

@@ -6,7 +6,7 @@ import strawberry
 from strawberry.scalars import JSON
 
 from ....graph.accept import Accepted, redacted
-from ....graph.transfer.restoring import plan_restore, restore_body, staging_project
+from ....graph.transfer.restoring import known_records, plan_restore, restore_body, staging_project
 from ....schema import limits
 from ....schema.errors import Forbidden
 from ..context import Context, Info, Receipt, required
@@ -60,6 +60,7 @@ class Mutation:
             events = [context.runtime.acceptor(context.caller).event(kind, into, {}, bulk=True) for kind in bodies]
             for event, body in zip(events, bodies.values(), strict=True):
                 event.body = body
-            return Accepted([event.id for event in events], events)
+            known = [] if as_is else known_records(context.backend.graph, bodies["restore"]["nodes"])
+            return Accepted([event.id for event in events], events, dict.fromkeys(known))
 
         return await context.write(accept, wait=False)
