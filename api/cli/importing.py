@@ -14,7 +14,7 @@ from ...schema.errors import BadInput, DaemonUnavailable, GraphUnavailable
 from ..importing.plan import Job
 from ..importing.run import plan_paths, plan_this_machine, run
 from ..importing.sink import Sink
-from ..importing.summary import Summary
+from ..importing.summary import REPLACED, Summary
 from ..importing.watch import Changes
 from .common import dim, note, plain, print_json
 from .once import unless_said_before
@@ -73,7 +73,7 @@ class ImportRun:
         for failure in sink.summary.failures:
             note(plain(f"Error: {failure}"))
         if +sink.summary.taken:
-            line = f"{time.strftime('%H:%M:%S')} Imported {_amounts(sink.summary.taken)}."
+            line = f"{time.strftime('%H:%M:%S')} {_outcome(sink.summary)}"
             click.echo(json.dumps(sink.summary.as_json()) if self._as_json else line)
 
     def _plan(self, sink: Sink, changes: Changes | None) -> list[Job]:
@@ -123,7 +123,7 @@ def _print_summary(summary: Summary) -> None:
     if +summary.sources:
         formats = ", ".join(f"{count:,} {name}" for name, count in (+summary.sources).most_common())
         click.echo(f"Read {_counted(summary.sources.total(), 'sources')}: {formats}.")
-        click.echo(f"{'Would import' if summary.dry_run else 'Imported'} {_amounts(summary.taken) or 'nothing new'}.")
+        click.echo(_outcome(summary))
     else:
         click.echo("Found nothing to import. `everwhen import --help` lists the formats.")
     for project, count in (+summary.projects).most_common():
@@ -142,6 +142,13 @@ def _print_summary(summary: Summary) -> None:
         note(plain(f"Warning: {warning}"))
     if len(warnings) > _SHOWN or len(summary.skipped) > _SHOWN * 2:
         note("There is more; --json lists it all.")
+
+
+def _outcome(summary: Summary) -> str:
+    new = summary.taken.copy()
+    replaced = new.pop(REPLACED, 0)
+    imported = f"{'Would import' if summary.dry_run else 'Imported'} {_amounts(new) or 'nothing new'}."
+    return f"{imported} Replaced {_counted(replaced, 'outdated records')}." if replaced else imported
 
 
 def _amounts(counts: Counter[str]) -> str:

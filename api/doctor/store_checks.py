@@ -138,6 +138,6 @@ def _parked(runtime: Runtime) -> Check:
 def _refill(runtime: Runtime) -> Check:
     if gaps := refill.gaps(runtime.outbox):
         spans = " and ".join(gap.span(runtime.zone) for gap in gaps)
-        detail = f"a restored graph lacks what this machine wrote {spans}; import its transcripts again"
+        detail = f"a restored graph lacks writes that this machine made {spans}; import transcripts and exports again"
         return Check("refill", FAILED, detail, "everwhen sync dismiss")
     return Check("refill", OK, "the graph has all that this outbox delivered")

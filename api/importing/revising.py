@@ -13,6 +13,7 @@ from ...schema.files import SOURCE_KEYS, source_prefix
 from ...schema.ids import digest
 from ...schema.times import format_instant
 from .sink import Sink
+from .summary import REPLACED
 
 _STORED = """query($project: String!, $prefix: String!, $after: String) {
   keyedRecords(project: $project, keyPrefix: $prefix, first: 1000, after: $after) {
@@ -90,7 +91,7 @@ class Reviser:
             if outdated or not self._stored.complete:
                 groups.append({"keyPrefix": prefix, "keep": list(kept), "at": format_instant(contents.changed_at)})
             if outdated:
-                self._sink.count("replaced records", self._project, len(outdated))
+                self._sink.count(REPLACED, self._project, len(outdated))
         if groups:
             self._sink.flush()
             for batch in _batches(groups):

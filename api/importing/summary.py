@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 PLACES_PER_REASON = 5
+# The kind under which records are counted that their source no longer holds.
+REPLACED = "replaced records"
 
 
 @dataclass

@@ -169,7 +169,8 @@ def test_the_start_brief_tells_what_changed_since_the_last_checkpoint_within_its
     client.remember(project, rules)
     (old,) = client.remember(project, [FactDraft("Billing is on MySQL")]).ids
     client.execute('mutation($p: String!) { checkpoint(project: $p, checkpoint: {summary: "x"}) { ids } }', p=project)
-    (new,) = client.remember(project, [FactDraft("Billing is on Postgres", supersedes=old)]).ids
+    (interim,) = client.remember(project, [FactDraft("Billing is on Oracle", supersedes=old)]).ids
+    (new,) = client.remember(project, [FactDraft("Billing is on Postgres", supersedes=interim)]).ids
     git = ["git", "-C", tmp_path, "-c", "user.name=t", "-c", "user.email=t@example.com"]
     subprocess.run([*git, "init", "-q"], check=True)
     for subject, year in (("Long ago", 2001), ("Set DB_PASSWORD=hunter2xyz9", 2098), ("Add the parser", 2099)):
@@ -181,6 +182,6 @@ def test_the_start_brief_tells_what_changed_since_the_last_checkpoint_within_its
     brief = json.loads(fire(daemon, start, env={"EVERWHEN_PROJECT": project}))["hookSpecificOutput"][
         "additionalContext"
     ]
-    assert f"Learned: {new}." in brief and f"Ended: {old}." in brief and "MySQL" not in brief
+    assert f"Learned: {new}." in brief and f"Ended: {interim}, {old}." in brief and "MySQL" not in brief
     assert "- Add the parser [" in brief and "- Set DB_PASSWORD=[REDACTED] [" in brief and "Long ago" not in brief
     assert count_tokens(brief) <= 2_000 and 10 < brief.count("- Rule ") < kept.count("- Rule ")

@@ -154,3 +154,11 @@ def test_the_section_that_init_writes_is_not_taken_for_knowledge(tmp_path, take,
         cli("init", "--file", path)
     assert not take(*paths).failures
     assert texts(client, project) == ["Sign every tag."]
+
+
+def test_the_summary_does_not_call_replaced_records_imported(tmp_path, take, cli, project):
+    path = tmp_path / "notes.md"
+    path.write_text("The first draft.")
+    take(path)
+    path.write_text("The second draft.")
+    assert "Imported 1 observation. Replaced 1 outdated record." in cli("import", path, "-p", project).stdout

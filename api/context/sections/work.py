@@ -49,7 +49,9 @@ def _changes(ask: Ask, view: View, since: int) -> list[Item]:
     rows = changes(view, since, _CHANGES + 1, None).rows
     ids: dict[str, list[str]] = {}
     for row in rows[:_CHANGES]:
-        ids.setdefault(row["kind"].capitalize(), []).append(row["id"])
+        # One that was learned and has ended again must not read as current.
+        is_over = row["after"] and row["after"][-1]["valid_to"] <= view.valid_at
+        ids.setdefault("Ended" if is_over else row["kind"].capitalize(), []).append(row["id"])
     parts = [f"{kind}: {', '.join(each)}." for kind, each in ids.items()]
     parts.append(f"`everwhen rehydrate` shows these{' and more' if len(rows) > _CHANGES else ''}.")
     return [Item(f"{lines.CHANGES} {lines.minute(ask, since)}", " ".join(parts))] if rows else []
