@@ -3,7 +3,14 @@
 from typing import Any
 
 import strawberry
-from strawberry.extensions import MaxAliasesLimiter, MaxTokensLimiter, ParserCache, QueryDepthLimiter, ValidationCache
+from strawberry.extensions import (
+    AddValidationRules,
+    MaxAliasesLimiter,
+    MaxTokensLimiter,
+    ParserCache,
+    QueryDepthLimiter,
+    ValidationCache,
+)
 from strawberry.schema.config import StrawberryConfig
 from strawberry.tools import merge_types
 from strawberry.types import get_object_definition
@@ -18,6 +25,11 @@ _ROOTS = {
     "Mutation": "Writes. Each is durable once it is acknowledged.",
     "Subscription": "Live feeds, over a WebSocket.",
 }
+# Each limiter makes a new class of rule, and the validation cache goes by those. So they are made once.
+_LIMITING_RULES = [
+    *QueryDepthLimiter(limits.QUERY_DEPTH).validation_rules,
+    *MaxAliasesLimiter(limits.QUERY_ALIASES).validation_rules,
+]
 
 
 class _Schema(strawberry.Schema):
@@ -41,8 +53,7 @@ schema = _Schema(
     config=StrawberryConfig(scalar_map=SCALARS),
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
-        lambda: QueryDepthLimiter(limits.QUERY_DEPTH),
-        lambda: MaxAliasesLimiter(limits.QUERY_ALIASES),
+        lambda: AddValidationRules(_LIMITING_RULES),
         lambda: ParserCache(maxsize=256),
         lambda: ValidationCache(maxsize=256),
     ],

@@ -1,5 +1,6 @@
 """Passages: the nodes that both search indexes hold."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +16,7 @@ from .write import Write
 
 _FILL_BATCH = 100
 _FROM_RECORD = (*SCOPE_PROPERTIES, *TIME_PROPERTIES, "author")
+_QUESTION_MARK = re.compile(r"\w\?(?!\S)|[？؟]")
 _SET_VECTOR = "CALL db.create.setNodeVectorProperty(p, 'embedding', row.vector)"
 
 
@@ -25,6 +27,10 @@ class Passage:
     # What is embedded and searched: the span with its title or author.
     text: str
     terms: str
+
+    @property
+    def asks(self) -> bool:
+        return bool(_QUESTION_MARK.search(self.text))
 
 
 def indexed_text(record: Mapping[str, Any], start: int, end: int) -> str:
@@ -71,7 +77,7 @@ def _create(write: Write, owner_pattern: str, entries: Sequence[tuple[str, Row, 
         shared |= {"record": record["id"], "scope": scope_of(record)}
         for passage in passages:
             vector = write.vectors.get(passage.text)
-            own = {"start": passage.start, "end": passage.end, "terms": passage.terms}
+            own = {"start": passage.start, "end": passage.end, "terms": passage.terms, "asks": passage.asks or None}
             rows.append(
                 {"owner": owner, "properties": shared | own, "vector": None if vector is None else vector.tolist()}
             )

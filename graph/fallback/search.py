@@ -158,7 +158,7 @@ def _passes(row: Row, wanted: RecallFilter) -> bool:
 def _hit(reader: _Reader, row: Row, score: float, query: Query) -> Hit:
     passages = _PASSAGE.findall(row["text"]) or [row["text"]]
     text = max(passages, key=lambda each: coverage(each, query))
-    hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT}, coverage=coverage(text, query))
+    hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT})
     if "version_id" in row:
         hit.fact = row
         hit.observation = next((found for source in row["evidence"] for found in reader.named(source)), None)

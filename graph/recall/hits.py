@@ -9,7 +9,6 @@ from ..database import Row
 from ..queries.provenance import retired_statements
 from ..queries.view import View
 from ..upkeep.lives import fact_with_life, observation_with_life
-from .duplicates import without_duplicates
 from .query import Query
 from .ranking import WEIGHTS, Scored
 
@@ -41,8 +40,6 @@ class Hit:
     observation: Row | None = None
     fact: Row | None = None
     cosine: float | None = None
-    # The share of the query's terms that `text` holds.
-    coverage: float = 0
     outdated: bool = False
     # The ids of the facts that replaced what it says, and of their evidence.
     successors: set[str] = field(default_factory=set)
@@ -72,9 +69,7 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
     )[0]["records"]
     # One that is forgotten meanwhile comes back without its properties.
     records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}
-    return without_duplicates(
-        [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
-    )
+    return [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
 
 
 def _hit(scored: Scored, record: Row, query: Query) -> Hit:
@@ -99,6 +94,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
 
 
 def coverage(text: str, query: Query) -> float:
+    """The share of the query's terms that the text holds."""
     return len(set(terms(text)).intersection(query.terms)) / len(query.terms) if query.terms else 0
 
 

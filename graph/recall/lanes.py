@@ -9,7 +9,7 @@ from ..search_indexes import TEXT_INDEX, VECTOR_INDEX
 from .ranking import Candidate, EntityLinks
 from .scope import Scope
 
-_PASSAGE = "[p.record, p.start, p.end, p.session, p.author, p.at, p.role]"
+_PASSAGE = "[p.record, p.start, p.end, p.session, p.author, p.at, p.role, p.asks]"
 _MOST_ENTITY_MENTIONS = 200
 _MOST_LINKS_PER_ENTITY = 12
 _MOST_ENTITIES_PER_SEED = 30
@@ -59,7 +59,7 @@ def search_indexes(scope: Scope, terms: Sequence[str], vector: Floats | None, de
 
 def _is_whole(passage: list[Any]) -> bool:
     """Reads are not snapshots: a passage that is forgotten meanwhile comes back without its properties."""
-    record, start, end, _, _, at, _ = passage
+    record, start, end, _, _, at, *_ = passage
     return None not in (record, start, end, at)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...schema.kinds import Lane
+from ...schema.kinds import Lane, Role
 from .query import Query
 
 
@@ -14,8 +14,9 @@ from .query import Query
 class Weights:
     # The vector lane gets the rest.
     text: float = 0.45
-    next_turn: float = 0.4
-    previous_turn: float = 0.25
+    neighbour: float = 0.25
+    # In place of that, for the turn after one that asks something.
+    reply: float = 0.6
     session: float = 0.35
     length: float = 0.15
     author: float = 0.5
@@ -23,19 +24,26 @@ class Weights:
     entity: float = 1.2
     # A turn has its neighbours to vouch for it, and names many things in passing.
     entity_in_conversation: float = 0.4
+    # What these keep of their score.
+    tool: float = 0.9
     outdated: float = 0.75
 
 
 WEIGHTS = Weights()
 _FULL_LENGTH_CHARS = 1_000
-_LENGTH_FLOOR = -3
+_SHORTEST_CHARS = 50
 # A fact is short by design, so it counts as a passage of this length.
 _FACT_CHARS = 300
+# Outside a conversation brevity is no sign of chatter, so the full length is reached this many times as fast.
+_DOCUMENT_PACE = 2
 _SEED_POWER = 4
 _RARITY_POWER = 0.75
-# The pull of a mention beside that of a title, and of a name in the query beside that of the best hit.
+# The pull of a mention beside that of a title.
 _MENTION = 0.8
-_QUERY_NAME = 0.7
+# The pull of a name in the query, beside that of the best hit: on a title, and on a mention, which the text lane has
+# scored already unless it goes by an alias.
+_QUERY_TO_TITLE = 0.7
+_QUERY_TO_MENTION = 0.2
 
 
 class Candidate(NamedTuple):
@@ -48,6 +56,7 @@ class Candidate(NamedTuple):
     author: str | None
     at: int
     role: str
+    asks: bool | None = None
 
     @property
     def is_fact(self) -> bool:
@@ -63,7 +72,7 @@ class EntityLinks(NamedTuple):
     records: list[tuple[Candidate, bool]]
 
 
-@dataclass
+@dataclass(slots=True)
 class Scored:
     passage: Candidate
     # The score is their sum, by name, so that it can be explained.
@@ -124,7 +133,7 @@ def _scale(scores: Sequence[float], depth: int) -> Callable[[float], float]:
 
 def _reach(ranking: Ranking, passage: Candidate, part: str, amount: float) -> None:
     if amount > 0:
-        scored = ranking.setdefault(passage.record, Scored(passage))
+        scored = ranking.get(passage.record) or ranking.setdefault(passage.record, Scored(passage))
         scored.add(part, amount)
         scored.lanes.add(Lane.GRAPH)
 
@@ -135,9 +144,10 @@ def spread_along_sessions(
     """An answer often stands beside the turn that matches the question, in a session that is about it."""
     best_in_session: dict[str | None, float] = defaultdict(float)
     for record, near in turns.items():
+        own, asks = ranking[record].own, ranking[record].passage.asks
         for passage, distance in near:
-            weight = weights.next_turn if distance > 0 else weights.previous_turn
-            _reach(ranking, passage, "turns", weight * ranking[record].own / abs(distance))
+            weight = weights.reply if asks and distance == 1 else weights.neighbour / abs(distance)
+            _reach(ranking, passage, "turns", weight * own)
     for scored in ranking.values():
         best_in_session[scored.passage.session] = max(best_in_session[scored.passage.session], scored.own)
     for scored in ranking.values():
@@ -161,10 +171,11 @@ def spread_through_entities(
     for entity in entities:
         titles = sum(about for _, about in entity.records)
         pulls = {seed: (ranking[seed].own / best) ** _SEED_POWER for seed in entity.seeds}
-        if named.intersection(entity.names):
-            pulls[""] = _QUERY_NAME
+        in_query = not named.isdisjoint(entity.names)
         for passage, about in entity.records:
             share = 1 / titles**_RARITY_POWER if about else _MENTION / max(entity.degree - 1, 1) ** _RARITY_POWER
+            if in_query:
+                missed[passage] *= 1 - (_QUERY_TO_TITLE if about else _QUERY_TO_MENTION) * share
             for source, pull in pulls.items():
                 if source != passage.record:
                     missed[passage] *= 1 - pull * share
@@ -183,13 +194,22 @@ def _longest_names(found: Iterable[str], query: Query) -> set[str]:
     }
 
 
+def _substance(passage: Candidate) -> float:
+    """How many factors of e it is longer than "ok, continue"."""
+    chars = _FACT_CHARS if passage.is_fact else passage.end - passage.start
+    factors = math.log(max(chars / _SHORTEST_CHARS, 1))
+    if passage.session is None and not passage.is_fact:
+        return min(factors * _DOCUMENT_PACE, math.log(_FULL_LENGTH_CHARS / _SHORTEST_CHARS))
+    return factors
+
+
 def apply_priors(ranking: Ranking, query: Query, weights: Weights = WEIGHTS) -> None:
     for scored in ranking.values():
         passage = scored.passage
-        # "ok, continue" sinks. The floor is added back, so that no score is negative.
-        chars = _FACT_CHARS if passage.is_fact else max(passage.end - passage.start, 1)
-        scored.add("length", weights.length * max(math.log(chars / _FULL_LENGTH_CHARS) - _LENGTH_FLOOR, 0))
+        scored.add("length", weights.length * _substance(passage))
         if passage.author in query.authors:
             scored.add("author", weights.author)
         if query.period and query.period[0] <= passage.at < query.period[1]:
             scored.add("period", weights.period)
+        if passage.role == Role.TOOL:
+            scored.add("tool", scored.score * (weights.tool - 1))

@@ -10,7 +10,8 @@ from ...schema.limits import check_count
 from ..backend import Backend
 from ..queries.view import View
 from . import adjusters, ranking
-from .hits import Hit, coverage, fold_facts_into_their_sources, load_hits, sink_outdated
+from .duplicates import without_duplicates
+from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated
 from .lanes import search_indexes, surroundings
 from .query import Query, read_query
 from .scope import RecallFilter, Scope
@@ -38,18 +39,22 @@ def recall(
         return []
     query = read_query(text, view.authors, zone)
     ranked = ranking.best_first(rank(backend, view, query, wanted or RecallFilter(), lanes, max(_DEPTH, 3 * limit)))
-    hits: list[Hit] = []
-    loaded = 0
-    while len(hits) < limit and loaded < len(ranked):
-        loaded += limit + _SPARE_HITS
-        hits = fold_facts_into_their_sources(load_hits(view, ranked[:loaded], query))
+    hits = _best_hits(view, ranked, query, limit)
     _rerank(backend, query, hits[:_RERANKED])
     for adjuster in _ADJUSTERS:
         adjuster.adjust(backend, view, hits)
     sink_outdated(hits)
-    hits = sorted(hits, key=lambda hit: -hit.score)[:limit]
-    for hit in hits:
-        hit.coverage = coverage(hit.text, query)
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _best_hits(view: View, ranked: Sequence[ranking.Scored], query: Query, limit: int) -> list[Hit]:
+    """At least `limit` if there are that many, of which no two say the same."""
+    hits: list[Hit] = []
+    for start in range(0, len(ranked), limit + _SPARE_HITS):
+        more = load_hits(view, ranked[start : start + limit + _SPARE_HITS], query)
+        hits = fold_facts_into_their_sources(without_duplicates(hits + more))
+        if len(hits) >= limit:
+            break
     return hits
 
 

@@ -160,6 +160,7 @@ class Passage(StructuredNode):
     record = StringProperty(required=True)
     terms = StringProperty()
     scope = StringProperty()
+    asks = BooleanProperty()
     lacks_vector = BooleanProperty(index=True)
     of_observation = RelationshipTo("Observation", "PART_OF")
     of_fact = RelationshipTo("Fact", "PART_OF")

@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import pytest
 
@@ -31,6 +32,8 @@ ROUNDS = int(os.environ.get("SOAK_ROUNDS", "0"))
 _SHORT_FORM = [[0, 4], [1, 3], [5, 6], [2, 7]]
 _WRITERS = ("owner-a", "owner-b", "guest-a", "guest-b")
 _LONGEST_FAULT_SECONDS = 4
+# Each round has faults and moments of its own. Rounds share their writes, since those need a calm run to compare with.
+_WORKLOADS = 20 if ROUNDS else 2
 
 
 def faults_of(number: int) -> list:
@@ -56,7 +59,8 @@ def writers_of(team: Team, project: str, number: int, pause_seconds: float) -> l
         home = team.owner if name.startswith("owner") else team.guest
         return Client(home.home, url=home.url, wait_for_start=False)
 
-    return [Writer(client(name), project, name, f"{SEED} {number} {name}", pause_seconds) for name in _WRITERS]
+    seed = f"{SEED} {number % _WORKLOADS}"
+    return [Writer(client(name), project, name, f"{seed} {name}", pause_seconds) for name in _WRITERS]
 
 
 def run(team: Team, writers: list[Writer], faults: list, chooser: random.Random) -> None:
@@ -102,6 +106,16 @@ def facts_through_time(team: Team, project: str) -> list:
     ]
 
 
+@pytest.fixture(scope="module")
+def calm_facts(team: Team):
+    @cache
+    def of_workload(number: int) -> list:
+        run(team, writers_of(team, f"calm-{number}", number, pause_seconds=0), [], random.Random(number))
+        return facts_through_time(team, f"calm-{number}")
+
+    return lambda number: of_workload(number % _WORKLOADS)
+
+
 def check_exactly_once(team: Team, project: str, writers: list[Writer]) -> None:
     stored = rows(
         team,
@@ -122,15 +136,13 @@ def check_exactly_once(team: Team, project: str, writers: list[Writer]) -> None:
     range(ROUNDS or len(_SHORT_FORM)),
     ids=lambda number: "-".join([str(number), *(fault.__name__ for fault in faults_of(number))]),
 )
-def test_nothing_acknowledged_is_lost_or_doubled(team: Team, number: int):
+def test_nothing_acknowledged_is_lost_or_doubled(team: Team, calm_facts, number: int):
+    expected = calm_facts(number)
+    assert any(expected)
     chooser = random.Random(f"{SEED} {number}")
     troubled = writers_of(team, f"troubled-{number}", number, pause_seconds=0.15)
     run(team, troubled, faults_of(number), chooser)
     check_exactly_once(team, f"troubled-{number}", troubled)
-
-    run(team, writers_of(team, f"calm-{number}", number, pause_seconds=0), [], chooser)
-    expected = facts_through_time(team, f"calm-{number}")
-    assert any(expected)
     assert facts_through_time(team, f"troubled-{number}") == expected
     print(
         f"degraded answers: {sum(each.degraded_answers for each in troubled)}, "

@@ -55,6 +55,21 @@ def test_the_turn_after_a_match_is_reached_through_the_graph_whenever_it_arrived
     assert [each["text"] for each in memory.read("observations", "nodes { text }", session="s")["nodes"]] == turns
 
 
+def test_a_reply_to_a_question_gains_more_than_a_turn_after_a_remark(memory):
+    for session, turns in enumerate(
+        (["is the okapi ready?", "yes, since noon"], ["the okapi is ready", "good to know"])
+    ):
+        memory.observe(*({"text": text, "session": str(session)} for text in turns))
+    assert memory.recalled("okapi", lanes=[*TEXT, Enum("GRAPH")])[2:] == ["yes, since noon", "good to know"]
+
+
+def test_what_was_said_ranks_above_a_tools_output_that_matches_as_well(memory):
+    memory.observe(
+        {"text": "okapi import stalled", "at": "2026-01-01"}, {"text": "stalled okapi import", "role": "TOOL"}
+    )
+    assert memory.recalled("okapi", lanes=TEXT) == ["okapi import stalled", "stalled okapi import"]
+
+
 def test_a_shared_entity_leads_to_the_document_about_it(memory):
     documents = {
         "Blue Harbour": "Blue Harbour is a film directed by Ingrid Solvang.",
