@@ -53,7 +53,8 @@ class Extractor:
             if not self._loaded:
                 try:
                     model = spacy_model.fetch(self._cache, self._settings.spacy_model)
-                    self._grammar = Grammar(model) if model else None
+                    unmistakable = sorted(self._lexicon.spellings.keys() - self._lexicon.ordinary)
+                    self._grammar = Grammar(model, unmistakable) if model else None
                 except (SetupError, OSError, ValueError, ImportError) as error:
                     _log.warning("Extraction is reduced. %s", error)
                 self._loaded = True

@@ -7,8 +7,9 @@ from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
 from ...schema.kinds import FactKind
 from ..entities.lexicon import NEVER
 from .claims import Claim, Setting
+from .frames import Usage
 from .phrases import VERSION, Thing, bare, head_and_tail, is_project
-from .usage import Usage, claims_of, use_of
+from .usage import claims_of, use_of
 from .values import names_a_setting
 from .wording import parts, pattern, says, singular
 
@@ -91,15 +92,16 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
     subject, about = found.get("subject", ""), f"{old_tail} {new_tail}".strip()
     if old_tail.startswith("with ") and says(_REPLACED, found["verb"]):
         return []  # In "Acme replaced X with Y", Acme is who did it.
-    if re.fullmatch(VERSION, new_name) and names_a_setting(subject):
-        return []
     if re.fullmatch(VERSION, new_name):  # "Bumped Postgres from 14 to 16"
         subject, where = head_and_tail(subject)
+        moved = setting.phrases.thing(subject)
+        if names_a_setting(subject) or not (moved and (moved.is_tool or says(_VERSION_VERB, found["verb"]))):
+            return []
         subject, old_name, new_name, about = "", "", f"{subject} {new_name}", f"{where} {about}".strip()
     olds, news = setting.phrases.things(old_name), setting.phrases.things(new_name)
     if not news or (old_name and not olds) or not _is_real_switch(found, olds, news, setting):
         return []
-    if not olds and not news[0].kind and names_a_setting(subject):
+    if not olds and not news[0].is_tool and names_a_setting(subject):
         return []  # "Changed the bucket to acme-logs" is a new value.
     moved_file = news[0].kind in ("file", "folder")
     role = use_of(olds[0], subject, about) if olds else None
@@ -138,7 +140,9 @@ def with_what_it_left(claim: Claim, reason: str, setting: Setting) -> Claim:
     if old.technology and new.technology:
         rivals = any(use in new.technology.uses and use.category.one != NEVER for use in old.technology.uses)
     else:
-        rivals = (old.is_tool or not old.kind) and not new.technology and claim.subject != PROJECT_SUBJECT
+        rivals = (
+            (old.is_tool or old.kind in (None, "symbol")) and not new.technology and claim.subject != PROJECT_SUBJECT
+        )
     scope = setting.phrases.scope("" if claim.subject == PROJECT_SUBJECT else claim.subject)
     if not rivals or scope is None or "(" in (claim.predicate or ""):
         return claim
@@ -164,16 +168,22 @@ def _is_real_switch(found: dict[str, str], olds: list[Thing], news: list[Thing],
     named = all(thing.named for thing in (*olds, *news))
     if named and any(old.is_tool for old in olds):
         return True
+    if (
+        olds
+        and setting.deliberate
+        and all(setting.phrases.is_unlisted_tool(each) and not each.kind for each in (*olds, *news))
+    ):
+        return True
     told = says(_PAST, found["verb"]) and not setting.by_agent
-    ours = found.get("actor", "").lower() == "we"
-    return told and bool((named and (olds or news[0].version or ours)) or (olds and ours))
+    ours = found.get("actor", "").lower() == "we" or all(map(setting.phrases.is_unlisted_tool, news))
+    return told and bool((named and (olds or news[0].version or ours)) or (olds and (ours or olds[0].is_tool)))
 
 
 def _removal(found: dict[str, str], setting: Setting) -> list[Claim]:
     phrase, verb = found["old"] + found.get("tail", ""), "use"
     if support := parts(_SUPPORT, phrase):
         phrase, verb = support["first"] or support["second"] + support["tail"], "support"
-    name, tail = head_and_tail(phrase)
+    name, tail = head_and_tail(re.sub(rf" in (?:version )?{VERSION}$", "", phrase))  # That says when, and not where.
     things = setting.phrases.things(name)
     told = says(_PAST, found["verb"]) and setting.deliberate
     sure = verb == "support" or (found.get("actor", "").lower() == "we" and bare(name) == name)

@@ -1,5 +1,6 @@
 """A sentence's statements, each without the filler before it and with the reason after it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from . import doubts
@@ -16,13 +17,13 @@ _FILLER = pattern(
     |\d{1,2})(?= ?[,:!—–-]))(?:[\s,:!.—–]+(?:- )?|$))+"""
 )
 _REASON_WORD = r"""(?:because|becuase|becasue|beacuse|becuse)(?: of)?|bc|b/c|cuz|coz|'cause
-    |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<!s )cause|due to
+    |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<![a-z]s )cause|due to
     |given that|so that|to avoid|to prevent|in order to|otherwise"""
 _BREAK = pattern(
     rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody
-    |the (?!last|start|end|beginning)))|as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s
-    |(?P<joint>; | [—–] ?|—| --? |: |, (?:and |but |so |which |since |as )?
-    | so (?=they |we |it |nobody )| but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
+    |the (?!last|start|end|beginning)|\S+ (?:is|was|are|were) ))|as(?= (?:it|it's|they|we) )|for(?= \w+ reasons\b))\s
+    |(?P<joint>; | [—–] ?|—| --? |(?<! is now)(?<! are now): |, (?:and |but |so |which |since |as )?
+    | so (?=they |we |it |nobody |the \w+ should )| but | and (?=(?:we|i|then|it|please|let'?s|never|always)\b)
     | (?=(?:can|could|would|will) (?:you|u)\b|let me know\b))"""
 )
 _CLAUSE_OPENING = pattern(
@@ -56,10 +57,10 @@ class Clause:
         return self.explains or (loose and self.doubt not in doubts.ASKING and not _NOT_A_REASON.match(self.words))
 
 
-def clauses(sentence: str) -> list[Clause]:
+def clauses(sentence: str, has_name: Callable[[str], bool]) -> list[Clause]:
     found: list[Clause] = []
     carried: str | None = None
-    for start, end, joint, explains in _pieces(sentence):
+    for start, end, joint, explains in _pieces(sentence, has_name):
         if not explains and (filler := _FILLER.match(masked(sentence), start, end)):
             start = filler.end()
         if words := corrected(plain(sentence[start:end])):
@@ -74,14 +75,17 @@ def clauses(sentence: str) -> list[Clause]:
     return found
 
 
-def _pieces(sentence: str) -> list[tuple[int, int, str, bool]]:
+def _pieces(sentence: str, has_name: Callable[[str], bool]) -> list[tuple[int, int, str, bool]]:
     mask = masked(sentence, asides=True)
     breaks = list(_BREAK.finditer(mask))
     pieces = []
     start, joint, explains = 0, "", False
     for found, following in zip(breaks, [*(each.start() for each in breaks[1:]), len(mask)], strict=False):
         before, after = mask[start : found.start()], mask[found.end() : following].rstrip(".!")
-        if found.group().lower() in (", ", ", and ") and _belong_together(before, after):
+        # In "the engine is Godot, licensing drama" one comma makes no list.
+        lone = found.group() == ", " and following == len(mask) and "," not in before and not says(_CONJUNCTION, after)
+        listed = not lone or after.endswith("ly") or has_name(sentence[found.end() :])
+        if found.group().lower() in (", ", ", and ") and _belong_together(before, after, listed):
             continue
         pieces.append((start, found.start(), joint, explains))
         joint, explains = found.group().strip().lower(), bool(found["why"])
@@ -94,10 +98,11 @@ _PURE_CAUSE = pattern(r"^(?:be\w+e|bc|b/c|cuz|coz|'?cause|since|as|given that)$"
 # What follows these, or looks like "compliance asked", is a remark and not the next item of a list.
 _ENDS_STATEMENT = pattern(r"\b(?:now|any ?more|these days|going forward|instead)$")
 _SUBJECT_AND_VERB = pattern(r"(?!and |or )\S+ (?:\w{2,}ed|said|broke|died|sucks|won|left|quit)")
+_CONJUNCTION = pattern(r"\b(?:and|or)\b")
 _ENDS_IN_TAG = pattern(r"(?:right|no|yes|correct|ok|okay|thanks|please|sorry|agreed)\W*")
 
 
-def _belong_together(before: str, after: str) -> bool:
+def _belong_together(before: str, after: str, listed: bool) -> bool:
     filler = _FILLER.match(before)
     opening = before[filler.end() :] if filler else before
     if not opening or _FILLER.fullmatch(f"{opening} "):
@@ -106,6 +111,6 @@ def _belong_together(before: str, after: str) -> bool:
         return True
     if after.lower().startswith("not ") and len(after.split()) <= 6:
         return True
-    if _ENDS_STATEMENT.search(before) or _SUBJECT_AND_VERB.fullmatch(after):
+    if not listed or _ENDS_STATEMENT.search(before) or _SUBJECT_AND_VERB.fullmatch(after):
         return False
     return bool(_SHORT_ITEM.fullmatch(after)) and not _CLAUSE_OPENING.match(after) and not _ENDS_IN_TAG.fullmatch(after)

@@ -35,6 +35,7 @@ _SETTLING = (
 _LOOKING = r"""(?:see|check|look|try|run|test|start|continue|review|commit|push|fix|read|think|find|verify|debug
     |investigate|discuss|open|get|take|wait|talk|plan|focus|update|first|now|revisit|proceed|go|do|figure
     |understand|compare|work|finish|make sure)\b"""
+_CHORE = r"(?:turn|write|put) (?:this|that|it)\b"
 _GIVES_REASON = pattern(r"\b(?:because|since|so|to avoid|to keep)\b")
 _PAST_STATE = pattern(r"\b(?:was|were|failed|broke|crashed|hung)\b")
 _HAS_EFFECT = pattern(r"^without\b|, (?:so|which (?:means|causes|makes|breaks))\b|\botherwise\b")
@@ -83,7 +84,8 @@ _CUES = (
             rf"""^(?:let us|we will|we should|i would(?= go with| keep
             | stick)) (?:also |just |not |only |rather |then )?(?:{_SETTLING}|go with|call|name|rename|stick|stay
             |switch|migrate|adopt|drop|standardi[sz]e|support|put|split|move
-            |make \S+(?: \S+)? (?:the default|optional|required)|do the)\b|^go with\b"""
+            |make \S+(?: \S+)? (?:the default|optional|required)
+            |do the(?!.* (?:fix|thing|now|first|next)$))\b|^go with\b"""
         ),
         _by_person,
         least_words=2,
@@ -92,7 +94,7 @@ _CUES = (
         "proposal accepted",
         FactKind.DECISION,
         0.6,
-        pattern(rf"^(?:let us|we should) (?:also |just )?(?!also|just|{_LOOKING})"),
+        pattern(rf"^(?:let us|we should) (?:also |just )?(?!also|just|{_LOOKING})(?!{_CHORE})"),
         _named_by_person,
     ),
     Cue(
@@ -138,7 +140,8 @@ _CUES = (
             r"""^(?:i|we) (?:would |really |much |generally |usually |always |strongly |personally )*(?:prefer
             |rather|hate|dislike|(?:do not|never) (?:really )?(?:like|care (?:about|for)
             |want(?! to (?:do|know|see)))|like (?:\w+ ){1,4}(?:better|more than)|(?<!would )like (?:to|my|when)
-            |(?:want|like) (?:you to )?(?:always|never|all|every|\S+(?: \S+){0,3} to (?:be|stay|remain)))\b
+            |(?:want|like) (?:you to )?(?:always|never|all|every|(?!you )\S+(?: \S+){0,3} to (?:be|stay|remain|not|never
+            |always|only)))\b
             |^my preference\b|^prefer\b"""
         ),
         _by_person,
@@ -150,7 +153,7 @@ _CUES = (
         0.8,
         pattern(
             r"""^(?:(?:when|whenever|before|after|in|for|on)\b[^,]+, )?(?:(?:we|you) )?(?:(?:should
-            |must) )?(?:always|never(?! mind)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
+            |must) )?(?:always|never(?! mind| get| see| reach| hit| had)|do not ever) (?!\w+(?:ed|s|ing)\b)\w+ \S"""
         ),
         least_words=2,
     ),
@@ -160,7 +163,9 @@ _CUES = (
         0.75,
         pattern(
             r"""\b(?:from now on|going forward|in (?:the )?future,|as a rule|by convention
-            |(?:our|the) (?:convention|policy|rule) is)\b|^(?:make sure|remember|be sure) (?:to|you) always\b
+            |(?:our|the) (?:convention|policy|rule) is
+            |(?<!\w )(?:add|write|make|do|commit|keep|update) .+ (?:as you go
+            |along the way))\b|^(?:make sure|remember|be sure) (?:to|you) always\b
             |^make sure (?:that )?(?:every|each|all new|any new)\b
             |^(?:whenever|every time|each time) you\b|^(?!i |we )(?:do not )?\w+ .*\b(?:after|before|for
             |on) (?:each|every) (?:\w+ )?(?:commit|push|step|change|pr|release|merge|edit|task)\b
@@ -193,7 +198,8 @@ _CUES = (
         0.7,
         pattern(
             r"""^(?!i |should |must |add |write )(?!.*\bnow\b).*\b(?:must(?!-| have\b
-            | be (?:a|the|some|\w+ing)\b)|should (?:never|always|only|not)|(?:is|are) (?:not allowed|mandatory)
+            | be (?:a|the|some|in (?:how|the way)|\w+ing)\b)|should (?:never|always|only|not)
+            |(?:is|are) (?:not allowed|mandatory)
             |(?:has|have|needs?) to (?:always|stay|remain))\b"""
         ),
     ),
@@ -210,7 +216,8 @@ _CUES = (
         FactKind.LESSON,
         0.75,
         pattern(
-            r"""\b(?:turns? out|turned out|lessons? learn\w+|gotcha|the (?:trick|catch) (?:is|was)
+            r"""\b(?:(?:^|(?<=\bit ))turns? out|turned out|lessons? learn\w+|gotcha
+            |the (?:trick|catch) (?:is|was)
             |learned (?:that|the hard way)|root cause (?:is|was)|(?:was|is|were|are) caused by
             |the (?:workaround|culprit|cause) (?:is|was)|the fix was|the (?:problem|issue|bug) was (?:that|in)
             |(?:crash|error|failure|bug|leak|hang|flake|slowdown)(?:e?s)? (?:came|comes?) from)\b"""
@@ -330,7 +337,7 @@ _CUES = (
 )
 _LABELS = {
     FactKind.DECISION: pattern(
-        r"""(?:the |our )?(?:\w+ )?(?:decision|choice)(?: is| was)?|decided|resolution|verdict
+        r"""(?:the |our )?(?:\w+ )?(?:decision|choice)(?: is| was)?|decided|resolution
         |change (?:in|of) plans?|new plan|(?:behaviou?r|breaking) change"""
     ),
     FactKind.RULE: pattern(r"(?:new |general |house )?rule(?: of thumb)?|convention|policy|invariant|constraint"),

@@ -48,7 +48,8 @@ _DOUBTS = {
         |used to (?:use|be|run|have)|(?:my|our|a) (?:last|previous|old|former) (?:job|company|team|employer
         |project)|(?:side|personal|hobby|pet) projects?|at home|in (?:the|their) (?:\w+ )?(?:example|tutorial))\b
         |^(?:uber|netflix|google|facebook|airbnb|spotify|twitter|microsoft|amazon|dropbox|linkedin) (?:\w+ed|uses)\b
-        |^(?:they|he|she|someone|somebody|people|everyone
+        |^(?:they|he|she|someone|somebody|people|everyone(?! should)
+        |(?:our|a|the|my) (?:competitors?|friends?|vendor)(?:'s \w+)?(?= \w+ed\b)
         |(?:an?other|other|the other|most|many|some) (?:\w+ )?(?:teams?|projects?|compan(?:y|ies)|people|folks
         |repos?)|(?:the|this|that|an?) (?:tutorial|article|blog post|book|video|talk|course|paper)(?= \w+s\b)
         |their|previously|originally|back then|formerly)\b|^_+$"""
@@ -61,6 +62,7 @@ _DOUBTS = {
     PASSING: pattern(
         r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time
         |just this once|for this$|^(?:do not )?use .* here$|temporarily|to (?:debug|reproduce|repro)
+        |just to (?:profile|test|see|try|check)
         |for (?:a|the) (?:moment|second|minute)
         |right now|so far|today only|for today|at the moment)\b"""
     ),

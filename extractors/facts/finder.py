@@ -13,7 +13,7 @@ from ..entities.lexicon import Lexicon
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser, distinct
 from ..entities.spans import Named
-from . import changes, cues, doubts, triples
+from . import changes, cues, doubts, remarks, triples
 from .claims import Claim, Setting
 from .clauses import Clause, clauses
 from .dates import Dated, dated, may_be_dated
@@ -37,9 +37,6 @@ _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _MAY_HAVE_VALUE = pattern(r"\b(?:is|are|to|port) \d|\b(?:prefer|no more|always|never|lives in|we )\b")
 _PERSONAL = pattern(r"^(?:it|he|she|they|that|those|there|here|thanks?|so|just)\b|\b(?:i|me|my|you|your)\b")
-_OPENS_WITH_REVISION = pattern(r"(?:commit )?`?(?=[a-f]*\d)[\da-f]{7,40}\b|(?:pr|issue) #?\d+")
-# An identifier, a call or a source file. Flags, commands and environment variables are what users see, and last longer.
-_OPENS_WITH_CODE = re.compile(r"(?:[\w'-]+ ){0,2}`(?![A-Z\d_]+[`=])[\w*]*(?:[a-z][A-Z]|[A-Z]{2}[a-z]|\w[._(]\w)")
 _ENGLISH_LETTERS = re.compile(r"[A-Za-z_]")
 
 
@@ -69,7 +66,7 @@ class FactFinder:
         zone: tzinfo | None,
     ) -> None:
         self._recogniser, self._taught, self._grammar, self._zone = recogniser, taught, grammar, zone
-        self._phrases = Phrases(lexicon, recogniser, taught)
+        self._phrases = Phrases(lexicon, recogniser, taught, grammar)
 
     def read(self, drafts: Sequence[ObservationDraft]) -> list[list[Reading]]:
         texts = [list(self._readings(draft)) for draft in drafts]
@@ -88,7 +85,11 @@ class FactFinder:
     def _readings(self, draft: ObservationDraft) -> Iterator[Reading]:
         if draft.role == Role.TOOL or not draft.extract:
             return
-        deliberate = draft.role == Role.USER and len(draft.text) <= _DELIBERATE_CHARS
+        deliberate = (
+            draft.role == Role.USER
+            and len(draft.text) <= _DELIBERATE_CHARS
+            and not remarks.is_review(draft.text, draft.role)
+        )
         candidates = 0
         for sentence in sentences(draft.text[:_SCANNED_CHARS]):
             if candidates >= _CANDIDATES_PER_TEXT:
@@ -99,7 +100,7 @@ class FactFinder:
                     yield reading
 
     def _in_sentence(self, sentence: Sentence, draft: ObservationDraft, deliberate: bool) -> Iterator[Reading]:
-        found = clauses(sentence.text)
+        found = clauses(sentence.text, self._phrases.is_name)
         names = [[] if each.doubt else self._recogniser.technical_names(each.words, self._taught) for each in found]
         named = any(names) or "`" in sentence.text
         label = None
@@ -129,10 +130,11 @@ class FactFinder:
 
     def facts(self, draft: ObservationDraft, readings: Sequence[Reading]) -> list[FoundFact]:
         found: dict[object, FoundFact] = {}
+        message = draft.text[:_SCANNED_CHARS]
         for index, reading in enumerate(readings):
             following = [each for each in readings[index + 1 : index + 6] if each.sentence is reading.sentence]
             for claim in reading.claims:
-                if claim.confidence <= _WEAK and _is_remark_on_code(draft, reading):
+                if remarks.is_remark(claim, reading.clause.words, reading.sentence.text, message, draft.role):
                     continue
                 fact = self._fact(draft, reading, claim, following)
                 found.setdefault(
@@ -189,13 +191,6 @@ class FactFinder:
         )
         # An exception with an end lets the old state resume, and a withdrawal would not.
         return FoundFact(fact, (sentence.start, sentence.end), () if valid_to else claim.withdraws)
-
-
-def _is_remark_on_code(draft: ObservationDraft, reading: Reading) -> bool:
-    """What a function does is in the code, and what a review says of it is soon out of date."""
-    words = reading.clause.words
-    in_passing = draft.role == Role.ASSISTANT and len(draft.text) > _TERSE_CHARS * 2
-    return _OPENS_WITH_REVISION.match(words) is not None or (in_passing and _OPENS_WITH_CODE.match(words) is not None)
 
 
 def _worth_parsing(draft: ObservationDraft, readings: Sequence[Reading]) -> Iterator[Reading]:

@@ -2,13 +2,14 @@
 
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..entities.spans import Named
 
 if TYPE_CHECKING:
+    from spacy.pipeline import EntityRuler
     from spacy.tokens import Doc, Token
 
 # The model has never seen `parse_args` or "pnpm", and takes them for anything. It parses a familiar name reliably.
@@ -17,6 +18,8 @@ _VERBATIM = re.compile(r"`[^`\n]+`|\"[^\"\n]+\"|“[^”\n]+”")
 _ENTITY_KINDS = {"PERSON": "person", "ORG": "organisation", "GPE": "place", "LOC": "place"}
 # "Auto-generates" would be three tokens, and rarely a verb.
 _PREFIX = re.compile(r"\b(?:[a-z]+-)+(?=[a-z])")
+_RULER = "technologies"
+_ANY_CASE = {"phrase_matcher_attr": "LOWER"}
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 
@@ -40,11 +43,19 @@ class Shape:
 
 
 class Grammar:
-    def __init__(self, model: str) -> None:
+    """`technologies` are names that the model should not take for people or places, nor join to theirs."""
+
+    def __init__(self, model: str, technologies: Iterable[str] = ()) -> None:
         import spacy
 
-        self._language = spacy.load(model)
-        self._not_needed = [name for name in ("ner", "senter") if name in self._language.pipe_names]
+        self._language = language = spacy.load(model)
+        # The words of its training text: news and talk, from before most tools were named.
+        self.english = frozenset(word for word in language.vocab.strings if word.isalpha() and word.islower())
+        if "ner" in language.pipe_names:
+            ruler = cast("EntityRuler", language.add_pipe("entity_ruler", _RULER, before="ner", config=_ANY_CASE))
+            with language.select_pipes(enable=[_RULER]):
+                ruler.add_patterns([{"label": "TECHNOLOGY", "pattern": name} for name in technologies])
+        self._not_needed = [name for name in (_RULER, "ner", "senter") if name in language.pipe_names]
         self._lock = threading.Lock()
 
     def shapes(self, clauses: Sequence[tuple[str, Sequence[Named]]]) -> list[Shape | None]:
@@ -56,7 +67,7 @@ class Grammar:
 
     def kinds_of_names(self, text: str) -> dict[str, str]:
         """The people, organisations and places in a text."""
-        others = [name for name in self._language.pipe_names if name != "ner"]
+        others = [name for name in self._language.pipe_names if name not in (_RULER, "ner")]
         with self._lock, self._language.memory_zone():
             found = self._language(text, disable=others).ents
             return {name.text: _ENTITY_KINDS[name.label_] for name in found if name.label_ in _ENTITY_KINDS}

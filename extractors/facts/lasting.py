@@ -36,16 +36,18 @@ _STATUS = pattern(
 )
 _AILING = pattern(r"(?:\w+ing|broken|red|down|flaky|slow|visible|an? (?:problem|issue))\b")
 _DEFINES = pattern(
-    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:\w+ )?(?:bit|little|good|great|nice|cool|awesome|amazing
-    |fun|big|huge|lot|best|perfect|bad|mess|problem|issue|bug|same|one|right|wrong)\b)
+    r"""\b(?:is|are) (?:now )?(?:(?:an?|the|our) (?!(?:[\w-]+ )?(?:bit|little|good|great|nice|cool|awesome|amazing
+    |fun|big|huge|lot|best|perfect|bad|mess|problem|issue|bug|same|one|right|wrong|better|reasonable|obvious|next|highest)\b)
     |only |not (?:supported|thread|safe|available)|\w+-\w+|experimental|deprecated|optional|required|public
     |private|internal|stateless|immutable|idempotent|generated|preferred|case|best)"""
 )
+# The parser finds a subject and a verb in orders and headings too: "Emit SSH logs", "New flags X and Y".
+_NO_SENTENCE = pattern(r"^(?:add|emit|use|run|keep|make|new|current|means|fixed)\b(?!-)")
 # Without a parse: a name, then a verb in the third person.
 _NAME_THEN_VERB = pattern(r"^(?:the )?\S+ (?:only |always |never |now )?(?:\w+-)?(?!is|was|has|does)[a-z]{2,}s \S")
 
 
-def _has_lasting_subject(setting: Setting) -> bool:
+def has_lasting_subject(setting: Setting) -> bool:
     shape = setting.shape
     if shape is None or not shape.subject or shape.subject_is_pronoun:
         return False
@@ -59,7 +61,7 @@ def is_passing(words: str, setting: Setting) -> bool:
 def is_about_work_in_hand(subject: str, verb: str, rest: str) -> bool:
     """ "The test no longer fails on CI" reports progress."""
     if verb == "be":
-        return bool(_STATUS.match(rest) or _AILING.match(rest)) or subject.lower().split()[-1] in _WORK_IN_HAND
+        return bool(_STATUS.match(rest) or _AILING.match(rest)) or subject.lower().rpartition(" ")[2] in _WORK_IN_HAND
     return verb in _FLEETING_VERBS - {"have", "include", "contain", "go", "keep", "get"}
 
 
@@ -88,11 +90,22 @@ def prescribes(words: str, setting: Setting) -> bool:
     if shape is None or shape.modal != "should" or says(_EXPECTS, words):
         return False
     expects = shape.verb in _FLEETING_VERBS - {"fail", "stay", "remain", "keep", "match", "include", "contain", "go"}
-    return not expects and (shape.verb != "be" or not setting.by_agent) and _has_lasting_subject(setting)
+    return not expects and (shape.verb != "be" or not setting.by_agent) and has_lasting_subject(setting)
+
+
+def obliges(setting: Setting) -> bool:
+    """ "Commit messages must name a ticket". With "be" it is as often a guess: "the cause must be the cache"."""
+    shape = setting.shape
+    return (
+        shape is not None
+        and shape.modal == "must"
+        and shape.verb not in ("be", "have")
+        and has_lasting_subject(setting)
+    )
 
 
 def warns(words: str, setting: Setting) -> bool:
-    return setting.named and _has_lasting_subject(setting) and not is_passing(words, setting)
+    return setting.named and has_lasting_subject(setting) and not is_passing(words, setting)
 
 
 def instructs(words: str, setting: Setting) -> bool:
@@ -103,7 +116,7 @@ def instructs(words: str, setting: Setting) -> bool:
 
 def describes(words: str, setting: Setting) -> bool:
     shape = setting.shape
-    if not setting.opens_with_name or is_passing(words, setting):
+    if not setting.opens_with_name or is_passing(words, setting) or says(_NO_SENTENCE, words):
         return False
     if shape is None:
         return says(_NAME_THEN_VERB, words)
@@ -114,7 +127,7 @@ def describes(words: str, setting: Setting) -> bool:
 
 def generalises(words: str, setting: Setting) -> bool:
     shape = setting.shape
-    if shape is None or not shape.present or not _has_lasting_subject(setting) or is_passing(words, setting):
+    if shape is None or not shape.present or not has_lasting_subject(setting) or is_passing(words, setting):
         return False
     return shape.verb not in ("be", "have", "show", "remain") and (setting.named or not setting.by_agent)
 
@@ -127,7 +140,7 @@ def states(words: str, setting: Setting) -> bool:
     if (passive := _PRESENT_PASSIVE.match(masked(words))) and not (shape and shape.imperative):
         subject = passive["subject"].lower().split()[-1]
         return subject not in _WORK_IN_HAND - {"version", "tests"} and not _STATUS.fullmatch(passive["verb"])
-    if shape is None or not shape.present or shape.negated or not _has_lasting_subject(setting):
+    if shape is None or not shape.present or shape.negated or not has_lasting_subject(setting):
         return False
     if shape.verb == "be":
         return says(_DEFINES, words)

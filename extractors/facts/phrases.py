@@ -1,7 +1,7 @@
 """Noun phrases: the thing that a statement names, and the subject and qualifiers that say where it holds."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
@@ -10,7 +10,9 @@ from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser
 from ..entities.proper_names import is_common
 from ..redact import MASK
-from .wording import masked, parts, pattern, says, singular, without, word_set
+from .grammar import Grammar
+from .roles import ROLE_NOUNS, ecosystem_words
+from .wording import base_form, masked, parts, pattern, says, singular, without, word_set
 
 PREPOSITION = (
     "in|on|for|at|to|from|with|without|via|through|by|as|across|within|inside|under|per|of|into|onto|before|after"
@@ -42,15 +44,16 @@ _SUBJECT_ALIASES = {
     "documentation": "docs", "docs site": "docs", "documentation site": "docs", "logging": "logs", "testing": "tests",
     "authentication": "auth", "deployments": "deploys", "deployment": "deploys", "configuration": "config",
     "front end": "frontend", "front-end": "frontend", "back end": "backend", "back-end": "backend", "db": "database",
-    "alerting": "alerts", "pull requests": "PRs",
+    "alerting": "alerts", "pull requests": "PRs", "pull request": "PRs", "pr": "PRs", "code review": "code reviews",
 }  # fmt: skip
-_ECOSYSTEM_WORDS = {"javascript": ("js", "ts", "typescript", "node"), "jvm": ("java", "kotlin"), "go": ("golang",)}
 _GENERIC_NOUNS = word_set(
     "library lib package module tool framework server service instance cluster dependency bucket container runner "
     "function database db api sdk client"
 )
-ROLE_NOUNS = word_set("suite tool tooling framework library lib stack provider solution vendor tracker")
 _COINED = re.compile(r"[^\W\d][\w./-]*(?<!\w{3}ing)(?<!ed)")
+_DERIVED = pattern(r"^\d|(?:ed|ing|able|ible|less|ous|ive|ish|ful|([^aeiou])\1y|[^aeiouf]ky|ey|wn)$")
+# Abbreviations and plurals are more often techniques than tools: "LRU", "webhooks".
+_JARGON = pattern(r"\w{1,4}|\w+(?<![jsiu])s")
 _LONGEST_PHRASE_WORDS = 5
 
 
@@ -127,8 +130,23 @@ def prepositional(text: str) -> list[tuple[str, str]]:
 
 
 class Phrases:
-    def __init__(self, lexicon: Lexicon, recogniser: Recogniser, taught: TaughtNames) -> None:
-        self.lexicon, self._recogniser, self._taught = lexicon, recogniser, taught
+    def __init__(
+        self, lexicon: Lexicon, recogniser: Recogniser, taught: TaughtNames, grammar: Callable[[], Grammar | None]
+    ) -> None:
+        self.lexicon, self._recogniser, self._taught, self._grammar = lexicon, recogniser, taught, grammar
+
+    def is_unlisted_tool(self, thing: Thing) -> bool:
+        """A name that the lexicon lacks, and that is no English word either: not "huge", "garbage" or "read-only"."""
+        if thing.technology or not thing.named or thing.kind not in (None, "package", "symbol") or " " in thing.name:
+            return False
+        if _JARGON.fullmatch(thing.name):
+            return False
+        words = re.findall(r"[^\W_]+", thing.name.lower())
+        grammar = self._grammar()
+        return grammar is not None and any(
+            grammar.english.isdisjoint((word, singular(word), base_form(word))) and not says(_DERIVED, word)
+            for word in words
+        )
 
     def thing(self, phrase: str) -> Thing | None:
         if listed := self._listed(unquoted(phrase)):
@@ -155,6 +173,10 @@ class Phrases:
         quoted = name != written and len(name.split()) <= 3 and " " not in masked(written)
         capitalised = name[0].isupper() and not is_common(name.split()[0])
         return Thing(name, named=coined or quoted or capitalised, generic=written == phrase.strip())
+
+    def is_name(self, phrase: str) -> bool:
+        thing = self.thing(phrase.strip(" .!"))
+        return thing is not None and (thing.kind is not None or self.is_unlisted_tool(thing) or phrase[0].isupper())
 
     def things(self, phrase: str) -> list[Thing]:
         """The members of "Ruff, mypy and pytest", or nothing if any of them is unclear."""
@@ -224,4 +246,4 @@ def _is_plural_of(name: str, technology: Technology) -> bool:
 def _cues(use: Use | None) -> Collection[str]:
     if use is None:
         return ()
-    return {*use.category.cues, *ROLE_NOUNS, use.ecosystem, *_ECOSYSTEM_WORDS.get(use.ecosystem, ())}
+    return {*use.category.cues, *ROLE_NOUNS, *ecosystem_words(use)}

@@ -6,11 +6,11 @@ from dataclasses import replace
 from ...schema.drafts import Withdrawal
 from ...schema.kinds import FactKind
 from .claims import Claim, Setting
+from .frames import around_verb
 from .lasting import is_habit
 from .phrases import PREPOSITION, Scope, bare, head_and_tail, is_noun_phrase, prepositional, unquoted
 from .states import as_value
-from .usage import around_verb
-from .wording import base_form, masked, parts, pattern, singular, third_person
+from .wording import base_form, masked, participle_of, parts, pattern, singular, third_person
 
 _DUTY = r"(?:must|should|have to|has to|needs? to)"
 _STANDING = pattern(rf"(?:(?:we|you|i) )?(?:{_DUTY} )?always (?P<verb>[a-z-]+) (?P<rest>.+)")
@@ -26,7 +26,7 @@ _PREFERRED = pattern(
     r"(?:(?:i|we) )?(?:(?:much|really|strongly|generally) )?prefer (?P<new>.+?)(?: (?:over|to) (?P<old>.+))?"
 )
 _DENIED_OF_OTHER = pattern(
-    r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould) (?:no longer|never)\b"
+    r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould)(?<!ve) (?:no longer|never|stopped)\b"
 )
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
@@ -127,8 +127,11 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
         )
         if not link and action not in ("require", "use"):  # "Basic auth is not accepted" ends "the API accepts" it.
             withdraws += scope.withdrawals(value, third_person(action))
-        tools = (thing for _, each in others if (thing := setting.phrases.thing(each)) and thing.is_tool)
-        withdraws += tuple(Withdrawal(tool.name, value) for tool in tools)
+            passive = " ".join([participle_of(action), *(f"{word} {each}" for word, each in others)])
+            withdraws += (Withdrawal(as_value(passive), bare(what), "is"),)
+        # "We no longer test on Windows" and "we no longer sign releases with GPG" end that use of it.
+        tools = (thing for word, each in phrases if word and (thing := setting.phrases.thing(each)) and thing.named)
+        withdraws += tuple(Withdrawal(tool.name, verb if link else bare(what)) for tool in tools)
     return Claim(
         "ended practice" if withdraws else "practice",
         FactKind.RULE,

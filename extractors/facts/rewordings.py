@@ -51,7 +51,7 @@ _REWORDINGS = (
     ),
     (pattern(r"(?P<tool>\S+ v?\d\S*) is (?:the|our) (?:baseline|standard)"), "we use {tool}"),
     (
-        pattern(r"(?P<who>(?-i:[A-Z][a-z]+)|the \S+ team) (?:has )?(?:took|taken) over (?!from |for )(?P<what>.+)"),
+        pattern(r"(?P<who>(?-i:[A-Z][a-z]+)|the \S+ team) (?:has )?(?:took|taken) over (?!from |for |as )(?P<what>.+)"),
         "{who} owns {what}",
     ),
     (pattern(r"(?P<what>.+?) (?:is|are) on (?P<version>v\d[\d.]*)"), "{what} version is {version}"),
@@ -59,6 +59,40 @@ _REWORDINGS = (
     (pattern(r"(?P<what>\S+ v?\d[\d.]*\+?) is (?:required|the minimum)"), "we require {what}"),
     (pattern(r"we are (?:off of|off) (?P<what>.+)"), "drop {what}"),
     (pattern(r"(?P<what>.+?) (?:is|are) an? dependency of (?P<who>.+)"), "{who} depends on {what}"),
+    (pattern(r"(?P<what>.+?) (?:is|are) an? dependency"), "we depend on {what}"),
+    (pattern(r"(?P<who>.+?) is (?P<what>\S+)-free"), "{who} does not use {what}"),
+    (pattern(r"(?:good ?bye|bye|rip) (?P<what>.+)"), "drop {what}"),
+    (
+        pattern(
+            rf"""{_WE}(?:got|moved|migrated|switched|came) (?P<what>.+? )??off (?:of )?(?P<old>.+?) (?:and )?(?:on ?to
+            |over to) (?P<new>.+)"""
+        ),
+        "moved {what}from {old} to {new}",
+    ),
+    (
+        pattern(
+            rf"""{_WE}(?:ripped out|took out|removed|dropped|ditched|killed|uninstalled
+            |got rid of) (?P<old>.+?) and (?:put in|added|brought in|installed|set up) (?P<new>.+)"""
+        ),
+        "replaced {old} with {new}",
+    ),
+    (
+        pattern(r"(?P<what>.+?) (?:must|should|has to|have to|needs? to) be at least (?P<amount>\d+ char\w+)"),
+        "min {what} length is {amount}",
+    ),
+    (
+        pattern(r"(?:ownership of (?P<of>.+?)|(?P<what>.+?) ownership) (?:moved|went|passed) to (?P<who>.+)"),
+        "{who} owns {of}{what}",
+    ),
+    (pattern(r"(?:we are|(?P<what>.+?) is) (?P<licence>\S+)[ -]licen[sc]ed"), "the {what} licence is {licence}"),
+    (pattern(rf"{_WE}relicen[sc]ed(?P<what> .+?)?? (?:to|under|as) (?P<licence>.+)"), "the{what} licence is {licence}"),
+    (pattern(r"(?P<what>.+?) uses? the (?P<licence>.+) licen[sc]e"), "the licence for {what} is {licence}"),
+    (
+        pattern(
+            r"(?P<who>(?!we |i ).+?) (?:has )?(?:dropped|removed) (?:support for (?P<first>.+)|(?P<second>.+) support)"
+        ),
+        "{who} does not support {first}{second}",
+    ),
     (pattern(r"long live (?P<what>.+)"), "switch to {what}"),
     (
         pattern(r"""(?P<who>(?-i:[A-Z][a-z]+)|.+? team) (?:is|are) (?:responsible for
@@ -68,8 +102,8 @@ _REWORDINGS = (
     (pattern(r"(?P<who>.+?) is the owner of (?P<what>.+)"), "{who} owns {what}"),
     (
         pattern(
-            rf"""(?P<who>\S+(?: \S+)?) (?:is|(?:has )?(?:took|taken|takes) over as|became)
-            (?: the| our)? (?:new )?(?P<post>{_POST})"""
+            rf"""(?P<who>(?!the )\S+(?: \S+)?) (?:is|(?:has )?(?:took|taken|takes) over as
+            |became)(?: the| our)? (?:new )?(?P<post>{_POST})"""
         ),
         "the {post} is {who}",
     ),
@@ -99,12 +133,12 @@ _REWORDINGS = (
         pattern(r"(?P<who>.+?) ha(?:s|ve) no (?:(?P<before>\S+) dependency|dependency on (?P<after>.+))"),
         "{who} does not depend on {before}{after}",
     ),
-    (pattern(r"(?P<what>.+?) (?:is|are) out"), "drop {what}"),
+    (pattern(r"(?P<what>.+?)(?<!\d) (?:is|are) out"), "drop {what}"),
     (
         # A bare "killed Redis" is about a process.
         pattern(rf"""{_WE}(?!(?:killed|nuked|shut down) \S+$)(?:cancell?ed|killed|axed|nuked|scrapped|deprecated
     |turned off|shut down) (?P<what>.+)"""),
-        "drop {what}",
+        "dropped {what}",
     ),
     (pattern(r"(?P<what>.+?) (?:is|are) supported (?:by|in) (?P<who>.+)"), "{who} supports {what}"),
     (pattern(r"(?P<what>.+?) (?:is|are) (?:required|needed) (?:by|for|in|on) (?P<who>.+)"), "{who} requires {what}"),
@@ -114,5 +148,5 @@ _REWORDINGS = (
 def reworded(words: str) -> str:
     for shape, plainly in _REWORDINGS:
         if found := parts(shape, words):
-            return plainly.format_map(found).removesuffix(" in")
+            return " ".join(plainly.format_map(found).split()).removesuffix(" in")
     return words

@@ -14,7 +14,7 @@ _MARKER = re.compile(
     r"\s*(?:(?:[-*+•]|\d{1,3}[.)])\s+)?(?:\[[ xX]\]\s+)?(?:[\u2600-\u27bf\U0001f300-\U0001faff]\ufe0f?\s*)?"
 )
 _NOT_PROSE = re.compile(
-    r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎@]|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s
+    r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎@]|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s|\[\d\d?:\d\d
         |\d+[→:|]\s*\D{0,1}\s{2}|\d{4}[-/]\d\d[-/]\d\d[ T]\d
         |(?i:error|fatal|panic|warning|warn|traceback|remote|debug|info|hint|usage)\b\s*[:(\[]|\w+(?:Error|Exception):
         |[\w./-]+\.\w+:\d+(?::|\s(?![—–-]))|at\s\S+\s\(|-\s\[\s\])|\t|\s{4,}(?![\s*+\d-])|.*(?:[{}]|\);|\s=>

@@ -1,7 +1,9 @@
 """Plain statements that no other rule reads. A triple lets a later denial, or the opposite, end them."""
 
 import re
+from dataclasses import replace
 
+from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
 from ...schema.kinds import FactKind
 from . import lasting
 from .claims import Claim, Setting
@@ -18,6 +20,7 @@ _OPPOSITES = {
 _IN_STATE = pattern(rf"(?P<subject>.+?) (?:is|are) (?P<state>{'|'.join(_OPPOSITES)})(?P<tail> (?:in|on|for) .+)?")
 _PUT_IN_STATE = pattern(r"we (?:have )?(?P<state>enabled|disabled) (?P<subject>.+?)(?P<tail> (?:in|on|for) .+)?")
 _IS = pattern(r"(?P<subject>.+?) (?:is|are) (?P<rest>.+)")
+_OWES = pattern(r"(?P<subject>.+?) (?:must|has to|have to|needs? to) (?P<verb>[a-z]+) (?P<rest>.+)")
 _DENIED = pattern(r"(?:no longer|n['’]?t|\bnot) (\w+)|(?:stopped|quit) (\w+ing)")
 _GOES_ON = pattern(r"[,;:—–(_]| (?:-|but|and|so) ")
 _LONGEST_REST_WORDS = 5
@@ -47,7 +50,8 @@ def _related(words: str, setting: Setting) -> Claim | None:
     ended = setting.negated and setting.changed
     # A sentence that goes on is kept whole, and one triple would not sum it up.
     whole = setting.explained or not says(_GOES_ON, setting.sentence)
-    stated = whole and not setting.negated and lasting.states(words, setting)
+    owed = not setting.negated and lasting.obliges(setting)
+    stated = whole and not setting.negated and (owed or lasting.states(words, setting))
     if not (ended or stated) or not (cut := _cut(words, setting)):
         return None
     subject, verb, rest = cut
@@ -59,7 +63,13 @@ def _related(words: str, setting: Setting) -> Claim | None:
     if not (value := as_value(rest)) or (scope := setting.phrases.scope(subject)) is None:
         return None
     predicate = scope.predicate("is" if verb == "be" else third_person(verb))
-    return Claim("statement", FactKind.FACT, 0.5, scope.subject, predicate, value=value, negated=setting.negated)
+    claim = Claim("statement", FactKind.FACT, 0.5, scope.subject, predicate, value=value, negated=setting.negated)
+    if ended:  # "Uploads are not scanned any more" also ends "every upload is scanned" and "we scan uploads".
+        withdraws = scope.withdrawals(value, predicate.partition(" (")[0])
+        if verb == "be" and " " not in rest and rest.endswith("ed"):
+            withdraws += (Withdrawal(as_value(subject), PROJECT_SUBJECT, base_form(rest)),)
+        return replace(claim, withdraws=withdraws)
+    return replace(claim, rule="obligation", kind=FactKind.RULE, confidence=0.7) if owed else claim
 
 
 def as_value(rest: str) -> str:
@@ -69,6 +79,8 @@ def as_value(rest: str) -> str:
 
 def _cut(words: str, setting: Setting) -> tuple[str, str, str] | None:
     """The subject, the verb in its base form, and the rest."""
+    if found := parts(_OWES, words):
+        return found["subject"], found["verb"].lower(), found["rest"]
     if found := parts(_IS, words):
         return found["subject"], "be", found["rest"]
     # The word after a denial is the verb, whatever the parse made of it.

@@ -8,14 +8,14 @@ from . import changes, practices, states, usage, values
 from .claims import Claim, Setting
 from .phrases import head_and_tail, is_project
 from .rewordings import reworded
-from .usage import VERBS
+from .verbs import VERBS
 from .wording import base_form, masked, parts, pattern, says, without
 
 _CHANGED = pattern(
     r""",? ?\b(?:from now on|from here on|going forward|as of now|these days|nowadays|(?<!for )now|any ?more
     |any longer|(?:once )?again|once more|instead(?! of))\b(?![-./]),?"""
 )
-_CHANGING = pattern(r"\b(?:no longer|(?:took|taken) over)\b")
+_CHANGING = pattern(r"\b(?:no longer|(?:took|taken) over|ownership)\b")
 _ADDED = pattern(r",? ?\b(?:also|too$|as well$|additionally|in addition|sometimes|partly|optionally)\b")
 _IDLE = pattern(
     r"""\b(?:currently|still|actually|just|finally|recently|already|everywhere|officially|completely|entirely
@@ -58,7 +58,8 @@ _LASTING = pattern(
     r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|(?:stop(?:ped)?|quit|gave up) \w+ing)\b"
 )
 _INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
-_DUTY = pattern(r"^(?:(?:we|you) )?(?:must |should (?=always|only))?(?:always |only )?(?=use )")
+_DUTY = pattern(r"^(?:everyone should |(?:(?:we|you) )?(?:must |should (?=always|only))?)(?:always |only )?(?=use )")
+_DENIED_FOR_GOOD = pattern(r"^we | required$")
 _CONDITION = pattern(r"\b(?:if|unless|once|when|whenever|until|except)\b")
 _HAPPENED = pattern(
     r"""\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used|switched|swapped|moved|migrated
@@ -111,14 +112,15 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
         words = without(_HERE, words)
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
-    words = reworded(words)
     if setting.changed and parts(_BARE_CHOICE, words):
         words = f"we use {words}"
+    words = reworded(words)
     decided = None if parts(_CHOSE, words) else parts(_DECIDED, words)
+    said = words
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
-    words, rejected = _without_rejected(reworded(words), setting)
+    words, rejected = _without_rejected(words if words == said else reworded(words), setting)
     words, setting, chosen = _as_use(words, setting, order_lasts=lasting or instruction or bool(decided))
-    lasting = lasting or (setting.negated and setting.changed and words.endswith(" required"))
+    lasting = lasting or (setting.negated and setting.changed and says(_DENIED_FOR_GOOD, words))
     claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected), lasting)
     if says(_CONDITION, words):  # It holds only sometimes, so it replaces nothing.
         claims = [replace(claim, exclusive=False, withdraws=()) for claim in claims]
@@ -168,7 +170,7 @@ def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
         if used := re.fullmatch(r"(.+) (?:is|are) (used|supported)", words):
             words = f"we {base_form(used[2])} {used[1]}"
         if setting.changed:
-            words = re.sub(r"^we do (?=\w)", "we use ", words, flags=re.IGNORECASE)
+            words = re.sub(r"^we (?:do|are doing) (?=\w)", "we use ", words, flags=re.IGNORECASE)
         return words, replace(setting, negated=True)
     return words, setting
 

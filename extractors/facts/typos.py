@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from ..entities.proper_names import is_common
+from ...schema.slips import with_letters_swapped
+from ..entities.proper_names import common_words, is_common
 from .wording import masked, word_set
 
 _KEY_WORDS = word_set(
@@ -16,7 +17,7 @@ _KEY_WORDS = word_set(
 )
 _WORD = re.compile(r"(?<![\w./@-])[a-z]{5,}(?![\w/(-]|\.\w)")
 # One slip away from a key word, and meant.
-_REAL_WORDS = word_set("loner trough fronted sagging stating")
+_REAL_WORDS = word_set("loner trough fronted sagging stating prefect")
 
 
 @cache
@@ -29,6 +30,8 @@ def _meant() -> dict[str, str]:
             if at < len(word) - 1:
                 slips[word[:at] + word[at + 1] + word[at] + word[at + 2 :]] = word
                 slips[word[:at] + word[at + 1 :]] = word
+    for word in common_words():  # Subjects are mostly made of these, and a swap makes no other word.
+        slips |= dict.fromkeys(with_letters_swapped(word), word)
     return {slip: word for slip, word in slips.items() if slip not in _KEY_WORDS | _REAL_WORDS and not is_common(slip)}
 
 

@@ -89,7 +89,7 @@ def plain(text: str) -> str:
         for short, full in _SPELLINGS:
             for match in reversed(list(short.finditer(masked(text)))):
                 text = text[: match.start()] + match.expand(full) + text[match.end() :]
-    return text.strip(" .!,;:")
+    return text.replace(" now: ", " now ").strip(" .!,;:")
 
 
 def singular(noun: str) -> str:

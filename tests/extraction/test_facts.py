@@ -23,6 +23,55 @@ def test_a_long_reply_gives_no_remarks_on_functions_or_commits(found):
     assert found("`0fccf698` is an ancestor of `main` on the mirror.", Role.ASSISTANT).facts == []
 
 
+PADDING = " The rest is as it was before." * 25
+
+
+@pytest.mark.parametrize(
+    ("text", "role"),
+    [
+        ("Do not create a new branch for the report.", Role.USER),
+        ("Use the staging bucket instead of the fixtures folder.", Role.ASSISTANT),
+        ("Never call `flushLedger` on shutdown paths.", Role.ASSISTANT),
+        ("Changed the exporter to call `stream()` instead of `dump()`.", Role.ASSISTANT),
+        ("The exporter should stream rows in small batches.", Role.ASSISTANT),
+        ("The nightly cleanup job must leave it intact.", Role.ASSISTANT),
+        ("`--dry-run` reports three kinds of planned change:", Role.ASSISTANT),
+    ],
+)
+def test_orders_advice_and_edits_count_alone_but_not_within_a_long_message(found, text, role):
+    assert len(found(text, role).facts) == 1
+    assert found(f"{text}\n\n{PADDING}", role).facts == []
+
+
+@pytest.mark.parametrize("heading", ["High: see below.", "See export/csv.py:41 first."])
+def test_a_pasted_review_gives_only_what_was_decided(found, heading):
+    remark, decision = "`--resume` skips the checksum step.", "We decided to keep exports synchronous."
+    assert len(found(f"{remark} {decision}{PADDING}").facts) == 2
+    assert only(found(f"{heading}\n{remark} {decision}{PADDING}")).text == decision
+
+
+@pytest.mark.parametrize(
+    ("text", "predicate"),
+    [
+        ("our bundler is zorpack", "javascript bundler"),
+        ("we bundle with zorpack", "javascript bundler"),
+        ("python code is linted by zorpack", "python linter"),
+        ("error tracking is done with zorpack", "error tracker"),
+        ("errors are tracked in zorpack", "error tracker"),
+        ("we use zorpack as our cdn", "CDN"),
+    ],
+)
+def test_the_sentence_gives_an_unlisted_tool_its_role(found, text, predicate):
+    fact = only(found(text))
+    assert (fact.subject, fact.predicate, fact.object) == ("project", predicate, "zorpack")
+
+
+def test_a_listed_technology_is_no_part_of_a_persons_name(extractor):
+    assert "Elasticsearch Tomas" not in extractor.warm().kinds_of_names(
+        "We moved Elasticsearch Tomas manages to Berlin"
+    )
+
+
 def test_a_switch_gives_the_decision_its_reason_and_both_tools(found):
     text = "ok so we moved from poetry to uv, locking was taking forever. Can you update the README?"
     findings = found(text)
