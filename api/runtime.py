@@ -140,8 +140,9 @@ class Runtime:
 
     def _outbox_notices(self) -> list[str]:
         lost = [
-            f"The graph was restored from an older backup. What this machine wrote {gap.span(self.zone)} is lost, "
-            "because the outbox no longer had it. `everwhen sync dismiss` ends this notice."
+            "The graph was restored from an older backup. "
+            f"Some or all of what this machine wrote {gap.span(self.zone)} is lost, as the outbox no longer had it. "
+            "`everwhen sync dismiss` ends this notice."
             for gap in gaps(self.outbox)
         ]
         return [*lost, stalled] if (stalled := self.applier.stalled) else lost

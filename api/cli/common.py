@@ -93,4 +93,9 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
     for row in rows:
         table.add_row(*(Text(plain("" if cell is None else str(cell))) for cell in row))
     console = Console()
-    (console if console.is_terminal else Console(width=10_000)).print(table)
+    if console.is_terminal:
+        console.print(table)
+    else:
+        with (unwrapped := Console(width=10_000)).capture() as captured:
+            unwrapped.print(table)
+        click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))

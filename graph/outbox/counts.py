@@ -6,6 +6,7 @@ import sqlite3
 
 from ..home import Home
 from .connection import PARKED, QUEUED
+from .spool import read_spooled, spooled
 
 
 def count_waiting(home: Home) -> tuple[int, int]:
@@ -17,4 +18,4 @@ def count_waiting(home: Home) -> tuple[int, int]:
             return 0, 0
         count = "SELECT count(*) FROM events WHERE state = ?"
         queued, parked = (connection.execute(count, (state,)).fetchone()[0] for state in (QUEUED, PARKED))
-    return queued, parked
+    return queued + sum(len(read_spooled(file)) for file in spooled(home.outbox_path)), parked

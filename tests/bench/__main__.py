@@ -6,6 +6,7 @@ import json
 import shutil
 import sys
 import time
+import tomllib
 import traceback
 from dataclasses import asdict
 from pathlib import Path
@@ -16,13 +17,17 @@ from support.data import CHECKOUT
 from . import suites
 from .harness import Bench, Skip
 
+# Those whose small samples together take under five minutes.
+_QUICK = ("retrieval", "extraction", "speed", "startup")
+
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(module_names(suites))}")
     parser.add_argument("--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the evaluation data")
     parser.add_argument("--peers", type=Path, help="a folder with the JSON line that each peer's speed run printed")
-    parser.add_argument("--quick", action="store_true", help="small samples")
+    parser.add_argument("--quick", action="store_true", help=f"small samples, by default of {', '.join(_QUICK)}")
+    parser.add_argument("--settings", type=Path, help="a settings file for the shared store, to try another model")
     parser.add_argument(
         "--resume", action="store_true", help="keep the last run's stores, and skip its finished suites"
     )
@@ -39,9 +44,10 @@ def main() -> int:
     if not given.resume:
         shutil.rmtree(folder, ignore_errors=True)
     (folder / "results").mkdir(parents=True, exist_ok=True)
-    bench, failed = Bench(given.data.resolve(), folder, given.quick, given.peers), False
+    settings = tomllib.loads(given.settings.read_text(encoding="utf-8")) if given.settings else None
+    bench, failed = Bench(given.data.resolve(), folder, given.quick, given.peers, settings), False
     try:
-        for name in given.suites or module_names(suites):
+        for name in given.suites or (_QUICK if given.quick else module_names(suites)):
             result = folder / "results" / f"{name}.json"
             print(name, flush=True)
             bench.figures = []

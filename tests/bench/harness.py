@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from everwhen.graph.server.address import Neo4jAddress
-from support.homes import ScratchHome
+from support.homes import ScratchHome, Settings
 
 TRIVIAL_CYPHER = '{ cypher(query: "RETURN 1") { rows } }'
 
@@ -41,12 +41,15 @@ class Figure:
 
 
 class Bench:
-    def __init__(self, data: Path, folder: Path, quick: bool, peers: Path | None = None) -> None:
+    def __init__(
+        self, data: Path, folder: Path, quick: bool, peers: Path | None = None, settings: Settings | None = None
+    ) -> None:
         self._data = data
         self.folder = folder
-        # Use small samples, so that all the suites together take five minutes.
+        # Use small samples.
         self.quick = quick
         self.peers = peers
+        self._settings = settings
         self.figures: list[Figure] = []
 
     def data(self, *parts: str) -> Path:
@@ -57,8 +60,8 @@ class Bench:
 
     @cached_property
     def home(self) -> ScratchHome:
-        """A running home with default settings, shared by the suites and kept for `--resume`."""
-        return ScratchHome(self._subfolder("store"), _given_neo4j()).up()
+        """A running home, shared by the suites and kept for `--resume`."""
+        return ScratchHome(self._subfolder("store"), _given_neo4j(), self._settings).up()
 
     @property
     def client(self):

@@ -9,6 +9,7 @@ import pytest
 from everwhen.graph.home import Home
 from everwhen.graph.outbox.append import append_events, now
 from everwhen.graph.outbox.connection import DELIVERED, FORGOTTEN, QUEUED
+from everwhen.graph.outbox.counts import count_waiting
 from everwhen.graph.outbox.lanes import next_live, next_slow
 from everwhen.graph.outbox.pruning import PRUNED_THROUGH, prune, set_size_limit
 from everwhen.graph.outbox.restores import drop_delivered_batches
@@ -128,6 +129,7 @@ def test_a_hook_that_finds_the_outbox_locked_keeps_its_events_ahead_of_a_later_f
     files = spooled(home.outbox_path)
     assert len(files) == 3 and (os.name == "nt" or not any(os.stat(file).st_mode & 0o077 for file in files))
     Path(files[0]).with_name("damaged.json").write_text("[{")
+    assert count_waiting(home) == (3, 0)
 
     outbox.append([event("forget", "forget_project")])
     assert outbox.records_before(outbox.events(["forget"])[0].position, "p") == ["first", "second"]

@@ -1,6 +1,5 @@
-"""The time to a first full answer beside Neo4j's own start, and what a daemon costs in memory and idle CPU."""
+"""The time to a first full answer beside Neo4j's own start, and what an idle daemon costs."""
 
-import itertools
 import statistics
 import time
 
@@ -12,55 +11,25 @@ from everwhen.graph.server.probe import answers_a_read
 from everwhen.schema.drafts import ObservationDraft
 from support.waiting import wait_for
 
-from ..harness import batched
-from ..retrieval_sets import longmemeval_records
+from ..loading import PROJECT, fill, turns
+from .speed import size_of
 
-PROJECT = "startup"
-ANSWER = "We chose Postgres as the database."
 QUESTION = "which database did we choose?"
-MOST_MB = {10_000: 1000, 100_000: 1600}
-_TEXT_CHARS = 600
 
 
 def run(bench) -> None:
-    with bench.private_home("startup", keep=True) as scratch:
+    with bench.private_home("speed", keep=True) as scratch:
         scratch.cli("fetch", "--allow-missing-models")
-        count = 200 if bench.quick else 10_000
-        _load(bench, scratch.up(), count)
-        report_memory(bench, scratch, count)
+        fill(bench, scratch.up(), turns(bench, size_of(bench)))
+        _report_start(bench, scratch, rounds=1 if bench.quick else 3)
         if not bench.quick:
-            _report_idle_cpu(bench, scratch, seconds=60)
-        _report_start(bench, scratch, rounds=1 if bench.quick else 5)
-        if not bench.quick:
+            _report_idle_cpu(bench, scratch, seconds=20)
             _report_asleep(bench, scratch)
-
-
-def report_memory(bench, scratch, count: int) -> None:
-    """For a home with its own Neo4j that holds `count` observations and has just answered some recalls."""
-    daemon, neo4j = (psutil.Process(pid).memory_info().rss / 1e6 for pid in (scratch.pid, scratch.neo4j_pid))
-    sample = f"daemon {daemon:.0f}, Neo4j {neo4j:.0f}"
-    bench.report(f"resident at {count:,} observations", daemon + neo4j, "MB", sample, at_most=MOST_MB.get(count))
-
-
-def _load(bench, scratch, count: int) -> None:
-    sessions = (
-        turns for record in longmemeval_records(bench.data("longmemeval_s")) for turns in record["haystack_sessions"]
-    )
-    texts = ((number, turn["content"][:_TEXT_CHARS]) for number, turns in enumerate(sessions) for turn in turns)
-    drafts = [
-        ObservationDraft(text, key=str(key), session=str(number))
-        for key, (number, text) in enumerate(itertools.islice((each for each in texts if each[1].strip()), count))
-    ]
-    for batch in batched([*drafts[1:], ObservationDraft(ANSWER, key="answer")]):
-        scratch.client.observe(PROJECT, batch, bulk=True)
-    scratch.client.wait_until_applied()
-    for draft in drafts[:: count // (10 if bench.quick else 200)]:
-        scratch.client.recall(PROJECT, draft.text[:100])
 
 
 def _report_idle_cpu(bench, scratch, seconds: int) -> None:
     processes = [psutil.Process(pid) for pid in (scratch.pid, scratch.neo4j_pid)]
-    time.sleep(seconds)  # Java is still compiling what the load used.
+    time.sleep(seconds)  # Java is still compiling what the start used.
     before = [sum(process.cpu_times()[:2]) for process in processes]
     time.sleep(seconds)
     for name, process, earlier in zip(("the daemon", "Neo4j"), processes, before, strict=True):
@@ -120,7 +89,7 @@ def _first_answer(scratch, env: dict[str, str]) -> float:
 
 def _report_asleep(bench, scratch) -> None:
     scratch.cli("restart", env={"EVERWHEN_DAEMON_IDLE_MINUTES": "0.1"})
-    scratch.client.observe(PROJECT, [ObservationDraft(ANSWER)], wait=True)
+    scratch.client.observe("idle", [ObservationDraft("We chose Postgres as the database.")], wait=True)
     wait_for(lambda: scratch.neo4j_pid is None)
     time.sleep(2)
     bench.report("resident once idle and released", psutil.Process(scratch.pid).memory_info().rss / 1e6, "MB")

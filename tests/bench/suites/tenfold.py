@@ -1,32 +1,25 @@
-"""Recall and memory at 100,000 observations, beside 10,000. Embedding them takes most of an hour on two cores."""
+"""Recall and memory at 100,000 observations, beside a store of 10,000."""
 
-from dataclasses import replace
-from itertools import chain, islice
-from statistics import median
+from ..harness import Skip
+from ..latency import report_recall
+from ..loading import fill, questions_of, report_resident, turns
 
-from ..harness import Skip, percentile
-from .speed import ingest, questions_of, resident_gb, turns, warm_recall_times
+# Longer texts would take hours to embed, and a vector costs the same whatever its text.
+_TURN_CHARS = 200
+_MOST_MB = {10_000: 1_000, 100_000: 1_600}
 
 
 def run(bench) -> None:
     if bench.quick:
         raise Skip("it has no quick form")
-    # The set has 79,597 turns, so its first ones come again under other keys.
-    again = (replace(draft, key=f"again {draft.key}", session=f"again {draft.session}") for draft in turns(bench))
-    drafts, questions = chain(turns(bench), again), questions_of(bench)
-    with bench.private_home("tenfold", keep=True) as home:
-        ingest(home.up().client, islice(drafts, 10_000))
-        small = bench.folder / "tenfold" / "p50-at-10000"
-        if not small.exists():
-            small.write_text(str(median(warm_recall_times(home.client, questions))))
-        ingest(home.client, islice(drafts, 90_000))
-        times = warm_recall_times(home.client, questions)
-        bench.report(
-            "recall p50 at 100,000 / at 10,000",
-            median(times) / float(small.read_text()),
-            "x",
-            f"{median(times):.0f} ms",
-            at_most=2,
-        )
-        bench.report("recall p95 / p50 at 100,000", percentile(times, 95) / median(times), "x", at_most=2)
-        bench.report("daemon and Neo4j at 100,000, resident", resident_gb(home), "GB", at_most=1.6)
+    for size, most_mb in _MOST_MB.items():
+        with bench.private_home(f"tenfold-{size}", keep=True) as home:
+            if fill(bench, home.up(), turns(bench, size, _TURN_CHARS)):
+                report_resident(bench, home, f"after taking in {size:,}", most_mb)
+    medians = []
+    # Each starts afresh, so that Java is no warmer for one than for the other.
+    for size, most_mb in _MOST_MB.items():
+        with bench.private_home(f"tenfold-{size}", keep=True) as home:
+            medians.append(report_recall(bench, home.up().client, questions_of(bench), size))
+            report_resident(bench, home, f"after those, at {size:,}", most_mb)
+    bench.report("recall p50 at 100,000 / at 10,000", medians[1] / medians[0], "x", at_most=2)
