@@ -6,6 +6,7 @@ A route module exports `attach(app, runtime)`. It may also list `PUBLIC_PATHS`, 
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.telemetry import TelemetryConfig
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
@@ -19,10 +20,13 @@ from .access.refusals import error_response
 from .daemon.activity import Activity, WakeOnRequest
 from .runtime import Runtime
 
+# Variables that are meant for the user's other programs could otherwise turn it on.
+_NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
+
 
 def create_app(runtime: Runtime, activity: Activity) -> ASGIApp:
     # FastAPI's own documentation pages load scripts from public hosts.
-    app = FastAPI(title="everwhen", docs_url=None, redoc_url=None, openapi_url=None)
+    app = FastAPI(title="everwhen", docs_url=None, redoc_url=None, openapi_url=None, telemetry=_NO_TELEMETRY)
     for kind in (EverwhenError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _as_graphql_error)
     public: set[str] = set()

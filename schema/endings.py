@@ -9,7 +9,7 @@ from .vocabulary import predicate_parts
 
 # Dropping a tool does not change who knows it, what was thought of it, or what it once replaced.
 _NOT_A_USE = re.compile(r"\b(?:own|maintain|prefer|like|dislike|know|replac|supersed|migrat|reject|creat|author|work)")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ing|es|ed|s|e|y)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|y?ing|es|y?ed|y?s|e|y)$")
 
 
 def withdraws(withdrawal: Withdrawal, subject: str, predicate: str) -> bool:

@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 # sysexits' EX_CONFIG. Service managers are told not to restart after it.
 EXIT_CANNOT_START = 78
 _ROUND_SECONDS = 2
+# More than a request makes, so that most requests see no collection.
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def run(home: Home, lock_descriptor: int, to_terminal: bool) -> None:
@@ -82,6 +84,7 @@ def _serve(
     keeper = Keeper(runtime, state, own.idle_minutes * 60)
     http = HttpServer(create_app(runtime, keeper.activity), listener)
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
     stack.callback(keeper.stop)
     keeper.start()

@@ -13,6 +13,7 @@ from ..database import Refused
 from ..fallback.search import offline_view, search
 from ..queries.view import View, open_view
 from .hits import Hit
+from .meaning import Meaning
 from .scope import RecallFilter
 from .search import recall
 
@@ -53,8 +54,12 @@ def answer(backend: Backend, question: Question) -> Answer:
 
 
 def _from_the_graph(backend: Backend, question: Question) -> Answer:
+    backend.graph.require_up()
+    meaning = Meaning(backend.models, question.text) if Lane.VECTOR in question.lanes else None
     view = open_view(backend.graph, question.project, question.also, question.valid_at, question.known_at)
-    ask = partial(recall, backend, view, question.text, question.limit, question.wanted, zone=question.zone)
+    ask = partial(
+        recall, backend, view, question.text, question.limit, question.wanted, zone=question.zone, meaning=meaning
+    )
     try:
         return Answer(view, ask(question.lanes))
     except Refused:

@@ -3,22 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
 from ...schema.kinds import Lane
 from ..database import Row
 from ..queries.provenance import retired_statements
 from ..queries.view import View
 from ..upkeep.lives import fact_with_life, observation_with_life
+from .lanes import cosine_from
 from .query import Query
 from .ranking import WEIGHTS, Scored
 
 _JUST_BELOW = 0.999
 
+
+def _cosine_of(record: str) -> str:
+    """Cypher: that of its passage that starts at `row[1]`."""
+    cosine = cosine_from("vector.similarity.cosine(p.embedding, $vector)")
+    return f"CASE WHEN row[1] IS NOT NULL THEN head([(p)-[:PART_OF]->({record}) WHERE p.start = row[1] | {cosine}]) END"
+
+
 _OBSERVATIONS = f"""COLLECT {{
   UNWIND $observations AS row MATCH (o:Observation {{id: row[0]}})
   RETURN {{
     observation: {observation_with_life("o")},
-    spans: CASE WHEN row[1] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
+    cosine: {_cosine_of("o")},
+    spans: CASE WHEN row[2] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
     retired: COLLECT {{
       {retired_statements("o")}
       RETURN {{span: a.span, successors: COLLECT {{
@@ -53,19 +63,22 @@ class Hit:
         self.parts[part] = self.parts.get(part, 0) + self.score * (factor - 1)
 
 
-def load_hits(view: View, ranked: Sequence[Scored], query: Query) -> list[Hit]:
-    if not ranked:
-        return []
+def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats | None) -> list[Hit]:
+    def asked(each: Scored) -> list[object]:
+        lacks_cosine = Lane.TEXT in each.lanes and each.cosine is None
+        return [each.passage.record, each.passage.start if lacks_cosine else None, each.lanes == {Lane.GRAPH}]
+
     facts = (
-        f"COLLECT {{ UNWIND $facts AS id MATCH (f:Fact {{id: id}}) WHERE {view.visible('f')} "
-        f"RETURN {{fact: {fact_with_life('f')}, "
+        f"COLLECT {{ UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible('f')} "
+        f"RETURN {{fact: {fact_with_life('f')}, cosine: {_cosine_of('f')}, "
         "observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
         "WHERE link.recorded_at <= $k RETURN properties(o) ORDER BY o.at, o.id LIMIT 1 })} }"
     )
     found = view.read(
         f"RETURN {_OBSERVATIONS} + {facts} AS records",
-        observations=[[each.passage.record, each.lanes == {Lane.GRAPH}] for each in ranked if not each.passage.is_fact],
-        facts=[each.passage.record for each in ranked if each.passage.is_fact],
+        observations=[asked(each) for each in ranked if not each.passage.is_fact],
+        facts=[asked(each) for each in ranked if each.passage.is_fact],
+        vector=None if vector is None else vector.tolist(),
     )[0]["records"]
     # One that is forgotten meanwhile comes back without its properties.
     records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}
@@ -85,7 +98,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
         record["observation"],
         record.get("fact"),
     )
-    hit.cosine = scored.cosine
+    hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
     for statement in record.get("retired", ()):
         if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):
             hit.outdated = True

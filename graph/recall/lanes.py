@@ -6,7 +6,7 @@ from typing import Any
 
 from ...extractors.onnx_model import Floats
 from ..search_indexes import TEXT_INDEX, VECTOR_INDEX
-from .ranking import Candidate, EntityLinks
+from .ranking import Candidate, EntityLinks, Match
 from .scope import Scope
 
 _PASSAGE = "[p.record, p.start, p.end, p.session, p.author, p.at, p.role, p.asks]"
@@ -16,56 +16,49 @@ _MOST_ENTITIES_PER_SEED = 30
 
 
 @dataclass(frozen=True)
-class Matches:
-    # Each with its Lucene score, and its cosine where there is a vector.
-    by_text: list[tuple[Candidate, float, float | None]]
-    by_vector: list[tuple[Candidate, float]]
-
-
-@dataclass(frozen=True)
 class Surroundings:
     # For each record, the turns near it with their distance, which is negative for earlier ones.
     turns: dict[str, list[tuple[Candidate, int]]]
     entities: list[EntityLinks]
 
 
-def search_indexes(scope: Scope, terms: Sequence[str], vector: Floats | None, depth: int) -> Matches:
-    text = meaning = "[]"
-    if terms:
-        # With no limit the procedure streams by score, so the times filter before the cut.
-        cosine = "null" if vector is None else "vector.similarity.cosine(p.embedding, $vector)"
-        text = (
-            f"COLLECT {{ CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
-            f"WHERE score > 0 AND {scope.condition('p')} WITH p, score LIMIT $depth "
-            f"RETURN [{_PASSAGE}, score, {cosine}] }}"
-        )
-    if vector is not None:
-        meaning = (
-            f"COLLECT {{ MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR $vector "
-            f"WHERE {scope.condition('p')} LIMIT $depth) SCORE AS score RETURN [{_PASSAGE}, score] }}"
-        )
-    found = scope.view.read(
-        f"RETURN {text} AS text, {meaning} AS meaning",
-        lucene=scope.lucene(terms),
-        vector=None if vector is None else vector.tolist(),
-        depth=depth,
-        **scope.parameters,
-    )[0]
-    return Matches(
-        [(Candidate(*row), score, _cosine(similarity)) for row, score, similarity in found["text"] if _is_whole(row)],
-        [(Candidate(*row), 2 * similarity - 1) for row, similarity in found["meaning"] if _is_whole(row)],
+def by_text(scope: Scope, terms: Sequence[str], depth: int) -> list[Match]:
+    """With Lucene's scores."""
+    if not terms:
+        return []
+    # With no limit the procedure streams by score, so the times filter before the cut.
+    search = (
+        f"CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
+        f"WHERE score > 0 AND {scope.condition('p')} WITH p, score LIMIT $depth"
     )
+    return _matches(scope, search, lucene=scope.lucene(terms), depth=depth)
+
+
+def by_vector(scope: Scope, vector: Floats | None, depth: int) -> list[Match]:
+    """With their cosines."""
+    if vector is None:
+        return []
+    search = (
+        f"MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR $vector "
+        f"WHERE {scope.condition('p')} LIMIT $depth) SCORE AS similarity WITH p, {cosine_from('similarity')} AS score"
+    )
+    return _matches(scope, search, vector=vector.tolist(), depth=depth)
+
+
+def cosine_from(similarity: str) -> str:
+    """Cypher. Neo4j's similarity is (1 + cosine) / 2."""
+    return f"2 * {similarity} - 1"
+
+
+def _matches(scope: Scope, search: str, **parameters: Any) -> list[Match]:
+    found = scope.view.read(f"{search} RETURN collect([{_PASSAGE}, score]) AS found", **parameters, **scope.parameters)
+    return [(Candidate(*row), score) for row, score in found[0]["found"] if _is_whole(row)]
 
 
 def _is_whole(passage: list[Any]) -> bool:
     """Reads are not snapshots: a passage that is forgotten meanwhile comes back without its properties."""
     record, start, end, _, _, at, *_ = passage
     return None not in (record, start, end, at)
-
-
-def _cosine(similarity: float | None) -> float | None:
-    """Neo4j gives (1 + cosine) / 2."""
-    return None if similarity is None else 2 * similarity - 1
 
 
 def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]) -> Surroundings:

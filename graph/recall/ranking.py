@@ -63,6 +63,9 @@ class Candidate(NamedTuple):
         return self.record.startswith("fact_")
 
 
+Match = tuple[Candidate, float]
+
+
 class EntityLinks(NamedTuple):
     # Those of the best records that name it.
     seeds: list[str]
@@ -101,26 +104,19 @@ def best_first(ranking: Ranking) -> list[Scored]:
     return sorted(ranking.values(), key=lambda each: (-each.score, -each.passage.at, each.passage.record))
 
 
-def fuse(
-    by_text: Sequence[tuple[Candidate, float, float | None]],
-    by_vector: Sequence[tuple[Candidate, float]],
-    depth: int,
-    weights: Weights = WEIGHTS,
-) -> Ranking:
+def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weights: Weights = WEIGHTS) -> Ranking:
     """Scale each lane to 0..1 and add them. A record scores as its best passage."""
     passages: dict[Candidate, Scored] = {}
     text_share = weights.text if by_text and by_vector else float(bool(by_text))
-    scale_text = _scale([score for _, score, _ in by_text], depth)
+    scale_text = _scale([score for _, score in by_text], depth)
     scale_cosine = _scale([cosine for _, cosine in by_vector], depth)
-    for passage, score, cosine in by_text:
-        passages[passage] = Scored(passage, {"text": text_share * scale_text(score)}, {Lane.TEXT}, cosine)
+    for passage, score in by_text:
+        passages[passage] = Scored(passage, {"text": text_share * scale_text(score)}, {Lane.TEXT})
     for passage, cosine in by_vector:
         scored = passages.setdefault(passage, Scored(passage))
         scored.cosine = cosine
+        scored.parts["vector"] = (1 - text_share) * scale_cosine(cosine)
         scored.lanes.add(Lane.VECTOR)
-    for scored in passages.values():
-        if scored.cosine is not None:
-            scored.add("vector", (1 - text_share) * scale_cosine(scored.cosine))
     return {each.passage.record: each for each in sorted(passages.values(), key=lambda each: each.score)}
 
 

@@ -1,9 +1,10 @@
-"""Recall, from a query to hits in three round trips: the indexes, the graph around the best matches, the records."""
+"""Recall, from a query to hits in three steps: both indexes at once, the graph around the best, the records."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import tzinfo
 
+from ...extractors.onnx_model import Floats
 from ...schema.discovery import modules_of
 from ...schema.kinds import Lane
 from ...schema.limits import check_count
@@ -12,7 +13,8 @@ from ..queries.view import View
 from . import adjusters, ranking
 from .duplicates import without_duplicates
 from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated
-from .lanes import search_indexes, surroundings
+from .lanes import by_text, by_vector, surroundings
+from .meaning import SIDE_THREADS, Meaning
 from .query import Query, read_query
 from .scope import RecallFilter, Scope
 
@@ -33,13 +35,28 @@ def recall(
     wanted: RecallFilter | None = None,
     lanes: Collection[Lane] = tuple(Lane),
     zone: tzinfo | None = None,
+    meaning: Meaning | None = None,
 ) -> list[Hit]:
+    """A caller that has begun on the `meaning` passes it in."""
     check_count("limit", limit)
     if not limit or not any(character.isalnum() for character in text):
         return []
-    query = read_query(text, view.authors, zone)
-    ranked = ranking.best_first(rank(backend, view, query, wanted or RecallFilter(), lanes, max(_DEPTH, 3 * limit)))
-    hits = _best_hits(view, ranked, query, limit)
+    query, wanted, depth = read_query(text, view.authors, zone), wanted or RecallFilter(), max(_DEPTH, 3 * limit)
+    scope = Scope(view, wanted)
+    searches = [(scope, depth)]
+    if query.period:
+        # What happened then gets its boost only if it is among the candidates.
+        then = replace(wanted, since=max(scope.since, query.period[0]), until=min(scope.until, query.period[1]))
+        searches.append((Scope(view, then), depth // 3))
+    terms = query.terms if Lane.TEXT in lanes else ()
+    text_searches = [SIDE_THREADS.submit(by_text, within, terms, most) for within, most in searches]
+    vector = (meaning or Meaning(backend.models, query.text)).of(query.text) if Lane.VECTOR in lanes else None
+    near_in_meaning = [match for within, most in searches for match in by_vector(within, vector, most)]
+    scores = ranking.fuse([match for each in text_searches for match in each.result()], near_in_meaning, depth)
+    if Lane.GRAPH in lanes:
+        _spread(scope, scores, query)
+    ranking.apply_priors(scores, query)
+    hits = _best_hits(view, ranking.best_first(scores), query, vector, limit)
     _rerank(backend, query, hits[:_RERANKED])
     for adjuster in _ADJUSTERS:
         adjuster.adjust(backend, view, hits)
@@ -47,39 +64,25 @@ def recall(
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
 
 
-def _best_hits(view: View, ranked: Sequence[ranking.Scored], query: Query, limit: int) -> list[Hit]:
+def _spread(scope: Scope, scores: ranking.Ranking, query: Query) -> None:
+    best = [each.passage for each in ranking.best_first(scores)]
+    near = [each.record for each in best[:_SPREADING] if each.session is not None and not each.is_fact]
+    around = surroundings(scope, near, [each.record for each in best[:_SEEDS]], list(query.names))
+    ranking.spread_through_entities(scores, around.entities, query)
+    ranking.spread_along_sessions(scores, around.turns)
+
+
+def _best_hits(
+    view: View, ranked: Sequence[ranking.Scored], query: Query, vector: Floats | None, limit: int
+) -> list[Hit]:
     """At least `limit` if there are that many, of which no two say the same."""
     hits: list[Hit] = []
     for start in range(0, len(ranked), limit + _SPARE_HITS):
-        more = load_hits(view, ranked[start : start + limit + _SPARE_HITS], query)
+        more = load_hits(view, ranked[start : start + limit + _SPARE_HITS], query, vector)
         hits = fold_facts_into_their_sources(without_duplicates(hits + more))
         if len(hits) >= limit:
             break
     return hits
-
-
-def rank(
-    backend: Backend, view: View, query: Query, wanted: RecallFilter, lanes: Collection[Lane], depth: int
-) -> ranking.Ranking:
-    scope = Scope(view, wanted)
-    terms = query.terms if Lane.TEXT in lanes else ()
-    vector = backend.models.query_vector(query.text) if Lane.VECTOR in lanes else None
-    matches = search_indexes(scope, terms, vector, depth)
-    by_text, by_vector = matches.by_text, matches.by_vector
-    if query.period:
-        # What happened then gets its boost only if it is among the candidates.
-        then = replace(wanted, since=max(scope.since, query.period[0]), until=min(scope.until, query.period[1]))
-        dated = search_indexes(Scope(view, then), terms, vector, depth // 3)
-        by_text, by_vector = by_text + dated.by_text, by_vector + dated.by_vector
-    scores = ranking.fuse(by_text, by_vector, depth)
-    if Lane.GRAPH in lanes:
-        best = [each.passage for each in ranking.best_first(scores)]
-        near = [each.record for each in best[:_SPREADING] if each.session is not None and not each.is_fact]
-        around = surroundings(scope, near, [each.record for each in best[:_SEEDS]], list(query.names))
-        ranking.spread_through_entities(scores, around.entities, query)
-        ranking.spread_along_sessions(scores, around.turns)
-    ranking.apply_priors(scores, query)
-    return scores
 
 
 def _rerank(backend: Backend, query: Query, hits: Sequence[Hit]) -> None:

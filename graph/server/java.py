@@ -52,6 +52,9 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         "-XX:MaxHeapFreeRatio=35",
         "-XX:-ShrinkHeapInSteps",
         "-XX:-UsePerfData",
+        # The Cypher planner runs once for each statement. Optimising it took half of the compiler's time after a start.
+        "-XX:+UnlockDiagnosticVMOptions",
+        f"-XX:CompilerDirectivesFile={os.path.join(os.path.dirname(__file__), 'compiler.json')}",
         # The compiler's scratch memory would otherwise stay with the process.
         *(["-XX:TrimNativeHeapInterval=10000"] if sys.platform == "linux" and java.version >= 22 else []),
         "-Dfile.encoding=UTF-8",
