@@ -1,5 +1,6 @@
 """The `everwhen` command. Each subcommand is a module in `commands`, imported only when it is run."""
 
+import gc
 import importlib
 import io
 import os
@@ -50,6 +51,8 @@ def main() -> None:
             raise
         click.echo(f"Error: unexpected {error!r}. Run again with EVERWHEN_DEBUG=1 and report the output.", err=True)
         sys.exit(1)
+    finally:
+        gc.freeze()  # The collection on the way out is a tenth of a short command's time.
 
 
 if __name__ == "__main__":

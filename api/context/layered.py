@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ...extractors.summaries.layers import document_abstract, document_overview
 from ...graph.database import Row
 from ...graph.queries.view import View
-from ...graph.recall.answer import Question, answer
+from ...graph.recall.answer import answer
 from ...graph.recall.hits import Hit
+from ...graph.recall.question import Question
 from ...graph.upkeep.episodes import Episode, episodes, full_text
 from ...schema.kinds import Role
 from .ask import Ask

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...graph.database import Row
 from ...graph.queries.briefing import facts_about, facts_by_id
 from ...graph.queries.provenance import replaced
-from ...graph.recall.answer import Answer, Question, answer
+from ...graph.recall.answer import Answer, answer
 from ...graph.recall.hits import Hit
+from ...graph.recall.question import Question
 from ...graph.recall.scope import RecallFilter
 from ...schema.kinds import FactKind, Lane, Role
 from ...schema.names import entity_key
@@ -58,7 +60,7 @@ def file_offers(ask: Ask, path: str) -> tuple[list[Offer], bool]:
 def _recall(ask: Ask, text: str, kinds: Sequence[str] | None = None, lanes: Sequence[Lane] = tuple(Lane)) -> Answer:
     wanted = RecallFilter(kinds=kinds)
     question = Question(ask.project, text, ask.also, _HITS, ask.valid_at, ask.known_at, wanted, lanes, ask.runtime.zone)
-    return answer(ask.runtime.backend, question)
+    return answer(ask.runtime.backend, replace(question, all_cosines=True))
 
 
 def _without_echoes(found: Answer, passages: list[Hit], facts: Sequence[Row]) -> list[Hit]:

@@ -9,6 +9,7 @@ from ...graph.accept import Accepted
 from ...graph.outbox import inspection
 from ...graph.outbox.append import now
 from ...graph.queries.view import PROBE_PREFIX, open_view
+from ...graph.recall.question import Question
 from ...graph.recall.search import recall
 from ...schema.drafts import ObservationDraft
 from ...schema.errors import EverwhenError, GraphUnavailable
@@ -98,7 +99,8 @@ def _write_and_read(runtime: Runtime) -> Check:
         if not runtime.writer.submit(accepted, wait=True).applied:
             raise GraphUnavailable(runtime.applier.stalled or f"{runtime.graph.problem}.")
         view = open_view(runtime.graph, project)
-        missed = [lane.lower() for lane in lanes if not recall(runtime.backend, view, f"probe {word}", lanes=[lane])]
+        asked = {lane: Question(view.project, f"probe {word}", lanes=[lane]) for lane in lanes}
+        missed = [lane.lower() for lane, question in asked.items() if not recall(runtime.backend, view, question)]
         seconds = time.monotonic() - began
     finally:
         runtime.writer.submit(Accepted([], [acceptor.event("forget_project", project, {})]), wait=True)

@@ -7,7 +7,8 @@ from ...graph.database import Row
 from ...graph.outbox import inspection
 from ...graph.outbox.connection import PARKED, QUEUED
 from ...graph.queries.view import shown_project
-from ...graph.recall.answer import Question, answer
+from ...graph.recall.answer import answer
+from ...graph.recall.question import Question
 from ...graph.self_test import records_containing
 from ..context.ask import Ask
 from ..context.compose import compose

@@ -64,8 +64,10 @@ class Hit:
 
 
 def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats | None) -> list[Hit]:
+    """With the query's `vector`, those that only the text lane found get a cosine too."""
+
     def asked(each: Scored) -> list[object]:
-        lacks_cosine = Lane.TEXT in each.lanes and each.cosine is None
+        lacks_cosine = vector is not None and Lane.TEXT in each.lanes and each.cosine is None
         return [each.passage.record, each.passage.start if lacks_cosine else None, each.lanes == {Lane.GRAPH}]
 
     facts = (
@@ -78,7 +80,8 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
         f"RETURN {_OBSERVATIONS} + {facts} AS records",
         observations=[asked(each) for each in ranked if not each.passage.is_fact],
         facts=[asked(each) for each in ranked if each.passage.is_fact],
-        vector=None if vector is None else vector.tolist(),
+        # A null would be another type, and have the statement planned again.
+        vector=[0.0] if vector is None else vector.tolist(),
     )[0]["records"]
     # One that is forgotten meanwhile comes back without its properties.
     records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}

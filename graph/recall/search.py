@@ -1,8 +1,7 @@
 """Recall, from a query to hits in three steps: both indexes at once, the graph around the best, the records."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import tzinfo
 
 from ...extractors.onnx_model import Floats
 from ...schema.discovery import modules_of
@@ -16,7 +15,8 @@ from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated
 from .lanes import by_text, by_vector, surroundings
 from .meaning import SIDE_THREADS, Meaning
 from .query import Query, read_query
-from .scope import RecallFilter, Scope
+from .question import Question
+from .scope import Scope
 
 _DEPTH = 60
 _SPREADING = 30
@@ -27,21 +27,13 @@ _RERANKED = 20
 _ADJUSTERS = modules_of(adjusters)
 
 
-def recall(
-    backend: Backend,
-    view: View,
-    text: str,
-    limit: int = 10,
-    wanted: RecallFilter | None = None,
-    lanes: Collection[Lane] = tuple(Lane),
-    zone: tzinfo | None = None,
-    meaning: Meaning | None = None,
-) -> list[Hit]:
+def recall(backend: Backend, view: View, question: Question, meaning: Meaning | None = None) -> list[Hit]:
     """A caller that has begun on the `meaning` passes it in."""
+    text, limit, wanted, lanes = question.text, question.limit, question.wanted, question.lanes
     check_count("limit", limit)
     if not limit or not any(character.isalnum() for character in text):
         return []
-    query, wanted, depth = read_query(text, view.authors, zone), wanted or RecallFilter(), max(_DEPTH, 3 * limit)
+    query, depth = read_query(text, view.authors, question.zone), max(_DEPTH, 3 * limit)
     scope = Scope(view, wanted)
     searches = [(scope, depth)]
     if query.period:
@@ -56,7 +48,7 @@ def recall(
     if Lane.GRAPH in lanes:
         _spread(scope, scores, query)
     ranking.apply_priors(scores, query)
-    hits = _best_hits(view, ranking.best_first(scores), query, vector, limit)
+    hits = _best_hits(view, ranking.best_first(scores), query, vector if question.all_cosines else None, limit)
     _rerank(backend, query, hits[:_RERANKED])
     for adjuster in _ADJUSTERS:
         adjuster.adjust(backend, view, hits)

@@ -7,7 +7,8 @@ import strawberry
 from ....graph.queries.observations import project_names
 from ....graph.queries.view import View
 from ....graph.recall import hits, scope
-from ....graph.recall.answer import Question, answer
+from ....graph.recall.answer import answer
+from ....graph.recall.question import Question
 from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Lane, Role, Tier
 from ..context import AsOf, Info, described, required

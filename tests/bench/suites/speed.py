@@ -1,15 +1,14 @@
 """Ingest, recall, writes and memory at 10,000 observations, beside the peers."""
 
 import json
-import subprocess
-import sys
 from dataclasses import replace
 from statistics import median
 
 from everwhen.extractors.embed import Embedder
 from everwhen.schema.settings.embedding import Embedding
 
-from ..harness import median_ms, milliseconds
+from ..harness import milliseconds
+from ..installed import Installed
 from ..latency import recall_times, report_recall
 from ..loading import PROJECT, fill, questions_of, report_resident, turns
 
@@ -24,7 +23,7 @@ def run(bench) -> None:
         _report_ingest(bench, home.up(), drafts)
         idle = report_recall(bench, home.client, questions, len(drafts))
         report_resident(bench, home, f"at {len(drafts):,}", 1_000)
-        _report_command(bench, home, questions[0])
+        _report_command(bench, home, questions)
         writes = _report_writes(bench, home.client, drafts, questions, idle)
     _compare_with_peers(bench, idle, writes)
 
@@ -37,10 +36,10 @@ def _report_ingest(bench, home, drafts) -> None:
         bench.report("ingest until searchable / the embedder alone", 100 * rate / own_rate, "%", rates, at_least=40)
 
 
-def _report_command(bench, home, question: str) -> None:
-    bare = median_ms(lambda: subprocess.run([sys.executable, "-c", "pass"], check=True), 15, 3)
-    command = median_ms(lambda: home.cli("recall", question, "--project", PROJECT), 15, 3)
-    bench.report("`everwhen recall` / `python -c pass`", command / bare, "x", f"{command:.0f} ms", at_most=12)
+def _report_command(bench, home, questions) -> None:
+    command = Installed(bench.folder / "command-environment", "everwhen.api.cli.main")
+    ratios = [command.ratio(home, "recall", question, "--project", PROJECT) for question in questions[:30]]
+    bench.report("`everwhen recall` / `python -c pass`", median(ratios), "x", f"{len(ratios)} runs", at_most=12)
 
 
 def _report_writes(bench, client, drafts, questions, idle: float) -> float:
