@@ -112,15 +112,19 @@ class BriefKeeper:
                 self._written[reader] = _Written(0, 0)
 
     def _run(self) -> None:
-        next_look = 0.0
+        next_look = up_since = 0.0
         while self._wait_for_work(next_look):
             try:
                 if not self._runtime.graph_up:
-                    next_look = time.monotonic() + 1
+                    up_since = time.monotonic()
+                    next_look = up_since + 1
                     self._catch_up_offline()
                 elif self._behind:
                     for project in list(self._behind):
                         self._catch_up(project)
+                elif time.monotonic() < up_since + _LOOK_AROUND_SECONDS:
+                    # Whoever started the daemon is still waiting for an answer.
+                    next_look = time.monotonic() + 1
                 else:
                     next_look = time.monotonic() + (_QUIET_SECONDS if self._look_around() else _LOOK_AROUND_SECONDS)
             except GraphUnavailable:

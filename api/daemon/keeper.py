@@ -8,6 +8,8 @@ import sys
 import time
 from collections.abc import Callable
 
+import psutil
+
 from ...graph.server.probe import answers_a_read
 from ...schema.discovery import modules_of
 from .. import services
@@ -18,6 +20,7 @@ from .state import State, read_state
 log = logging.getLogger(__name__)
 
 _SECONDS_DOWN_BEFORE_RESTART = 30
+_GROWTH_WORTH_RETURNING_BYTES = 24_000_000
 
 
 class Keeper:
@@ -26,6 +29,7 @@ class Keeper:
         self._runtime, self._state, self._idle_seconds = runtime, state, idle_seconds
         self._service_stops: list[Callable[[], None]] = []
         self._last_well_at = time.monotonic()
+        self._lean_bytes = _resident_bytes()
 
     def start(self) -> None:
         # Services come first, so that they hear of the writes that were queued meanwhile.
@@ -45,10 +49,19 @@ class Keeper:
             if not self._runtime.idle:
                 self.activity.touch()
                 self.activity.wake_up()
-            elif self._idle_seconds:
+                return
+            self._slim_after_work()
+            if self._idle_seconds:
                 self.activity.sleep_if_idle_for(self._idle_seconds)
         except Exception:
             log.exception("The daemon's upkeep failed, and will be tried again.")
+
+    def _slim_after_work(self) -> None:
+        """An import leaves free memory scattered through the heap."""
+        self._lean_bytes = min(self._lean_bytes, resident := _resident_bytes())
+        if resident > self._lean_bytes + _GROWTH_WORTH_RETURNING_BYTES:
+            _return_free_memory()
+            self._lean_bytes = _resident_bytes()
 
     def _restart_neo4j_if_hung(self) -> None:
         """After a full disk, or when frozen, the process lives on and serves nothing."""
@@ -93,6 +106,10 @@ class Keeper:
                 self._service_stops.pop()()
             except Exception:
                 log.exception("A background service did not stop cleanly.")
+
+
+def _resident_bytes() -> int:
+    return psutil.Process().memory_info().rss
 
 
 def _return_free_memory() -> None:

@@ -19,6 +19,7 @@ class Ahead:
         self._backend = backend
         self._on_ready = on_ready
         self._threads = BackgroundThreads(1, "prepare")
+        self._burst_threads = BackgroundThreads(1, "prepare-burst")
         self._events: list[Event] = []
         self._future: Future[Any] | None = None
 
@@ -43,6 +44,11 @@ class Ahead:
             self._begin(following)
         # After a failure the batch is prepared again in the open, where the event at fault is found.
         return events, None if future.exception() else future.result()
+
+    def at_low_priority(self, events: list[Event]) -> Any:
+        """What was prepared for them, or None after a failure."""
+        future = self._burst_threads.pool().submit(prepare_batch, self._backend, events)
+        return None if future.exception() else future.result()
 
     def discard(self) -> None:
         self._events, self._future = [], None

@@ -23,6 +23,7 @@ from .write import MissingTarget
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
 _TRIES = 3
+_BURST_EVENTS = 5
 
 Listener = Callable[[Sequence[Event], int], None]
 
@@ -51,7 +52,7 @@ class Applier:
     def step(self) -> bool:
         """Apply one batch, or else fill in some vectors. False when there is nothing to do until `nudged`."""
         if events := self._one_batch(next_live(self._backend.outbox)):
-            self._apply(events)
+            self._apply(events, self._ahead.at_low_priority(events) if self._is_burst(events) else None)
         elif self._ahead.working:
             return False
         elif events := self._one_batch(next_slow(self._backend.outbox)):
@@ -109,6 +110,10 @@ class Applier:
     def tell_waiters(self) -> None:
         with self._progress:
             self._progress.notify_all()
+
+    def _is_burst(self, events: list[Event]) -> bool:
+        """Writes are coming faster than they are applied, so acknowledging the next comes first."""
+        return len(events) >= _BURST_EVENTS and Ahead.handles(events) and events[0].id not in self._awaited
 
     def _one_batch(self, head: list[Event]) -> list[Event]:
         if not head or getattr(handler_for(head[0].kind), "ALONE", False):

@@ -48,6 +48,8 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         f"-Xmx{settings.heap_mb}m",
         # The collector that keeps the heap smallest, and that has no threads of its own to wake when idle.
         "-XX:+UseSerialGC",
+        # It would give a third of the heap to new objects, and touch all of that.
+        "-XX:MaxNewSize=64m",
         "-XX:MinHeapFreeRatio=15",
         "-XX:MaxHeapFreeRatio=35",
         "-XX:-ShrinkHeapInSteps",
