@@ -46,13 +46,12 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
     return [
         "-Xms64m",
         f"-Xmx{settings.heap_mb}m",
-        # The collector that keeps the heap smallest, and that has no threads of its own to wake when idle.
-        "-XX:+UseSerialGC",
-        # It would give a third of the heap to new objects, and touch all of that.
+        # The serial collector lets garbage fill the whole heap before it collects. This one can be told to stay small.
+        "-XX:+UseG1GC",
+        "-XX:GCTimeRatio=4",
         "-XX:MaxNewSize=64m",
         "-XX:MinHeapFreeRatio=15",
         "-XX:MaxHeapFreeRatio=35",
-        "-XX:-ShrinkHeapInSteps",
         "-XX:-UsePerfData",
         # The Cypher planner runs once for each statement. Optimising it took half of the compiler's time after a start.
         "-XX:+UnlockDiagnosticVMOptions",
