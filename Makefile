@@ -1,5 +1,7 @@
 # Every target makes the environment that it needs in .venv. Only Python 3.11 or later is required.
 PYTHON ?= python3
+# Tests spend much of their time waiting for a server. Each worker has its own.
+WORKERS ?= 2
 BIN := .venv/bin
 RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 
@@ -13,7 +15,7 @@ demo: .venv/installed
 
 test: lint
 	$(BIN)/everwhen fetch --allow-missing-models
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev build/typing/everwhen
 	$(BIN)/ruff check .

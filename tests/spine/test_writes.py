@@ -1,4 +1,5 @@
 import sqlite3
+import sys
 from pathlib import Path
 
 from graphql import build_schema, find_breaking_changes
@@ -56,6 +57,15 @@ def test_what_is_past_a_limit_is_refused_by_name(memory):
     refused(lambda: memory.client.execute("{" + "a {" * 3_000), "LIMIT_EXCEEDED")
     refused(lambda: memory.client.execute("{ nothing }"), "BAD_INPUT", "nothing")
     refused(lambda: Memory(memory.client, " ").facts(), "BAD_INPUT", "empty")
+
+
+def test_a_query_that_comes_again_is_not_validated_again(monkeypatch):
+    module, validated = sys.modules["strawberry.schema.schema"], []
+    validate = module.validate
+    monkeypatch.setattr(module, "validate", lambda *arguments: validated.append(1) or validate(*arguments))
+    for _ in range(3):
+        assert schema.execute_sync("{ again: __typename }").data == {"again": "Query"}
+    assert len(validated) == 1
 
 
 def test_a_request_that_is_not_graphql_gets_a_coded_error(daemon):

@@ -12,7 +12,9 @@ function send(event, session, cwd, fields = {}) {
     try {
       const agent_id = subagents.has(session) ? "subagent" : undefined;
       const payload = JSON.stringify({ hook_event_name: event, session_id: session, cwd, agent_id, ...fields });
-      const child = spawn(HOOK[0], HOOK.slice(1), { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true });
+      // The option `timeout` would keep the host from exiting until it ran out, when the program is missing.
+      const signal = AbortSignal.timeout(10000);
+      const child = spawn(HOOK[0], HOOK.slice(1), { stdio: ["pipe", "pipe", "ignore"], signal, windowsHide: true });
       let output = "";
       child.stdout.setEncoding("utf8").on("data", (chunk) => (output += chunk));
       child.on("error", () => resolve(""));
