@@ -22,7 +22,10 @@ function subscribe(payload) {
   };
 }
 
-function fetcher(request, options) {
+function fetcher(given, options) {
+  // Just after a change of tab, GraphiQL still names the last tab's operation.
+  const isStale = given.operationName && !new RegExp(`\\b${given.operationName}\\b`).test(given.query);
+  const request = isStale ? { ...given, operationName: undefined } : given;
   const operations = options?.documentAST?.definitions.filter((found) => found.kind === "OperationDefinition") ?? [];
   const chosen = operations.find((found) => found.name?.value === request.operationName) ?? operations[0];
   if (chosen?.operation === "subscription") return subscribe(request);

@@ -80,7 +80,10 @@ class Bench:
     def git_sync(self) -> str:
         """The project that holds the git-sync sessions. It is shared, so do not change it."""
         project = self.project("git-sync")
-        self.home.cli("import", self.data("transcripts", "git-sync"), "--project", project)
+        loaded = self.home.folder / f"{project}.loaded"
+        if not loaded.exists():
+            self.home.cli("import", self.data("transcripts", "git-sync"), "--project", project)
+            loaded.touch()
         return project
 
     @contextlib.contextmanager
