@@ -52,7 +52,7 @@ def main() -> None:
         click.echo(f"Error: unexpected {error!r}. Run again with EVERWHEN_DEBUG=1 and report the output.", err=True)
         sys.exit(1)
     finally:
-        gc.freeze()  # The collection on the way out is a tenth of a short command's time.
+        gc.freeze()  # A process that is ending has no use for a last collection.
 
 
 if __name__ == "__main__":
