@@ -25,7 +25,7 @@ class Weights:
     # A turn has its neighbours to vouch for it, and names many things in passing.
     entity_in_conversation: float = 0.4
     # What these keep of their score.
-    tool: float = 0.9
+    tool: float = 0.75
     outdated: float = 0.75
 
 
@@ -36,6 +36,8 @@ _SHORTEST_CHARS = 50
 _FACT_CHARS = 300
 # Outside a conversation brevity is no sign of chatter, so the full length is reached this many times as fast.
 _DOCUMENT_PACE = 2
+# A lane's last candidate is still far better than the rest of the store, so zero lies this share of its range lower.
+_BELOW_THE_LAST = 0.15
 _SEED_POWER = 4
 _RARITY_POWER = 0.75
 # The pull of a mention beside that of a title.
@@ -117,13 +119,15 @@ def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weigh
         scored.cosine = cosine
         scored.parts["vector"] = (1 - text_share) * scale_cosine(cosine)
         scored.lanes.add(Lane.VECTOR)
-    return {each.passage.record: each for each in sorted(passages.values(), key=lambda each: each.score)}
+    best_last = sorted(passages.values(), key=lambda each: each.score + weights.length * _substance(each.passage))
+    return {each.passage.record: each for each in best_last}
 
 
 def _scale(scores: Sequence[float], depth: int) -> Callable[[float], float]:
-    """The best is 1, and the lane's last candidate 0. Where the lane saw everything, its last says nothing."""
-    best = max(scores, default=0)
-    floor = scores[depth - 1] if len(scores) >= depth and scores[depth - 1] < best else min([*scores, 0])
+    """The best is 1, and the lane's last candidate near 0. Where the lane saw everything, its last says nothing."""
+    best, floor = max(scores, default=0), min([*scores, 0])
+    if len(scores) >= depth and (last := scores[depth - 1]) < best:
+        floor = max(floor, last - _BELOW_THE_LAST * (best - last))
     return lambda score: min(max(score - floor, 0) / ((best - floor) or 1), 1)
 
 
@@ -159,25 +163,44 @@ def spread_through_entities(
     ranking: Ranking, entities: Sequence[EntityLinks], query: Query, weights: Weights = WEIGHTS
 ) -> None:
     """One step from the best records, and from the query's own names, to what shares a rare entity with them."""
-    seeds = {seed for entity in entities for seed in entity.seeds}
-    best = max((ranking[seed].own for seed in seeds), default=0) or 1
     named = _longest_names((name for entity in entities for name in entity.names), query)
-    # The pulls on a record combine like independent chances, so many common entities cannot add up past one rare one.
-    missed: dict[Candidate, float] = defaultdict(lambda: 1.0)
+    in_query = [entity for entity in entities if not named.isdisjoint(entity.names)]
+    # Names overlap and come in groups, so a seed pulls on a record once, through the rarest that they share.
+    shared: dict[tuple[Candidate, str], float] = defaultdict(float)
     for entity in entities:
-        titles = sum(about for _, about in entity.records)
-        pulls = {seed: (ranking[seed].own / best) ** _SEED_POWER for seed in entity.seeds}
-        in_query = not named.isdisjoint(entity.names)
-        for passage, about in entity.records:
-            share = 1 / titles**_RARITY_POWER if about else _MENTION / max(entity.degree - 1, 1) ** _RARITY_POWER
-            if in_query:
-                missed[passage] *= 1 - (_QUERY_TO_TITLE if about else _QUERY_TO_MENTION) * share
-            for source, pull in pulls.items():
-                if source != passage.record:
-                    missed[passage] *= 1 - pull * share
+        for passage, _, share in _shares(entity) if entity.seeds else ():
+            for seed in entity.seeds:
+                if seed != passage.record:
+                    shared[passage, seed] = max(shared[passage, seed], share)
+    # The pulls on a record combine like independent chances, so many weak ones cannot add up past a strong one.
+    missed: dict[Candidate, float] = defaultdict(lambda: 1.0)
+    pulls = _seed_pulls(ranking, {seed for entity in entities for seed in entity.seeds}, in_query)
+    for (passage, seed), share in shared.items():
+        missed[passage] *= 1 - pulls[seed] * share
+    for entity in in_query:
+        for passage, about, share in _shares(entity):
+            missed[passage] *= 1 - (_QUERY_TO_TITLE if about else _QUERY_TO_MENTION) * share
     for passage, chance in missed.items():
         weight = weights.entity if passage.session is None else weights.entity_in_conversation
         _reach(ranking, passage, "entities", weight * (1 - chance))
+
+
+def _shares(entity: EntityLinks) -> list[tuple[Candidate, bool, float]]:
+    """Each of its records, whether that has it as its title, and how much of a pull reaches it."""
+    titles = sum(about for _, about in entity.records)
+    of_title, of_mention = 1 / max(titles, 1) ** _RARITY_POWER, _MENTION / max(entity.degree - 1, 1) ** _RARITY_POWER
+    return [(passage, about, of_title if about else of_mention) for passage, about in entity.records]
+
+
+def _seed_pulls(ranking: Ranking, seeds: Iterable[str], in_query: Sequence[EntityLinks]) -> dict[str, float]:
+    """A query that names two titles matches each only by half, and still means both in full."""
+    own = {seed: ranking[seed].own for seed in seeds}
+    best = max(own.values(), default=0) or 1
+    for entity in in_query:
+        for passage, about, share in _shares(entity):
+            if about and passage.record in own:
+                own[passage.record] += share
+    return {seed: min(score / best, 1) ** _SEED_POWER for seed, score in own.items()}
 
 
 def _longest_names(found: Iterable[str], query: Query) -> set[str]:

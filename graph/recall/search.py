@@ -18,8 +18,8 @@ from .query import Query, read_query
 from .question import Question
 from .scope import Scope
 
-_DEPTH = 60
-_SPREADING = 30
+_DEPTH = 80
+_SPREADING = 20
 _SEEDS = 3
 # Loaded beyond the limit, because folding and sinking free places.
 _SPARE_HITS = 6
