@@ -58,6 +58,7 @@ class Graph:
         self.up = False
         self.problem = "Neo4j is starting"
         self.outages = 0
+        self._open_sessions: set[object] = set()
         given = urlsplit(address.uri)
         # The server that answered last. Behind a `neo4j://` address it may be another than the one named.
         self.endpoint = (given.hostname or "", given.port or _BOLT_PORT)
@@ -95,6 +96,11 @@ class Graph:
     def drop_bookmarks(self) -> None:
         """A database that was restored or replaced would wait for ever to reach them."""
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+
+    @property
+    def in_use(self) -> bool:
+        """Some thread is waiting for a statement, or is in a transaction."""
+        return bool(self._open_sessions)
 
     def require_up(self) -> None:
         if not self.up:
@@ -144,6 +150,7 @@ class Graph:
     @contextmanager
     def session(self, access_mode: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
         driver = self.driver
+        self._open_sessions.add(mark := object())
         try:
             with driver.session(
                 database=self.address.database,
@@ -161,6 +168,8 @@ class Graph:
             if isinstance(error, DriverError | Neo4jError) and not isinstance(error, ResultError):
                 raise self._translated(error) from error
             raise
+        finally:
+            self._open_sessions.remove(mark)
 
     def _translated(self, error: DriverError | Neo4jError) -> EverwhenError:
         code = error.code or "" if isinstance(error, Neo4jError) else ""

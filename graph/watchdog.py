@@ -17,6 +17,9 @@ from .sockets import answers_a_greeting
 _PAUSE, _PROBE, _GREETING = 0.35, 0.2, 0.3
 # A server that shows life but answers nothing for this long is no use either.
 _LONGEST_PROBE_SECONDS = 30
+# Nobody else writes to the managed server, so it is probed less often while nothing uses it.
+_RESTING_AFTER_SECONDS = 20
+_RESTING_PAUSE_SECONDS = 30
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +38,8 @@ class Watchdog:
         self._prober = ThreadPoolExecutor(2, "probe")
         # Set by whoever is trying to connect, whose attempt would hang on a silent server too.
         self.connecting_since: float | None = None
+        # Set by whoever changes the store.
+        self.worked_at = self._probed_at = time.monotonic()
 
     def start(self) -> None:
         threading.Thread(target=self._run, name="watchdog", daemon=True).start()
@@ -46,7 +51,9 @@ class Watchdog:
         while not self._stopping.wait(self._notice_seconds * _PAUSE):
             try:
                 if self._graph.up:
-                    self._watch(self._prober.submit(self._probe))
+                    if not self._may_rest():
+                        self._probed_at = time.monotonic()
+                        self._watch(self._prober.submit(self._probe))
                 elif (since := self.connecting_since) and time.monotonic() - since > self._notice_seconds * _PROBE:
                     self._give_up_if(not self._shows_life() and self.connecting_since == since)
             except GraphUnavailable:
@@ -54,6 +61,12 @@ class Watchdog:
             except Exception:
                 log.exception("The check on Neo4j failed")
         self._prober.shutdown(wait=False)
+
+    def _may_rest(self) -> bool:
+        """A statement that hangs keeps the graph in use, so a frozen server is noticed as soon as it matters."""
+        now, server = time.monotonic(), self._server()
+        unused = not self._graph.in_use and now > self.worked_at + _RESTING_AFTER_SECONDS
+        return bool(server and server.listening and unused and now < self._probed_at + _RESTING_PAUSE_SECONDS)
 
     def _watch(self, probe: Future[None]) -> None:
         deadline = time.monotonic() + max(_LONGEST_PROBE_SECONDS, self._notice_seconds)

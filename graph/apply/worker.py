@@ -98,6 +98,7 @@ class Worker:
         if self._refill_stage == BEFORE_REPLAY:
             self._forget_again(then=AFTER_REPLAY)
         if self._applier.step():
+            self._watchdog.worked_at = time.monotonic()
             return
         self._applier.stalled = None
         if self._refill_stage == AFTER_REPLAY and not self._backend.outbox.count(QUEUED):
@@ -153,6 +154,7 @@ class Worker:
             raise SetupError(f"Neo4j at {graph.address.uri} refuses to be set up: {error}") from error
         finally:
             self.tried_connecting, self._watchdog.connecting_since = True, None
+        self._watchdog.worked_at = time.monotonic()
         self._chores.clock_is(self._pulse.clock)
         log.info("Connected to %s", graph.address.uri)
 
