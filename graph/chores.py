@@ -20,6 +20,7 @@ _PRUNE_SECONDS = 600
 # While events are being applied, copying each would slow them; the outbox stands in for what is not copied yet.
 _BUSY_MIRROR_SECONDS = 15
 _FAILURE_PAUSE_SECONDS = 10
+_LONGEST_GIVING_WAY_SECONDS = 5
 _TARGETS = """
 UNWIND $rows AS row RETURN row[0] AS event, EXISTS { (:Tombstone {id: row[1]}) } AND row[2] AS moot,
   EXISTS { (:Assertion {id: row[1], project: row[3]}) }
@@ -57,6 +58,7 @@ class Chores:
             try:
                 self._prune()
                 if self._backend.graph.up:
+                    self._give_way()
                     self._follow_other_machines()
                     self._mirror()
                 elif (self._clock or self._backend.fallback.wanted) and not catch_up(self._backend, 0):
@@ -68,6 +70,13 @@ class Chores:
                 if not self._stopping.is_set():
                     log.exception("Tidying the outbox and the fallback failed, and will be tried again")
                 pause_seconds = _FAILURE_PAUSE_SECONDS
+
+    def _give_way(self) -> None:
+        """To requests. After a start, planning a statement takes up to a second of a core that they need."""
+        latest = time.monotonic() + _LONGEST_GIVING_WAY_SECONDS
+        while self._backend.graph.in_use and time.monotonic() < latest:
+            if self._stopping.wait(_ROUND_SECONDS / 10):
+                return
 
     def _prune(self) -> None:
         outbox = self._backend.outbox

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .database import Graph
+from .database import Graph, Row
 
 STORE_CHANGED = "The graph was restored, emptied or migrated, and the daemon is connecting to it again"
 LOCK_CLOCK = "MATCH (clock:Clock {id: 'clock'}) SET clock.id = 'clock'"
@@ -28,6 +28,12 @@ class Pulse:
     clock: int
     # The last recorded time from this outbox.
     watermark: int
+
+
+def read_store(graph: Graph) -> Row:
+    """Its properties and `format`; empty in a new database. One statement for all, since a start pays to plan each."""
+    rows = graph.administer(f"MATCH (store:Store {{id: 'store'}}) RETURN store {{.*, format: {FORMAT}}} AS store")
+    return dict(rows[0]["store"]) if rows else {}
 
 
 def read_pulse(graph: Graph, outbox_id: str) -> Pulse:

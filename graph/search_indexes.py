@@ -6,7 +6,7 @@ from typing import Any
 from ..schema.errors import SetupError
 from ..schema.ids import digest
 from .database import Graph
-from .pulse import LOCK_CLOCK, STORE_CHANGED
+from .pulse import LOCK_CLOCK, STORE_CHANGED, read_store
 
 TEXT_INDEX = "passage_text"
 VECTOR_INDEX = "passage_vector"
@@ -28,26 +28,34 @@ def scope_of(passage: Mapping[str, Any]) -> str:
     return " ".join(scope_token(name, passage[name]) for name in SCOPE_PROPERTIES if passage.get(name) is not None)
 
 
+def stored_indexes(graph: Graph) -> dict[str, str]:
+    """The state of each, by name."""
+    return {row["name"]: row["state"] for row in graph.administer("SHOW INDEXES YIELD name, state")}
+
+
 def claim_vector_index(graph: Graph, model: str, dimensions: int) -> None:
     """Make the index for this model. Raises `SetupError` if the store has another's."""
-    store = graph.administer(
-        "MATCH (store:Store {id: 'store'}) SET store.id = 'store' "
-        "SET store.embedding_model = coalesce(store.embedding_model, $model), "
-        "    store.dimensions = coalesce(store.dimensions, $dimensions) "
-        "RETURN store.embedding_model AS model, store.dimensions AS dimensions, store.clearing AS clearing",
-        model=model,
-        dimensions=dimensions,
-    )
-    if not store:
+    if "embedding_model" not in read_store(graph):
+        graph.administer(
+            "MATCH (store:Store {id: 'store'}) SET store.id = 'store' "
+            "SET store.embedding_model = coalesce(store.embedding_model, $model), "
+            "    store.dimensions = coalesce(store.dimensions, $dimensions)",
+            model=model,
+            dimensions=dimensions,
+        )
+    store = read_store(graph)
+    if "embedding_model" not in store:
         raise graph.outage(STORE_CHANGED)
-    stored, stored_dimensions, clearing = store[0].values()
+    stored, stored_dimensions = store["embedding_model"], store.get("dimensions")
     if (stored, stored_dimensions) != (model, dimensions):
         raise SetupError(
             f"The stored vectors are from {stored} ({stored_dimensions} dimensions), but the settings name {model} "
             f"({dimensions} dimensions). Run `everwhen reembed`, or set the model back."
         )
-    if clearing:
+    if store.get("clearing"):
         raise SetupError("The last model's vectors are being removed. If that was cut short, run `everwhen reembed`.")
+    if stored_indexes(graph).get(VECTOR_INDEX) == "ONLINE":
+        return
     filters = ", ".join(f"p.{name}" for name in (*SCOPE_PROPERTIES, *TIME_PROPERTIES))
     graph.administer(
         f"CYPHER 25 CREATE VECTOR INDEX {VECTOR_INDEX} IF NOT EXISTS FOR (p:Passage) ON p.embedding WITH [{filters}] "

@@ -6,7 +6,7 @@ from .database import Graph, Row
 from .migrations.declared import declared_statements
 from .migrations.runner import install_indexes
 from .outbox.append import now
-from .search_indexes import TEXT_INDEX, VECTOR_INDEX
+from .search_indexes import TEXT_INDEX, VECTOR_INDEX, stored_indexes
 
 _MOST_MATCHES = 20
 # Lucene narrows it down; then the text itself must be there, whatever its case.
@@ -22,7 +22,7 @@ ORDER BY project = $project DESC, current DESC LIMIT {_MOST_MATCHES}
 def index_states(backend: Backend) -> dict[str, str]:
     """ONLINE, POPULATING, FAILED or MISSING, for each index that there should be."""
     backend.graph.require_up()
-    found = {row["name"]: row["state"] for row in backend.graph.administer("SHOW INDEXES YIELD name, state")}
+    found = stored_indexes(backend.graph)
     wanted = [name for name, _ in declared_statements()] + [TEXT_INDEX]
     if backend.models.embedder():
         wanted.append(VECTOR_INDEX)

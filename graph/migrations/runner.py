@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable, SetupError, StoreTooNew
 from ..database import Graph
-from ..pulse import FORMAT, LOCK_CLOCK
-from ..search_indexes import CREATE_TEXT_INDEX, TEXT_INDEX
+from ..pulse import LOCK_CLOCK, read_store
+from ..search_indexes import CREATE_TEXT_INDEX, TEXT_INDEX, stored_indexes
 from .declared import declared_statements
 
 # `IN` inside a vector search, and the choice of quantization, came with this release.
@@ -16,7 +16,7 @@ _INDEX_WAIT_SECONDS = 600
 
 def install_indexes(graph: Graph) -> None:
     """Create whichever declared indexes and constraints are missing."""
-    present = {row["name"] for row in graph.administer("SHOW INDEXES YIELD name")}
+    present = stored_indexes(graph)
     missing = [
         statement
         for name, statement in [*declared_statements(), (TEXT_INDEX, CREATE_TEXT_INDEX)]
@@ -62,21 +62,20 @@ class MigrationNeeded(SetupError):
 
 def stored_version(graph: Graph) -> int:
     """Raises `StoreTooNew`, also while a newer everwhen is still migrating it."""
-    rows = graph.administer(f"MATCH (store:Store {{id: 'store'}}) RETURN store.version AS version, {FORMAT} AS format")
-    if rows and rows[0]["format"] > current_format():
+    store = read_store(graph)
+    if store.get("format", 0) > current_format():
         raise StoreTooNew(
-            f"The graph has format {rows[0]['format']} and this everwhen knows {current_format()}. "
+            f"The graph has format {store['format']} and this everwhen knows {current_format()}. "
             "Upgrade everwhen to open it; until then writes are queued"
         )
-    return int(rows[0]["version"] or 0) if rows else 0
+    return int(store.get("version", 0))
 
 
 def open_store(graph: Graph) -> None:
     """Sets up an empty database. Raises `MigrationNeeded` for one of an older format, and leaves it as it is."""
-    components = graph.administer(
-        "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions"
-    )
-    check_server_version(components[0]["versions"][0])
+    if not graph.address.managed:
+        kernel = graph.administer("CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN *")
+        check_server_version(kernel[0]["versions"][0])
     version = stored_version(graph)
     if not version:
         migrate(graph)
@@ -88,10 +87,11 @@ def open_store(graph: Graph) -> None:
         )
     # An index that someone dropped in Neo4j's own tools comes back.
     install_indexes(graph)
-    graph.administer(
-        "MATCH (store:Store {id: 'store'}) WHERE store.identity IS NULL SET store.id = 'store' "
-        "SET store.identity = coalesce(store.identity, randomUUID())"
-    )
+    if "identity" not in read_store(graph):
+        graph.administer(
+            "MATCH (store:Store {id: 'store'}) SET store.id = 'store' "
+            "SET store.identity = coalesce(store.identity, randomUUID())"
+        )
 
 
 def migrate(graph: Graph) -> int:
