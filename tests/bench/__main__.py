@@ -27,7 +27,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the evaluation data")
     parser.add_argument("--peers", type=Path, help="a folder with the JSON line that each peer's speed run printed")
     parser.add_argument("--quick", action="store_true", help=f"small samples, by default of {', '.join(_QUICK)}")
-    parser.add_argument("--settings", type=Path, help="a settings file for the shared store, to try another model")
+    parser.add_argument("--settings", type=Path, help="a settings file for the retrieval stores, to try another model")
     parser.add_argument(
         "--resume", action="store_true", help="keep the last run's stores, and skip its finished suites"
     )

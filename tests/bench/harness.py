@@ -13,9 +13,12 @@ from itertools import islice
 from pathlib import Path
 
 from everwhen.graph.server.address import Neo4jAddress
+from everwhen.schema.settings.outages import Outages
 from support.homes import ScratchHome, Settings
 
 TRIVIAL_CYPHER = '{ cypher(query: "RETURN 1") { rows } }'
+# In place of the patience that tests give a scratch home.
+_DEFAULTS = {"outages": {"notice_seconds": Outages().notice_seconds}}
 
 
 class Skip(Exception):
@@ -49,7 +52,7 @@ class Bench:
         # Use small samples.
         self.quick = quick
         self.peers = peers
-        self._settings = settings
+        self.settings = settings
         self.figures: list[Figure] = []
 
     def data(self, *parts: str) -> Path:
@@ -61,7 +64,7 @@ class Bench:
     @cached_property
     def home(self) -> ScratchHome:
         """A running home, shared by the suites and kept for `--resume`."""
-        return ScratchHome(self._subfolder("store"), _given_neo4j(), self._settings).up()
+        return ScratchHome(self._subfolder("store"), _given_neo4j(), self.settings).up()
 
     @property
     def client(self):
@@ -91,7 +94,7 @@ class Bench:
         """A home with its own Neo4j, not started. It is empty unless `keep` is set and an earlier run left it."""
         if not keep:
             shutil.rmtree(self.folder / name, ignore_errors=True)
-        scratch = ScratchHome(self._subfolder(name), settings=settings)
+        scratch = ScratchHome(self._subfolder(name), settings=_DEFAULTS | (settings or {}))
         try:
             yield scratch
         finally:

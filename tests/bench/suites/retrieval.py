@@ -24,32 +24,40 @@ TARGETS = {
 }
 
 
-def load(bench, store) -> list[tuple[str, sets.Question]]:
-    project = bench.project(store.name)
-    loaded = bench.home.folder / f"{project}.loaded"
-    if not loaded.exists():
-        for batch in batched(store.drafts):
-            bench.client.observe(project, batch, bulk=True)
-        bench.client.wait_until_applied()
-        loaded.touch()
-    return [(project, question) for question in store.questions]
+def load(bench, home, stores) -> list[tuple[str, sets.Question]]:
+    asked = []
+    for store in stores:
+        project = bench.project(store.name)
+        loaded = home.folder / f"{project}.loaded"
+        if not loaded.exists():
+            for batch in batched(store.drafts):
+                home.client.observe(project, batch, bulk=True)
+            home.client.wait_until_applied()
+            loaded.touch()
+        asked += [(project, question) for question in store.questions]
+    return asked
 
 
-def stores(bench):
-    """Each set's name with its questions, loaded when it is reached."""
+def loaded_sets(bench):
+    """Each set's name, a client of its store, and its questions.
+
+    How rare a word is depends on all of a store's projects, so a store is filled before anything is asked of it.
+    """
     conversations = list(sets.locomo(bench.data("locomo", "conversations.json.gz")))
-    yield "locomo", [asked for store in conversations[: 1 if bench.quick else None] for asked in load(bench, store)]
-    if bench.quick:
-        return
-    project = bench.git_sync()
-    yield "coding", [(project, question) for question in sets.coding_questions(bench.data("coding", "recall.jsonl"))]
-    for name in ("musique", "hotpotqa", "2wiki"):
-        yield name, load(bench, sets.multihop(bench.data("multihop", name)))
+    shared = {"locomo": load(bench, bench.home, conversations[: 1 if bench.quick else None])}
+    if not bench.quick:
+        project, questions = bench.git_sync(), sets.coding_questions(bench.data("coding", "recall.jsonl"))
+        shared["coding"] = [(project, question) for question in questions]
+        for name in ("musique", "hotpotqa", "2wiki"):
+            shared[name] = load(bench, bench.home, [sets.multihop(bench.data("multihop", name))])
+    for name, questions in shared.items():
+        yield name, bench.client, questions
     # Each question brings a history of 500 turns, so the whole sample takes most of an hour on two cores.
     most = int(os.environ["LONGMEMEVAL_QUESTIONS"]) if "LONGMEMEVAL_QUESTIONS" in os.environ else None
-    if most != 0:
+    if most != 0 and not bench.quick:
         histories = sets.longmemeval(bench.data("longmemeval_s"), most)
-        yield "longmemeval", [asked for store in histories for asked in load(bench, store)]
+        with bench.private_home("longmemeval", bench.settings, keep=True) as home:
+            yield "longmemeval", home.up().client, load(bench, home, histories)
 
 
 def hits_for(client, project: str, query: str, limit: int, lanes=None) -> list[dict]:
@@ -66,18 +74,18 @@ def measure(client, questions, lanes=None) -> dict[str, float]:
 
 def run(bench) -> None:
     answered = {}
-    for name, questions in stores(bench):
-        whole = measure(bench.client, questions)
+    for name, client, questions in loaded_sets(bench):
+        whole = measure(client, questions)
         for metric, value in whole.items():
             bench.report(f"{name} {metric}", value, "%", f"{len(questions)} questions", at_least=TARGETS[name][metric])
         if bench.quick:
             continue
         answered[name] = [
-            (question, hits_for(bench.client, project, question.text, max(question.limit, _HITS_TO_REORDER)))
+            (question, hits_for(client, project, question.text, max(question.limit, _HITS_TO_REORDER)))
             for project, question in questions
         ]
         for ablation, lanes in ABLATIONS.items():
-            metric, value = next(iter(measure(bench.client, questions, lanes).items()))
+            metric, value = next(iter(measure(client, questions, lanes).items()))
             bench.report(f"{name} {metric}, {ablation}", value, "%")
             if (name, ablation) == ("musique", "no graph"):
                 bench.report("musique gain from the graph lane", whole[metric] - value, "points", at_least=10)

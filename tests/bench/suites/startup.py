@@ -23,7 +23,7 @@ def run(bench) -> None:
         fill(bench, scratch.up(), turns(bench, size_of(bench)))
         _report_start(bench, scratch, rounds=1 if bench.quick else 3)
         if not bench.quick:
-            _report_idle_cpu(bench, scratch, seconds=20)
+            _report_idle_cpu(bench, scratch, seconds=60)
             _report_asleep(bench, scratch)
 
 
