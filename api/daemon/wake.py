@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
+from ...graph.allocator import THRIFTY_MALLOC
 from ...graph.home import Home
 from ...schema.errors import EverwhenError
 from .state import clear_failure, read_failure, read_state, take_home
@@ -77,8 +78,7 @@ def _spawn(home: Home, arguments: list[str], *descriptors: int) -> None:
             stdout=console,
             stderr=console,
             cwd=home.path,
-            # glibc would keep freed memory in one arena for each thread.
-            env={"MALLOC_ARENA_MAX": "2", **os.environ, "EVERWHEN_HOME": home.path, "EVERWHEN_CACHE": home.cache},
+            env={**THRIFTY_MALLOC, **os.environ, "EVERWHEN_HOME": home.path, "EVERWHEN_CACHE": home.cache},
             pass_fds=descriptors,
             start_new_session=True,
             creationflags=flags,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ...schema.errors import SetupError
 from ...schema.settings.neo4j import Neo4j
+from ..allocator import THRIFTY_MALLOC
 
 OLDEST_VERSION = 21
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
@@ -48,12 +49,14 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         f"-Xmx{settings.heap_mb}m",
         # The serial collector lets garbage fill the whole heap before it collects. This one can be told to stay small.
         "-XX:+UseG1GC",
-        "-XX:GCTimeRatio=4",
-        "-XX:MaxNewSize=64m",
-        "-XX:MinHeapFreeRatio=15",
-        "-XX:MaxHeapFreeRatio=35",
+        "-XX:GCTimeRatio=2",
+        "-XX:MaxNewSize=32m",
+        "-XX:MinHeapFreeRatio=10",
+        "-XX:MaxHeapFreeRatio=20",
+        # So that what only a start or an import ran is dropped again.
+        "-XX:ReservedCodeCacheSize=80m",
         "-XX:-UsePerfData",
-        # The Cypher planner runs once for each statement. Optimising it took half of the compiler's time after a start.
+        # Class loading and the Cypher planner run once for each use. Optimising them took most of the compiler's time.
         "-XX:+UnlockDiagnosticVMOptions",
         f"-XX:CompilerDirectivesFile={os.path.join(os.path.dirname(__file__), 'compiler.json')}",
         # The compiler's scratch memory would otherwise stay with the process.
@@ -74,6 +77,6 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
 def java_environment() -> dict[str, str]:
     environment = {name: value for name, value in os.environ.items() if name not in _FOREIGN_VARIABLES}
     if sys.platform == "linux":
-        # Java reads file names by the locale, and glibc keeps freed memory in one arena for each thread.
-        environment |= {"LC_ALL": "C.UTF-8", "MALLOC_ARENA_MAX": "2"}
+        # Java reads file names by the locale.
+        environment |= {"LC_ALL": "C.UTF-8", **THRIFTY_MALLOC}
     return environment
