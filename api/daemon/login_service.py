@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...graph.allocator import THRIFTY_MALLOC
 from ...schema.errors import BadInput
 from .process import EXIT_CANNOT_START
 
@@ -38,7 +39,7 @@ def _systemd(name: str, folder: Path, command: Sequence[str], environment: Mappi
     def quoted(text: str) -> str:
         return '"' + text.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
 
-    variables = {**environment, "MALLOC_ARENA_MAX": "2"}
+    variables = {**environment, **THRIFTY_MALLOC}
     lines = [
         "[Unit]",
         "Description=everwhen, memory for coding agents",

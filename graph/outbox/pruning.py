@@ -28,6 +28,10 @@ def prune(outbox: Outbox, settings: Outages) -> int:
     return total
 
 
+def note_pruned(outbox: Outbox, through: int) -> None:
+    outbox.set_meta(PRUNED_THROUGH, max(through, outbox.meta(PRUNED_THROUGH, 0)))
+
+
 def _prune_oldest(outbox: Outbox, through: int) -> int:
     oldest = (
         f"FROM events INDEXED BY events_by_delivery WHERE state = {DELIVERED} AND recorded_at <= ? "
@@ -37,5 +41,5 @@ def _prune_oldest(outbox: Outbox, through: int) -> int:
     if times:
         with outbox.transaction() as sql:
             sql.execute(f"DELETE FROM events WHERE position IN (SELECT position {oldest})", (through,))
-            outbox.set_meta(PRUNED_THROUGH, max(times[-1][0], outbox.meta(PRUNED_THROUGH, 0)))
+            note_pruned(outbox, times[-1][0])
     return len(times)

@@ -1,7 +1,7 @@
 """The outbox's part in importing an export."""
 
 from .connection import DELIVERED
-from .pruning import PRUNED_THROUGH
+from .pruning import note_pruned
 from .store import Outbox
 
 _BATCHES = f"FROM events WHERE kind = 'restore' AND project = ? AND state = {DELIVERED}"
@@ -12,4 +12,4 @@ def drop_delivered_batches(outbox: Outbox, project: str) -> None:
     with outbox.transaction() as sql:
         if latest := sql.execute(f"SELECT max(recorded_at) {_BATCHES}", (project,)).fetchone()[0]:
             sql.execute(f"DELETE {_BATCHES}", (project,))
-            outbox.set_meta(PRUNED_THROUGH, max(latest, outbox.meta(PRUNED_THROUGH, 0)))
+            note_pruned(outbox, latest)
