@@ -98,7 +98,7 @@ def test_the_ledger_goes_to_markdown_and_back(work, reviewer, daemon, project, t
     awkward = "Never do this:\n\n```sh\n# rm it\n- x <!-- y\n```"
     for text in (RULE, "Deploys go through CI.", "Logs are JSON.", awkward):
         reviewer.decide(work.propose(text))
-    file = tmp_path / "LEDGER.md"
+    file = tmp_path / "a new folder" / "LEDGER.md"
     daemon.cli("review", "export", file, "--project", project)
     assert daemon.json("review", "import", file, "--project", project) == []
     reviewer.decide(work.propose("Approved after the export."))

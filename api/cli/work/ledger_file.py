@@ -34,6 +34,7 @@ def export(file: str, project: str) -> None:
     # The last approval, not the present, so that an unchanged ledger gives an unchanged file.
     known_at = max((entry["recordedAt"] for entry in entries), default=ledger["knownAt"])
     text = write_ledger([(entry["topic"], entry["text"], entry["id"]) for entry in entries], known_at)
+    Path(file).parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(file, "w", encoding="utf-8", atomic=file != "-") as target:
         target.write(text)
 
