@@ -115,12 +115,20 @@ def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weigh
     for passage, score in by_text:
         passages[passage] = Scored(passage, {"text": text_share * scale_text(score)}, {Lane.TEXT})
     for passage, cosine in by_vector:
-        scored = passages.setdefault(passage, Scored(passage))
+        scored = passages.get(passage) or passages.setdefault(passage, Scored(passage))
         scored.cosine = cosine
         scored.parts["vector"] = (1 - text_share) * scale_cosine(cosine)
         scored.lanes.add(Lane.VECTOR)
-    best_last = sorted(passages.values(), key=lambda each: each.score + weights.length * _substance(each.passage))
-    return {each.passage.record: each for each in best_last}
+
+    def with_length(scored: Scored) -> float:
+        return scored.score + weights.length * _substance(scored.passage)
+
+    ranking: Ranking = {}
+    for scored in passages.values():
+        other = ranking.get(scored.passage.record)
+        if other is None or with_length(scored) > with_length(other):
+            ranking[scored.passage.record] = scored
+    return ranking
 
 
 def _scale(scores: Sequence[float], depth: int) -> Callable[[float], float]:
