@@ -84,15 +84,12 @@ class Scored:
     parts: dict[str, float] = field(default_factory=dict)
     lanes: set[Lane] = field(default_factory=set)
     cosine: float | None = None
+    # What its own words earned.
+    own: float = 0
 
     @property
     def score(self) -> float:
         return sum(self.parts.values())
-
-    @property
-    def own(self) -> float:
-        """What its own words earned."""
-        return self.parts.get("text", 0) + self.parts.get("vector", 0)
 
     def add(self, part: str, amount: float) -> None:
         if amount:
@@ -113,15 +110,17 @@ def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weigh
     scale_text = _scale([score for _, score in by_text], depth)
     scale_cosine = _scale([cosine for _, cosine in by_vector], depth)
     for passage, score in by_text:
-        passages[passage] = Scored(passage, {"text": text_share * scale_text(score)}, {Lane.TEXT})
+        earned = text_share * scale_text(score)
+        passages[passage] = Scored(passage, {"text": earned}, {Lane.TEXT}, own=earned)
     for passage, cosine in by_vector:
         scored = passages.get(passage) or passages.setdefault(passage, Scored(passage))
         scored.cosine = cosine
         scored.parts["vector"] = (1 - text_share) * scale_cosine(cosine)
+        scored.own = scored.score
         scored.lanes.add(Lane.VECTOR)
 
     def with_length(scored: Scored) -> float:
-        return scored.score + weights.length * _substance(scored.passage)
+        return scored.own + weights.length * _substance(scored.passage)
 
     ranking: Ranking = {}
     for scored in passages.values():
@@ -157,7 +156,8 @@ def spread_along_sessions(
             weight = weights.reply if asks and distance == 1 else weights.neighbour / abs(distance)
             _reach(ranking, passage, "turns", weight * own)
     for scored in ranking.values():
-        best_in_session[scored.passage.session] = max(best_in_session[scored.passage.session], scored.own)
+        if scored.own > best_in_session[scored.passage.session]:
+            best_in_session[scored.passage.session] = scored.own
     for scored in ranking.values():
         # What has no session is a session of its own, or it would always rank below conversation.
         scored.add(
@@ -223,9 +223,10 @@ def _longest_names(found: Iterable[str], query: Query) -> set[str]:
 
 def _substance(passage: Candidate) -> float:
     """How many factors of e it is longer than "ok, continue"."""
-    chars = _FACT_CHARS if passage.is_fact else passage.end - passage.start
-    factors = math.log(max(chars / _SHORTEST_CHARS, 1))
-    if passage.session is None and not passage.is_fact:
+    if passage.is_fact:
+        return math.log(_FACT_CHARS / _SHORTEST_CHARS)
+    factors = math.log(max((passage.end - passage.start) / _SHORTEST_CHARS, 1))
+    if passage.session is None:
         return min(factors * _DOCUMENT_PACE, math.log(_FULL_LENGTH_CHARS / _SHORTEST_CHARS))
     return factors
 

@@ -53,8 +53,6 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         "-XX:MaxNewSize=32m",
         "-XX:MinHeapFreeRatio=10",
         "-XX:MaxHeapFreeRatio=20",
-        # So that what only a start or an import ran is dropped again.
-        "-XX:ReservedCodeCacheSize=80m",
         "-XX:-UsePerfData",
         # Class loading and the Cypher planner run once for each use. Optimising them took most of the compiler's time.
         "-XX:+UnlockDiagnosticVMOptions",
