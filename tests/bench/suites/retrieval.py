@@ -76,6 +76,9 @@ def run(bench) -> None:
     answered = {}
     for name, client, questions in loaded_sets(bench):
         whole = measure(client, questions)
+        # Recall goes on without a model that failed, and these would then be the scores of something else.
+        notices = client.execute("{ status { notices } }")["status"]["notices"]
+        assert not notices, notices
         for metric, value in whole.items():
             bench.report(f"{name} {metric}", value, "%", f"{len(questions)} questions", at_least=TARGETS[name][metric])
         if bench.quick:
