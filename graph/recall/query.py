@@ -30,6 +30,8 @@ _WORDED_DATE = re.compile(
     rf"\b(?:(?:{_DAY} (?:of )?)?({_MONTH})\.?(?: {_DAY})?,? ?|(?:in|during|of) )((?:19|20)\d\d)\b", re.IGNORECASE
 )
 _ISO_DATE = re.compile(r"\b((?:19|20)\d\d)-(\d\d)(?:-(\d\d))?\b")
+# "How do I" asks for a method, which anyone may have given, and "did I" for what the user said.
+_OF_THE_USER = re.compile(r"\b(?:(?:did|was|have|had) I|I (?:\w+ed|was|had|said|told)|my|the user)\b", re.IGNORECASE)
 _WORD_EDGES = "\"'`“”‘’()[]{}<>,;:?!"
 _POSSESSIVE = re.compile(r"['’]s$")
 
@@ -40,6 +42,8 @@ class Query:
     text: str
     terms: tuple[str, ...]
     authors: frozenset[str]
+    # It names no author, and asks what the user said or did.
+    of_the_user: bool
     period: tuple[int, int] | None
     # Entity keys that it may name, with the places of their first and last word.
     names: dict[str, tuple[int, int]]
@@ -51,7 +55,8 @@ def read_query(text: str, known_authors: Sequence[str], zone: tzinfo | None) -> 
     named, rest = _take_authors(text, known_authors)
     if not terms(rest):
         rest = text
-    return Query(rest, _best_terms(rest), named, _period(text, zone), _names(rest))
+    of_the_user = not named and _OF_THE_USER.search(text) is not None
+    return Query(rest, _best_terms(rest), named, of_the_user, _period(text, zone), _names(rest))
 
 
 def _best_terms(text: str) -> tuple[str, ...]:

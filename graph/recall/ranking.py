@@ -235,7 +235,7 @@ def apply_priors(ranking: Ranking, query: Query, weights: Weights = WEIGHTS) -> 
     for scored in ranking.values():
         passage = scored.passage
         scored.add("length", weights.length * _substance(passage))
-        if passage.author in query.authors:
+        if passage.author in query.authors or (query.of_the_user and passage.role == Role.USER):
             scored.add("author", weights.author)
         if query.period and query.period[0] <= passage.at < query.period[1]:
             scored.add("period", weights.period)

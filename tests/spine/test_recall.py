@@ -118,6 +118,18 @@ def test_a_named_author_or_day_lifts_what_is_theirs(memory):
         assert memory.hits(query)[0]["id"] == expected
 
 
+def test_a_question_about_the_user_lifts_their_own_words(memory):
+    prompt, reply = "the ferns look dry", "Water the ferns weekly, and keep the ferns out of direct sunlight."
+    memory.observe({"text": prompt, "role": "USER"}, {"text": reply, "role": "ASSISTANT", "extract": False})
+    for query, lifted in (
+        ("What did I notice about watering ferns?", True),
+        ("the user's view on watering ferns", True),
+        ("How do I water ferns?", False),
+    ):
+        parts = {hit["text"]: hit["parts"] for hit in memory.hits(query, "text parts { name }")}
+        assert [text for text in parts if {"name": "author"} in parts[text]] == ([prompt] if lifted else [])
+
+
 def test_an_observation_whose_fact_was_retired_is_outdated_and_ranks_below_its_successor(memory):
     old = memory.observe({"text": "we use poetry to manage dependencies", "at": "2026-01-01"})
     memory.observe({"text": "we moved from poetry to uv", "at": "2026-03-01"})
