@@ -45,7 +45,9 @@ def find_java(settings: Neo4j) -> Java:
 
 def java_options(java: Java, settings: Neo4j) -> list[str]:
     return [
-        "-Xms64m",
+        # About 90 MB stays alive. In a smaller heap, or from the default 45% on, the collector would never stop marking.
+        "-Xms144m",
+        "-XX:InitiatingHeapOccupancyPercent=75",
         f"-Xmx{settings.heap_mb}m",
         # The serial collector lets garbage fill the whole heap before it collects. This one can be told to stay small.
         "-XX:+UseG1GC",
@@ -53,6 +55,8 @@ def java_options(java: Java, settings: Neo4j) -> list[str]:
         "-XX:MaxNewSize=32m",
         "-XX:MinHeapFreeRatio=10",
         "-XX:MaxHeapFreeRatio=20",
+        # A few slow collections would otherwise double the heap, which then has no reason to shrink.
+        *(["-XX:+UnlockExperimentalVMOptions", "-XX:G1ExpandByPercentOfAvailable=1"] if java.version <= 25 else []),
         "-XX:-UsePerfData",
         # Class loading and the Cypher planner run once for each use. Optimising them took most of the compiler's time.
         "-XX:+UnlockDiagnosticVMOptions",
