@@ -45,9 +45,11 @@ def find_java(settings: Neo4j) -> Java:
 
 def java_options(java: Java, settings: Neo4j) -> list[str]:
     return [
-        # About 90 MB stays alive. In a smaller heap, or from the default 45% on, the collector would never stop marking.
-        "-Xms144m",
+        # Up to 90 MB stays alive. In a smaller heap, or from the default 45% on, the collector would always be marking.
+        "-Xms128m",
         "-XX:InitiatingHeapOccupancyPercent=75",
+        # One area for all compiled code, so that the optimised can take the place of what it replaces.
+        "-XX:-SegmentedCodeCache",
         f"-Xmx{settings.heap_mb}m",
         # The serial collector lets garbage fill the whole heap before it collects. This one can be told to stay small.
         "-XX:+UseG1GC",
