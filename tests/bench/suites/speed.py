@@ -44,9 +44,13 @@ def _report_command(bench, home, questions) -> None:
 
 def _report_writes(bench, client, drafts, questions, idle: float) -> float:
     singles, project = [replace(draft, key=None) for draft in drafts[:500]], bench.new_project("singles")
-    rate = len(singles) / milliseconds(lambda: [client.observe(project, [draft]) for draft in singles]) * 1_000
-    bench.report("acknowledged single writes", rate, "/s", f"{len(singles)} in a row")
-    client.wait_until_applied()
+    rates = []
+    # A round takes two seconds, so one slow flush of the disk would decide it.
+    for _ in range(1 if bench.quick else 3):
+        rates.append(len(singles) / milliseconds(lambda: [client.observe(project, [each]) for each in singles]) * 1_000)
+        client.wait_until_applied()
+    rate, rounds = median(rates), ", ".join(f"{each:.0f}" for each in rates)
+    bench.report("acknowledged single writes", rate, "/s", f"median of rounds of {len(singles)}: {rounds}")
     client.observe(bench.new_project("bulk"), drafts[:600], bulk=True)
     busy = recall_times(client, questions[:50])
     assert client.execute("{ status { pending } }")["status"]["pending"], "The import ended before the questions did."
