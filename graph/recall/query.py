@@ -31,7 +31,10 @@ _WORDED_DATE = re.compile(
 )
 _ISO_DATE = re.compile(r"\b((?:19|20)\d\d)-(\d\d)(?:-(\d\d))?\b")
 # "How do I" asks for a method, which anyone may have given, and "did I" for what the user said.
-_OF_THE_USER = re.compile(r"\b(?:(?:did|was|have|had) I|I (?:\w+ed|was|had|said|told)|my|the user)\b", re.IGNORECASE)
+_PAST = r"(?:\w+(?<!e)ed|was|had|said|told)"
+_OF_THE_USER = re.compile(
+    rf"\b(?:(?:did|was|have|had) I|(?:did|does|was|has) the user|(?:I|the user) {_PAST}|my)\b", re.IGNORECASE
+)
 _WORD_EDGES = "\"'`“”‘’()[]{}<>,;:?!"
 _POSSESSIVE = re.compile(r"['’]s$")
 

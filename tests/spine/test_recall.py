@@ -123,8 +123,9 @@ def test_a_question_about_the_user_lifts_their_own_words(memory):
     memory.observe({"text": prompt, "role": "USER"}, {"text": reply, "role": "ASSISTANT", "extract": False})
     for query, lifted in (
         ("What did I notice about watering ferns?", True),
-        ("the user's view on watering ferns", True),
+        ("What does the user think of watering ferns?", True),
         ("How do I water ferns?", False),
+        ("I need ferns in the user table", False),
     ):
         parts = {hit["text"]: hit["parts"] for hit in memory.hits(query, "text parts { name }")}
         assert [text for text in parts if {"name": "author"} in parts[text]] == ([prompt] if lifted else [])
