@@ -1,6 +1,8 @@
 """What a benchmark is given. Each module in `suites` exports `run(bench)`, and goes through the public API."""
 
 import contextlib
+import gzip
+import json
 import os
 import secrets
 import shutil
@@ -13,6 +15,8 @@ from itertools import islice
 from pathlib import Path
 
 from everwhen.graph.server.address import Neo4jAddress
+from everwhen.graph.server.installation import private_address
+from everwhen.graph.server.ports import kept_port
 from everwhen.schema.settings.outages import Outages
 from support.homes import ScratchHome, Settings
 
@@ -65,6 +69,11 @@ class Bench:
     def home(self) -> ScratchHome:
         """A running home, shared by the suites and kept for `--resume`."""
         return ScratchHome(self._subfolder("store"), _given_neo4j(), self.settings).up()
+
+    @property
+    def neo4j(self) -> Neo4jAddress:
+        """The server behind `home`."""
+        return _given_neo4j() or private_address(self.home.home, kept_port(self.home.home, "bolt"))
 
     @property
     def client(self):
@@ -121,6 +130,11 @@ def _given_neo4j() -> Neo4jAddress | None:
     return Neo4jAddress(
         given("EVERWHEN_NEO4J_URI"), user, given("EVERWHEN_NEO4J_PASSWORD", ""), database, managed=False
     )
+
+
+def json_lines(path: Path) -> list:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file if line.strip()]
 
 
 def milliseconds(call: Callable[[], object]) -> float:

@@ -30,13 +30,15 @@ class Installed:
             compileall.compile_dir(copy, quiet=1)
         Path(paths["purelib"], "dependencies.pth").write_text(str(Path(click.__path__[0]).parent))
         self._python = shutil.which("python", path=paths["scripts"])
+        # What the program printed in its last run.
+        self.printed = b""
         self._script = folder / "program.py"
         self._script.write_text(f"import sys\nfrom {module} import main\nsys.exit(main())\n")
 
     def ratio(self, scratch: ScratchHome, *arguments: str, given: str = "") -> float:
-        def run(*words: object) -> float:
+        def run(*words: object) -> None:
             options = {"input": given.encode(), "env": scratch.env, "capture_output": True, "check": True}
-            return milliseconds(lambda: subprocess.run([self._python, *map(str, words)], **options))
+            self.printed = subprocess.run([self._python, *map(str, words)], **options).stdout
 
-        bare_ms = run("-c", "pass")
-        return run(self._script, *arguments) / bare_ms
+        bare_ms = milliseconds(lambda: run("-c", "pass"))
+        return milliseconds(lambda: run(self._script, *arguments)) / bare_ms

@@ -1,9 +1,16 @@
-"""Whether `context` holds the evidence for questions about real sessions, and is empty for other prompts."""
+"""What the prompt hook gives a new session that opens with a question about real sessions: the evidence, or nothing.
 
-import json
+BENCH_QUESTIONS names another file of questions.
+"""
 
-_CONTEXT = "query($project: String!, $query: String) { context(project: $project, query: $query) { text tokens } }"
-# Model-written after the relevance test was fixed, so unlike the data set's they played no part in shaping it.
+from itertools import count
+
+from bench.agents import Agent, keep_for_reading, named_by, working_copy
+from bench.harness import Bench, json_lines
+from everwhen.extractors.tokens import count_tokens
+
+_MOST_TOKENS = 1_500
+# Model-written, and about nothing in the sessions.
 _OTHER_PROMPTS = (
     "cheers, that did it",
     "alright, carry on",
@@ -28,31 +35,45 @@ _OTHER_PROMPTS = (
 )
 
 
-def run(bench):
-    lines = bench.data("coding", "recall.jsonl").read_text(encoding="utf-8").splitlines()
-    questions = [json.loads(line) for line in lines]
-    project = bench.git_sync()
+def run(bench: Bench) -> None:
+    questions = json_lines(named_by("BENCH_QUESTIONS") or bench.data("coding", "recall.jsonl"))
+    transcripts = sorted(bench.data("transcripts", "git-sync").rglob("*.jsonl.gz"), key=lambda f: f.stat().st_size)
+    other_prompts = _OTHER_PROMPTS
+    if bench.quick:
+        questions, transcripts, other_prompts = questions[::5], transcripts[:3], other_prompts[::5]
+    # The questions are captured too, so the project is never used again.
+    work, sessions = working_copy(bench, bench.new_project("context")), count()
+    bench.home.cli("import", *transcripts, "--project", work.name)
 
-    def context(query=None):
-        return bench.client.execute(_CONTEXT, project=project, query=query)["context"]
+    def ask(prompt: str) -> str:
+        text = Agent(bench.home, work, str(next(sessions))).prompt(prompt)
+        bench.client.wait_until_applied()
+        return text
 
-    answerable = [(each["evidence"], context(each["question"])) for each in questions if each["evidence"]]
-    unanswerable = [context(each["question"]) for each in questions if not each["evidence"]]
-    # An item is one line, so line breaks in the evidence have become spaces.
-    held = sum(
-        any(" ".join(quote.split()) in " ".join(found["text"].split()) for quote in evidence)
-        for evidence, found in answerable
-    )
-    empty = sum(not found["text"] for found in unanswerable)
-    of_answerable = f"of {len(answerable)}"
-    bench.report("context: empty for unanswerable prompts", empty, sample=f"of {len(unanswerable)}", at_least=12)
-    bench.report("context: holds the evidence", held, sample=of_answerable, at_least=len(answerable) / 2)
-    bench.report(
-        "context: empty for answerable prompts", sum(not f["text"] for _, f in answerable), sample=of_answerable
-    )
-    others = sum(not context(prompt)["text"] for prompt in _OTHER_PROMPTS)
-    bench.report(
-        "context: empty for other off-topic prompts", others, sample=f"of {len(_OTHER_PROMPTS)}, model-written"
-    )
-    largest = max(found["tokens"] for found in [context(), *(found for _, found in answerable)])
-    bench.report("context: largest answer", largest, "tokens", at_most=2000)
+    asked = [(each, ask(each["question"])) for each in questions]
+    others = [(prompt, ask(prompt)) for prompt in other_prompts]
+    answerable = [(each, text) for each, text in asked if each["evidence"]]
+    unanswerable = [text for each, text in asked if not each["evidence"]]
+
+    held, size = sum(_holds(*pair) for pair in answerable), len(answerable)
+    bench.report("context: holds the evidence", held, sample=f"of {size}", at_least=size * 42 / 60)
+    bench.report("context: nothing for answerable prompts", sum(not t for _, t in answerable), sample=f"of {size}")
+    empty, size = unanswerable.count(""), len(unanswerable)
+    bench.report("context: nothing for unanswerable prompts", empty, sample=f"of {size}", at_least=size * 13 / 15)
+    empty = sum(not text for _, text in others)
+    bench.report("context: nothing for other off-topic prompts", empty, sample=f"of {len(others)}, model-written")
+    largest = max(count_tokens(text) for _, text in asked + others)
+    bench.report("context: largest injection", largest, "tokens", at_most=_MOST_TOKENS)
+    texts = [(f"{each['id']}, {_verdict(each, text)}: {each['question']}", text) for each, text in asked]
+    keep_for_reading(bench, "context", texts + [(f"off-topic: {prompt}", text) for prompt, text in others])
+
+
+def _holds(question: dict, text: str) -> bool:
+    folded = " ".join(text.split())
+    return count_tokens(text) <= _MOST_TOKENS and any(" ".join(each.split()) in folded for each in question["evidence"])
+
+
+def _verdict(question: dict, text: str) -> str:
+    if not question["evidence"]:
+        return "unanswerable"
+    return "held" if _holds(question, text) else f"MISSING {question['evidence']}"
