@@ -17,7 +17,8 @@ from ..database import Row
 from ..outbox.append import now
 from ..outbox.store import AMONG, as_json
 from ..queries.view import USER_PROJECT, View
-from ..recall.hits import Hit, coverage, fold_facts_into_their_sources, sink_outdated
+from ..recall.asking import AskingPrompts
+from ..recall.hits import Hit, coverage, fold_facts_into_their_sources, sink_outdated, without_asking_prompts
 from ..recall.query import Query, read_query
 from ..recall.scope import RecallFilter
 from .queued import catch_up
@@ -38,7 +39,9 @@ def offline_view(backend: Backend, project: str, also: Sequence[str] = ()) -> Vi
     return View(backend.graph, project, (project, *(name for name in also if name != project)), now(), OPEN - 1)
 
 
-def search(backend: Backend, view: View, text: str, limit: int, wanted: RecallFilter) -> list[Hit]:
+def search(
+    backend: Backend, view: View, text: str, limit: int, wanted: RecallFilter, asking: AskingPrompts | None = None
+) -> list[Hit]:
     query = read_query(text, (), None)
     if not query.terms or not limit:
         return []
@@ -53,7 +56,7 @@ def search(backend: Backend, view: View, text: str, limit: int, wanted: RecallFi
                 hits.setdefault(shown["id"], _hit(reader, shown, score / best, query))
                 if len(hits) >= limit + _SPARE_HITS:
                     break
-    folded = fold_facts_into_their_sources(list(hits.values()))
+    folded = fold_facts_into_their_sources(without_asking_prompts(list(hits.values()), asking))
     sink_outdated(folded)
     return sorted(folded, key=lambda hit: -hit.score)[:limit]
 
@@ -160,7 +163,7 @@ def _hit(reader: _Reader, row: Row, score: float, query: Query) -> Hit:
     text = max(passages, key=lambda each: coverage(each, query))
     hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT})
     if "version_id" in row:
-        hit.fact = row
+        hit.fact, hit.stated = row, not row.get("rule")
         hit.observation = next((found for source in row["evidence"] for found in reader.named(source)), None)
     else:
         hit.observation = row

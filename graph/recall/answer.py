@@ -9,6 +9,7 @@ from ..backend import Backend
 from ..database import Refused
 from ..fallback.search import offline_view, search
 from ..queries.view import View, open_view
+from .asking import AskingPrompts
 from .hits import Hit
 from .meaning import Meaning
 from .question import Question
@@ -32,7 +33,8 @@ def answer(backend: Backend, question: Question) -> Answer:
             raise
     check_count("limit", question.limit)
     view = offline_view(backend, question.project, question.also)
-    return Answer(view, search(backend, view, question.text, question.limit, question.wanted), degraded=True)
+    asking = AskingPrompts(backend.outbox, question.text) if question.without_asking_prompt else None
+    return Answer(view, search(backend, view, question.text, question.limit, question.wanted, asking), degraded=True)
 
 
 def _from_the_graph(backend: Backend, question: Question) -> Answer:

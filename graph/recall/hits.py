@@ -10,6 +10,7 @@ from ..database import Row
 from ..queries.provenance import retired_statements
 from ..queries.view import View
 from ..upkeep.lives import fact_with_life, observation_with_life
+from .asking import AskingPrompts
 from .lanes import cosine_from
 from .query import Query
 from .ranking import WEIGHTS, Scored
@@ -51,6 +52,8 @@ class Hit:
     fact: Row | None = None
     cosine: float | None = None
     outdated: bool = False
+    # A fact that someone gave as such, and that was not only drawn from an observation.
+    stated: bool = False
     # The ids of the facts that replaced what it says, and of their evidence.
     successors: set[str] = field(default_factory=set)
 
@@ -73,6 +76,7 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
     facts = (
         f"COLLECT {{ UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible('f')} "
         f"RETURN {{fact: {fact_with_life('f')}, cosine: {_cosine_of('f')}, "
+        "stated: EXISTS { MATCH (f)-[:STATED_BY]->(a) WHERE a.span IS NULL AND a.rule IS NULL }, "
         "observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
         "WHERE link.recorded_at <= $k RETURN properties(o) ORDER BY o.at, o.id LIMIT 1 })} }"
     )
@@ -102,6 +106,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
         record.get("fact"),
     )
     hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
+    hit.stated = record.get("stated", False)
     for statement in record.get("retired", ()):
         if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):
             hit.outdated = True
@@ -112,6 +117,14 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
 def coverage(text: str, query: Query) -> float:
     """The share of the query's terms that the text holds."""
     return len(set(terms(text)).intersection(query.terms)) / len(query.terms) if query.terms else 0
+
+
+def without_asking_prompts(hits: Sequence[Hit], asking: AskingPrompts | None) -> list[Hit]:
+    """A fact that was only drawn from such a prompt goes too."""
+    said = [(hit, hit.observation) for hit in hits if hit.observation and not hit.stated]
+    prompts = asking.among((row["id"], row["role"], row["at"]) for _, row in said) if asking else set()
+    gone = {hit.id for hit, row in said if row["id"] in prompts}
+    return [hit for hit in hits if hit.id not in gone]
 
 
 def fold_facts_into_their_sources(hits: Sequence[Hit]) -> list[Hit]:

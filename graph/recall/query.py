@@ -35,13 +35,21 @@ _PAST = r"(?:\w+(?<!e)ed|was|had|said|told)"
 _OF_THE_USER = re.compile(
     rf"\b(?:(?:did|was|have|had) I|(?:did|does|was|has) the user|(?:I|the user) {_PAST}|my)\b", re.IGNORECASE
 )
+_AS_A_SOURCE = re.compile(r"(?:\b(?:according to|(?:said|written|authored|committed) by) |@)$", re.IGNORECASE)
+_SPEAKING = re.compile(
+    r"(?:says?|said|tells?|told|asks?|asked|wrote|thinks?|thought|(?:mention|suggest|want)(?:s|ed)?|"
+    r"(?:decide|propose)[sd]?)\b",
+    re.IGNORECASE,
+)
+_SENTENCE_START = re.compile(r"(?:^|[.!?:\n])\W{0,8}$")
+_TITLE_WORD = re.compile(r"[A-Z][a-z]")
 _WORD_EDGES = "\"'`“”‘’()[]{}<>,;:?!"
 _POSSESSIVE = re.compile(r"['’]s$")
 
 
 @dataclass(frozen=True)
 class Query:
-    # Without the authors' names, which would otherwise match all that they said.
+    # Without the names of the authors that it asks about, which would otherwise match all that they said.
     text: str
     terms: tuple[str, ...]
     authors: frozenset[str]
@@ -70,12 +78,27 @@ def _best_terms(text: str) -> tuple[str, ...]:
 
 def _take_authors(text: str, known_authors: Sequence[str]) -> tuple[frozenset[str], str]:
     named, folded = set(), text.casefold()
-    for author in known_authors:
-        if author.casefold() in folded and author.casefold() not in STOP_WORDS:
-            text, found = re.subn(rf"(?<!\w){re.escape(author)}(?:['’]s)?(?!\w) ?", "", text, flags=re.IGNORECASE)
-            if found:
-                named.add(author)
+    for author in sorted(known_authors, key=len, reverse=True):
+        if len(author) > 1 and author.casefold() in folded:
+            # Not as part of a path or an identifier.
+            pattern = rf"(?<![\w/\\.-])({re.escape(author)})(['’]s)?(?![\w/\\]|[.-]\w) ?"
+            for found in reversed(list(re.finditer(pattern, text, re.IGNORECASE))):
+                if _names_a_person(found, author):
+                    named.add(author)
+                    text = text[: found.start()] + text[found.end() :]
     return frozenset(named), text
+
+
+def _names_a_person(found: re.Match[str], author: str) -> bool:
+    """Authors are also called root, admin or Mark. Where the sentence leaves a doubt, it is a word like any other."""
+    written, before, after = found[1], found.string[: found.start()], found.string[found.end() :]
+    is_capitalised = written == author and not written.islower()
+    if written.casefold() in STOP_WORDS and not is_capitalised:
+        return False
+    if " " in author or _AS_A_SOURCE.search(before[-20:]) or _SPEAKING.match(after):
+        return True
+    # A capital proves nothing at the start of a sentence, or in a title.
+    return is_capitalised and bool(found[2] or not (_SENTENCE_START.search(before) or _TITLE_WORD.match(after)))
 
 
 def _period(text: str, zone: tzinfo | None) -> tuple[int, int] | None:

@@ -23,3 +23,5 @@ class Question:
     zone: tzinfo | None = None
     # Also work out the cosine of the hits that only their words found.
     all_cosines: bool = False
+    # Leave out the prompt that the caller is working on, if the text repeats it.
+    without_asking_prompt: bool = False

@@ -10,8 +10,9 @@ from ...schema.limits import check_count
 from ..backend import Backend
 from ..queries.view import View
 from . import adjusters, ranking
+from .asking import AskingPrompts
 from .duplicates import without_duplicates
-from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated
+from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated, without_asking_prompts
 from .lanes import by_text, by_vector, surroundings
 from .meaning import SIDE_THREADS, Meaning
 from .query import Query, read_query
@@ -44,16 +45,25 @@ def recall(backend: Backend, view: View, question: Question, meaning: Meaning | 
     text_searches = [SIDE_THREADS.submit(by_text, within, terms, most) for within, most in searches]
     vector = (meaning or Meaning(backend.models, query.text)).of(query.text) if Lane.VECTOR in lanes else None
     near_in_meaning = [match for within, most in searches for match in by_vector(within, vector, most)]
-    scores = ranking.fuse([match for each in text_searches for match in each.result()], near_in_meaning, depth)
+    near_in_words = [match for each in text_searches for match in each.result()]
+    asking = AskingPrompts(backend.outbox, text) if question.without_asking_prompt else None
+    # Before the scores are scaled and spread: such a prompt is the best match by far.
+    scores = ranking.fuse(_others(near_in_words, asking), _others(near_in_meaning, asking), depth)
     if Lane.GRAPH in lanes:
         _spread(scope, scores, query)
     ranking.apply_priors(scores, query)
-    hits = _best_hits(view, ranking.best_first(scores), query, vector if question.all_cosines else None, limit)
+    hits = _best_hits(view, ranking.best_first(scores), query, vector if question.all_cosines else None, limit, asking)
     _rerank(backend, query, hits[:_RERANKED])
     for adjuster in _ADJUSTERS:
         adjuster.adjust(backend, view, hits)
     sink_outdated(hits)
     return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def _others(matches: list[ranking.Match], asking: AskingPrompts | None) -> list[ranking.Match]:
+    turns = ((each.record, each.role, each.at) for each, _ in matches if each.session is not None and not each.is_fact)
+    prompts = asking.among(turns) if asking else set()
+    return [match for match in matches if match[0].record not in prompts]
 
 
 def _spread(scope: Scope, scores: ranking.Ranking, query: Query) -> None:
@@ -65,13 +75,18 @@ def _spread(scope: Scope, scores: ranking.Ranking, query: Query) -> None:
 
 
 def _best_hits(
-    view: View, ranked: Sequence[ranking.Scored], query: Query, vector: Floats | None, limit: int
+    view: View,
+    ranked: Sequence[ranking.Scored],
+    query: Query,
+    vector: Floats | None,
+    limit: int,
+    asking: AskingPrompts | None,
 ) -> list[Hit]:
     """At least `limit` if there are that many, of which no two say the same."""
     hits: list[Hit] = []
     for start in range(0, len(ranked), limit + _SPARE_HITS):
         more = load_hits(view, ranked[start : start + limit + _SPARE_HITS], query, vector)
-        hits = fold_facts_into_their_sources(without_duplicates(hits + more))
+        hits = fold_facts_into_their_sources(without_duplicates(hits + without_asking_prompts(more, asking)))
         if len(hits) >= limit:
             break
     return hits

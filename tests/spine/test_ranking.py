@@ -47,3 +47,26 @@ def test_a_record_shows_its_fuller_passage_when_a_scrap_matches_barely_better():
 def test_the_last_candidate_of_a_full_lane_is_worth_more_than_none():
     ranking = fuse([(passage(str(score)), score) for score in (9, 8, 7)], [], depth=3)
     assert ranking["9"].score == 1 and 0 < ranking["7"].score < 0.2
+
+
+def test_an_author_is_taken_out_of_a_query_only_where_it_names_a_person():
+    authors = ("root", "admin", "subagent", "Will", "Mark", "Ann Lee")
+    for text in (
+        "root cause",
+        "What is the Root Cause of it?",
+        "how does admin login work",
+        "why did the subagent hang",
+        "Mark the task done. Will it say so?",
+        "where do we mark retries, and what will say so",
+        "what is in /root/notes and src/Mark.java",
+    ):
+        query = read_query(text, authors, None)
+        assert (query.text, query.authors) == (text, frozenset())
+    for text, rest, author in (
+        ("what did root say about the root cause", "what did say about the root cause", "root"),
+        ("When did Will mark it?", "When did mark it?", "Will"),
+        ("Mark's plan", "plan", "Mark"),
+        ("ann lee on retries", "on retries", "Ann Lee"),
+    ):
+        query = read_query(text, authors, None)
+        assert (query.text, query.authors) == (rest, {author})

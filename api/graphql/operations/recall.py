@@ -95,6 +95,8 @@ class Query:
             scope.RecallFilter(**vars(filter or RecallFilter())),
             lanes or tuple(Lane),
             context.runtime.zone,
+            # What was known at a given time never changes, and a prompt stops being the latest.
+            without_asking_prompt=as_of.known_at is None,
         )
         found = await context.in_thread(answer, context.backend, question)
         return Recall(hits=[as_hit(found.view, hit) for hit in found.hits], degraded=found.degraded)
