@@ -43,8 +43,9 @@ class Switch:
     def is_paused(self, scope: str) -> bool:
         return self._covers(scope, _now())
 
-    def was_paused(self, project: str, at: int) -> bool:
-        return self._covers(EVERYWHERE, at) or self._covers(project, at)
+    def was_paused(self, project: str, at: int, span: int = 1) -> bool:
+        """At any moment of the `span` that begins `at`."""
+        return self._covers(EVERYWHERE, at, span) or self._covers(project, at, span)
 
     def paused_scopes(self) -> dict[str, int | None]:
         """When each current pause ends; None if it waits for `resume`."""
@@ -65,8 +66,8 @@ class Switch:
             self.opted_in.append(scope)
         self._save()
 
-    def _covers(self, scope: str, at: int) -> bool:
-        return any(start <= at and (end is None or at < end) for start, end in self._pauses.get(scope, ()))
+    def _covers(self, scope: str, at: int, span: int = 1) -> bool:
+        return any(start < at + span and (end is None or at < end) for start, end in self._pauses.get(scope, ()))
 
     def _save(self) -> None:
         self._home.ensure()

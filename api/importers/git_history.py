@@ -1,12 +1,10 @@
 """A git repository's history."""
 
-from dataclasses import replace
-
 import click
 
 from ...extractors.sources.git import command, history
-from ...extractors.sources.git.dependencies import MANIFEST_PATHS, dependency_facts
 from ...extractors.sources.source import Source
+from ..importing.commits import COLLECTION, open_reading, send_facts
 from ..importing.importer import Importer
 from ..importing.revising import Reviser
 from ..importing.sink import Sink
@@ -28,25 +26,28 @@ def _read(source: Source, sink: Sink) -> None:
     if not command.has_commits(top):
         sink.skip("repository with no commits")
         return
-    commits = command.log(top, "--find-renames", "--date-order", f"--max-count={limit + 1}")
+    project = sink.project_for(top.resolve())
+    reading = open_reading(top, sink, project)
+    commits = reading.newest(limit + 1)
     if len(commits) > limit:
         sink.warn(f"Only the newest {limit:,} commits were read. --max-commits reads more.")
         del commits[limit:]
-    present = command.names(command.git(top, "ls-tree", "-r", "-z", "--name-only", "HEAD"))
-    # Dependencies are followed from the first commit, or the oldest ones would be missing.
-    edits = history.in_order(command.log(top, "--first-parent", "--no-renames", paths=MANIFEST_PATHS)[::-1])
-    blobs = command.blobs(top, (change.blob for commit in edits for change in commit.changes))
+    for commit in commits:
+        if not reading.shows(commit):
+            sink.skip(reading.left_out[commit.sha])
     facts = [
-        *history.revert_facts(commits),
-        *history.file_facts(history.main_line(commits), present),
-        *dependency_facts(edits, blobs),
+        *reading.revert_facts(commits),
+        *reading.file_facts(history.main_line(commits)),
+        # Dependencies are followed from the first commit, or the oldest ones would be missing.
+        *reading.dependency_facts(commits[0].sha),
     ]
-
-    project = sink.project_for(top.resolve())
-    reviser = Reviser(sink, project, "git")
-    reviser.revise(history.read_commits(commits))
-    for draft, commit in facts:
-        sink.remember(replace(draft, evidence=reviser.observation_ids.get(history.source_of(commit))), project)
+    left_out, cut_off = ({history.source_of(sha) for sha in shas} for shas in (reading.left_out, reading.cut_off))
+    shown = [each for each in history.read_commits(commits) if each.source not in left_out]
+    reviser = Reviser(sink, project, COLLECTION)
+    # A full clone may have told more of these.
+    reviser.add([each for each in shown if each.source in cut_off])
+    reviser.revise([each for each in shown if each.source not in cut_off])
+    send_facts(facts, reviser, sink, project)
 
 
 importer = Importer(

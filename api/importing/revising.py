@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from ...extractors.sources.contents import Contents
 from ...schema import limits
 from ...schema.errors import GraphUnavailable
 from ...schema.files import SOURCE_KEYS, source_prefix
-from ...schema.ids import digest
+from ...schema.ids import digest, observation_id
 from ...schema.times import format_instant
 from .sink import Sink
 from .summary import REPLACED
@@ -21,6 +22,7 @@ _STORED = """query($project: String!, $prefix: String!, $after: String) {
 _REPLACE = """mutation($project: String!, $groups: [ReplacementInput!]!) {
   replaceRecords(project: $project, groups: $groups, wait: false, bulk: true) { state } }"""
 _KEYS_PER_MUTATION = 50_000
+_SOURCES_ASKED_SINGLY = 20
 
 
 @dataclass
@@ -42,8 +44,9 @@ class Reviser:
     A record's key follows from its source and content, so an unchanged record is known and keeps its place.
     """
 
-    def __init__(self, sink: Sink, project: str, collection: str) -> None:
-        self._sink, self._project = sink, project
+    def __init__(self, sink: Sink, project: str, collection: str, only: Sequence[str] = ()) -> None:
+        """`only` promises that no other sources will be given, which spares listing the whole collection."""
+        self._sink, self._project, self._only = sink, project, only
         self._prefix = f"{SOURCE_KEYS}{digest(collection)[:10]}:"
         # The id of each source's first observation and first fact.
         self.observation_ids: dict[str, str | None] = {}
@@ -52,14 +55,24 @@ class Reviser:
     def stored_sources(self, wanted: Callable[[str], bool]) -> list[str]:
         return sorted(filter(wanted, self._stored.sources))
 
+    def first_id(self, contents: Contents) -> str:
+        """The id that its observation gets where the source has not held the same before."""
+        draft = contents.observations[0]
+        return observation_id(self._project, f"{self._base(contents.source, (draft.text, draft.tags))}:0")
+
+    def add(self, sources: Sequence[Contents]) -> None:
+        """Sends the observations of the sources that have no records yet. It replaces nothing."""
+        for each in sources:
+            if stored := self._stored.current.get(self._prefix_of(each.source)):
+                self.observation_ids[each.source] = self._stored.ids[min(stored)]
+            else:
+                self._observe(each)
+
     def revise(self, sources: Sequence[Contents]) -> None:
         # Key and id of each record, by source. The id is None for a record that was skipped.
-        sent: dict[str, dict[str, str | None]] = {each.source: {} for each in sources}
+        sent: dict[str, dict[str, str | None]] = defaultdict(dict)
         for each in sources:
-            for draft in each.observations:
-                key = self._key(each.source, (draft.text, draft.tags))
-                sent[each.source][key] = self._sink.observe(replace(draft, key=key, source=each.source), self._project)
-                self.observation_ids.setdefault(each.source, self._stored.ids.get(key, sent[each.source][key]))
+            sent[each.source] |= self._observe(each)
         # Oldest first, so that a fact is there before the one that supersedes it.
         claims = [(each.source, claim) for each in sources for claim in each.claims]
         for source, claim in sorted(claims, key=lambda pair: pair[1].draft.valid_from or 0):
@@ -71,9 +84,20 @@ class Reviser:
             self._fact_ids.setdefault(source, self._stored.ids.get(key, sent[source][key]))
         self._replace([(each, sent[each.source]) for each in sources if None not in sent[each.source].values()])
 
+    def _observe(self, contents: Contents) -> dict[str, str | None]:
+        sent, source = {}, contents.source
+        for draft in contents.observations:
+            key = self._key(source, (draft.text, draft.tags))
+            sent[key] = self._sink.observe(replace(draft, key=key, source=source), self._project)
+            self.observation_ids.setdefault(source, self._stored.ids.get(key, sent[key]))
+        return sent
+
+    def _base(self, source: str, identity: tuple[object, ...]) -> str:
+        return f"{self._prefix_of(source)}{digest(*map(str, identity))}"
+
     def _key(self, source: str, identity: tuple[object, ...]) -> str:
         """Content that comes back after it was replaced is a new record, because the past never changes."""
-        base, returns = f"{self._prefix_of(source)}{digest(*map(str, identity))}", 0
+        base, returns = self._base(source, identity), 0
         while f"{base}:{returns}" in self._stored.replaced:
             returns += 1
         return f"{base}:{returns}"
@@ -104,7 +128,11 @@ class Reviser:
             return stored
         try:
             settled = not client.execute("{ status { pending } }")["status"]["pending"]
-            for record in client.pages(_STORED, "keyedRecords", project=self._project, prefix=self._prefix):
+            few = 0 < len(self._only) <= _SOURCES_ASKED_SINGLY
+            for record in chain.from_iterable(
+                client.pages(_STORED, "keyedRecords", project=self._project, prefix=prefix)
+                for prefix in (map(self._prefix_of, self._only) if few else [self._prefix])
+            ):
                 if record["replaced"]:
                     stored.replaced.add(record["key"])
                 else:

@@ -29,7 +29,7 @@ class Repository:
         self.git("init", "--initial-branch=main")
 
     def git(self, *arguments: str, day: str = "2024-01-01") -> str:
-        who = {"NAME": "Test", "EMAIL": "test@example.com", "DATE": f"{day}T12:00:00Z"}
+        who = {"NAME": "Test", "EMAIL": "test@example.com", "DATE": day if "T" in day else f"{day}T12:00:00Z"}
         environment = {f"GIT_{role}_{name}": value for role in ("AUTHOR", "COMMITTER") for name, value in who.items()}
         environment |= {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
         done = subprocess.run(["git", *arguments], cwd=self.path, env=environment, check=True, capture_output=True)

@@ -2,7 +2,7 @@
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -75,8 +75,8 @@ def has_commits(top: Path) -> bool:
     return bool(git(top, "rev-parse", "--quiet", "--verify", "HEAD", allowed=(0, 1)))
 
 
-def log(top: Path, *options: str, paths: Iterable[str] = ()) -> list[Commit]:
-    """The commits that lead to HEAD, newest first."""
+def log(top: Path, *options: str, paths: Iterable[str] = (), revisions: Sequence[str] = ("HEAD",)) -> list[Commit]:
+    """The commits that lead to the revisions, newest first."""
     fixed = (
         "-z",
         "--raw",
@@ -84,14 +84,40 @@ def log(top: Path, *options: str, paths: Iterable[str] = ()) -> list[Commit]:
         "--diff-merges=first-parent",
         "--no-ext-diff",
         "--no-textconv",
+        "--no-relative",
         "--encoding=UTF-8",
     )
-    output = git(top, "log", *fixed, _FORMAT, *options, "HEAD", "--", *paths)
+    output = git(top, "log", *fixed, _FORMAT, *options, "--stdin", stdin=_lines([*revisions, "--", *paths]))
     return list(_commits(output.decode("utf-8", "replace").split("\0")))
 
 
+def show(top: Path, shas: Sequence[str]) -> list[Commit]:
+    """Just these commits, in this order, as far as the repository has them."""
+    return log(top, "--find-renames", "--no-walk=unsorted", "--ignore-missing", revisions=shas) if shas else []
+
+
+def rev_list(top: Path, revisions: Sequence[str], *options: str) -> list[str]:
+    return git(top, "rev-list", "--ignore-missing", "--stdin", *options, stdin=_lines(revisions)).decode().split()
+
+
+def files_at(top: Path, revision: str) -> dict[str, str]:
+    """The blob of each path."""
+    entries = (entry.partition("\t") for entry in names(git(top, "ls-tree", "-r", "-z", revision)))
+    return {path: header.split()[2] for header, _, path in entries}
+
+
+def cut_off(top: Path) -> set[str]:
+    """The commits at which a shallow clone ends. Git shows each as if it had added every file."""
+    path = top / os.fsdecode(git(top, "rev-parse", "--git-path", "shallow").rstrip(b"\r\n"))
+    return set(path.read_text("ascii").split()) if path.is_file() else set()
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines if "\n" not in line).encode("utf-8", "replace")
+
+
 def blobs(top: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    output = git(top, "cat-file", "--batch", stdin="".join(f"{each}\n" for each in set(ids)).encode())
+    output = git(top, "cat-file", "--batch", stdin=_lines(set(ids)))
     found, at = {}, 0
     while at < len(output):
         end = output.index(b"\n", at)

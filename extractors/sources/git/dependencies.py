@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from ....schema.drafts import PROJECT_SUBJECT
 from .command import Commit
@@ -15,6 +16,10 @@ MANIFEST_PATHS = (
     *(f":(glob)**/{pattern}" for pattern in READERS),
     *(f":(glob,exclude)**/{folder}/**" for folder in _NOT_OURS),
 )
+
+
+def is_manifest(path: str) -> bool:
+    return any(fnmatchcase(posixpath.basename(path), pattern) for pattern in READERS)
 
 
 def dependency_facts(line: Sequence[Commit], blobs: Mapping[str, bytes]) -> Iterator[CommitFact]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from ....schema.drafts import FactDraft, ObservationDraft
@@ -21,14 +21,30 @@ _VERBS = {"A": "added", "C": "added", "D": "deleted"}
 CommitFact = tuple[FactDraft, Commit]
 
 
-def source_of(commit: Commit) -> str:
-    return f"git:{commit.sha}"
+def source_of(commit: Commit | str) -> str:
+    return f"git:{commit if isinstance(commit, str) else commit.sha}"
+
+
+def without_paths(commit: Commit, is_ignored: Callable[[str], bool]) -> Commit:
+    """Of a rename to or from an ignored path, only the other side is told."""
+    changes = []
+    for change in commit.changes:
+        if not is_ignored(change.path):
+            changes.append(replace(change, status="A", old_path=change.path) if is_ignored(change.old_path) else change)
+        elif change.status == "R" and not is_ignored(change.old_path):
+            changes.append(replace(change, status="D", path=change.old_path))
+    return replace(commit, changes=tuple(changes))
+
+
+def reverted_by(commit: Commit) -> list[str]:
+    """The commits that its message says it reverts. They may be abbreviated."""
+    return _REVERTS.findall(commit.message)
 
 
 def reverts(commits: Sequence[Commit]) -> list[tuple[Commit, Commit]]:
     """Pairs of a revert and what it reverted, newest first."""
     by_prefix = {commit.sha[:7]: commit for commit in commits}
-    named = ((commit, sha) for commit in commits for sha in _REVERTS.findall(commit.message))
+    named = ((commit, sha) for commit in commits for sha in reverted_by(commit))
     return [
         (commit, target) for commit, sha in named if (target := by_prefix.get(sha[:7])) and target.sha.startswith(sha)
     ]
