@@ -41,7 +41,8 @@ def test_what_a_hook_captured_is_not_imported_again(daemon, client, tmp_path):
         fire(daemon, payload)
     summary = daemon.json("import", session.prompt("go").write(tmp_path / "s.jsonl"))
     assert (summary["taken"], summary["known"]) == ({"observations": 1}, {"observations": 3})
-    assert stored(client, default_project(str(folder))) == ["$ make", "Done.", "go", "go"]
+    first_lines = [text.partition("\n")[0] for text in stored(client, default_project(str(folder)))]
+    assert first_lines == ["$ make", "Done.", "Start", "go", "go"]  # "Start" is the repository's commit.
 
 
 def test_with_no_path_it_offers_what_it_finds_and_takes_it_only_when_told(daemon, client, project, tmp_path):
