@@ -37,3 +37,9 @@ class Trust(IntEnum):
     AGENT = 0
     USER = 1
     APPROVED = 2
+
+
+class ExchangeKind(StrEnum):
+    CONVERSATION = "CONVERSATION"
+    COMMIT = "COMMIT"
+    DECISION_RECORD = "DECISION_RECORD"

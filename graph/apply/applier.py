@@ -17,6 +17,7 @@ from ..outbox.lanes import next_live, next_slow
 from ..outbox.store import Outcome
 from .ahead import Ahead
 from .batch import apply_batch, handler_for, tick
+from .exchanges.backfill import place_some
 from .passages import count_missing_vectors, fill_missing_vectors
 from .write import MissingTarget
 
@@ -24,6 +25,7 @@ _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
 _TRIES = 3
 _BURST_EVENTS = 5
+_LEAVE_UNPLACED = ("finish_restore", "move_project")
 
 Listener = Callable[[Sequence[Event], int], None]
 
@@ -43,6 +45,8 @@ class Applier:
         self.nudged = threading.Event()
         self._ahead = Ahead(backend, self.nudged.set)
         self.missing_vectors = 0
+        # Whether some observations may lack their exchange, as after a migration, a merge or a restore.
+        self.placing = False
         self.applied = 0
         # Why nothing can be applied although the graph is up, such as a full disk under the outbox.
         self.stalled: str | None = None
@@ -50,7 +54,7 @@ class Applier:
         self.listeners: list[Listener] = []
 
     def step(self) -> bool:
-        """Apply one batch, or else fill in some vectors. False when there is nothing to do until `nudged`."""
+        """Apply one batch, or else fill in vectors or exchanges. False when there is nothing to do until `nudged`."""
         if events := self._one_batch(next_live(self._backend.outbox)):
             self._apply(events, self._ahead.at_low_priority(events) if self._is_burst(events) else None)
         elif self._ahead.working:
@@ -61,7 +65,7 @@ class Applier:
                 self._apply(*taken)
         else:
             self._ahead.discard()
-            return self._fill_vectors()
+            return self._fill_vectors() or self._place_in_exchanges()
         models = self._backend.models
         self._vectors_checked &= models.vector_problem is None and not models.loading
         return True
@@ -136,6 +140,7 @@ class Applier:
                 self._apply(events[: len(events) // 2])
                 self._apply(events[len(events) // 2 :])
         else:
+            self.placing |= events[0].kind in _LEAVE_UNPLACED
             self._announce(events, max(recorded.values()))
             self._backend.outbox.mark_delivered(recorded)
             self.applied += len(events)
@@ -172,6 +177,10 @@ class Applier:
         if self._failures[event.id] < _TRIES:
             raise GraphUnavailable("The event will be tried again.")
         self._failures.clear()
+
+    def _place_in_exchanges(self) -> bool:
+        self.placing = self.placing and place_some(self._backend)
+        return self.placing
 
     def _fill_vectors(self) -> bool:
         if not self._vectors_checked:

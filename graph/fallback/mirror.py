@@ -36,7 +36,7 @@ RETURN COLLECT {{
   WITH o ORDER BY o.at DESC LIMIT $observations
   RETURN [
     o {{.*, text: left(o.text, {_OBSERVATION_CHARS}), states: [(a:Assertion)-[:SAID_IN]->(o) | a.id]}},
-    [(s:Session)-[:HAS]->(o) | s.id]
+    [(s:Session|Exchange)-[:HAS|HOLDS]->(o) | s.id]
   ]
 }} AS observations
 """

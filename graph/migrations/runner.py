@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable, SetupError, StoreTooNew
+from ...schema.times import OPEN
 from ..database import Graph
 from ..pulse import LOCK_CLOCK, read_store
 from ..search_indexes import CREATE_TEXT_INDEX, TEXT_INDEX, stored_indexes
@@ -34,7 +35,13 @@ def m001_first_format(graph: Graph) -> None:
     graph.administer("MERGE (clock:Clock {id: 'clock'}) ON CREATE SET clock.at = 0")
 
 
-MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format,)
+def m002_exchanges(graph: Graph) -> None:
+    """The applier cuts the stored sessions into exchanges whenever it is idle."""
+    install_indexes(graph)
+    graph.administer("MATCH (p:Project) SET p.placing_from = $start", start=-OPEN)
+
+
+MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges)
 
 
 def check_server_version(version: str) -> None:

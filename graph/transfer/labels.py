@@ -4,8 +4,8 @@ from functools import cache
 
 from ..migrations.declared import declared_classes, project_labels
 
-# Passages are made again from their records, and the markers of applied events belong to one store.
-_LEFT_BEHIND = ("Passage", "Applied")
+# Passages and gists are made again from their records, and the markers of applied events belong to one store.
+_LEFT_BEHIND = ("Passage", "Gist", "Applied")
 
 
 @cache

@@ -42,6 +42,8 @@ class MergedInto(StructuredRel):
 class Project(StructuredNode):
     name = StringProperty(unique_index=True, required=True)
     authors = ArrayProperty(StringProperty())
+    # Observations from this time on may still lack their exchange.
+    placing_from = IntegerProperty()
     recorded_at = IntegerProperty()
 
 
@@ -57,6 +59,39 @@ class Session(StructuredNode):
     last_at = IntegerProperty()
     recorded_at = IntegerProperty()
     observations = RelationshipTo("Observation", "HAS")
+    exchanges = RelationshipTo("Exchange", "HAS")
+
+
+class Exchange(StructuredNode):
+    """A run of turns on one subject, a commit or a decision record. It holds no text, and only ever grows."""
+
+    __indexes__ = (("project", "at"), ("project", "commit"))
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    kind = StringProperty(required=True)
+    session = StringProperty()
+    commit = StringProperty()
+    at = IntegerProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+
+    holds = RelationshipTo("Observation", "HOLDS", model=Recorded)
+    touched = RelationshipTo("Entity", "TOUCHED", model=Recorded)
+    led_to = RelationshipTo("Exchange", "LED_TO", model=Recorded)
+    reverts = RelationshipTo("Exchange", "REVERTS", model=Recorded)
+    revisits = RelationshipTo("Exchange", "REVISITS", model=Recorded)
+
+
+class Gist(StructuredNode):
+    """What an exchange is about, as numbers that later ones are compared with. It is made again, never exported."""
+
+    __indexes__ = (("project", "at"),)
+
+    project = StringProperty(required=True)
+    at = IntegerProperty(required=True)
+    model = StringProperty()
+
+    of = RelationshipTo("Exchange", "OF")
 
 
 class Observation(StructuredNode):

@@ -43,7 +43,7 @@ def find_doomed(run: Run, ids: Sequence[str]) -> Doomed:
     """`run` binds `$project`."""
     doomed = Doomed()
     other_labels = [label for module in modules_of(erasers) for label in getattr(module, "LABELS", ())]
-    labels = ["Observation", "Entity", "Session", *other_labels]
+    labels = ["Observation", "Entity", "Session", "Exchange", *other_labels]
     lookup = " UNION ALL ".join(
         f"MATCH (n:{label}) WHERE n.id IN $ids AND n.project = $project "
         f"RETURN n.id AS id, '{label}' AS label, coalesce(n.canonical, n.key) AS key"
@@ -69,6 +69,9 @@ def _add_record(run: Run, doomed: Doomed, record: Row) -> None:
     elif record["label"] == "Entity":
         doomed.entity_keys.add(key)
         doomed.add_assertions([row["assertion"] for row in run(ASSERTIONS_NAMING, key=key)])
+    elif record["label"] == "Exchange":
+        held = run("MATCH (:Exchange {id: $id})-[:HOLDS]->(o) RETURN o.id AS id", id=record["id"])
+        doomed.observations.update(row["id"] for row in held)
     elif record["label"] == "Session":
         doomed.session_keys.add(key)
         members = run("MATCH (:Session {id: $id})-[:HAS]->(o:Observation) RETURN o.id AS id", id=record["id"])

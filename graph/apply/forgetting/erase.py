@@ -11,6 +11,7 @@ from ....schema.timeline import revived
 from ...database import Row
 from .. import erasers
 from ..entities import find_entities
+from ..exchanges.mending import exchanges_holding, mend_exchanges
 from ..facts.endings import add_gaps, slots_withdrawn_by
 from ..facts.plan import Slot, by_fact, fact_id_of, first_recorded, timeline_of
 from ..facts.slots import load_slots, refresh_slots
@@ -44,9 +45,11 @@ def erase(write: Write, doomed: Doomed) -> None:
         [*doomed.observations, *doomed.cuts],
         "MATCH (:Observation {id: row})-[:MENTIONS]->(e) RETURN DISTINCT e.key AS key",
     )
+    exchanges = exchanges_holding(write, [*doomed.observations, *doomed.cuts])
     _erase_assertions(write, doomed)
     _cut_sentences(write, doomed)
     _erase_observations(write, doomed)
+    mend_exchanges(write, exchanges)
     for label, ids in doomed.others.items():
         bury(write, label, [{"id": each} for each in ids])
         write.each(ids, f"MATCH (n:{label} {{id: row}}) DETACH DELETE n")

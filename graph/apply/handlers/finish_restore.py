@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ....schema.events import Event
 from ...backend import Backend
 from ...outbox.restores import drop_delivered_batches
+from ..exchanges.placing import place_later
 from ..forgetting.erase import delete_unused_entities
 from ..forgetting.purge import purge_outbox
 from ..write import Write
@@ -14,6 +15,7 @@ ALONE = True
 
 def apply(write: Write, events: Sequence[Event]) -> None:
     write.run("MATCH (p:Project {name: $project}) REMOVE p.restoring")
+    place_later(write)
     if events[0].body.get("staged"):
         # Those of skipped records. One may have been forgotten here, and even its name must not come back.
         keys = write.run("MATCH (e:Entity) WHERE e.project = $project AND e.key = e.canonical RETURN e.key AS key")

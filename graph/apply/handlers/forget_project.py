@@ -15,7 +15,7 @@ ALONE = True
 
 _NODES_PER_PASS = 5_000
 # Their ids follow from other records, so nothing can bring them back by itself.
-_DERIVED = ("Passage", "Fact", "Ending", "Entity", "Session")
+_DERIVED = ("Passage", "Fact", "Ending", "Entity", "Session", "Exchange", "Gist")
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

@@ -14,6 +14,7 @@ from ...database import Row
 from ...migrations.declared import project_labels
 from ...search_indexes import scope_token
 from ..entities import ensure_entities
+from ..exchanges.placing import place_later
 from ..facts.endings import slots_with_objects
 from ..facts.slots import refresh_slots
 from ..facts.statements import mentions_of, placement
@@ -45,7 +46,7 @@ RETURN count(*) AS n
 """
 _MOVE_OBSERVATIONS = f"""
 MATCH (o:Observation) WHERE o.project = $source AND o.at IS NOT NULL WITH o LIMIT $most
-CALL (o) {{ MATCH (o)-[link:NEXT|NEXT_TURN|HAS]-() DELETE link }}
+CALL (o) {{ MATCH (o)-[link:NEXT|NEXT_TURN|HAS|HOLDS]-() DELETE link }}
 CALL (o) {{
   MATCH (p:Passage)-[:PART_OF]->(o) SET p.project = $project, p.recorded_from = $now, {_RESCOPE}
 }}
@@ -71,6 +72,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     if not write.unfinished:
         if not source["renaming"]:
             refold_tasks(target)
+        place_later(target)
         note_authors(target, [{"author": author} for author in source["authors"]])
         write.run("MATCH (p:Project {name: $project}) DETACH DELETE p")
 
@@ -114,7 +116,7 @@ def _entities(target: Write, bound: Row) -> bool:
         """
         MATCH (old:Entity {id: row[0]}), (new:Entity {id: row[1]})
         CALL (old, new) {
-          MATCH (other:!Fact&!Entity)-[link]->(old)
+          MATCH (other:!Fact&!Entity&!Exchange)-[link]->(old)
           CREATE (other)-[moved:$(type(link))]->(new) SET moved = properties(link), moved.recorded_at = $now
         }
         DETACH DELETE old
@@ -146,7 +148,7 @@ def _facts(target: Write, bound: Row) -> bool:
 
 
 def _leftovers(target: Write, bound: Row) -> bool:
-    for label in ("Passage", "Fact", "Session"):
+    for label in ("Passage", "Fact", "Session", "Gist", "Exchange"):
         query = f"MATCH (n:{label} {{project: $source}}) WITH n LIMIT $most DETACH DELETE n RETURN count(*) AS n"
         if target.run(query, **bound)[0]["n"]:
             return True

@@ -12,6 +12,7 @@ from ....schema.times import OPEN
 from ...backend import Backend
 from ...database import Row
 from ...upkeep.working import expiry
+from ..exchanges.placing import place_in_exchanges, takes_part
 from ..findings import find_in_observations, record_findings
 from ..keys import without_known_keys
 from ..passages import Passage, index_observations, passages_of
@@ -46,6 +47,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     link_into_sessions(write, rows)
     note_authors(write, rows)
     record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
+    place_in_exchanges(write, [row["id"] for row in rows if takes_part(row)])
 
 
 def _draft(event: Event) -> ObservationDraft:

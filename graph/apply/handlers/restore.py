@@ -18,7 +18,7 @@ from ..write import Write
 ALONE = True
 
 # A merge makes these again.
-_DERIVED = ("Fact", "Session")
+_DERIVED = ("Fact", "Session", "Exchange")
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

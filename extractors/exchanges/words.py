@@ -1,0 +1,88 @@
+"""Which words of a text say what it is about, in any language."""
+
+import re
+
+from ..terms import STOP_WORDS, terms
+
+# What people say to steer a conversation. It matches earlier small talk very well, and is about nothing.
+_CHATTER = frozenset(
+    terms(
+        """
+        yes yeah yep yup nope ok okay sure right fine good great nice cool perfect awesome excellent exactly agreed lgtm
+        thanks thank thx cheers please sorry hi hello hey bye morning afternoon evening night today hmm hm oh ah oops
+        lol alright go ahead continue proceed carry keep next try stop wait moment ready done back never mind sounds
+        looks seems think know want need like let us one another thing something way really actually maybe still well
+        get got make use tell say
+        """
+    )
+)
+# Search terms keep these, since only English has its stop words taken out.
+_FOREIGN_GRAMMAR = frozenset(
+    """
+    der die das den dem des ein eine einen einem einer und oder aber nicht kein keine ist sind war wird werden hat haben
+    ich du wir ihr sie es mit von zu zum zur für auf aus bei nach im wie wenn dass auch noch nur schon bitte danke kann
+    kannst können soll sollen muss sich uns mir dann also ja nein mach weiter warum wo
+    el la los las un una unos y o pero que qué de del en con por para es son está están se lo le al su sus no sí si como
+    cómo cuando más muy este esta esto hay gracias favor puedes porque ya
+    les une et ou mais pas ne est sont du au aux dans pour avec sur ce cette il elle nous vous je qui oui non merci
+    os um uma não sim com na dos das ao é são você isso obrigado il gli di che per della sono questo grazie
+    het een van niet op dat met voor zijn wij
+    и в не на что с по как это для к но да нет из у мы я ты вы он она то же если или за от так бы пожалуйста спасибо
+    """.split()  # noqa: SIM905
+)
+_FOREIGN_GRAMMAR_TERMS = frozenset(terms(" ".join(_FOREIGN_GRAMMAR)))
+# Scripts without spaces are indexed by pairs of characters. A pair is grammar if it has a Japanese syllable, or one of
+# the commonest particles and pronouns of Chinese, or ends like a Korean word.
+_GRAMMAR_PAIR = re.compile(
+    r"[\u3040-\u309f的了是在我你他她它们們这這那个個吗嗎呢吧啊么麼什怎请請和与與把被就都也还還很不没沒有要一些好谢謝帮幫]"
+    r"|[은는이가을를에의도로서다요까고니습합해]$|^(?:可以|应该|如何|因为|所以|但是|如果|已经|现在|时候|问题|使用|决定|继续)$"
+)
+_WORD = re.compile(r"[^\W\d_]+")
+_NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f]")
+_ANSWER = re.compile(
+    r"\W*(?:(?:yes|yeah|yep|yup|no|nope|nah|sure|agreed?|exactly|right|correct|wrong|not|don['’]?t|neither|both|but"
+    r"|actually|instead|option|the (?:first|second|third|last|former|latter)|ja|nein|genau|sí|oui|non|sim|não|да|нет"
+    r"|\d|[a-d](?=\s*[,.)]|$))\b(?!\.\s+\w+.{80})|はい|いいえ|いや|是的|对|對|不|好的|第[一二三]|네|아니)",
+    re.IGNORECASE,
+)
+_CHANGE_OF_SUBJECT = re.compile(
+    r"(?:^|(?<=[.,!:] ))(?:btw|by the way|unrelated|separately|(?:different|new|next|other) (?:topic|question|task)"
+    r"|übrigens|anderes thema|otra cosa|por cierto|au fait|autre chose)\b|^(?:ところで|另外|顺便)",
+    re.IGNORECASE,
+)
+_PROPOSAL = re.compile(
+    r"[?？](?:\W|$)|\b(?:(?:I|we)(?:['’]d| can| could| would| suggest| propose| recommend)|options?|either)\b",
+    re.IGNORECASE,
+)
+_READ_CHARS = 2_000
+
+
+def reads_as_english(text: str) -> bool:
+    """Also true of code and of a few bare names."""
+    words = _WORD.findall(text[:_READ_CHARS].lower())
+    english = sum(word in STOP_WORDS for word in words)
+    foreign = sum(word in _FOREIGN_GRAMMAR for word in words) + len(_NOT_LATIN.findall(text[:_READ_CHARS])) / 3
+    return foreign <= max(english, 1)
+
+
+def subject_terms(text: str) -> list[str]:
+    """Its search terms, less small talk and grammar."""
+    found = [term for term in terms(text) if term not in _CHATTER]
+    if reads_as_english(text):
+        return found
+    return [term for term in found if term not in _FOREIGN_GRAMMAR_TERMS and not _GRAMMAR_PAIR.search(term)]
+
+
+def opens_with_an_answer(text: str) -> bool:
+    """Such as "yes", "the second" or "no, X"."""
+    return _ANSWER.match(text[:200]) is not None
+
+
+def announces_a_change(text: str) -> bool:
+    """Such as "by the way", at its very start."""
+    return _CHANGE_OF_SUBJECT.search(text[:30]) is not None
+
+
+def proposes(text: str) -> bool:
+    """Whether it asks or offers something, so that what the user says next may be the answer."""
+    return _PROPOSAL.search(text) is not None

@@ -1,0 +1,96 @@
+"""Reading exchanges. One is in a view while any of its observations is, with the links that were recorded by then."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...schema.times import OPEN
+from ..database import Row
+from .entities import ENTITY
+from .paging import Page, page, resume
+from .view import View
+
+# Cypher, with `$before` bound to the view's `happened_before`: the link `held` and its observation `o` are in the view.
+HELD = (
+    "held.recorded_at <= $k AND o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before "
+    "AND coalesce(o.expires_at, $OPEN) > $v"
+)
+
+
+def in_view(exchange: str) -> str:
+    """Cypher. It needs `$before` too."""
+    return f"EXISTS {{ MATCH ({exchange})-[held:HOLDS]->(o) WHERE {HELD} }}"
+
+
+@dataclass(frozen=True)
+class ExchangeFilter:
+    session: str | None = None
+    kinds: Sequence[str] | None = None
+    since: int | None = None
+    until: int | None = None
+
+
+def list_exchanges(view: View, wanted: ExchangeFilter, first: int, after: str | None) -> Page:
+    """Newest first, by when they began."""
+    view, last = resume(view, first, after, [OPEN, ""])
+    rows = view.read(
+        "MATCH (x:Exchange) WHERE x.project = $project AND x.at >= $since AND x.at < $until AND [x.at, x.id] < $last "
+        f"AND ($session IS NULL OR x.session = $session) AND ($kinds IS NULL OR x.kind IN $kinds) AND {in_view('x')} "
+        "WITH x ORDER BY x.project DESC, x.at DESC, x.id DESC LIMIT $most RETURN properties(x) AS x",
+        session=wanted.session,
+        kinds=wanted.kinds or None,
+        since=-OPEN if wanted.since is None else wanted.since,
+        until=OPEN if wanted.until is None else wanted.until,
+        last=last,
+        before=view.happened_before,
+        most=first + 1,
+    )
+    return page(view, [row["x"] for row in rows], first, lambda each: [each["at"], each["id"]])
+
+
+def exchanges_by_id(view: View, ids: Sequence[str]) -> dict[str, Row]:
+    return _each(view, ids, f"MATCH (x:Exchange {{id: id}}) WHERE x.project IN $projects AND {in_view('x')}")
+
+
+def exchanges_of(view: View, observation_ids: Sequence[str]) -> dict[str, Row]:
+    return _each(view, observation_ids, f"MATCH (x:Exchange)-[held:HOLDS]->(o:Observation {{id: id}}) WHERE {HELD}")
+
+
+def session_exchanges(view: View, session_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    """In order."""
+    found = f"MATCH (:Session {{id: id}})-[:HAS]->(x:Exchange) WHERE {in_view('x')} WITH x ORDER BY x.at, x.id"
+    return _collect(view, session_ids, f"{found} RETURN properties(x)", first)
+
+
+def held_observations(view: View, ids: Sequence[str], first: int, with_tools: bool = True) -> dict[str, list[Row]]:
+    """In order."""
+    roles = "" if with_tools else "AND o.role <> 'TOOL'"
+    found = (
+        f"MATCH (:Exchange {{id: id}})-[held:HOLDS]->(o) WHERE {HELD} {roles} WITH o ORDER BY o.at, o.position, o.id"
+    )
+    return _collect(view, ids, f"{found} RETURN properties(o)", first)
+
+
+def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+    found = (
+        "MATCH (x:Exchange {id: id})-[link:TOUCHED]->(e) WHERE link.recorded_at <= $k "
+        f"AND EXISTS {{ MATCH (x)-[held:HOLDS]->(o)-[:MENTIONS]->(e) WHERE {HELD} }} WITH e ORDER BY e.key"
+    )
+    return _collect(view, ids, f"{found} RETURN {ENTITY}", first)
+
+
+def linked(view: View, ids: Sequence[str], first: int, kind: str, outgoing: bool) -> dict[str, list[Row]]:
+    """The exchanges at the other end of LED_TO, REVERTS or REVISITS, newest first."""
+    link = f"-[link:{kind}]->" if outgoing else f"<-[link:{kind}]-"
+    found = f"MATCH (:Exchange {{id: id}}){link}(x) WHERE link.recorded_at <= $k AND {in_view('x')}"
+    return _collect(view, ids, f"{found} WITH x ORDER BY x.at DESC, x.id RETURN properties(x)", first)
+
+
+def _each(view: View, ids: Sequence[str], match: str) -> dict[str, Row]:
+    query = f"UNWIND $ids AS id {match} RETURN id, properties(x) AS found"
+    return {row["id"]: row["found"] for row in view.read(query, ids=list(ids), before=view.happened_before)}
+
+
+def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Row]]:
+    query = f"UNWIND $ids AS id RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found"
+    rows = view.read(query, ids=list(ids), first=first, before=view.happened_before)
+    return {row["id"]: row["found"] for row in rows}
