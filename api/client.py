@@ -28,6 +28,15 @@ FACT_FIELDS = (
     "validFrom validTo recordedFrom recordedTo"
 )
 OBSERVATION_FIELDS = "id key text role session author title host branch source project at recordedAt"
+# The fields that lead from an exchange to others, and their names in prose.
+EXCHANGE_LINKS = {
+    "revisitedBy": "revisited by",
+    "revertedBy": "reverted by",
+    "revisits": "revisits",
+    "reverts": "reverts",
+    "ledTo": "led to",
+    "ledFrom": "came from",
+}
 RECALL_FIELDS = (
     f"degraded hits {{ id text score lanes outdated observation {{ {OBSERVATION_FIELDS} }} fact {{ {FACT_FIELDS} }} }}"
 )

@@ -10,12 +10,18 @@ LOCK_CLOCK = "MATCH (clock:Clock {id: 'clock'}) SET clock.id = 'clock'"
 FORMAT = "coalesce(store.migrating_to, store.version, 0)"
 # The model whose vectors may be written and searched.
 VECTORS = "CASE WHEN store.clearing THEN null ELSE store.embedding_model END"
+# The projects in which observations lack their exchange. One that is being restored waits until it is whole.
+AWAITS_PLACING = (
+    "MATCH (p:Project) WHERE p.placing_from IS NOT NULL AND p.restoring IS NULL "
+    "AND NOT p.name STARTS WITH '@restoring:'"
+)
 _READ = f"""
 OPTIONAL MATCH (store:Store {{id: 'store'}})
 OPTIONAL MATCH (clock:Clock {{id: 'clock'}})
 OPTIONAL MATCH (outbox:Outbox {{id: $outbox}})
 RETURN store.identity AS identity, {FORMAT} AS format, {VECTORS} AS vectors,
-  coalesce(clock.at, 0) AS clock, coalesce(outbox.recorded_at, 0) AS watermark
+  coalesce(clock.at, 0) AS clock, coalesce(outbox.recorded_at, 0) AS watermark,
+  EXISTS {{ {AWAITS_PLACING} }} AS placing
 """
 
 
@@ -28,6 +34,8 @@ class Pulse:
     clock: int
     # The last recorded time from this outbox.
     watermark: int
+    # Whether exchanges are still to be cut, which any machine may do.
+    placing: bool
 
 
 def read_store(graph: Graph) -> Row:

@@ -1,6 +1,6 @@
-"""The three kinds of record, built from rows of the graph. Each keeps its view, which nested fields inherit.
+"""The kinds of record, built from rows of the graph. Each keeps its view, which nested fields inherit.
 
-The fields that need another read are added in `operations/links.py`.
+The fields that need another read are added in `operations/links.py` and `operations/exchanges.py`.
 """
 
 import strawberry
@@ -9,7 +9,7 @@ from ...graph.database import Row
 from ...graph.queries.paging import Page
 from ...graph.queries.traversal import entity_at
 from ...graph.queries.view import View, shown_project
-from ...schema.kinds import FactKind, Role, Tier, Trust
+from ...schema.kinds import ExchangeKind, FactKind, Role, Tier, Trust
 from .context import required
 from .scalars import DateTime, unless_open
 
@@ -49,6 +49,13 @@ class Observation(Record, Origin):
     failed: bool | None = required("For a tool call: whether it failed, where that is known.")
     at: DateTime = required("When it happened.")
     recorded_at: DateTime = required("When the graph learned of it.")
+
+
+@strawberry.type(description="A run of turns on one subject, a commit, or a decision record.")
+class Exchange(Record):
+    kind: ExchangeKind = required("Which of the three it is.")
+    session: str | None = required("For a conversation: the session's key.")
+    commit: str | None = required("For a commit: its hash.")
 
 
 @strawberry.type(description="A thing that facts and observations name: a file, tool, service, person and so on.")
@@ -111,6 +118,16 @@ def as_observation(view: View, row: Row) -> Observation:
         tags=row.get("tags", []),
         files=row.get("files", []),
         **picked(row, "key", "author", "title", "tool", "command", "failed", *_ORIGIN),
+    )
+
+
+def as_exchange(view: View, row: Row) -> Exchange:
+    return Exchange(
+        view=view,
+        row=row,
+        project=shown_project(row["project"]),
+        kind=ExchangeKind(row["kind"]),
+        **picked(row, "id", "session", "commit"),
     )
 
 

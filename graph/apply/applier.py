@@ -179,6 +179,9 @@ class Applier:
         self._failures.clear()
 
     def _place_in_exchanges(self) -> bool:
+        # While the model loads, passages lack the vectors by which turns are cut.
+        if self.missing_vectors:
+            return False
         self.placing = self.placing and place_some(self._backend)
         return self.placing
 

@@ -17,6 +17,7 @@ from ..home import Home
 from ..settings import load, zone_of
 from .echoes import earlier_echoes_of, without_echoes
 from .entities import ensure_entities
+from .exchanges.links import link_touched
 from .facts.endings import retract_assertions
 from .facts.slots import refresh_slots
 from .facts.statements import Statement, record_statements
@@ -97,6 +98,8 @@ def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]], 
         + ("" if first_time else "WHERE NOT EXISTS { (o)-[:MENTIONS]->(e) } ")
         + "CREATE (o)-[:MENTIONS {recorded_at: $now, about: row[2]}]->(e)",
     )
+    if not first_time:
+        link_touched(write, [observation["id"] for observation, _ in found])
 
 
 def statement_from(observation: Row, statement_id: str, fact: FoundFact) -> Statement:

@@ -19,7 +19,6 @@ from ..refill import AFTER_REPLAY, BEFORE_REPLAY, DONE, REFILL_STAGE, reconcile
 from ..server.managed import ManagedNeo4j
 from ..watchdog import Watchdog
 from .applier import Applier
-from .exchanges.backfill import awaits_placing
 from .forgetting.again import forget_again
 
 # Hooks write to the outbox from other processes, and their nudge can be lost.
@@ -149,7 +148,7 @@ class Worker:
             self._refill_stage = self._backend.outbox.meta(REFILL_STAGE, DONE)
             self._backend.models.store_changed()
             self._applier.recount_vectors()
-            self._applier.placing = awaits_placing(graph) is not None
+            self._applier.placing = self._pulse.placing
             self._applier.stalled = self.problem = None
             graph.up = self.has_connected = True
         except Refused as error:
@@ -188,4 +187,6 @@ class Worker:
         elif pulse.vectors != before.vectors and (before.vectors or backend.models.vector_problem):
             backend.models.store_changed()
             self._applier.recheck_vectors()
+        if pulse.placing:
+            self._applier.placing = True
         self._chores.clock_is(pulse.clock)

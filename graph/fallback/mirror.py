@@ -21,7 +21,8 @@ _RELOAD_AFTER = 3_600 * SECOND
 _PROJECTS = """
 MATCH (clock:Clock {id: 'clock'})
 RETURN clock.at AS at, COLLECT {
-  MATCH (p:Project) WHERE $names IS NULL OR p.name IN $names RETURN [p.name, coalesce(p.changed_at, p.recorded_at, 1)]
+  MATCH (p:Project) WHERE $names IS NULL OR p.name IN $names
+  RETURN [p.name, [coalesce(p.changed_at, p.recorded_at, 1), coalesce(p.placed_at, 0)]]
 } AS projects
 """
 _RECORDS = f"""
@@ -62,11 +63,12 @@ def refresh(backend: Backend, settings: Outages) -> bool:
     changed_at = dict(state["projects"])
     # A project that is gone may have been merged into any of the others.
     gone = [name for name in known if name not in changed_at]
-    for name, changed in changed_at.items():
+    for name, (changed, placed_at) in changed_at.items():
         since, loaded_at = known.get(name, (0, 0))
         if gone or changed > since:
             view = View(backend.graph, name, (name,), now(), state["at"])
-            changes = _fetch(fallback, view, 0 if gone or loaded_at < now() - _RELOAD_AFTER else since, settings)
+            afresh = gone or placed_at > since or loaded_at < now() - _RELOAD_AFTER
+            changes = _fetch(fallback, view, 0 if afresh else since, settings)
             with fallback.open() as sql:
                 if fallback.generation != generation:
                     return False

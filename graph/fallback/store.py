@@ -107,15 +107,12 @@ class Fallback:
         if kind in _MOVING:
             self.reload_all()
         elif kind in _REWRITING:
-            self.reload(project)
-
-    def reload(self, project: str) -> None:
-        """Have it copied afresh. Until then the old copy answers."""
-        with self.open() as sql:
-            self.generation += 1
-            mark_stale(sql, [project])
+            with self.open() as sql:
+                self.generation += 1
+                mark_stale(sql, [project])
 
     def reload_all(self) -> None:
+        """Have every project copied afresh. Until then the old copy answers."""
         with self.open() as sql:
             self.generation += 1
             sql.execute("UPDATE projects SET through = 0")

@@ -56,7 +56,7 @@ def last_conversation(view: View) -> Row | None:
         f"  MATCH (o:Observation) WHERE o.project = $project AND o.session = session AND {_SAID} "
         "   AND o.role IN ['USER', 'ASSISTANT'] WITH o ORDER BY o.at DESC, o.position DESC LIMIT $turns "
         "   RETURN o {.id, .role, .at, .host, .branch, text: left(o.text, 2000)} } AS turns, COLLECT { "
-        "  MATCH (:Session {project: $project, key: session})-[:HAS]->(o) "
+        "  MATCH (:Session {project: $project, key: session})-[:HAS]->(o:Observation) "
         f"  {retired_statements('o')} RETURN a {{.object, .value, said_in: o.id}} }} AS retired",
         before=view.happened_before,
         turns=_RECENT_TURNS,

@@ -106,7 +106,7 @@ def _plain(value: Any, budget: Iterator[int]) -> Any:
     if next(budget, None) is None:
         raise LimitExceeded(f"The result holds more than {_MOST_VALUES:,} values, which is the limit. Return less.")
     if isinstance(value, Node):
-        properties = {name: each for name, each in value.items() if name != "embedding"}
+        properties = {name: each for name, each in value.items() if not name.startswith("embedding")}
         return {"_id": value.element_id, "_labels": sorted(value.labels), **_plain(properties, budget)}
     if isinstance(value, Relationship):
         ends = {

@@ -9,6 +9,8 @@ from .view import View, believed
 
 _MERGED = f"(()-[link:MERGED_INTO WHERE {believed('link')}]->())"
 _NOT_MERGED = f"NOT EXISTS {{ (e)-[out:MERGED_INTO]->() WHERE {believed('out')} }}"
+# Cypher: `e` is the entity that `named` stands for.
+STANDS_FOR = f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED}"
 ENTITY = (
     "e {.id, .key, .name, .project, "
     "kind: last([i IN range(0, size(coalesce(e.kinds, [])) - 1) WHERE e.kinds_since[i] <= $k | e.kinds[i]])}"
@@ -67,7 +69,7 @@ def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict
     rows = view.read(
         "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) "
         "WHERE m.recorded_at <= $k "
-        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} WITH DISTINCT e ORDER BY e.key LIMIT $first "
+        f"{STANDS_FOR} WITH DISTINCT e ORDER BY e.key LIMIT $first "
         f"RETURN {ENTITY} }} AS found",
         ids=list(observation_ids),
         first=first,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...schema.times import OPEN
 from ..database import Row
-from .entities import ENTITY
+from .entities import ENTITY, STANDS_FOR
 from .paging import Page, page, resume
 from .view import View
 
@@ -70,10 +70,22 @@ def held_observations(view: View, ids: Sequence[str], first: int, with_tools: bo
     return _collect(view, ids, f"{found} RETURN properties(o)", first)
 
 
+def spans(view: View, ids: Sequence[str]) -> dict[str, list[int]]:
+    """The times of each one's first and last observation."""
+    rows = view.read(
+        f"UNWIND $ids AS id MATCH (:Exchange {{id: id}})-[held:HOLDS]->(o) WHERE {HELD} "
+        "RETURN id, [min(o.at), max(o.at)] AS span",
+        ids=list(ids),
+        before=view.happened_before,
+    )
+    return {row["id"]: row["span"] for row in rows}
+
+
 def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
     found = (
-        "MATCH (x:Exchange {id: id})-[link:TOUCHED]->(e) WHERE link.recorded_at <= $k "
-        f"AND EXISTS {{ MATCH (x)-[held:HOLDS]->(o)-[:MENTIONS]->(e) WHERE {HELD} }} WITH e ORDER BY e.key"
+        "MATCH (x:Exchange {id: id})-[touch:TOUCHED]->(named) WHERE touch.recorded_at <= $k "
+        f"AND EXISTS {{ MATCH (x)-[held:HOLDS]->(o)-[m:MENTIONS]->(named) WHERE m.recorded_at <= $k AND {HELD} }} "
+        f"{STANDS_FOR} WITH DISTINCT e ORDER BY e.key"
     )
     return _collect(view, ids, f"{found} RETURN {ENTITY}", first)
 
@@ -81,7 +93,10 @@ def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
 def linked(view: View, ids: Sequence[str], first: int, kind: str, outgoing: bool) -> dict[str, list[Row]]:
     """The exchanges at the other end of LED_TO, REVERTS or REVISITS, newest first."""
     link = f"-[link:{kind}]->" if outgoing else f"<-[link:{kind}]-"
-    found = f"MATCH (:Exchange {{id: id}}){link}(x) WHERE link.recorded_at <= $k AND {in_view('x')}"
+    found = f"MATCH (own:Exchange {{id: id}}){link}(x) WHERE link.recorded_at <= $k AND {in_view('x')}"
+    if kind == "REVISITS":
+        # A commit can arrive before the call that made it, and until then only shares its subject.
+        found += " AND NOT EXISTS { MATCH (own)-[closer:LED_TO|REVERTS]-(x) WHERE closer.recorded_at <= $k }"
     return _collect(view, ids, f"{found} WITH x ORDER BY x.at DESC, x.id RETURN properties(x)", first)
 
 

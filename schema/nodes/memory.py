@@ -44,6 +44,8 @@ class Project(StructuredNode):
     authors = ArrayProperty(StringProperty())
     # Observations from this time on may still lack their exchange.
     placing_from = IntegerProperty()
+    # When the last of those got theirs.
+    placed_at = IntegerProperty()
     recorded_at = IntegerProperty()
 
 
@@ -65,13 +67,14 @@ class Session(StructuredNode):
 class Exchange(StructuredNode):
     """A run of turns on one subject, a commit or a decision record. It holds no text, and only ever grows."""
 
-    __indexes__ = (("project", "at"), ("project", "commit"))
+    __indexes__ = (("project", "at"), ("project", "commit"), ("project", "source"))
 
     uid = record_id()
     project = StringProperty(required=True)
     kind = StringProperty(required=True)
     session = StringProperty()
     commit = StringProperty()
+    source = StringProperty()
     at = IntegerProperty(required=True)
     recorded_at = IntegerProperty(required=True)
 

@@ -6,6 +6,7 @@ import pytest
 
 from everwhen.schema.errors import BadInput
 from support.data import CHECKOUT
+from support.exchanges import RETRIES, RETRIES_AGAIN, turns
 from support.memory import refused
 
 CYPHER = (
@@ -71,6 +72,7 @@ def test_every_query_of_the_cookbook_finds_something(memory):
             "at": "2026-03-01",
         },
     )
+    memory.observe(*turns(RETRIES, "a"), *turns(RETRIES_AGAIN, "b", "2026-04-01"))
     memory.state("Dana owns billing", validFrom="2026-01-01")
     memory.state("billing hosted_on Heroku", validFrom="2026-01-01")
     memory.state("billing hosted_on Render", validFrom="2026-02-01")

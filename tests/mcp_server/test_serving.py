@@ -96,6 +96,8 @@ async def work_with_the_rest(call):
     )
     assert fact["text"] in await call("recall") and "No passage" in await call("extract")
     assert '"observations":1' in await call("stats")
+    listed = await call("graphql", query="query($project: String!) { exchanges(project: $project) { nodes { id } } }")
+    assert "\nuser: Marta looks after" in await call("get", id=id_in(listed, "exc"))
     await call("tasks", action="add", title="Fix login")
     assert "Fix login" in await call("tasks", action="ready")
     await call("progress", action="checkpoint", text="Parser done", next="Wire it up")
@@ -105,7 +107,9 @@ async def work_with_the_rest(call):
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
 @pytest.mark.parametrize("transport", ["stdio", "http"])
 def test_every_tool_works(daemon, project, transport, mode, version):
-    daemon.client.observe(project, [ObservationDraft("Marta looks after the ledger service these days")], wait=True)
+    daemon.client.observe(
+        project, [ObservationDraft("Marta looks after the ledger service these days", session="s")], wait=True
+    )
 
     async def session():
         async with connect(daemon, transport, mode, project) as client:

@@ -9,6 +9,8 @@ import pytest
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import GraphUnavailable
 from everwhen.schema.kinds import FactKind, Role
+from support.exchanges import COLOURS, RETRIES, cuts, exchanges, settled, turns
+from support.memory import Memory
 from support.sites import files_holding, status
 from support.waiting import wait_for
 
@@ -137,6 +139,20 @@ def test_forgetting_leaves_nothing_in_the_files(site, project, offline):
     assert files_holding(site, word) == []
     site.disconnect()
     assert texts(site, project, "Orion") == ["Orion ships weekly."]
+
+
+def test_an_exchange_that_another_machine_cut_is_forgotten_in_an_outage(site, client, project):
+    here, source = Memory(site.client, project), Memory(client, f"{project}-source")
+    mirrored(site, here.observe("A note")["ids"][0])
+    source.observe(*turns(RETRIES + COLOURS))
+    source.mutate("mergeProject", into=project)
+    doomed = exchanges(settled(Memory(client, project)))[1]["id"]
+    mirrored(site, doomed)
+    site.disconnect()
+    assert here.mutate("forget", ids=[doomed])["state"] == "QUEUED"
+    assert texts(site, project, "serif headline") == [] != texts(site, project, "webhook")
+    site.reconnect()
+    assert cuts(here) == [RETRIES]
 
 
 def test_a_damaged_fallback_is_made_again(site, project):

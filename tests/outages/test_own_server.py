@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import threading
+import time
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -11,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from everwhen.graph.apply import applier
 from everwhen.graph.database import Graph
 from everwhen.graph.migrations import runner
 from everwhen.graph.migrations.kept_backups import migration_backups
@@ -23,7 +25,9 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import SetupError
 from everwhen.schema.settings.outages import Outages
 from support.embedded import embedded
+from support.exchanges import COLOURS, RETRIES, cuts, settled, turns
 from support.homes import ScratchHome
+from support.memory import Memory
 from support.sites import settle, status
 from support.waiting import wait_for
 
@@ -245,6 +249,20 @@ def test_a_shared_store_is_migrated_only_on_request_and_a_failure_shows(own, mon
         settle(client)
         assert ran == ["first", "second", "second"]
         assert len(client.recall("p", "memory").hits) == 2
+
+
+def test_exchanges_that_a_crashed_machine_left_uncut_are_pending_and_finished_by_another(own, monkeypatch):
+    with embedded(own.home(NO_VECTORS), own.address) as client:
+        memory, said = settled(Memory(client, "p")), turns(RETRIES + COLOURS)
+        memory.observe(*said[:2])
+        with monkeypatch.context() as patch:
+            patch.setattr(applier, "place_some", lambda backend: time.sleep(0.01) or True)
+            own.graph.administer("MATCH (n:Exchange|Gist) DETACH DELETE n")
+            own.graph.administer("MATCH (p:Project) SET p.placing_from = 0")
+            wait_for(lambda: status(client)["pending"])
+            memory.observe(*said[2:])
+            assert cuts(memory) == []
+        assert cuts(settled(memory)) == [RETRIES, COLOURS]
 
 
 def test_a_newer_store_is_refused_unharmed_also_by_a_running_daemon(own):

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from everwhen.graph.server.next_store import adopt_next_store
+from support.exchanges import RETRIES, RETRIES_AGAIN, exchanges, turns
 from support.homes import program
 from support.memory import Enum, Memory
 from support.waiting import wait_for
@@ -24,7 +25,7 @@ def files_with(home, text):
 
 def test_rebuild_survives_being_killed_and_takes_forgotten_text_off_the_disk(home):
     memory = Memory(home.client, "rebuilt")
-    memory.observe("The automobile would not start")
+    memory.observe("The automobile would not start", *turns(RETRIES))
     for name, month in (("MySQL", 1), ("Postgres", 3)):
         memory.state(f"app database {name}", exclusive=True, validFrom=f"2026-0{month}-01")
     memory.mutate("forget", ids=memory.remember("Orion's codename is plumseventythree, so keep it quiet")["ids"])
@@ -35,6 +36,8 @@ def test_rebuild_survives_being_killed_and_takes_forgotten_text_off_the_disk(hom
         interrupted.kill()
     home.cli("rebuild")
     assert files_with(home, b"plumseventythree") == []
+    memory.observe(*turns(RETRIES_AGAIN, "later", "2026-04-01"))
+    assert [len(each["revisits"]) for each in exchanges(memory, "revisits { id }")] == [0, 1]
     assert memory.read("history", HISTORY, subject="app") == before
     assert (
         memory.recalled("car trouble", lanes=[Enum("VECTOR")])[0]

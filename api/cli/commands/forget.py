@@ -22,7 +22,9 @@ _FORGET_PROJECT = f"mutation($project: String!) {{ forget: forgetProject(project
 @click.option("--session", "sessions", multiple=True, help="A whole session, by its key or id.")
 @click.option("--everything", is_flag=True, help="The whole project.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask before erasing a session, an entity or a project.")
+@click.option(
+    "--yes", "-y", is_flag=True, help="Do not ask before erasing a session, an exchange, an entity or a project."
+)
 @click.option("--by", metavar="NAME", help="The person who decided. Needed if approved facts would go.")
 @json_option
 def command(
@@ -43,7 +45,7 @@ def command(
         raise BadInput("Give ids or --session, or else --everything.")
     client = client_for(by)
     targets = None if everything else [*ids, *(_session_id(client, project, key) for key in sessions)]
-    in_bulk = targets is None or any(each.startswith(("ses_", "ent_")) for each in targets)
+    in_bulk = targets is None or any(each.startswith(("ses_", "exc_", "ent_")) for each in targets)
     if dry_run or (in_bulk and not yes):
         preview = client.execute(_PREVIEW, project=project, ids=targets)["forgetPreview"]
         if dry_run:

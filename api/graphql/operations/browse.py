@@ -3,7 +3,7 @@
 import strawberry
 
 from ....graph.database import Graph, Row
-from ....graph.queries import entities, history, observations
+from ....graph.queries import entities, exchanges, history, observations
 from ....graph.queries.paging import page, resume
 from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
 from ....graph.queries.work.ledger import ledger_entries
@@ -11,7 +11,7 @@ from ....schema.errors import BadInput, Forbidden, NotFound
 from ....schema.ids import prefix_of
 from ....schema.kinds import Role, Tier
 from ..context import AsOf, Info, Receipt, Wait, required
-from ..records import Observation, PageInfo, Record, as_entity, as_fact, as_observation, page_info
+from ..records import Observation, PageInfo, Record, as_entity, as_exchange, as_fact, as_observation, page_info
 from ..scalars import DateTime
 from .weight import note_opened
 
@@ -77,13 +77,17 @@ def _find_record(view: View, record_id: str) -> Record | None:
         case "ent":
             row = entities.find_entity(view, record_id)
             return as_entity(view, row) if row else None
+        case "exc" if row := exchanges.exchanges_by_id(view, [record_id]).get(record_id):
+            return as_exchange(view, row)
     row = observations.find_session(view, record_id)
     return as_session(view, row) if row else None
 
 
 @strawberry.type
 class Query:
-    @strawberry.field(description="The observation, fact, entity or session with this id. A session's key works too.")
+    @strawberry.field(
+        description="The observation, fact, entity, exchange or session with this id. A session's key works too."
+    )
     async def record(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Record | None:
         found = await info.context.in_thread(_find_record, await info.context.view(project, as_of), id)
         await note_opened(info.context, found, as_of)

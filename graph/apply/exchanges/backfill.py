@@ -1,13 +1,15 @@
 """Exchanges for what came without them: a store or an export of an earlier format, or a merged project."""
 
 from ...backend import Backend
-from ...database import Graph
-from ..batch import writing
-from .mending import mend_exchanges
+from ...pulse import AWAITS_PLACING
+from ..batch import tick
+from ..write import Write
 from .placing import TAKES_PART, place_in_exchanges
+from .revisits import renew_gists
 
 _PER_PASS = 300
 
+_NEXT_PROJECT = f"{AWAITS_PLACING} WITH p LIMIT 1 SET p.changed_at = $now RETURN p.name AS name"
 _UNPLACED = f"""
 MATCH (p:Project {{name: $project}}) MATCH (o:Observation) USING INDEX o:Observation(project, at)
 WHERE o.project = $project AND o.at >= p.placing_from AND {TAKES_PART} AND NOT EXISTS {{ (o)<-[:HOLDS]-() }}
@@ -17,27 +19,25 @@ _RESTORED = f"""
 MATCH (x:Exchange) WHERE x.project = $project AND x.at IS NOT NULL AND NOT EXISTS {{ (x)<-[:OF]-() }}
 RETURN x.id AS id LIMIT {_PER_PASS}
 """
-
-
-def awaits_placing(graph: Graph) -> str | None:
-    """The name of a project that does."""
-    rows = graph.administer(
-        "MATCH (p:Project) WHERE p.placing_from IS NOT NULL AND p.restoring IS NULL "
-        "AND NOT p.name STARTS WITH '@restoring:' RETURN p.name AS name LIMIT 1"
-    )
-    return rows[0]["name"] if rows else None
+# `placed_at` has every machine copy the project into its fallback afresh.
+_DONE = "MATCH (p:Project {name: $project}) SET p.placed_at = $now REMOVE p.placing_from"
 
 
 def place_some(backend: Backend) -> bool:
     """One short transaction, so that live writes get in between. False when nothing is left."""
-    if (project := awaits_placing(backend.graph)) is None:
-        return False
-    with writing(backend, project) as write:
+    with backend.graph.write() as transaction:
+        # Chosen under the clock's lock, since another machine may finish, move or forget the project.
+        now = tick(backend, transaction)
+        if not (waiting := transaction.run(_NEXT_PROJECT, now=now)):
+            return False
+        write = Write(transaction, backend, waiting[0]["name"], now)
         if restored := write.run(_RESTORED):
-            mend_exchanges(write, [row["id"] for row in restored])
-            return True
-        rows = write.run(_UNPLACED)
-        place_in_exchanges(write, [row["id"] for row in rows])
-        write.run("MATCH (p:Project {name: $project}) SET p.placing_from = $at", at=rows[-1]["at"] if rows else None)
-    backend.fallback.reload(project)
+            renew_gists(write, [row["id"] for row in restored])
+        elif rows := write.run(_UNPLACED):
+            # First, so that none of them is left to wait for the backfill.
+            write.run("MATCH (p:Project {name: $project}) REMOVE p.placing_from")
+            place_in_exchanges(write, [row["id"] for row in rows])
+            write.run("MATCH (p:Project {name: $project}) SET p.placing_from = $at", at=rows[-1]["at"])
+        else:
+            write.run(_DONE)
     return True

@@ -1,4 +1,4 @@
-"""What is left of exchanges once some of their text is erased."""
+"""What is left of exchanges once some of their text is erased or replaced."""
 
 from collections.abc import Sequence
 
@@ -11,6 +11,11 @@ OPTIONAL MATCH (g:Gist)-[:OF]->(x) DETACH DELETE g, x
 """
 _UNTOUCH = """
 MATCH (x:Exchange {id: row})-[link:TOUCHED]->(e) WHERE NOT EXISTS { (x)-[:HOLDS]->()-[:MENTIONS]->(e) } DELETE link
+"""
+_JUST_REPLACED = """
+MATCH (o:Observation) USING INDEX o:Observation(project, key)
+WHERE o.project = $project AND o.key STARTS WITH row AND o.recorded_to = $now
+MATCH (x:Exchange)-[:HOLDS]->(o) RETURN DISTINCT x.id AS id
 """
 
 
@@ -25,3 +30,7 @@ def mend_exchanges(write: Write, exchange_ids: Sequence[str]) -> None:
     write.each(exchange_ids, _DELETE_EMPTY)
     write.each(exchange_ids, _UNTOUCH)
     renew_gists(write, exchange_ids)
+
+
+def mend_after_replacing(write: Write, key_prefixes: Sequence[str]) -> None:
+    renew_gists(write, [row["id"] for row in write.each(key_prefixes, _JUST_REPLACED)])

@@ -1,31 +1,37 @@
 """Giving each observation its exchange. It never moves afterwards, so earlier `knownAt` answers stand."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ....extractors.exchanges.cutting import Lately, opens_a_subject
 from ....schema.ids import derived_id
-from ....schema.kinds import ExchangeKind
+from ....schema.kinds import ExchangeKind, Role
 from ....schema.times import OPEN
 from ...database import Row
 from ..write import Write
-from .links import link_commits, link_touched
+from .links import commit_named, link_commits, link_touched, may_commit
 from .revisits import link_revisits, renew_gists
 
 _KINDS_BY_TAG = {"commit": ExchangeKind.COMMIT, "decision-record": ExchangeKind.DECISION_RECORD}
 # Cypher for `takes_part`.
 TAKES_PART = f"(o.session IS NOT NULL OR o.role = 'DOCUMENT' AND any(tag IN o.tags WHERE tag IN {list(_KINDS_BY_TAG)}))"
 
+# `awaited_by` is for what comes late: the exchange that holds the reply to it, or the turns on both sides of it.
 _NEIGHBOURS = """
 MATCH (o:Observation {id: row})
 OPTIONAL MATCH (before)-[:NEXT]->(o) OPTIONAL MATCH (under_way:Exchange)-[:HOLDS]->(before)
 WITH o, before, under_way ORDER BY o.at, o.position, o.id
 RETURN o {.id, .at, .role, .session, .tags, .source, .command} AS observation, before.id AS before,
   before.at AS before_at, under_way.id AS under_way,
-  EXISTS { (o)-[:NEXT]->()<-[:HOLDS]-(under_way) } AS within,
-  COUNT { (under_way)-[:HOLDS]->(:Observation {role: 'USER'}) } AS prompts
+  COUNT { (under_way)-[:HOLDS]->(:Observation {role: 'USER'}) } AS prompts,
+  head(COLLECT {
+    MATCH (o)-[:NEXT|NEXT_TURN]->(after)<-[:HOLDS]-(x) WHERE after.role <> 'USER' OR x = under_way
+    RETURN x.id ORDER BY after.at
+  }) AS awaited_by,
+  head(COLLECT { MATCH (x:Exchange {project: $project, source: o.source}) RETURN x.id }) AS of_its_source,
+  EXISTS { MATCH (p:Project {name: $project}) WHERE p.placing_from <= before.at } AS backfill_is_behind
 """
-# The last three turns and the last prompt, with the best cosine between any of them and the new prompt.
+# The last prompt and the last three turns, each with its best cosine to the new prompt.
 _LATELY = """
 MATCH (o:Observation {id: row})
 WITH o, COLLECT {
@@ -34,12 +40,13 @@ WITH o, COLLECT {
   MATCH (turn:Observation) WHERE turn.project = $project AND turn.session = o.session AND turn.at < o.at
     AND turn.role = 'USER'
   RETURN turn ORDER BY turn.project DESC, turn.session DESC, turn.at DESC LIMIT 1
-} AS asked
-WITH o, asked + last AS turns
-RETURN o.id AS id, left(o.text, 6000) AS text, [turn IN turns | right(turn.text, 6000)] AS turns, head(COLLECT {
-  MATCH (own:Passage {start: 0})-[:PART_OF]->(o) UNWIND turns AS turn MATCH (p:Passage)-[:PART_OF]->(turn)
-  RETURN 2 * max(vector.similarity.cosine(own.embedding, p.embedding)) - 1
-}) AS cosine
+} AS asked, head(COLLECT { MATCH (own:Passage)-[:PART_OF]->(o) RETURN own ORDER BY own.start LIMIT 1 }) AS own
+RETURN o.id AS id, left(o.text, 6000) AS text, COLLECT {
+  UNWIND asked + last AS turn
+  RETURN turn {.id, text: right(turn.text, 6000), exchange: head([(x)-[:HOLDS]->(turn) | x.id]), cosine: head(COLLECT {
+    MATCH (p:Passage)-[:PART_OF]->(turn) RETURN 2 * max(vector.similarity.cosine(own.embedding, p.embedding)) - 1
+  })}
+} AS turns
 """
 _CREATE = """
 CREATE (x:Exchange {project: $project, recorded_at: $now}) SET x += row
@@ -61,37 +68,63 @@ def place_later(write: Write) -> None:
 def place_in_exchanges(write: Write, observation_ids: Sequence[str]) -> None:
     """They are linked into their sessions already, and have their passages and mentions."""
     rows = write.each(observation_ids, _NEIGHBOURS)
-    may_open = [row for row in rows if row["observation"]["role"] == "USER" and row["before"] and not row["within"]]
-    lately = {row["id"]: row for row in write.each([row["observation"]["id"] for row in may_open], _LATELY)}
-    prompts = Counter({row["under_way"]: row["prompts"] for row in rows})
-    placed: dict[str, str] = {}
-    created = []
-    for row in rows:
-        observation = row["observation"]
-        exchange = row["under_way"] or placed.get(row["before"])
-        if exchange and (said := lately.get(observation["id"])):
-            so_far = Lately(said["turns"], prompts[exchange], row["before_at"])
-            if opens_a_subject(said["text"], observation["at"], so_far, said["cosine"]):
-                exchange = None
-        if exchange is None:
-            created.append(_opened_by(write, observation))
-            exchange = created[-1]["id"]
-        placed[observation["id"]] = exchange
-        prompts[exchange] += observation["role"] == "USER"
+    placed, created = _choose(write, rows)
     write.each(created, _CREATE)
     write.each(list(placed.items()), _HOLD)
 
-    observations = [row["observation"] for row in rows]
+    observations = [row["observation"] for row in rows if row["observation"]["id"] in placed]
     link_touched(write, list(placed))
-    committing = [each["id"] for each in observations if "commit" in (each["command"] or "")]
-    link_commits(write, [each["id"] for each in created if each["commit"]], committing)
-    link_revisits(write, renew_gists(write, {placed[each["id"]] for each in observations if each["role"] != "TOOL"}))
+    link_commits(
+        write,
+        [each["id"] for each in observations if _kind_of(each) == ExchangeKind.COMMIT],
+        [each["id"] for each in observations if may_commit(each["command"])],
+    )
+    spoken_in = {placed[each["id"]] for each in observations if each["role"] != Role.TOOL}
+    link_revisits(write, renew_gists(write, spoken_in))
+
+
+def _choose(write: Write, rows: Sequence[Row]) -> tuple[dict[str, str], list[Row]]:
+    """The exchange of each observation, and those of them that are new."""
+    may_open = [row for row in rows if row["observation"]["role"] == Role.USER and row["before"]]
+    lately = {row["id"]: row for row in write.each([row["observation"]["id"] for row in may_open], _LATELY)}
+    prompts = Counter({row["under_way"]: row["prompts"] for row in rows})
+    placed: dict[str, str] = {}
+    created: list[Row] = []
+    by_source: dict[str | None, str] = {}
+    for row in rows:
+        observation = row["observation"]
+        exchange = row["under_way"] or placed.get(row["before"])
+        if observation["session"] is None:
+            # The parts and versions of a document share one, so that its id and its links outlast an edit.
+            exchange = row["of_its_source"] or by_source.get(observation["source"])
+        elif exchange is None and row["backfill_is_behind"]:
+            continue
+        elif row["awaited_by"] and (exchange is None or observation["role"] == Role.USER):
+            exchange = row["awaited_by"]
+        elif exchange and (said := lately.get(observation["id"])):
+            exchange = None if _leaves(exchange, row, said, placed, prompts[exchange]) else exchange
+        if exchange is None:
+            created.append(_opened_by(write, observation))
+            exchange = created[-1]["id"]
+            if source := created[-1]["source"]:
+                by_source[source] = exchange
+        placed[observation["id"]] = exchange
+        prompts[exchange] += observation["role"] == Role.USER
+    return placed, created
+
+
+def _leaves(exchange: str, row: Row, said: Row, placed: Mapping[str, str], prompts: int) -> bool:
+    """Turns from before the exchange do not count: going back to their subject is a change too."""
+    turns = [turn for turn in said["turns"] if (turn["exchange"] or placed.get(turn["id"])) == exchange]
+    cosine = max((turn["cosine"] for turn in turns if turn["cosine"] is not None), default=None)
+    so_far = Lately([turn["text"] for turn in turns], prompts, row["before_at"])
+    return opens_a_subject(said["text"], row["observation"]["at"], so_far, cosine)
 
 
 def _kind_of(observation: Row) -> ExchangeKind | None:
     if observation.get("session") is not None:
         return ExchangeKind.CONVERSATION
-    tags = (observation.get("tags") or ()) if observation["role"] == "DOCUMENT" else ()
+    tags = (observation.get("tags") or ()) if observation["role"] == Role.DOCUMENT else ()
     return next((_KINDS_BY_TAG[tag] for tag in tags if tag in _KINDS_BY_TAG), None)
 
 
@@ -103,5 +136,6 @@ def _opened_by(write: Write, observation: Row) -> Row:
         "kind": kind,
         "session": observation["session"],
         "at": observation["at"],
-        "commit": (observation["source"] or "").removeprefix("git:") if kind == ExchangeKind.COMMIT else None,
+        "source": None if kind == ExchangeKind.CONVERSATION else observation["source"],
+        "commit": commit_named(observation["source"]) if kind == ExchangeKind.COMMIT else None,
     }

@@ -14,7 +14,8 @@ MATCH (x:Exchange {{id: row}})
 CALL (x) {{ MATCH (old:Gist)-[:OF]->(x) DETACH DELETE old }}
 RETURN x.id AS id, x.at AS at, COLLECT {{
   MATCH (x)-[:HOLDS]->(o)<-[:PART_OF]-(p:Passage)
-  WHERE o.role <> 'TOOL' AND o.expires_at IS NULL AND (x.session IS NULL OR coalesce(o.extract, true))
+  WHERE o.role <> 'TOOL' AND o.expires_at IS NULL AND o.recorded_to = $OPEN
+    AND (x.session IS NULL OR coalesce(o.extract, true))
   WITH o, p ORDER BY o.at, o.position, p.start LIMIT {_READ_PASSAGES}
   RETURN [substring(o.text, p.start, p.end - p.start), p.embedding]
 }} AS passages, COLLECT {{ MATCH (store:Store {{id: 'store'}}) RETURN store.embedding_model }}[0] AS model
@@ -30,11 +31,10 @@ MATCH (g)-[:OF]->(x), (store:Store {{id: 'store'}})
 RETURN collect([x.id, x.at, g.embedding_of_words, CASE WHEN g.model = store.embedding_model THEN g.embedding END])
   AS gists
 """
-# A commit carries out the talk that led to it, and two versions of one document are one exchange told twice.
+# A commit carries out the talk that led to it, and a revert has a link of its own.
 _LINK = """
 MATCH (later:Exchange {id: row[0]}), (earlier:Exchange {id: row[1]})
 WHERE NOT EXISTS { (later)-[:LED_TO|REVERTS]-(earlier) }
-  AND NOT EXISTS { MATCH (later)-[:HOLDS]->(o {role: 'DOCUMENT'}), (earlier)-[:HOLDS]->({source: o.source}) }
 MERGE (later)-[link:REVISITS]->(earlier) ON CREATE SET link.recorded_at = $now
 """
 

@@ -6,6 +6,7 @@ from ....schema.events import Event
 from ....schema.kinds import Trust
 from ....schema.times import OPEN
 from ...database import Row
+from ..exchanges.mending import mend_after_replacing
 from ..facts.endings import add_gaps, retract_assertions
 from ..facts.slots import refresh_slots
 from ..write import Write
@@ -35,6 +36,7 @@ RETURN DISTINCT old.slot AS slot
 def apply(write: Write, events: Sequence[Event]) -> None:
     groups = [event.body for event in events]
     found = [*write.each(groups, _CLOSE_OBSERVATIONS), *write.each(groups, _MARK_ASSERTIONS)]
+    mend_after_replacing(write, [group["key_prefix"] for group in groups])
     found = [row for row in found if row["assertion"]["trust"] != Trust.APPROVED]
     mistaken = [row["assertion"] for row in found if _was_mistaken(row["assertion"], row["at"])]
     add_gaps(

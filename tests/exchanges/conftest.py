@@ -1,0 +1,1 @@
+from support.memory import memory  # noqa: F401
