@@ -33,7 +33,7 @@ def read_brief(
 ) -> str:
     """Fenced text, or "" if there is none. A project with no memories yet gets what the user wants everywhere.
 
-    `news` is given the time of the last checkpoint, and adds (heading, line) pairs.
+    `news` is given the time when work stopped, and adds (heading, line) pairs.
     """
     now = time.time_ns() // 1_000
     for name in (project, _USER_PROJECT):

@@ -26,7 +26,7 @@ def news(call: HookCall, since: int | None) -> list[tuple[str, str]]:
         entries += [("Sync", line) for line in _sync_lines(*count_waiting(call.home))]
     with Logged(call.home, call.hook):
         if since and (repository := find_repository(call.folder)) and _may_have_moved(repository, since):
-            entries += [("Latest commits since the last checkpoint", line) for line in _commits(repository, since)]
+            entries += [("Latest commits since work stopped", line) for line in _commits(repository, since)]
     return entries
 
 

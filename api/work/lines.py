@@ -21,6 +21,7 @@ CHECKPOINTS = "Checkpoints"
 CLAIMED = "Tasks in progress"
 READY = "Ready tasks"
 QUESTIONS = "Open questions"
+LEFT = "Left open in the last session"
 REVIEW = "Review"
 CHANGES = "Changes in memory since"
 
@@ -106,6 +107,11 @@ def question_items(ask: Ask, situation: Situation) -> list[Item]:
     written = situation.written or {}
     asked = [Item(QUESTIONS, text, (ask.day(written["at"]),)) for text in written.get("questions", ())]
     return asked + [task_item(QUESTIONS, task, situation) for task in situation.questions]
+
+
+def left_items(ask: Ask, situation: Situation) -> list[Item]:
+    """Several may come from one turn, so its id is a note and not theirs."""
+    return [Item(LEFT, line["text"], (ask.day(line["at"]), line["source"])) for line in situation.left]
 
 
 def review_items(situation: Situation) -> list[Item]:

@@ -89,6 +89,7 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
         ),
         Offer([lines.task_item(lines.READY, task, situation, task is ready[0]) for task in ready], 0.12),
         Offer(lines.question_items(ask, situation), 0.06),
+        Offer(lines.left_items(ask, situation), 0.08),
         Offer(lines.review_items(situation), 0.04),
     ]
 

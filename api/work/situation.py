@@ -19,7 +19,7 @@ _NEXT_PHASE = {
 @dataclass(frozen=True)
 class Suggestion:
     text: str
-    # The goal, task or checkpoint that it is about.
+    # The goal, task, checkpoint or turn that it is about.
     id: str | None = None
 
 
@@ -29,6 +29,11 @@ class Situation:
         self.proposals: int = work["proposals"]
         self.written: Row | None = work["written"]
         self.checkpoints: list[Row] = work["checkpoints"]
+        # The snapshot of an earlier release has no `stop`.
+        self.stop: Row | None = work.get("stop")
+        # A checkpoint that was written since says better what is left.
+        is_covered = self.stop and self.written and self.written["at"] >= self.stop["at"]
+        self.left: list[Row] = self.stop["left"] if self.stop and not is_covered else []
         self.stale = {row["id"] for row in work["tasks"] if row["stale"]}
         tasks = sorted(map(task_from, work["tasks"]), key=lambda task: task.rank)
         unclosed = [task for task in tasks if task.status_at(at) not in (TaskStatus.CLOSED, TaskStatus.DEFERRED)]
@@ -57,8 +62,12 @@ class Situation:
             )
         if task := next(iter(self.ready), None):
             return Suggestion(f"Claim the task {_named(task)}.", task.id)
+        if line := next(iter(self.left), None):
+            return Suggestion(f"Ask the user about what the last session left open: {line['text']}", line["source"])
         if goal := self._goal(GoalStatus.BLOCKED):
             return Suggestion(f"Ask the user how to get past the blocked goal {_titled(goal)}.", goal["id"])
+        if self.questions or (self.written and self.written.get("questions")):
+            return Suggestion("Ask the user the open questions.")
         return Suggestion("Ask the user to run `everwhen review`.") if self.proposals else None
 
     def _goal(self, status: GoalStatus) -> Row | None:

@@ -52,6 +52,8 @@ class Turn:
     command: str | None = None
     files: list[str] | None = None
     failed: bool | None = None
+    # The id of the exchange that holds it.
+    exchange: str | None = None
 
     @property
     def changed_files(self) -> list[str]:

@@ -94,7 +94,7 @@ def digest_of(turns: Sequence[Turn]) -> Digest:
         asked=_distinct([*prompts[:1], *best(prompts[1:])]),
         changed=_distinct([*best(commits), *best(line for line in answers if _CHANGE.match(line.text))]),
         failed=_distinct([*best(line for line in everything if _SETBACK.search(line.text))[:4], *failures]),
-        left=_distinct([*_open_ends(spoken, prose), *still_failing]),
+        left=_distinct([*open_ends(spoken), *still_failing]),
         files=[file for file, _ in files.most_common()],
         topics=salience.topics(_TOPICS),
         started_at=turns[0].at,
@@ -149,12 +149,14 @@ def _failures(turns: Sequence[Turn]) -> tuple[list[Line], list[Line]]:
     return [last[name] for name, _ in counts.most_common()], [line for line in unmended.values() if line.at >= closing]
 
 
-def _open_ends(spoken: Sequence[Turn], prose: dict[str, list[Line]]) -> Iterator[Line]:
+def open_ends(spoken: Sequence[Turn]) -> Iterator[Line]:
     answers = [turn for turn in spoken if turn.role == Role.ASSISTANT][-_CLOSING_TURNS:]
     for turn in [*(each for each in spoken[-1:] if each.role == Role.USER), *reversed(answers)]:
         yield from _listed_as_open(turn)
-        for line in prose[turn.id]:
-            if _OPEN_END.search(line.text) and not _NOTHING_OPEN.search(line.text) and not line.text.endswith(":"):
+        for line in _lines(turn):
+            # An agent ends its sentences, so anything else is a piece of a list.
+            is_whole = line.text.endswith((".", "?", "!")) or (turn.role == Role.USER and not line.text.endswith(":"))
+            if is_whole and _OPEN_END.search(line.text) and not _NOTHING_OPEN.search(line.text):
                 yield line
 
 

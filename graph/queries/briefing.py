@@ -4,11 +4,38 @@ from collections.abc import Mapping, Sequence
 
 from ...schema.claims import ordinal
 from ..database import Graph, Row
-from .provenance import retired_statements
 from .view import View
 
-_SAID = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before"
-_RECENT_TURNS = 200
+# A brief is rewritten after every burst of writes, so its cost must not grow with the store.
+_SCANNED_OF_A_KIND = 3_000
+_CANDIDATES = """
+WITH COLLECT {
+  MATCH (s:Signal) WHERE s.project IN $projects AND s.kind = 'FEEDBACK' AND s.recorded_at <= $k
+  WITH s.record AS id, avg(s.score) AS score WHERE score > 0.5 RETURN id
+} AS confirmed
+UNWIND $projects AS project UNWIND $kinds AS kind
+CALL (project, kind, confirmed) {
+  MATCH (f:Fact) WHERE f.project = project AND f.kind = kind AND f.ordinal < $end AND {visible}
+    AND (NOT coalesce(f.rule, '') IN $unwanted
+      OR COUNT { (f)-[stated:STATED_BY WHERE stated.recorded_at <= $k]->() } > 1)
+  WITH f ORDER BY f.project DESC, f.kind DESC, f.ordinal DESC LIMIT $scanned
+  WITH f, CASE
+    WHEN f.id IN confirmed OR f.trust = 2 THEN 'vouched for'
+    WHEN f.role = 'USER' AND NOT coalesce(f.rule, '') IN $unwanted AND coalesce(f.confidence, 1) >= $least
+      THEN CASE WHEN f.confidence IS NULL THEN coalesce(f.rule, 'given') ELSE 'said' END
+    WHEN f.role = 'USER' AND f.rule IS NULL THEN 'given'
+    WHEN COUNT { (f)-[stated:STATED_BY WHERE stated.recorded_at <= $k]->() } > 1 THEN 'repeated'
+  END AS origin WHERE origin IS NOT NULL
+  WITH f, origin ORDER BY f.ordinal DESC
+  WITH origin, collect(f)[..$each] AS newest UNWIND newest AS f RETURN f
+}
+RETURN f {.*, confirmed: f.id IN confirmed, sayings: COLLECT {
+  MATCH (f)-[stated:STATED_BY]->(a) WHERE stated.recorded_at <= $k
+  RETURN a {.role, .rule, .confidence, .said_at, origin: coalesce(a.session, a.source), extracted: a.span IS NOT NULL,
+    message_chars: head([(a)-[:SAID_IN]->(o) | size(o.text)]),
+    in_question: head([(a)-[:SAID_IN]->(o) | left(o.text, coalesce(a.span[1], 0)) ENDS WITH '?'])}
+}} AS fact
+"""
 
 
 def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[Row]:
@@ -22,6 +49,37 @@ def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[Row]:
         each=each,
     )
     return [row["fact"] for row in rows]
+
+
+def candidate_facts(
+    view: View, kinds: Sequence[str], unwanted_rules: Sequence[str], least_confidence: float, each: int
+) -> list[Row]:
+    """The facts that hold and may earn a place in the brief, each with its `sayings` and whether it is `confirmed`.
+
+    They are the latest `each` of every project, kind and origin, so that no origin crowds out another.
+    """
+    rows = view.read(
+        _CANDIDATES.replace("{visible}", view.visible("f")),
+        kinds=list(kinds),
+        unwanted=list(unwanted_rules),
+        least=least_confidence,
+        end=ordinal(view.valid_at + 1),
+        each=each,
+        scanned=_SCANNED_OF_A_KIND,
+    )
+    return [row["fact"] for row in rows]
+
+
+def texts_found_by(view: View, rule: str, most: int) -> list[str]:
+    """Of the project's latest facts that hold and that this extraction rule or importer found."""
+    rows = view.read(
+        f"MATCH (f:Fact) WHERE f.project = $project AND f.ordinal < $end AND f.rule = $rule AND {view.visible('f')} "
+        "RETURN f.text AS text ORDER BY f.ordinal DESC LIMIT $most",
+        rule=rule,
+        end=ordinal(view.valid_at + 1),
+        most=most,
+    )
+    return [row["text"] for row in rows]
 
 
 def facts_by_id(view: View, ids: Sequence[str]) -> list[Row]:
@@ -43,25 +101,6 @@ def facts_about(view: View, keys: Sequence[str], first: int) -> list[Row]:
         first=first,
     )
     return [row["fact"] for row in rows]
-
-
-def last_conversation(view: View) -> Row | None:
-    """The latest session in which the user spoke.
-
-    `turns` are the user's and the agent's last, newest first. `retired` is what was stated in it and no longer holds.
-    """
-    rows = view.read(
-        f"MATCH (o:Observation) WHERE o.project = $project AND {_SAID} AND o.role = 'USER' AND o.session IS NOT NULL "
-        "WITH o ORDER BY o.project DESC, o.at DESC LIMIT 1 WITH o.session AS session RETURN COLLECT { "
-        f"  MATCH (o:Observation) WHERE o.project = $project AND o.session = session AND {_SAID} "
-        "   AND o.role IN ['USER', 'ASSISTANT'] WITH o ORDER BY o.at DESC, o.position DESC LIMIT $turns "
-        "   RETURN o {.id, .role, .at, .host, .branch, text: left(o.text, 2000)} } AS turns, COLLECT { "
-        "  MATCH (:Session {project: $project, key: session})-[:HAS]->(o:Observation) "
-        f"  {retired_statements('o')} RETURN a {{.object, .value, said_in: o.id}} }} AS retired",
-        before=view.happened_before,
-        turns=_RECENT_TURNS,
-    )
-    return rows[0] if rows else None
 
 
 def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:

@@ -6,7 +6,7 @@ class Context:
     """What agents are told."""
 
     # The most tokens that the brief at the start of a session takes.
-    brief_tokens: int = 2000
+    brief_tokens: int = 1000
 
     def __post_init__(self) -> None:
         if self.brief_tokens < 0:

@@ -3,6 +3,7 @@
 import ast
 import importlib.metadata
 import importlib.util
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -66,3 +67,10 @@ def test_every_folder_is_a_package_that_imports_nothing(layer):
 
 def test_the_version_in_the_code_is_the_installed_one():
     assert importlib.metadata.version("everwhen") == VERSION
+
+
+def test_no_cypher_sorts_on_a_projection_that_took_its_variables_name():
+    """After `RETURN o {.id}` with no alias, `ORDER BY o.at` reads the projection, finds null, and sorts nothing."""
+    unaliased = re.compile(r"RETURN (\w+) \{+(?!\.\*)\.(?:(?!RETURN).)*?\}[\s\"f]*ORDER BY \1\.", re.DOTALL)
+    assert unaliased.search("RETURN o {{.id,\n text: o.text}} ORDER BY o.at")
+    assert not [path.name for path in sources("graph") if unaliased.search(path.read_text())]

@@ -7,7 +7,7 @@ from ....graph.upkeep.lives import pinned_records
 from ..ask import Ask
 from ..items import Offer
 
-ORDER = 35
+ORDER = 15
 
 _HEADING = "Pinned"
 _MOST_CHARS = 600

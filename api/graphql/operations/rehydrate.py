@@ -19,6 +19,7 @@ _HEADINGS = {
     "claimed": lines.CLAIMED,
     "ready": lines.READY,
     "questions": lines.QUESTIONS,
+    "left": lines.LEFT,
     "changes": lines.CHANGES,
     "commits": rehydrate.COMMITS,
 }
@@ -50,6 +51,7 @@ class Rehydration:
     claimed: list[RehydrationItem] = required("The tasks in progress.")
     ready: list[RehydrationItem] = required("The first ready tasks.")
     questions: list[RehydrationItem] = required("Those of the last checkpoint on request, and tasks of type question.")
+    left: list[RehydrationItem] = required("What the last session's last turn left open.")
     changes: list[RehydrationItem] = required("What was learned, ended or corrected after `since`.")
     commits: list[RehydrationItem] = required("Those of the given commits that were made after `since`.")
     since: DateTime = required("The last checkpoint's time; without one, a week ago.")

@@ -65,7 +65,7 @@ class Checkpoint:
     next: str | None = required("What to do next.")
     questions: list[str] = required("What was still open.")
     asked: str | None = required("For one written by a hook: the user's last request in the session.")
-    answered: str | None = required("For one written by a hook: the agent's last reply.")
+    answered: str | None = required("For one written by a hook: the outcome in the agent's last reply.")
     files: list[str] = required("The files that were being changed.")
     goal: strawberry.ID | None = required("The goal whose iteration it ends.")
     session: str | None = required("The session's key.")

@@ -20,7 +20,7 @@ _STRETCHES = f"""
 UNWIND $rows AS row
 RETURN COLLECT {{
   {_IN_SPAN} RETURN o {{.id, .role, .author, .tool, .command, .files, .failed, .at,
-    text: CASE o.role WHEN 'TOOL' THEN o.text ELSE '' END}} ORDER BY o.at, o.position
+    text: CASE o.role WHEN 'TOOL' THEN o.text ELSE '' END}} AS observation ORDER BY o.at, o.position
 }} AS observations
 """
 _FIXES = """

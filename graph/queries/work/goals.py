@@ -6,12 +6,11 @@ from ....extractors.loops.moves import is_edit
 from ....schema.work.loop import position_after
 from ...apply.write import MissingTarget
 from ...database import Row
-from ..provenance import outdated
 from ..view import View, shown_project
+from .stops import stops
 from .tasks import Run
 
 _CHOICES = 8
-_TURN_CHARS = 600
 _MOST_FILES = 12
 _RECENT_CALLS = 200
 _STEPS = """COLLECT {
@@ -26,26 +25,17 @@ WITH g, coalesce(COLLECT {{
 WHERE status IN $statuses WITH g ORDER BY g.at DESC, g.id DESC LIMIT $most
 RETURN g {{.*, steps: {_STEPS}}} AS goal
 """
-_IN_SESSION = (
-    "MATCH (o:Observation) WHERE c.summary IS NULL AND o.project = $project AND o.session = c.session "
-    "AND o.at <= c.at AND o.recorded_at <= $k AND o.recorded_to > $k"
-)
-_TURN = "AND size(o.text) >= $least RETURN o {.id, text: left(o.text, $chars)} ORDER BY o.at DESC LIMIT 1"
 # An automatic checkpoint points into its session instead of copying from it, so what is forgotten there is gone here.
-_CHECKPOINTS = f"""
+_CHECKPOINTS = """
 MATCH (c:Checkpoint) WHERE c.project = $project AND c.at < $before AND c.recorded_at <= $k
   AND ($goal IS NULL OR c.goal = $goal) AND [c.at, c.id] < $last AND ($causes IS NULL OR c.cause IN $causes)
 WITH c ORDER BY c.at DESC, c.id DESC LIMIT $most
-RETURN c {{.*,
-  asked: COLLECT {{ {_IN_SESSION} AND o.role = 'USER' {_TURN} }}[0],
-  answered: COLLECT {{ {_IN_SESSION} AND o.role = 'ASSISTANT' AND o.author IS NULL {_TURN} }}[0],
-  calls: COLLECT {{
-    {_IN_SESSION} AND o.files IS NOT NULL RETURN o {{.tool, .files, .failed}} ORDER BY o.at DESC LIMIT $calls
-  }}
+RETURN c {.*, calls: COLLECT {
+  MATCH (o:Observation) WHERE c.summary IS NULL AND o.project = $project AND o.session = c.session
+    AND o.at <= c.at AND o.recorded_at <= $k AND o.recorded_to > $k AND o.files IS NOT NULL
+  WITH o ORDER BY o.at DESC, o.position DESC LIMIT $calls RETURN o {.tool, .files, .failed}
 }} AS checkpoint
 """
-# Shorter turns are "ok, go on" and "Done".
-_LEAST_TURN_CHARS = 20
 
 
 def list_goals(
@@ -80,16 +70,14 @@ def list_checkpoints(
         goal=goal_id,
         causes=causes,
         before=view.happened_before,
-        chars=_TURN_CHARS,
-        least=_LEAST_TURN_CHARS,
         calls=_RECENT_CALLS,
     )
     checkpoints = [row["checkpoint"] for row in rows]
-    turn_ids = [turn["id"] for each in checkpoints for turn in (each["asked"], each["answered"]) if turn]
-    stale = outdated(view, turn_ids) if turn_ids else {}
+    automatic = [each for each in checkpoints if each.get("summary") is None and each.get("session")]
+    moments = [(each["session"], each["at"]) for each in automatic]
+    for each, stop in zip(automatic, stops(view, moments) if moments else (), strict=True):
+        each |= {name: stop[name] and stop[name]["text"] for name in ("asked", "answered")}
     for each in checkpoints:
-        for name in ("asked", "answered"):
-            each[name] = each[name]["text"] if each[name] and not stale.get(each[name]["id"]) else None
         edited = [
             file
             for call in each.pop("calls")

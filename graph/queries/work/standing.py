@@ -9,6 +9,7 @@ from ...database import Row
 from ..view import View
 from .goals import list_checkpoints, list_goals
 from .ledger import count_pending, ledger_entries
+from .stops import last_stop
 from .tasks import ready_tasks, retired_facts, unfinished_tasks
 
 _GOALS = 5
@@ -25,12 +26,13 @@ RETURN EXISTS { MATCH (n:TaskChange) WHERE n.project = $project AND n.recorded_a
 
 
 def no_work() -> Row:
-    return {"tasks": [], "proposals": 0, "goals": [], "checkpoints": [], "written": None}
+    return {"tasks": [], "proposals": 0, "goals": [], "checkpoints": [], "written": None, "stop": None}
 
 
 def open_work(view: View) -> Row:
-    """`written` is the last checkpoint that was written on request. A project without work costs one statement."""
+    """`written` is the last checkpoint that was written on request. `stop` is the last conversation's."""
     has, work = view.read(_HAS)[0], no_work()
+    work["stop"] = last_stop(view)
     if has["tasks"]:
         work["tasks"] = _tasks(view)
     if has["proposals"]:
