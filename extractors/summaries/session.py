@@ -86,7 +86,12 @@ def digest_of(turns: Sequence[Turn]) -> Digest:
     def best(lines: Iterable[Line]) -> list[Line]:
         return sorted(lines, key=lambda line: -salience.of(line.text))
 
-    prompts = [line for turn in spoken if turn.role == Role.USER for line in best(_requests(prose[turn.id]))[:1]]
+    # An exchange is told by the first of its prompts that says anything. The later ones lean on it.
+    openings: dict[str, Line] = {}
+    for turn in spoken:
+        if turn.role == Role.USER and (requests := best(_requests(prose[turn.id]))):
+            openings.setdefault(turn.exchange or turn.id, requests[0])
+    prompts = list(openings.values())
     commits = [Line(shortened(text, _LINE_CHARS), t.id, t.at) for t in turns if (text := commit_subject(t))]
     failures, still_failing = _failures(turns)
     files = Counter(file for turn in turns for file in turn.changed_files)

@@ -13,6 +13,7 @@ from ...schema.kinds import FactKind
 from ...schema.limits import OBSERVATION_BYTES
 from ..database import Row
 from ..queries.view import View, believed, holds
+from ..queries.work.stops import EXCHANGE_OF_TURN
 
 # Cypher: the observation `o` is part of the view's past. Scratch notes leave no trace in what is derived.
 HAPPENED = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND o.expires_at IS NULL"
@@ -26,10 +27,11 @@ _STATE = f"""
 UNWIND $sessions AS row MATCH (s:Session {{project: row[0], key: row[1]}})
 CALL (s) {{
   MATCH (s)-[:HAS]->(o:Observation) WHERE {HAPPENED}
-  RETURN count(o) AS count, sum(size(o.text)) AS chars, max(o.recorded_at) AS recorded_at
+  RETURN count(o) AS count, sum(size(o.text)) AS chars, max(o.recorded_at) AS recorded_at,
+    count({EXCHANGE_OF_TURN}) AS placed
 }}
 WITH * WHERE count > 0
-RETURN s {{.id, .project, .key, .host}} AS session, count, chars, recorded_at, COLLECT {{
+RETURN s {{.id, .project, .key, .host}} AS session, count, chars, recorded_at, placed, COLLECT {{
   MATCH (s)-[:HAS]->(o:Observation)<-[link:EVIDENCE]-(f:Fact)
   WHERE {HAPPENED} AND link.recorded_at <= $k AND {believed("f")} AND f.kind IN $kinds AND f.session = s.key
   WITH f.id AS id, min(f.text) AS text, min(o.at) AS at, max(f.trust) AS trust, max({holds("f")}) AS holds
@@ -43,7 +45,9 @@ RETURN s {{.id, .project, .key, .host}} AS session, count, chars, recorded_at, C
 """
 _TURNS = f"""
 MATCH (:Session {{id: $id}})-[:HAS]->(o:Observation) WHERE {HAPPENED} WITH o ORDER BY o.at, o.position, o.id
-RETURN collect([o.id, o.role, left(o.text, $chars), o.at, o.session, o.tool, o.command, o.files, o.failed]) AS turns
+RETURN collect([
+  o.id, o.role, left(o.text, $chars), o.at, o.session, o.tool, o.command, o.files, o.failed, {EXCHANGE_OF_TURN}
+]) AS turns
 """
 
 
@@ -96,7 +100,7 @@ def full_text(view: View, session_id: str) -> str:
 
 def _digest(view: View, state: Row) -> Digest | None:
     # Any forgetting, on any machine, changes the key.
-    key = (state["session"]["id"], state["count"], state["chars"], state["recorded_at"], state["forgot_at"])
+    key = (state["session"]["id"], *(state[name] for name in ("count", "chars", "recorded_at", "placed", "forgot_at")))
     with _digests_lock:
         if key in _digests:
             _digests.move_to_end(key)

@@ -4,6 +4,7 @@ from everwhen.extractors.summaries.calls import Turn, steps_of
 from everwhen.extractors.summaries.folds import related_groups
 from everwhen.extractors.summaries.patterns import patterns_in
 from everwhen.extractors.summaries.session import digest_of
+from everwhen.extractors.summaries.stop import stop_of
 from everwhen.schema.kinds import FactKind
 from support.memories import agent, call, edit, user
 
@@ -54,6 +55,19 @@ def test_only_related_sessions_fold_and_the_rest_stay_apart():
     subjects.append("kernel panic on arm boards")
     digests = {str(n): digest_of(turns(str(n), user(f"Fix the {text}."))) for n, text in enumerate(subjects)}
     assert related_groups(list(digests), digests) == [["0", "2"], ["1", "3"]]
+
+
+def test_an_exchange_gives_one_asked_line_and_its_request_is_where_work_stopped():
+    prompts = {
+        "Fix the invoice rounding in the billing export.": "a",
+        "Also round the refunds half to even.": "a",
+        "Darken the sidebar icons in the night theme.": "b",
+        "no, make it much darker than the toolbar": "b",
+    }
+    said = turns("s", *(user(text) | {"exchange": exchange} for text, exchange in prompts.items()))
+    assert [line.source for line in digest_of(said).asked] == ["s-0", "s-2"]
+    assert stop_of(said, (), ()).asked.source == "s-2"
+    assert stop_of(said, (), ("sidebar",)).asked is None
 
 
 def test_a_summary_quotes_its_session_and_follows_the_clocks(memories, cli, project):

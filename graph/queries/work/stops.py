@@ -9,9 +9,11 @@ from ...database import Row
 from ..provenance import retired_statements
 from ..view import View
 
-_PROMPTS = 12
+_PROMPTS = 20
 _REPLIES = 3
 _TURN_CHARS = 6_000
+# Cypher: the id of the exchange that holds `o`. It is null in an older store that is still being cut.
+EXCHANGE_OF_TURN = "head([(x:Exchange)-[held:HOLDS WHERE held.recorded_at <= $k]->(o) | x.id])"
 _SAID = "o.project = $project AND o.recorded_at <= $k AND o.recorded_to > $k AND o.expires_at IS NULL"
 
 
@@ -19,7 +21,7 @@ def _last(turns: str, most: int) -> str:
     return f"""COLLECT {{
   MATCH (o:Observation) WHERE {_SAID} AND o.session = session AND o.at <= until AND {turns}
   WITH o ORDER BY o.at DESC, o.position DESC LIMIT {most}
-  RETURN o {{.id, .role, .at, .position, .host, text: left(o.text, {_TURN_CHARS})}}
+  RETURN o {{.id, .role, .at, .position, .host, text: left(o.text, {_TURN_CHARS}), exchange: {EXCHANGE_OF_TURN}}}
 }}"""
 
 
@@ -55,7 +57,7 @@ def stops(view: View, moments: Sequence[tuple[str, int]]) -> list[Row]:
 
 def _stop(row: Row) -> Row:
     said = sorted(row["turns"], key=lambda turn: (turn["at"], turn["position"]))
-    turns = [Turn(each["id"], each["role"], each["text"], each["at"], exchange=each.get("exchange")) for each in said]
+    turns = [Turn(each["id"], each["role"], each["text"], each["at"], exchange=each["exchange"]) for each in said]
     retired = row["retired"]
     stop = stop_of(turns, {each["said_in"] for each in retired}, {each["name"] for each in retired if each["name"]})
     return asdict(stop) | {name: said[-1][name] if said else None for name in ("at", "host")}
