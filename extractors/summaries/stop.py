@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ...schema.kinds import Role
+from ..exchanges.words import subject_terms
 from ..facts.sentences import sentences
 from .calls import Turn
 from .salience import telling_terms
@@ -24,7 +25,7 @@ class Stop:
     asked: Line | None
     answered: Line | None
     left: Sequence[Line]
-    # Whether the request tells a new reader what the exchange was about.
+    # Whether the request tells a new reader what the exchange was about, and the outcome answers it.
     is_clear: bool
 
 
@@ -47,7 +48,7 @@ def stop_of(turns: Sequence[Turn], stale_turns: Collection[str], retired_names: 
         asked if asked and is_current(asked) else None,
         answered if answered and is_current(answered) else None,
         [line for line in left if not asked or line.text not in asked.text],
-        request is not None and _is_clear(request),
+        request is not None and _is_clear(request) and not any(map(_steers, since_request)),
     )
 
 
@@ -60,7 +61,12 @@ def _request(prompts: Sequence[Turn]) -> Turn | None:
 def _is_clear(prompt: Turn) -> bool:
     """A longer one is mostly pasted, and is cut."""
     text = prompt.text
-    return len(text) <= _MOST_CHARS and len(telling_terms(text)) >= _LEAST_TERMS and _can_be_quoted(text)
+    return len(text) <= _MOST_CHARS and _steers(prompt) and _can_be_quoted(text)
+
+
+def _steers(turn: Turn) -> bool:
+    """A prompt that is more than a go-ahead or small talk."""
+    return turn.role == Role.USER and len(telling_terms(turn.text) & {*subject_terms(turn.text)}) >= _LEAST_TERMS
 
 
 def _can_be_quoted(sentence: str) -> bool:

@@ -124,11 +124,11 @@ def test_a_fact_earns_its_line_by_who_said_it_and_whether_it_lasts(client, proje
         user("Always keep it behind a flag."),
         user("ok, let's do the fallback with the joined error"),
         agent("Never retry a refund automatically."),
-        agent(recurring),
         agent(praised),
         user("ok"),
     )
-    memories.session("two", 2, agent(recurring))
+    for days, source in enumerate(("ledger.md", "workers.md")):
+        memories.observe(recurring, days, role=Role.DOCUMENT, source=source)
     memories.observe("Never ship on a Friday.", role=Role.DOCUMENT, source="README.md")
     facts = {fact["text"]: fact["id"] for fact in client.facts(project)}
     assert {"Never retry a refund automatically.", "Never ship on a Friday.", "Always keep it behind a flag."} < {
