@@ -39,9 +39,9 @@ _SETBACK = re.compile(
     re.IGNORECASE,
 )
 _OPEN_END = re.compile(
-    r"\b(?:remain(?:s|ing)|still (?:to|needs?|open|missing|fails?|failing|ha(?:s|ve) to)|next steps?|to-?do|not yet|"
+    r"\b(?:remain(?:s|ing)|still (?:to do|needs?|open|missing|fails?|failing|ha(?:s|ve) to)|next steps?|to-?do|not yet|"
     r"left to|what['’]?s left|what is left|follow-?ups?|outstanding|want me to|I (?:did not|didn['’]t|haven['’]t)|"
-    r"tomorrow|next time)\b|^next[,:]",
+    r"tomorrow|next time|(?:is|are) still to)\b|^next[,:]|^still to\b",
     re.IGNORECASE,
 )
 _NOTHING_OPEN = re.compile(r"\b(?:no|nothing|none|zero)\b[^.,;]{0,30}\b(?:remain|left|outstanding|follow)", re.I)

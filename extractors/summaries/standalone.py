@@ -15,7 +15,8 @@ _UNFINISHED = pattern(r"(?:\.\.\.|…|:\.?)\s*$")
 _OPEN_QUOTE = pattern(r'(?<!\S)["“]')
 _OF_THE_MOMENT = pattern(
     r"""\b(?:(?:for|right|just) now|at the moment|in the meantime|for the (?:moment|time being)|this (?:once|time)
-    |today|tonight|tomorrow|yesterday|temporar(?:y|ily)|(?:not|n['’]t)\b.{0,40}\byet|while we|so far)\b"""
+    |today|tonight|tomorrow|yesterday|temporar(?:y|ily)|(?:not|n['’]t)\b.{0,40}\byet|while we|so far
+    |(?:first|next) step)\b"""
 )
 _GIT_STATE = pattern(
     r"""\b(?:un(?:pushed|committed|staged|tracked|merged)|pushed|committed|staged|stashed|merged|rebased

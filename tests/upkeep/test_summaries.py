@@ -91,10 +91,10 @@ def test_a_summary_quotes_its_session_and_follows_the_clocks(memories, cli, proj
     assert "SQS" in decision
 
     memories.write("endFact", id=fact_id)
-    memories.session("work", 1, user("Can you also sign the webhook payloads?"))
+    memories.session("work", 1, user("Can you darken the sidebar icons of the night theme?"))
     assert summary(asOf=before) == found
     assert summary()["decided"][0]["outdated"]
-    assert "sign the webhook payloads" in cli("summary", "-p", project).stdout
+    assert "darken the sidebar icons" in cli("summary", "-p", project).stdout
 
 
 def test_profile_patterns_file_history_and_prefetch(memories, cli, project):
