@@ -4,14 +4,14 @@ import json
 import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from ...schema import timeline
 from ...schema.claims import object_identity
 from ...schema.errors import GraphUnavailable
-from ...schema.kinds import Lane
-from ...schema.times import OPEN
+from ...schema.kinds import Lane, Role
+from ...schema.times import OPEN, SECOND
 from ..backend import Backend
 from ..database import Row
 from ..outbox.append import now
@@ -20,12 +20,15 @@ from ..queries.view import USER_PROJECT, View
 from ..recall.asking import AskingPrompts
 from ..recall.hits import Hit, coverage, fold_facts_into_their_sources, sink_outdated, without_asking_prompts
 from ..recall.query import Query, read_query
+from ..recall.replies import is_aside
 from ..recall.scope import RecallFilter
 from .queued import catch_up
 
 # The daemon takes in the rest of a long queue in the background.
 _CATCH_UP_SECONDS = 0.1
 _SPARE_HITS = 10
+# Sessions have no index here, so a reply is looked for only so far.
+_LONGEST_WAIT = 4 * 86_400 * SECOND
 _PASSAGE = re.compile(r"\S.{0,1399}(?=\s|$)|\S{1,1400}", re.DOTALL)
 _MATCHES = f"""
 SELECT row, score FROM (
@@ -56,6 +59,9 @@ def search(
                 hits.setdefault(shown["id"], _hit(reader, shown, score / best, query))
                 if len(hits) >= limit + _SPARE_HITS:
                     break
+        for hit in hits.values():
+            if said := hit.observation:
+                hit.set_beside(reader.turn_beside(said, later=False), reader.turn_beside(said, later=True))
     folded = fold_facts_into_their_sources(without_asking_prompts(list(hits.values()), asking))
     sink_outdated(folded)
     return sorted(folded, key=lambda hit: -hit.score)[:limit]
@@ -110,6 +116,22 @@ class _Reader:
     def named(self, record_id: str) -> list[Row]:
         rows = self.sql.execute("SELECT row FROM links JOIN docs ON doc = number WHERE id = ? AND own", (record_id,))
         return [json.loads(row) for (row,) in rows.fetchall()]
+
+    def turn_beside(self, said: Row, later: bool) -> Row | None:
+        """The turn after an agent's, or before a user's."""
+        if said.get("session") is None or said["role"] != (Role.ASSISTANT if later else Role.USER):
+            return None
+        span = sorted((said["at"], said["at"] + (_LONGEST_WAIT if later else -_LONGEST_WAIT)))
+        order, beyond = ("ASC", ">") if later else ("DESC", "<")
+        place = "json_extract(row, '$.position')"
+        rows = self.sql.execute(
+            "SELECT row FROM docs WHERE project = ? AND is_fact = 0 AND at BETWEEN ? AND ? "
+            f"AND json_extract(row, '$.session') = ? AND (at, {place}) {beyond} (?, ?) "
+            f"ORDER BY at {order}, {place} {order}",
+            (said["project"], *span, said["session"], said["at"], said.get("position", 0)),
+        )
+        with closing(rows):
+            return next((turn for (stored,) in rows if not is_aside(turn := json.loads(stored))), None)
 
     def _holding(self, project: str, slot: str) -> dict[str, Row]:
         if (project, slot) not in self._slots:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
-from ...schema.kinds import Lane
+from ...schema.kinds import Lane, Role
 from ..database import Row
 from ..queries.provenance import retired_statements
 from ..queries.view import View
@@ -14,6 +14,7 @@ from .asking import AskingPrompts
 from .lanes import cosine_from
 from .query import Query
 from .ranking import WEIGHTS, Scored
+from .replies import TURN_CHARS, Turn, answered_by, reply_of
 
 _JUST_BELOW = 0.999
 
@@ -24,11 +25,33 @@ def _cosine_of(record: str) -> str:
     return f"CASE WHEN row[1] IS NOT NULL THEN head([(p)-[:PART_OF]->({record}) WHERE p.start = row[1] | {cosine}]) END"
 
 
+def _beside(observation: str) -> str:
+    """Cypher: map entries for the turns before and after it, as known at `$k`."""
+
+    def passed_over(turn: str) -> str:
+        aside = f"coalesce({turn}.author, '') = 'subagent' OR 'summary' IN coalesce({turn}.tags, [])"
+        return f"({turn}.recorded_at > $k OR {aside})"
+
+    def nearest(role: Role, link: str, end: str) -> str:
+        return f"""CASE WHEN {observation}.role = '{role}' THEN head(COLLECT {{
+          MATCH ({observation}) ((){link}(between) WHERE {passed_over("between")})* (){link}(turn)
+          WHERE NOT {passed_over("turn")} AND turn.recorded_to > $k AND turn.at < $happened_before
+          RETURN turn {{.id, .role, text: {end}(turn.text, {TURN_CHARS + 1})}}
+        }}) END"""
+
+    return (
+        f"previous: {nearest(Role.USER, '<-[:NEXT_TURN]-', 'right')}, "
+        f"following: {nearest(Role.ASSISTANT, '-[:NEXT_TURN]->', 'left')}"
+    )
+
+
+_AROUND = f"{{{_beside('o')}}}"
 _OBSERVATIONS = f"""COLLECT {{
   UNWIND $observations AS row MATCH (o:Observation {{id: row[0]}})
   RETURN {{
     observation: {observation_with_life("o")},
     cosine: {_cosine_of("o")},
+    around: {_AROUND},
     spans: CASE WHEN row[2] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
     retired: COLLECT {{
       {retired_statements("o")}
@@ -56,6 +79,13 @@ class Hit:
     stated: bool = False
     # The ids of the facts that replaced what it says, and of their evidence.
     successors: set[str] = field(default_factory=set)
+    # The user's answer to what an agent said here, and what a user's short turn here answers.
+    reply: Turn | None = None
+    reply_to: Turn | None = None
+
+    def set_beside(self, previous: Row | None, following: Row | None) -> None:
+        if self.observation and self.observation.get("text"):
+            self.reply, self.reply_to = reply_of(self.observation, following), answered_by(self.observation, previous)
 
     @property
     def score(self) -> float:
@@ -73,17 +103,25 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
         lacks_cosine = vector is not None and Lane.TEXT in each.lanes and each.cosine is None
         return [each.passage.record, each.passage.start if lacks_cosine else None, each.lanes == {Lane.GRAPH}]
 
-    facts = (
-        f"COLLECT {{ UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible('f')} "
-        f"RETURN {{fact: {fact_with_life('f')}, cosine: {_cosine_of('f')}, "
-        "stated: EXISTS { MATCH (f)-[:STATED_BY]->(a) WHERE a.span IS NULL AND a.rule IS NULL }, "
-        "observation: head(COLLECT { MATCH (f)-[link:EVIDENCE]->(o) "
-        "WHERE link.recorded_at <= $k RETURN properties(o) ORDER BY o.at, o.id LIMIT 1 })} }"
-    )
+    facts = f"""COLLECT {{
+      UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible("f")}
+      WITH row, f, head(COLLECT {{
+        MATCH (f)-[link:EVIDENCE]->(source) WHERE link.recorded_at <= $k
+        RETURN source ORDER BY source.at, source.id LIMIT 1
+      }}) AS o
+      RETURN {{
+        fact: {fact_with_life("f")},
+        cosine: {_cosine_of("f")},
+        stated: EXISTS {{ MATCH (f)-[:STATED_BY]->(a) WHERE a.span IS NULL AND a.rule IS NULL }},
+        observation: properties(o),
+        around: {_AROUND}
+      }}
+    }}"""
     found = view.read(
         f"RETURN {_OBSERVATIONS} + {facts} AS records",
         observations=[asked(each) for each in ranked if not each.passage.is_fact],
         facts=[asked(each) for each in ranked if each.passage.is_fact],
+        happened_before=view.happened_before,
         # A null would be another type, and have the statement planned again.
         vector=[0.0] if vector is None else vector.tolist(),
     )[0]["records"]
@@ -106,6 +144,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
         record.get("fact"),
     )
     hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
+    hit.set_beside(record["around"]["previous"], record["around"]["following"])
     hit.stated = record.get("stated", False)
     for statement in record.get("retired", ()):
         if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):

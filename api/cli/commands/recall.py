@@ -13,6 +13,7 @@ _RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter, lanes: $lanes,
     allProjects: $all)
   { %s } status { notices } }"""
+_BESIDE = " hits { reply { id text } replyTo { id text } }"
 
 
 @click.command()
@@ -44,7 +45,7 @@ def command(
     """Search observations and facts."""
     text = " ".join(query)
     answer = Client().execute(
-        _RECALL % (RECALL_FIELDS + (" hits { parts { name value } }" if explain else "")),
+        _RECALL % (RECALL_FIELDS + _BESIDE + (" hits { parts { name value } }" if explain else "")),
         project=project,
         query=text,
         limit=limit,
@@ -76,7 +77,11 @@ def _print_hit(number: int, hit: dict[str, Any], query: str, project: str) -> No
     text = plain(hit["text"])
     if fact and fact["reason"] and fact["reason"] not in text:
         text += plain(f" (because {fact['reason']})")
+    if hit["replyTo"]:
+        click.echo(indented(f"{dim('In reply to:')} {plain(hit['replyTo']['text'])}", "   │ "))
     click.echo(indented(highlighted(text, query) if sys.stdout.isatty() else text, "   "))
+    if hit["reply"]:
+        click.echo(indented(f"{dim('The user replied:')} {plain(hit['reply']['text'])}", "   │ "))
     if "parts" in hit:
         parts = " ".join(f"{part['value']:+.2f} {part['name']}" for part in hit["parts"])
         click.echo(dim(f"   score {hit['score']:.2f} = {parts}"))

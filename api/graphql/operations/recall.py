@@ -9,6 +9,7 @@ from ....graph.queries.view import View
 from ....graph.recall import hits, scope
 from ....graph.recall.answer import answer
 from ....graph.recall.question import Question
+from ....graph.recall.replies import Turn
 from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Lane, Role, Tier
 from ..context import AsOf, Info, described, required
@@ -32,6 +33,12 @@ class ScorePart:
     value: float = required("What it added; negative if it took away.")
 
 
+@strawberry.type(description="The turn of a session that a hit cannot be understood without.")
+class AdjacentTurn:
+    id: strawberry.ID = required("The id of its observation.")
+    text: str = required("Verbatim. Of a long one, the 1,400 characters nearest to the hit, with … at the cut.")
+
+
 @strawberry.type(description="At most one hit for an observation or fact. `text` is the passage that matched.")
 class Hit:
     id: strawberry.ID = required("The id of the observation or the fact.")
@@ -42,12 +49,18 @@ class Hit:
     outdated: bool = required("True if the passage states a fact that no longer holds.")
     observation: Observation | None = required("The observation that matched or, for a fact, the one it came from.")
     fact: Fact | None = required("The fact that matched, itself or within the observation.")
+    reply: AdjacentTurn | None = required("The user's answer, if the observation is an agent's proposal or question.")
+    reply_to: AdjacentTurn | None = required("What it answers, if the observation is a user's short reply.")
 
 
 @strawberry.type(description="The answer to a search.")
 class Recall:
     hits: list[Hit] = required("Best first.")
     degraded: bool = required("True when the answer came from the local fallback and may be incomplete.")
+
+
+def _as_turn(turn: Turn | None) -> AdjacentTurn | None:
+    return AdjacentTurn(id=strawberry.ID(turn.id), text=turn.text) if turn else None
 
 
 def as_hit(view: View, hit: hits.Hit) -> Hit:
@@ -60,6 +73,8 @@ def as_hit(view: View, hit: hits.Hit) -> Hit:
         outdated=hit.outdated,
         observation=as_observation(view, hit.observation) if hit.observation else None,
         fact=as_fact(view, hit.fact) if hit.fact else None,
+        reply=_as_turn(hit.reply),
+        reply_to=_as_turn(hit.reply_to),
     )
 
 

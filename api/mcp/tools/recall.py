@@ -6,10 +6,12 @@ from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _SEARCH = f"""query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter) {{
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter) {{
-    degraded hits {{ id text outdated fact {{ {FACT_FIELDS} }} observation {{ id role author tool host at }} }} }} }}"""
+    degraded hits {{ id text outdated reply {{ id text }} replyTo {{ id text }}
+      fact {{ {FACT_FIELDS} }} observation {{ id role author tool host at }} }} }} }}"""
 _LIST = f"""query($project: String!, $kinds: [FactKind!], $limit: Int!, $after: String, $asOf: AsOf) {{
   facts(project: $project, kinds: $kinds, first: $limit, after: $after, asOf: $asOf) {{
     nodes {{ {FACT_FIELDS} }} {PAGE_FIELDS} }} }}"""
+_PROPOSAL_CHARS = 490
 
 
 def _recall(call: Call) -> str:
@@ -19,7 +21,7 @@ def _recall(call: Call) -> str:
     narrowed = {name: call.get(name) for name in ("kinds", "since", "until")}
     found = call.execute(_SEARCH, query=call.get("query"), limit=call.get("limit", 8), asOf=call.as_of, filter=narrowed)
     warning = "\nThe graph is down, so this may be incomplete." if found["recall"]["degraded"] else ""
-    return listing(map(_hit_line, found["recall"]["hits"]), "Nothing found.") + warning
+    return listing(map(_hit_lines, found["recall"]["hits"]), "Nothing found.") + warning
 
 
 def _list(call: Call) -> str:
@@ -27,6 +29,17 @@ def _list(call: Call) -> str:
     asked = {"kinds": call.get("kinds"), "limit": call.get("limit", 30), "after": call.get("after")}
     page = call.execute(_LIST, asOf=call.as_of, **asked)["facts"]
     return listing(map(fact_line, page["nodes"]), "No such facts.") + more(page)
+
+
+def _hit_lines(hit: dict[str, Any]) -> str:
+    lines = [_hit_line(hit)]
+    if asked := hit["replyTo"]:
+        # Its end is what was answered.
+        text = asked["text"] if len(asked["text"]) <= _PROPOSAL_CHARS else "… " + asked["text"][-_PROPOSAL_CHARS:]
+        lines.append(f"  In reply to: {line(text, asked['id'])}")
+    if reply := hit["reply"]:
+        lines.append(f"  The user replied: {line(reply['text'], reply['id'])}")
+    return "\n".join(lines)
 
 
 def _hit_line(hit: dict[str, Any]) -> str:
