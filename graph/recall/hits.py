@@ -7,6 +7,7 @@ from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
 from ...schema.kinds import Lane, Role
 from ..database import Row
+from ..queries.exchanges import in_view
 from ..queries.provenance import retired_statements
 from ..queries.view import View
 from ..upkeep.lives import fact_with_life, observation_with_life
@@ -17,6 +18,7 @@ from .ranking import WEIGHTS, Scored
 from .replies import TURN_CHARS, Turn, answered_by, reply_of
 
 _JUST_BELOW = 0.999
+_JUST_ABOVE = 0.001
 
 
 def _cosine_of(record: str) -> str:
@@ -35,7 +37,7 @@ def _beside(observation: str) -> str:
     def nearest(role: Role, link: str, end: str) -> str:
         return f"""CASE WHEN {observation}.role = '{role}' THEN head(COLLECT {{
           MATCH ({observation}) ((){link}(between) WHERE {passed_over("between")})* (){link}(turn)
-          WHERE NOT {passed_over("turn")} AND turn.recorded_to > $k AND turn.at < $happened_before
+          WHERE NOT {passed_over("turn")} AND turn.recorded_to > $k AND turn.at < $before
           RETURN turn {{.id, .role, text: {end}(turn.text, {TURN_CHARS + 1})}}
         }}) END"""
 
@@ -45,6 +47,17 @@ def _beside(observation: str) -> str:
     )
 
 
+def _exchange_of(observation: str) -> str:
+    """Cypher: the id of its exchange, and those of the later ones on the same subject."""
+    return f"""head(COLLECT {{
+      MATCH (x:Exchange)-[holding:HOLDS]->({observation}) WHERE holding.recorded_at <= $k
+      RETURN {{id: x.id, later: COLLECT {{
+        MATCH (later)-[link:REVISITS]->(x) WHERE link.recorded_at <= $k
+        CALL (later) {{ FILTER {in_view("later")} RETURN later.id AS id }} RETURN id
+      }}}}
+    }})"""
+
+
 _AROUND = f"{{{_beside('o')}}}"
 _OBSERVATIONS = f"""COLLECT {{
   UNWIND $observations AS row MATCH (o:Observation {{id: row[0]}})
@@ -52,6 +65,7 @@ _OBSERVATIONS = f"""COLLECT {{
     observation: {observation_with_life("o")},
     cosine: {_cosine_of("o")},
     around: {_AROUND},
+    exchange: {_exchange_of("o")},
     spans: CASE WHEN row[2] THEN [(p:Passage)-[:PART_OF]->(o) | [p.start, p.end]] END,
     retired: COLLECT {{
       {retired_statements("o")}
@@ -82,6 +96,9 @@ class Hit:
     # The user's answer to what an agent said here, and what a user's short turn here answers.
     reply: Turn | None = None
     reply_to: Turn | None = None
+    # The ids of the exchange in which it was last said, and of the later ones on that subject.
+    exchange: str | None = None
+    revisited_by: Sequence[str] = ()
 
     def set_beside(self, previous: Row | None, following: Row | None) -> None:
         if self.observation and self.observation.get("text"):
@@ -108,20 +125,24 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
       WITH row, f, head(COLLECT {{
         MATCH (f)-[link:EVIDENCE]->(source) WHERE link.recorded_at <= $k
         RETURN source ORDER BY source.at, source.id LIMIT 1
-      }}) AS o
+      }}) AS o, head(COLLECT {{
+        MATCH (f)-[link:EVIDENCE]->(source) WHERE link.recorded_at <= $k
+        RETURN source ORDER BY source.at DESC, source.id LIMIT 1
+      }}) AS last_said
       RETURN {{
         fact: {fact_with_life("f")},
         cosine: {_cosine_of("f")},
-        stated: EXISTS {{ MATCH (f)-[:STATED_BY]->(a) WHERE a.span IS NULL AND a.rule IS NULL }},
+        stated: EXISTS {{ MATCH (f)-[:STATED_BY]->(a) WHERE a.recorded_at <= $k AND coalesce(a.span, a.rule) IS NULL }},
         observation: properties(o),
-        around: {_AROUND}
+        around: {_AROUND},
+        exchange: {_exchange_of("last_said")}
       }}
     }}"""
     found = view.read(
         f"RETURN {_OBSERVATIONS} + {facts} AS records",
         observations=[asked(each) for each in ranked if not each.passage.is_fact],
         facts=[asked(each) for each in ranked if each.passage.is_fact],
-        happened_before=view.happened_before,
+        before=view.happened_before,
         # A null would be another type, and have the statement planned again.
         vector=[0.0] if vector is None else vector.tolist(),
     )[0]["records"]
@@ -146,6 +167,9 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
     hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
     hit.set_beside(record["around"]["previous"], record["around"]["following"])
     hit.stated = record.get("stated", False)
+    # A fact that was given as such holds until it is ended.
+    if record["exchange"] and not hit.stated:
+        hit.exchange, hit.revisited_by = record["exchange"]["id"], record["exchange"]["later"]
     for statement in record.get("retired", ()):
         if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):
             hit.outdated = True
@@ -191,3 +215,16 @@ def sink_outdated(hits: Sequence[Hit]) -> None:
         ]
         ceiling = min([hit.score * WEIGHTS.outdated, *(score * _JUST_BELOW for score in successors)])
         hit.parts["outdated"] = ceiling - hit.score
+
+
+def latest_word_first(hits: Sequence[Hit]) -> list[Hit]:
+    """Best first. The later exchange rises, because sinking the earlier one could bury the best match under bad ones.
+
+    Oldest first, so that in a chain each rises above the one before.
+    """
+    for hit in sorted((hit for hit in hits if hit.revisited_by), key=lambda each: (each.observation or {})["at"]):
+        for exchange in hit.revisited_by:
+            later = [other for other in hits if other.exchange == exchange and not other.outdated]
+            if later and (best := max(later, key=lambda each: each.score)).score <= hit.score:
+                best.parts["latest"] = best.parts.get("latest", 0) + hit.score - best.score + _JUST_ABOVE
+    return sorted(hits, key=lambda hit: -hit.score)

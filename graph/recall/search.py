@@ -12,7 +12,14 @@ from ..queries.view import View
 from . import adjusters, ranking
 from .asking import AskingPrompts
 from .duplicates import without_duplicates
-from .hits import Hit, fold_facts_into_their_sources, load_hits, sink_outdated, without_asking_prompts
+from .hits import (
+    Hit,
+    fold_facts_into_their_sources,
+    latest_word_first,
+    load_hits,
+    sink_outdated,
+    without_asking_prompts,
+)
 from .lanes import by_text, by_vector, surroundings
 from .meaning import SIDE_THREADS, Meaning
 from .query import Query, read_query
@@ -57,7 +64,7 @@ def recall(backend: Backend, view: View, question: Question, meaning: Meaning | 
     for adjuster in _ADJUSTERS:
         adjuster.adjust(backend, view, hits)
     sink_outdated(hits)
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    return latest_word_first(sorted(hits, key=lambda hit: -hit.score)[:limit])
 
 
 def _others(matches: list[ranking.Match], asking: AskingPrompts | None) -> list[ranking.Match]:

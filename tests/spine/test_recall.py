@@ -182,3 +182,28 @@ def test_running_the_model_leaves_no_telemetry_in_the_users_folders(memory, daem
     memory.observe("something to embed")
     assert "VECTOR" in memory.hits("embedding", "lanes")[0]["lanes"]
     assert list(daemon.user_folder.rglob("*onnxruntime*")) == []
+
+
+def test_a_design_that_was_revisited_is_marked_and_the_latest_word_comes_first(memory, cli, project):
+    def talk(day, prompt, reply):
+        turns = (("USER", prompt, "10:00"), ("ASSISTANT", reply, "10:01"))
+        return memory.observe(
+            *({"text": text, "role": role, "session": day, "at": f"{day}T{time}:00Z"} for role, text, time in turns)
+        )
+
+    old = talk(
+        "2026-01-05",
+        "How should the webhook dispatcher retry failed deliveries to customer endpoints?",
+        "The webhook dispatcher retries failed deliveries in process with a fixed delay. This design is simple.",
+    )
+    new = talk(
+        "2026-02-09",
+        "The webhook dispatcher loses failed deliveries to customer endpoints when it restarts during a retry.",
+        "The webhook dispatcher now retries failed deliveries from a durable queue, and no longer in process.",
+    )
+    query = "why this design for the webhook dispatcher, with a fixed delay?"
+    hits = memory.hits(query, "id revisited")
+    assert {hit["id"] for hit in hits if hit["revisited"]} == set(old["ids"])
+    assert hits[0]["id"] in new["ids"]
+    assert not any(hit["revisited"] for hit in memory.hits(query, "revisited", known_at=old["recordedAt"]))
+    assert cli("recall", query, "--project", project).stdout.count("may be outdated") == 2

@@ -13,7 +13,7 @@ _RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter, lanes: $lanes,
     allProjects: $all)
   { %s } status { notices } }"""
-_BESIDE = " hits { reply { id text } replyTo { id text } }"
+_BESIDE = " hits { revisited reply { id text } replyTo { id text } }"
 
 
 @click.command()
@@ -72,7 +72,8 @@ def _print_hit(number: int, hit: dict[str, Any], query: str, project: str) -> No
     details = [f"{fact['kind'].lower()} {interval(fact)}"] if fact else []
     details += [origin(observation)] if observation else []
     details += [plain(owner)] if (owner := (fact or observation)["project"]) != project else []
-    warning = click.style("outdated ", fg="red") if hit["outdated"] else ""
+    doubt = click.style("may be outdated ", fg="yellow") if hit["revisited"] else ""
+    warning = click.style("outdated ", fg="red") if hit["outdated"] else doubt
     click.echo(f"{number}. {warning}{click.style(' · '.join(details), fg='cyan')} {dim(hit['id'])}")
     text = plain(hit["text"])
     if fact and fact["reason"] and fact["reason"] not in text:

@@ -47,6 +47,7 @@ class Hit:
     parts: list[ScorePart] = required("What the score is the sum of.")
     lanes: list[Lane] = required("The lanes that found it.")
     outdated: bool = required("True if the passage states a fact that no longer holds.")
+    revisited: bool = required("True if a later exchange came back to its subject, so that it may be outdated.")
     observation: Observation | None = required("The observation that matched or, for a fact, the one it came from.")
     fact: Fact | None = required("The fact that matched, itself or within the observation.")
     reply: AdjacentTurn | None = required("The user's answer, if the observation is an agent's proposal or question.")
@@ -71,6 +72,7 @@ def as_hit(view: View, hit: hits.Hit) -> Hit:
         parts=[ScorePart(name=name, value=value) for name, value in hit.parts.items() if value],
         lanes=[lane for lane in Lane if lane in hit.lanes],
         outdated=hit.outdated,
+        revisited=bool(hit.revisited_by),
         observation=as_observation(view, hit.observation) if hit.observation else None,
         fact=as_fact(view, hit.fact) if hit.fact else None,
         reply=_as_turn(hit.reply),

@@ -6,7 +6,7 @@ from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _SEARCH = f"""query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter) {{
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter) {{
-    degraded hits {{ id text outdated reply {{ id text }} replyTo {{ id text }}
+    degraded hits {{ id text outdated revisited reply {{ id text }} replyTo {{ id text }}
       fact {{ {FACT_FIELDS} }} observation {{ id role author tool host at }} }} }} }}"""
 _LIST = f"""query($project: String!, $kinds: [FactKind!], $limit: Int!, $after: String, $asOf: AsOf) {{
   facts(project: $project, kinds: $kinds, first: $limit, after: $after, asOf: $asOf) {{
@@ -44,10 +44,11 @@ def _hit_lines(hit: dict[str, Any]) -> str:
 
 def _hit_line(hit: dict[str, Any]) -> str:
     fact, said = hit["fact"], hit["observation"]
+    doubt = "may be outdated" if hit["revisited"] else None
     if fact and (fact["id"] == hit["id"] or len(hit["text"]) < 1.5 * len(fact["text"])):
-        return fact_line(fact)
+        return fact_line(fact, doubt)
     speaker = said["author"] or said["tool"] or said["role"].lower()
-    notes = ("OUTDATED" if hit["outdated"] else None, said["at"][:10], speaker, said["host"], hit["id"])
+    notes = ("OUTDATED" if hit["outdated"] else doubt, said["at"][:10], speaker, said["host"], hit["id"])
     return line(hit["text"], *notes, fact and f"states {fact['id']}")
 
 
