@@ -14,7 +14,7 @@ from ..graph.apply.applier import Applier
 from ..graph.apply.worker import Worker
 from ..graph.backend import Backend
 from ..graph.database import Graph
-from ..graph.fallback.store import FILE_NAME as FALLBACK_FILE
+from ..graph.fallback.library import FILE_NAME as FALLBACK_FILE
 from ..graph.fallback.store import Fallback
 from ..graph.home import Home
 from ..graph.models import Models

@@ -35,3 +35,8 @@ def strip(text: str) -> str:
         return text
     rest, fences = re.subn(_FENCED, "", text)
     return rest.strip() if fences else text
+
+
+def host_length(text: str) -> int:
+    """Hosts are written in JavaScript, which measures text in UTF-16 units."""
+    return len(text.encode("utf-16-le", "replace")) // 2

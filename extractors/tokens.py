@@ -7,10 +7,13 @@ import math
 import re
 
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+| +|.", re.DOTALL)
-_ENGLISH = re.compile(r"\b(?:the|and|of|with|that|this|for|is|are|was|you|not|from|use|uses|when|have|it|be)\b", re.I)
+_ENGLISH = re.compile(
+    r"\b(?:the|and|of|with|that|this|for|is|are|was|you|not|from|use|uses|when|have|it|be|if|or|but|what|can|now|we)\b",
+    re.IGNORECASE,
+)
 _UNPRONOUNCEABLE = re.compile(r"[^aeiouy]{5}|^[^aeiouy]+$", re.IGNORECASE)
 # Vocabularies hold most English words whole, and cut those of other languages into syllables.
-_LETTERS_PER_TOKEN_IN_ENGLISH = 4.0
+_LETTERS_PER_TOKEN_IN_ENGLISH = 6.0
 _LETTERS_PER_TOKEN_OTHERWISE = 2.25
 _LETTERS_PER_TOKEN_AT_RANDOM = 1.5
 _CHARS_PER_ENGLISH_MARKER = 100
@@ -31,6 +34,8 @@ def _piece_tokens(piece: str, letters_per_token: float) -> int:
     first, length = piece[0], len(piece)
     if first == " ":
         return (length + 2) // 4
+    if first in "…—–":
+        return 1
     if not first.isascii():
         # No byte-level vocabulary needs more than a token a byte.
         return len(piece.encode("utf-8", "surrogatepass"))

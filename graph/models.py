@@ -60,6 +60,11 @@ class Models:
         return notices
 
     @property
+    def reads_any_language(self) -> bool:
+        """The default embedder is trained on English. Whoever chose another is taken to know better."""
+        return self.settings.model != Embedding().model
+
+    @property
     def extraction_reduced(self) -> bool:
         return bool(self._extractor and self._extractor.reduced)
 

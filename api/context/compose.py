@@ -1,41 +1,79 @@
 """The one entry to `context`, for every door."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 
 from ...extractors.tokens import count_tokens
+from ...graph.context.explaining import reasons
+from ...graph.context.files import for_file
+from ...graph.context.material import Library, Reader
+from ...graph.context.prompts import for_prompt
+from ...graph.context.stored import Stored
+from ...graph.context.telling import Selection, marks_of, tell
+from ...graph.fallback.search import copied
 from ...schema.errors import BadInput, GraphUnavailable
 from .ask import Ask
 from .brief import brief_offers, offline_brief_offers
-from .items import Offer, choose, text_of
-from .search import file_offers, query_offers
+from .items import choose, text_of
 
 
 @dataclass(frozen=True)
 class Composed:
     text: str
-    tokens: int
     ids: list[str]
     degraded: bool
+    marks: list[str] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
 
 
-def compose(ask: Ask, query: str | None, file: str | None, budget_tokens: int, max_chars: int | None) -> Composed:
+def compose(
+    ask: Ask,
+    query: str | None,
+    file: str | None,
+    budget_tokens: int,
+    max_chars: int | None = None,
+    reader: Reader = Reader(),  # noqa: B008 (it is a tuple)
+    symbols: Sequence[str] = (),
+) -> Composed:
     if query is not None and file is not None:
         raise BadInput("Give `query` or `file`, not both.")
-    if file is not None:
-        offers, degraded = file_offers(ask, file)
-    elif query is not None:
-        offers, degraded = query_offers(ask, query)
+    if query is not None:
+        any_language = ask.runtime.backend.models.reads_any_language
+        selection, degraded = selected(ask, lambda found: for_prompt(found, query, reader, any_language=any_language))
+    elif file is not None:
+        selection, degraded = selected(ask, lambda found: for_file(found, file, reader, symbols))
     else:
-        offers, degraded = _brief(ask)
-    items = choose(offers, budget_tokens, max_chars)
-    text = text_of(items)
-    return Composed(text, count_tokens(text), [item.id for item in items if item.id], degraded)
+        return _brief(ask, budget_tokens, max_chars)
+    told = tell(selection, reader, ask.runtime.zone, budget_tokens, max_chars)
+    return Composed(told.text, told.ids, degraded, marks_of(told, file is None), list(reasons(selection, told)))
 
 
-def _brief(ask: Ask) -> tuple[list[Offer], bool]:
+def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selection, bool]:
+    """From the graph or, if that is down and the question is about now, from the fallback; and whether it was."""
+    backend = ask.runtime.backend
+    backend.fallback.wanted.update((ask.project, *ask.also))
     try:
-        return brief_offers(ask, ask.view()), False
+        return select(Stored(backend, ask.view())), False
     except GraphUnavailable:
-        if ask.valid_at is not None or ask.known_at is not None:
+        if ask.is_of_the_past:
             raise
-        return offline_brief_offers(ask), True
+    with copied(backend, ask.project, ask.also) as library:
+        return select(library), True
+
+
+def _brief(ask: Ask, budget_tokens: int, max_chars: int | None) -> Composed:
+    try:
+        offers, degraded = brief_offers(ask, ask.view()), False
+    except GraphUnavailable:
+        if ask.is_of_the_past:
+            raise
+        offers, degraded = offline_brief_offers(ask), True
+    items = choose(offers, budget_tokens, max_chars)
+    ids, offered = [item.id for item in items if item.id], sum(len(offer.items) for offer in offers)
+    said = [f"{item.id or 'A line'} is shown under {item.heading!r}." for item in items]
+    left = [f"{offered - len(items)} more would repeat these or pass the budget."] if offered > len(items) else []
+    return Composed(text_of(items), ids, degraded, ids, [*said, *left])

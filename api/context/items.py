@@ -1,14 +1,12 @@
 """What context is made of, and how it is fitted into a budget. Pure."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...extractors.fence import CLOSING, OPENING, defuse
+from ...extractors.fence import CLOSING, OPENING, defuse, host_length
 from ...extractors.tokens import count_tokens
-from .layout import host_length, lay_out
-
-_LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+from ...graph.context.lines import one_line
+from .layout import lay_out
 
 
 @dataclass(frozen=True)
@@ -28,9 +26,7 @@ class Item:
 
     @property
     def line(self) -> str:
-        """On one line, so that stored text cannot pose as another item or heading."""
-        notes = ", ".join(filter(None, (*self.notes, self.id)))
-        return defuse(_LINE_BREAKS.sub(" ", f"{self.text.strip()} [{notes}]" if notes else self.text.strip()))
+        return one_line(self.text, *self.notes, self.id)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Lays chosen items out as the text that an agent receives. Hooks import this module: keep it light."""
 
-from ...extractors.fence import wrap
+from ...extractors.fence import host_length, wrap
 
 
 def lay_out(entries: list[tuple[str, str]]) -> str:
@@ -11,9 +11,15 @@ def lay_out(entries: list[tuple[str, str]]) -> str:
     return wrap("\n".join(line for heading, lines in groups.items() for line in (f"{heading}:", *lines)))
 
 
-def host_length(text: str) -> int:
-    """Hosts are written in JavaScript, which measures text in UTF-16 units."""
-    return len(text.encode("utf-16-le", "replace")) // 2
+def entries_of(text: str) -> list[tuple[str, str]]:
+    """The pairs that a text was laid out from."""
+    entries, heading = [], ""
+    for line in text.split("\n")[2:-1]:
+        if line.startswith("- "):
+            entries.append((heading, line[2:]))
+        else:
+            heading = line.removesuffix(":")
+    return entries
 
 
 def lay_out_within(entries: list[tuple[str, str]], max_chars: int) -> str:

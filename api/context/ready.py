@@ -8,9 +8,10 @@ from __future__ import annotations
 import json
 import time
 
+from ...extractors.fence import host_length
 from ...graph.home import Home
 from ...schema.ids import digest
-from .layout import host_length, lay_out, lay_out_within
+from .layout import lay_out, lay_out_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,12 +13,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# For all the questions of one run together.
-BUDGET_SECONDS = 2.0
+# For all the questions of one run together, so that the hook is done within two seconds.
+BUDGET_SECONDS = 1.9
 _DEADLINE = time.monotonic() + BUDGET_SECONDS
 
 
-def ask(home: Home, query: str, variables: dict[str, Any]) -> dict[str, Any]:
+def ask(home: Home, query: str, variables: dict[str, Any], spare_seconds: float = 0) -> dict[str, Any]:
     state = read_state(home)
     if state is None or not state.url:
         return {}
@@ -30,24 +30,24 @@ def ask(home: Home, query: str, variables: dict[str, Any]) -> dict[str, Any]:
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
     )
     try:
-        answer = json.loads(_exchange(address, request.encode()).partition(b"\r\n\r\n")[2])
+        answer = json.loads(_exchange(address, request.encode(), _DEADLINE - spare_seconds).partition(b"\r\n\r\n")[2])
     except (OSError, ValueError):
         return {}
     return answer.get("data") or {}
 
 
-def _exchange(address: str, request: bytes) -> bytes:
+def _exchange(address: str, request: bytes, deadline: float) -> bytes:
     host, _, port = address.rpartition(":")
     connection = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
     try:
-        connection.settimeout(_seconds_left())
+        connection.settimeout(_seconds_left(deadline))
         # As bytes, because a host name in text would load the IDNA codec.
         connection.connect((host.strip("[]").encode(), int(port)))
-        connection.settimeout(_seconds_left())
+        connection.settimeout(_seconds_left(deadline))
         connection.sendall(request)
         pieces = [b""]
         while True:
-            connection.settimeout(_seconds_left())
+            connection.settimeout(_seconds_left(deadline))
             pieces.append(connection.recv(65_536))
             if not pieces[-1]:
                 return b"".join(pieces)
@@ -55,8 +55,8 @@ def _exchange(address: str, request: bytes) -> bytes:
         connection.close()
 
 
-def _seconds_left() -> float:
-    left = _DEADLINE - time.monotonic()
+def _seconds_left(deadline: float) -> float:
+    left = deadline - time.monotonic()
     if left <= 0:
         raise TimeoutError
     return left

@@ -34,8 +34,8 @@ class HookCall:
         # The fields of the observation that the event became, redacted, with its `key`. None if it became none.
         self.observation: dict[str, Any] | None = None
 
-    def ask(self, query: str, /, **variables: Any) -> dict[str, Any]:
+    def ask(self, query: str, /, spare_seconds: float = 0, **variables: Any) -> dict[str, Any]:
         """The `data` of a GraphQL answer, or {} if the daemon gives none in time. It is never started for this."""
         from .ask import ask
 
-        return ask(self.home, query, variables)
+        return ask(self.home, query, variables, spare_seconds)

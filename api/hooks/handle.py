@@ -16,6 +16,7 @@ from .faults import Logged
 from .fired import record_firing
 from .inject import injection
 from .notes import remove_old_notes
+from .told import Telling
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,19 +45,22 @@ def _act(call: HookCall, max_chars: int) -> str:
         return ""
     with Logged(call.home, call.hook):
         capture(call)
-    texts = []
+    texts, telling = [], Telling(call)
     for name in _reaction_names():
         with Logged(call.home, call.hook):
             text = _module(f"{reactions.__name__}.{name}").react(call)
-            if text and call.may_inject and len(text) <= max_chars:
-                texts.append(text)
+            if text and call.may_inject and len(text) <= min(max_chars, telling.tokens_left()):
+                texts.append(telling.give(name, text, []))
                 max_chars -= len(text) + 2
     with Logged(call.home, call.hook):
-        texts.append(injection(call, max_chars))
+        texts.append(injection(call, telling, max_chars))
     # Last, so that the daemon does not answer a prompt with that very prompt.
     wake(call.home)
     if call.event.kind == event.END:
+        from ...graph.context.journal import remove_old_journals
+
         remove_old_notes(call.home)
+        remove_old_journals(call.home)
     if given := "\n\n".join(filter(None, texts)):
         from ..context.usage import note_injection
 

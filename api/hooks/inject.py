@@ -1,4 +1,4 @@
-"""What a hook gives the agent: the brief at the start, and if the user asked, what bears on a prompt or a file."""
+"""What a hook gives the agent: the brief at the start, and what bears on a prompt or on a file."""
 
 from __future__ import annotations
 
@@ -8,94 +8,101 @@ import time
 from . import event
 from .call import HookCall
 from .fired import last_fired
+from .told import Telling
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+PROMPT_TOKENS = 1_500
+FILE_TOKENS = 400
 _CONTEXT = (
-    "query($project: String!, $query: String, $file: String, $tokens: Int!, $chars: Int) {"
-    "context(project: $project, query: $query, file: $file, budgetTokens: $tokens, maxChars: $chars) { text } }"
+    "query($project: String!, $query: String, $file: String, $symbols: [String!], $tokens: Int!, $chars: Int, "
+    "$reader: Reader) { context(project: $project, query: $query, file: $file, symbols: $symbols, "
+    "budgetTokens: $tokens, maxChars: $chars, reader: $reader) { text marks } }"
 )
-_BRIEF_TOKENS = 2_000
-_PROMPT_TOKENS = 1_000
-_FILE_TOKENS = 500
-_QUERY_CHARS = 4_000
+# Of a session's tokens: what files may take in all, and what is kept back for the brief after a compaction.
+_ALL_FILES_TOKENS = 1_200
+_KEPT_BACK_TOKENS = 700
+_LEAST_TOKENS = 200
 _LEAST_CHARS = 300
-_COMPACTION_SECONDS = 900
+_QUERY_CHARS = 4_000
 _OWN_HOOK_SECONDS = 3 * 86_400
+# What is left of the hook's two seconds for reading the fallback.
+_UNAIDED_SECONDS = 0.7
+_DEFINITION = (
+    r"\b(?:def|class|func|function|fn|const|type|struct|interface) +(?:\([^)\n]*\) *)?(\w+(?:_|[a-z][A-Z])\w+)"
+)
+_MOST_SYMBOLS = 30
 
 
-def injection(call: HookCall, max_chars: int) -> str:
-    found = call.event
-    if not found.agent and (found.kind in (event.BEFORE_COMPACT, event.COMPACTED) or found.source == "compact"):
-        _note_compaction(call)
+def injection(call: HookCall, telling: Telling, max_chars: int) -> str:
     if not call.may_inject or max_chars < _LEAST_CHARS or _own_hook_answers(call):
         return ""
-    brief = _brief(call, max_chars) if _wants_brief(call) else ""
+    brief = _brief(call, telling, max_chars) if _wants_brief(call, telling) else ""
     room = max_chars - len(brief) - 2
     if call.switch.settings["inject"] != "prompt" or call.observation is None or room < _LEAST_CHARS:
         return brief
-    return "\n\n".join(filter(None, (brief, _unseen(call, _relevant(call, room)))))
+    bearing = _on_prompt if call.event.kind == event.PROMPT else _on_file
+    return "\n\n".join(filter(None, (brief, bearing(call, telling, call.observation, room))))
 
 
-def _note_compaction(call: HookCall) -> None:
-    """One compaction can come as three events, and it counts once."""
-    found = call.event
-    # Gemini CLI sends this before every turn, whether or not it goes on to compact.
-    if call.host == "gemini-cli" and found.source != "manual":
-        return
-    last = call.notes.values(f"{call.hook} compaction")[-1:]
-    if found.kind == event.BEFORE_COMPACT or not last or time.time() - float(last[0]) > _COMPACTION_SECONDS:
-        call.notes.add(f"{call.hook} compaction", str(time.time()))
-
-
-def _wants_brief(call: HookCall) -> bool:
+def _wants_brief(call: HookCall, telling: Telling) -> bool:
     """Some hosts take no context at a start, or have no start after compaction. They get it with the next event."""
     found = call.event
     if found.kind == event.SUBAGENT_START:
         return True
     if found.agent:
         return False
-    is_owed = bool(call.notes.values(f"{call.hook} compaction")) and _first_time(call, "brief")
+    is_owed = telling.compacted_at > 0 and telling.first_time("brief")
     return is_owed or found.kind == event.START or (found.kind == event.PROMPT and found.source == "startup")
 
 
-def _brief(call: HookCall, max_chars: int) -> str:
+def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
     from ..context.ready import brief_path, read_brief
     from .news import news
 
+    brief = ""
     # On a second machine the graph may know a project that has no brief on this disk yet.
-    is_ready = os.path.exists(brief_path(call.home, call.project))
-    brief = "" if is_ready else _context(call, max_chars, tokens=_BRIEF_TOKENS)
+    if not os.path.exists(brief_path(call.home, call.project)):
+        answer = call.ask("query($project: String!) { brief(project: $project) { text } }", project=call.project)
+        brief = (answer.get("brief") or {}).get("text", "")
     brief = brief or read_brief(call.home, call.project, max_chars, lambda since: news(call, since))
-    if call.switch.settings["inject"] == "prompt":
-        _unseen(call, brief)
-    return brief
+    return telling.brief(brief, max_chars)
 
 
-def _relevant(call: HookCall, max_chars: int) -> str:
-    observation = call.observation or {}
-    if call.event.kind == event.PROMPT:
-        about = {"query": observation["text"][:_QUERY_CHARS], "tokens": _PROMPT_TOKENS}
-    elif file := next((file for file in observation.get("files", ()) if _first_time(call, f"file {file}")), None):
-        about = {"file": file, "tokens": _FILE_TOKENS}
-    else:
+def _on_prompt(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
+    under_way = not telling.first_time("prompt")
+    tokens = min(PROMPT_TOKENS, telling.tokens_left() - _KEPT_BACK_TOKENS)
+    asked = {"query": observation["text"][:_QUERY_CHARS], "tokens": tokens, "chars": max_chars}
+    return _context(call, telling, "prompt", asked, under_way)
+
+
+def _on_file(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
+    file = next((file for file in observation.get("files", ()) if telling.first_time(f"file {file}")), None)
+    if file is None:
         return ""
-    return _context(call, max_chars, **about)
+    import re
+
+    left = min(telling.tokens_left() - _KEPT_BACK_TOKENS, _ALL_FILES_TOKENS - telling.tokens_spent("file"))
+    symbols = list(dict.fromkeys(re.findall(_DEFINITION, call.event.text[:200_000])))[:_MOST_SYMBOLS]
+    asked = {"file": file, "symbols": symbols, "tokens": min(FILE_TOKENS, left), "chars": max_chars}
+    return _context(call, telling, "file", asked, under_way=True)
 
 
-def _context(call: HookCall, max_chars: int, **about: object) -> str:
-    answer = call.ask(_CONTEXT, project=call.project, chars=max_chars, **about)
-    return str((answer.get("context") or {}).get("text", ""))
+def _context(call: HookCall, telling: Telling, cause: str, asked: dict[str, Any], under_way: bool) -> str:
+    if asked["tokens"] < _LEAST_TOKENS:
+        return ""
+    reader = {"session": call.event.session, "host": call.host, "told": telling.marks(), "underWay": under_way}
+    since = telling.compacted_at
+    stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
+    sent = asked | {"project": call.project, "reader": reader | {"since": stamp}}
+    answer = call.ask(_CONTEXT, spare_seconds=_UNAIDED_SECONDS, **sent).get("context")
+    if answer is None and os.path.exists(call.home.file("fallback.sqlite")):
+        from .unaided import context
 
-
-def _unseen(call: HookCall, text: str) -> str:
-    """The text, unless the agent has all its items in view already."""
-    new = [line for line in text.split("\n") if line.startswith("- ") and _first_time(call, f"item {line}")]
-    return text if new else ""
-
-
-def _first_time(call: HookCall, name: str) -> bool:
-    """Compaction takes what was injected out of view, so after it everything is new again."""
-    compactions = len(call.notes.values(f"{call.hook} compaction"))
-    return call.notes.first_time(f"{call.hook} {call.event.agent} {compactions} {name}")
+        answer = context(call, asked | {"reader": reader | {"since": int(since * 1e6)}})
+    return telling.give(cause, answer["text"], answer["marks"], asked.get("file")) if answer else ""
 
 
 def _own_hook_answers(call: HookCall) -> bool:

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-DEFAULTS = {"inject": "start", "opt_in": False, "ignore": ()}
+DEFAULTS = {"inject": "prompt", "opt_in": False, "ignore": ()}
 _CACHE = "capture-settings.json"
 
 

@@ -16,6 +16,18 @@ _CHATTER = frozenset(
         """
     )
 )
+# Any coding task has these, even if this project's memory is too young to show it.
+_EVERYDAY = frozenset(
+    terms(
+        """
+        add fix change update remove create write read run check look find show see help work start end set put give
+        take come break fail pass test bug error issue problem wrong correct expect actual behaviour behavior existing
+        current new old first last code file function method line case result return value call implement support
+        handle cause happen reason instead without since every always also even already sometimes now time way
+        repro reproduce regression investigate report user project repo py js ts go src decide agree exact day ignore
+        """
+    )
+)
 # Search terms keep these, since only English has its stop words taken out.
 _FOREIGN_GRAMMAR = frozenset(
     """
@@ -43,6 +55,12 @@ _ANSWER = re.compile(
     r"\W*(?:(?:yes|yeah|yep|yup|no|nope|nah|sure|agreed?|exactly|right|correct|wrong|not|don['’]?t|neither|both|but"
     r"|actually|instead|option|the (?:first|second|third|last|former|latter)|ja|nein|genau|sí|oui|non|sim|não|да|нет"
     r"|\d|[a-d](?=\s*[,.)]|$))\b(?!\.\s+\w+.{80})|はい|いいえ|いや|是的|对|對|不|好的|第[一二三]|네|아니)",
+    re.IGNORECASE,
+)
+_PICK = re.compile(
+    r"\b(?:first|second|third|fourth|former|latter|last one|option \w"
+    r"|erste|zweite|dritte|primer[ao]|segund[ao]|tercer[ao])\b"
+    r"|(?<![\w.])[1-9](?![\w.]\d|\w)|^\W*[a-d](?:\W*$|[,.)]| \+)|第[一二三]|番目",
     re.IGNORECASE,
 )
 _CHANGE_OF_SUBJECT = re.compile(
@@ -86,3 +104,12 @@ def announces_a_change(text: str) -> bool:
 def proposes(text: str) -> bool:
     """Whether it asks or offers something, so that what the user says next may be the answer."""
     return _PROPOSAL.search(text) is not None
+
+
+def is_everyday(term: str) -> bool:
+    return term in _EVERYDAY
+
+
+def picks_from_a_list(text: str) -> bool:
+    """Such as "the second" or "do 2"."""
+    return _PICK.search(text[:40]) is not None

@@ -12,6 +12,7 @@ from ..outbox.append import now
 from ..outbox.store import AMONG, as_json
 from ..queries.view import View
 from . import snapshots
+from .library import REVISITING
 from .store import Doc, Fallback, encode, put, set_cursor
 
 _OBSERVATION_CHARS = 16_000
@@ -32,12 +33,20 @@ RETURN COLLECT {{
   WITH f ORDER BY f.said_at DESC LIMIT $facts
   RETURN [properties(f), [(f)-[:STATED_BY]->(a) | [a.id, a.start_stated]], [(f)-[:EVIDENCE]->(o) | o.id]]
 }} AS facts, COLLECT {{
-  MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)
-  WHERE o.project = $project AND o.recorded_at > $since AND o.recorded_to = $OPEN AND o.at >= $oldest
-  WITH o ORDER BY o.at DESC LIMIT $observations
+  UNWIND $observations AS wanted CALL (wanted) {{
+    MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)
+    WHERE o.project = $project AND o.recorded_at > $since AND o.recorded_to = $OPEN
+      AND (o.role = 'TOOL') = wanted.is_tool AND o.at >= wanted.oldest
+    RETURN o ORDER BY o.at DESC LIMIT $most
+  }}
+  OPTIONAL MATCH (x:Exchange)-[:HOLDS]->(o)
   RETURN [
-    o {{.*, text: left(o.text, {_OBSERVATION_CHARS}), states: [(a:Assertion)-[:SAID_IN]->(o) | a.id]}},
+    o {{.*, text: left(o.text, {_OBSERVATION_CHARS}), exchange: x.id, exchange_kind: x.kind,
+      states: [(a:Assertion)-[:SAID_IN]->(o) | a.id],
+      stated: [(a:Assertion)-[:SAID_IN]->(o) WHERE coalesce(a.host, '') <> 'git'
+        | [a.id, a.span, coalesce(a.object, a.value)]]}},
     [(s:Session|Exchange)-[:HAS|HOLDS]->(o) | s.id]
+      + coalesce([(x)-[:REVISITS]->(earlier) | $revisiting + earlier.id], [])
   ]
 }} AS observations
 """
@@ -86,16 +95,13 @@ def refresh(backend: Backend, settings: Outages) -> bool:
 
 def _fetch(fallback: Fallback, view: View, since: int, settings: Outages) -> Changes:
     # Whatever is older than a full fallback's oldest would be evicted at once.
-    oldest = fallback.select(
-        "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 ORDER BY at DESC LIMIT 1 OFFSET ?",
-        settings.fallback_observations - 1,
-    )
+    oldest = "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 AND is_tool = ? ORDER BY at DESC LIMIT 1 OFFSET ?"
+    most, wanted = settings.fallback_observations, []
+    for is_tool in (False, True):
+        last = fallback.select(oldest, is_tool, most - 1)
+        wanted.append({"is_tool": is_tool, "oldest": last[0][0] if last else -OPEN})
     found = view.read(
-        _RECORDS,
-        since=since,
-        oldest=oldest[0][0] if oldest else -OPEN,
-        facts=settings.fallback_facts,
-        observations=settings.fallback_observations,
+        _RECORDS, since=since, facts=settings.fallback_facts, observations=wanted, most=most, revisiting=REVISITING
     )[0]
     if since and len(found["facts"]) == settings.fallback_facts:
         return _fetch(fallback, view, 0, settings)
@@ -136,9 +142,11 @@ def _drop_queued(sql: sqlite3.Connection) -> None:
 
 
 def _evict(sql: sqlite3.Connection, settings: Outages) -> None:
-    for is_fact, most in ((True, settings.fallback_facts), (False, settings.fallback_observations)):
+    """Tool calls are counted apart, or a few sessions' worth of them would push out all that was said."""
+    observations = settings.fallback_observations
+    for group in ((True, False, settings.fallback_facts), (False, False, observations), (False, True, observations)):
         sql.execute(
-            "DELETE FROM docs WHERE number IN "
-            "(SELECT number FROM docs WHERE queued = 0 AND is_fact = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
-            (is_fact, most),
+            "DELETE FROM docs WHERE number IN (SELECT number FROM docs "
+            "WHERE queued = 0 AND is_fact = ? AND is_tool = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
+            group,
         )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from ...schema.events import Event
+from ...schema.ids import derived_id
 from ...schema.times import OPEN
 from ..backend import Backend
 from ..database import Row
@@ -85,7 +86,10 @@ def _take_in(backend: Backend, cursor: str, condition: str, before: int) -> bool
 
 def _doc_of(backend: Backend, event: Event) -> Doc | None:
     if event.kind == "observe":
-        return Doc.of(observation_of(backend, event))
+        row = observation_of(backend, event)
+        # Until the graph cuts it, all that a session has queued counts as one exchange.
+        row["exchange"] = row.get("session") and derived_id("queued", event.project, row["session"])
+        return Doc.of(row, other_ids=[row["exchange"]])
     if event.kind == "remember":
         row = fact_of(backend, event)
         return Doc.of(row, other_ids=row["evidence"])

@@ -1,7 +1,6 @@
 """Reading the fallback. It knows only the present, and matches only words."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -22,6 +21,7 @@ from ..recall.hits import Hit, coverage, fold_facts_into_their_sources, sink_out
 from ..recall.query import Query, read_query
 from ..recall.replies import is_aside
 from ..recall.scope import RecallFilter
+from .library import PASSAGE, Copied
 from .queued import catch_up
 
 # The daemon takes in the rest of a long queue in the background.
@@ -29,7 +29,7 @@ _CATCH_UP_SECONDS = 0.1
 _SPARE_HITS = 10
 # Sessions have no index here, so a reply is looked for only so far.
 _LONGEST_WAIT = 4 * 86_400 * SECOND
-_PASSAGE = re.compile(r"\S.{0,1399}(?=\s|$)|\S{1,1400}", re.DOTALL)
+
 _MATCHES = f"""
 SELECT row, score FROM (
   SELECT number, -bm25(words) AS score FROM words CROSS JOIN docs ON number = words.rowid
@@ -65,6 +65,13 @@ def search(
     folded = fold_facts_into_their_sources(without_asking_prompts(list(hits.values()), asking))
     sink_outdated(folded)
     return sorted(folded, key=lambda hit: -hit.score)[:limit]
+
+
+@contextmanager
+def copied(backend: Backend, project: str, also: Sequence[str]) -> Iterator[Copied]:
+    view = offline_view(backend, project, also)
+    with _reader(backend, view) as reader:
+        yield Copied(reader.sql, view.projects, view.valid_at, reader.current)
 
 
 def current_facts(backend: Backend, view: View, limit: int) -> list[Row]:
@@ -181,7 +188,7 @@ def _passes(row: Row, wanted: RecallFilter) -> bool:
 
 
 def _hit(reader: _Reader, row: Row, score: float, query: Query) -> Hit:
-    passages = _PASSAGE.findall(row["text"]) or [row["text"]]
+    passages = PASSAGE.findall(row["text"]) or [row["text"]]
     text = max(passages, key=lambda each: coverage(each, query))
     hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT})
     if "version_id" in row:

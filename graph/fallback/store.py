@@ -14,15 +14,15 @@ from ...extractors.terms import terms
 from ...schema.events import Event
 from ..database import Row
 from ..outbox.store import AMONG, as_json
+from .library import FORMAT
 
-FILE_NAME = "fallback.sqlite"
-_FORMAT = 1
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE docs (number INTEGER PRIMARY KEY, version TEXT NOT NULL UNIQUE, project TEXT NOT NULL,
-    is_fact INTEGER NOT NULL, queued INTEGER NOT NULL, slot TEXT, at INTEGER NOT NULL, row TEXT NOT NULL);
+    is_fact INTEGER NOT NULL, queued INTEGER NOT NULL, slot TEXT, at INTEGER NOT NULL,
+    is_tool INTEGER NOT NULL, session TEXT, row TEXT NOT NULL);
 CREATE INDEX docs_by_project ON docs (project, is_fact, at);
-CREATE INDEX docs_by_age ON docs (queued, is_fact, at);
+CREATE INDEX docs_by_age ON docs (queued, is_fact, is_tool, at);
 CREATE INDEX docs_by_slot ON docs (project, slot) WHERE slot IS NOT NULL;
 CREATE TABLE links (id TEXT NOT NULL, doc INTEGER NOT NULL, own INTEGER NOT NULL, PRIMARY KEY (id, doc)) WITHOUT ROWID;
 CREATE INDEX links_by_doc ON links (doc);
@@ -33,7 +33,7 @@ END;
 CREATE TABLE projects (name TEXT PRIMARY KEY, through INTEGER NOT NULL, loaded_at INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE snapshots (project TEXT, name TEXT, value TEXT NOT NULL, PRIMARY KEY (project, name));
 CREATE TABLE cursors (name TEXT PRIMARY KEY, value INTEGER NOT NULL) WITHOUT ROWID;
-PRAGMA user_version = {_FORMAT};
+PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 # These change or add records without giving them a new recorded time.
@@ -149,7 +149,7 @@ class Fallback:
         except BaseException:
             connection.close()
             raise
-        if found in (0, _FORMAT):
+        if found in (0, FORMAT):
             return connection
         connection.close()
         self.discard()
@@ -159,10 +159,22 @@ class Fallback:
 def put(sql: sqlite3.Connection, doc: Doc, queued: bool) -> None:
     row = doc.row
     version, is_fact = row.get("version_id", row["id"]), "version_id" in row
+    at = row["said_at" if is_fact else "at"]
     sql.execute("DELETE FROM docs WHERE version = ?", (version,))
     number = sql.execute(
-        "INSERT INTO docs (version, project, is_fact, queued, slot, at, row) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (version, row["project"], is_fact, queued, row.get("slot"), row["said_at" if is_fact else "at"], encode(row)),
+        "INSERT INTO docs (version, project, is_fact, queued, slot, at, is_tool, session, row) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            version,
+            row["project"],
+            is_fact,
+            queued,
+            row.get("slot"),
+            at,
+            row["role"] == "TOOL",
+            row.get("session"),
+            encode(row),
+        ),
     ).lastrowid
     sql.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (number, doc.terms))
     links = [(each, number, True) for each in doc.own_ids] + [(each, number, False) for each in doc.other_ids]

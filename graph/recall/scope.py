@@ -49,6 +49,10 @@ class Scope:
 
     def lucene(self, terms: Sequence[str]) -> str:
         """Terms hold only letters, digits and `-./_+#`, so quotes are enough to keep them text. `^0` adds no score."""
-        scopes = (" ".join(scope_token(name, value) for value in values) for name, values in self._choices.items())
         quoted = " ".join(f'"{term}"' for term in terms)
-        return " ".join(f"+scope:({tokens})^0" for tokens in scopes) + f" +terms:({quoted})"
+        return f"{self.lucene_filter()} +terms:({quoted})"
+
+    def lucene_filter(self, but_session: str | None = None) -> str:
+        scopes = (" ".join(scope_token(name, value) for value in values) for name, values in self._choices.items())
+        left_out = "" if but_session is None else f" -scope:{scope_token('session', but_session)}"
+        return " ".join(f"+scope:({tokens})^0" for tokens in scopes) + left_out

@@ -8,10 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everwhen.api.context.items import Item, Offer, choose, text_of
-from everwhen.api.context.layout import host_length
 from everwhen.api.context.ready import brief_path, read_brief
 from everwhen.api.context.shelf import Shelf
-from everwhen.extractors.fence import strip, wrap
+from everwhen.extractors.fence import host_length, strip, wrap
 from everwhen.extractors.tokens import count_tokens
 from everwhen.graph.home import Home
 

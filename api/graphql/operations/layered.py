@@ -83,4 +83,4 @@ class Query:
         ask = _ask(info, project, budget_tokens, as_of)
         items = choose(await info.context.in_thread(prefetch_offers, ask, entity, files or ()), budget_tokens)
         text, ids = text_of(items), [strawberry.ID(item.id) for item in items if item.id]
-        return Context(text=text, tokens=count_tokens(text), ids=ids, degraded=False)
+        return Context(text=text, tokens=count_tokens(text), ids=ids, degraded=False, marks=[], reasons=[])

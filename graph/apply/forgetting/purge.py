@@ -5,6 +5,7 @@ import threading
 from ....schema.bodies import fingerprint
 from ....schema.names import entity_key
 from ...backend import Backend
+from ...context.journal import erase_texts
 from ...database import Row
 from ...outbox.connection import DELIVERED
 from ...outbox.store import EVENT_COLUMNS, event_from
@@ -42,7 +43,10 @@ def _purge(backend: Backend, tombstones: list[Row]) -> None:
             outbox.replace_body(
                 event.id, event.body | {"text": texts[event.id], "fingerprint": fingerprint(event.body)}
             )
-    backend.fallback.erase(sorted({tombstone["project"] for tombstone in tombstones}), [*ids, *texts])
+    projects = sorted({tombstone["project"] for tombstone in tombstones})
+    backend.fallback.erase(projects, [*ids, *texts])
+    for project in projects:
+        erase_texts(backend.home, project)
     _erase_events_naming_lost_entities(backend)
 
 

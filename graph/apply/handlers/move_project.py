@@ -10,6 +10,7 @@ from ....schema.drafts import Mention
 from ....schema.events import Event
 from ....schema.names import entity_key
 from ...backend import Backend
+from ...context.journal import erase_texts
 from ...database import Row
 from ...migrations.declared import project_labels
 from ...search_indexes import scope_token
@@ -79,6 +80,8 @@ def apply(write: Write, events: Sequence[Event]) -> None:
 
 def committed(backend: Backend, events: Sequence[Event]) -> None:
     backend.outbox.move_queued(events[0].position, events[0].project, events[0].body["into"])
+    # They are kept under the old name, where no later `forget` would reach them.
+    erase_texts(backend.home, events[0].project)
 
 
 def _relabel(target: Write, bound: Row, anew: bool) -> bool:

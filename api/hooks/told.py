@@ -1,0 +1,85 @@
+"""What one agent has been told: nothing twice between compactions, and no more than a session's tokens."""
+
+from __future__ import annotations
+
+import time
+
+from . import event
+from .call import HookCall
+
+SESSION_TOKENS = 5_000
+_COMPACTION_SECONDS = 900
+
+
+class Telling:
+    def __init__(self, call: HookCall) -> None:
+        self._call, self._notes, found = call, call.notes, call.event
+        if not found.agent and (found.kind in (event.BEFORE_COMPACT, event.COMPACTED) or found.source == "compact"):
+            self._note_compaction()
+        # A host that starts a known session afresh has lost what was injected into it.
+        if found.kind in (event.START, event.PROMPT) and found.source in ("startup", "clear"):
+            self._notes.add(f"{call.hook} start")
+        compactions = self._notes.values(f"{call.hook} compaction")
+        # In seconds since 1970, or 0.
+        self.compacted_at = float(compactions[-1]) if compactions else 0
+        # Each hook keeps its own notes, as two may be sent the same events; so does each subagent.
+        self._agent = f"{call.hook} {found.agent} {len(self._notes.values(f'{call.hook} start'))}"
+        self._view = f"{self._agent} {len(compactions)}"
+
+    def first_time(self, name: str) -> bool:
+        """Compaction takes what was injected out of view, so after it everything is new again."""
+        return self._notes.first_time(f"{self._view} {name}")
+
+    def marks(self) -> list[str]:
+        return " ".join(self._notes.values(f"{self._view} marks")).split()
+
+    def tokens_spent(self, cause: str = "") -> int:
+        spent = (each.split() for each in self._notes.values(f"{self._agent} tokens"))
+        return sum(int(tokens) for tokens, given_for in spent if cause in ("", given_for))
+
+    def tokens_left(self) -> int:
+        return SESSION_TOKENS - self.tokens_spent()
+
+    def brief(self, text: str, max_chars: int) -> str:
+        """As much of it as is new and fits."""
+        import re
+
+        from ...extractors.tokens import count_tokens
+        from ..context.layout import entries_of, lay_out, lay_out_within
+
+        told = self.marks()
+        entries = [each for each in entries_of(text) if _mark(each[1]) not in told]
+        while entries and count_tokens(lay_out(entries)) > self.tokens_left():
+            entries.pop()
+        text = lay_out_within(entries, max_chars)
+        facts = re.findall(r"\b(fact_[0-9a-f]{20})\]$", text, re.MULTILINE)
+        return self.give("start", text, [*facts, *(_mark(line) for _, line in entries_of(text))])
+
+    def give(self, cause: str, text: str, marks: list[str], about: str | None = None) -> str:
+        """Notes that the text is given, and returns it."""
+        if text:
+            from ...extractors.tokens import count_tokens
+            from ...graph.context.journal import note_told
+
+            call, tokens = self._call, count_tokens(text)
+            self._notes.add(f"{self._view} marks", " ".join(marks))
+            self._notes.add(f"{self._agent} tokens", f"{tokens} {cause}")
+            cause = f"{cause} of a subagent" if call.event.agent else cause
+            note_told(call.home, call.project, call.event.session, cause, about, tokens, text)
+        return text
+
+    def _note_compaction(self) -> None:
+        """One compaction can come as three events, and it counts once."""
+        call, found = self._call, self._call.event
+        # Gemini CLI sends this before every turn, whether or not it goes on to compact.
+        if call.host == "gemini-cli" and found.source != "manual":
+            return
+        last = self._notes.values(f"{call.hook} compaction")[-1:]
+        if found.kind == event.BEFORE_COMPACT or not last or time.time() - float(last[0]) > _COMPACTION_SECONDS:
+            self._notes.add(f"{call.hook} compaction", str(time.time()))
+
+
+def _mark(line: str) -> str:
+    from ...schema.ids import derived_id
+
+    return derived_id("line", line)

@@ -1,0 +1,58 @@
+"""Context straight from the fallback's file, for when the daemon is not up yet or gives no answer in time.
+
+The first prompt of the day often comes then. This takes longer to import than all the rest of a hook.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+
+from ...graph.context.files import for_file
+from ...graph.context.material import Reader
+from ...graph.context.prompts import for_prompt
+from ...graph.context.telling import marks_of, tell
+from ...graph.fallback.library import FILE_NAME, FORMAT, Copied
+from ...graph.home import Home
+from ...graph.outbox.append import now
+from ...graph.outbox.connection import DELIVERED, QUEUED
+from .call import HookCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_LOCK_SECONDS = 0.2
+# Only the daemon can take these into the copy, and until it has, the copy may hold what was erased or retired.
+_UNSETTLED = f"""
+SELECT 1 FROM events WHERE state = {QUEUED} AND {{kinds}}
+UNION ALL SELECT 1 FROM events INDEXED BY events_by_delivery WHERE state = {DELIVERED} AND recorded_at > :through
+  AND {{kinds}} LIMIT 1
+""".format(
+    kinds="project IN (:project, :user) AND kind NOT IN ('observe', 'checkpoint', 'fix', 'open_record') "
+    "AND json_extract(body, '$.host') IS NOT 'git'"
+)
+
+
+def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
+    """Takes the variables of the `context` query, and gives its answer."""
+    home, given = call.home, asked["reader"]
+    reader = Reader(call.event.session, call.host, given["since"], given["told"], given["underWay"])
+    projects = (call.project, f"@user:{home.user_id}")
+    with contextlib.closing(sqlite3.connect(home.file(FILE_NAME), timeout=_LOCK_SECONDS)) as sql:
+        sql.executescript("PRAGMA query_only = ON; BEGIN")
+        if sql.execute("PRAGMA user_version").fetchone()[0] != FORMAT or _is_behind(home, sql, *projects):
+            return {}
+        library = Copied(sql, projects, now())
+        if "file" in asked:
+            selection = for_file(library, asked["file"], reader, asked["symbols"])
+        else:
+            selection = for_prompt(library, asked["query"], reader)
+    told = tell(selection, reader, None, asked["tokens"], asked["chars"])
+    return {"text": told.text, "marks": marks_of(told, is_whole="query" in asked)}
+
+
+def _is_behind(home: Home, copy: sqlite3.Connection, project: str, user: str) -> bool:
+    through = copy.execute("SELECT coalesce(max(value), 0) FROM cursors WHERE name = 'through'").fetchone()[0]
+    with contextlib.closing(sqlite3.connect(home.outbox_path, timeout=_LOCK_SECONDS)) as outbox:
+        return bool(outbox.execute(_UNSETTLED, {"project": project, "user": user, "through": through}).fetchone())

@@ -1,0 +1,70 @@
+"""What is worth knowing on first touching a file: the rules about it, its reverts, and why it is as it is."""
+
+import re
+from collections.abc import Sequence
+
+from ...extractors.exchanges.words import subject_terms
+from ...schema.kinds import ExchangeKind, Trust
+from .host_files import is_loaded_by
+from .material import Fact, Library, Reader, Source
+from .telling import Chosen, Selection, message_of
+
+_MOST_FOLDERS = 8
+_MOST_SOURCES = 3
+# A commit or a conversation about many files is about none of them.
+_MOST_FILES = 4
+_LONGEST_CONVERSATION_CHARS = 12_000
+_FEWEST_TERMS_OF_A_REASON = 8
+# Without its folder such a name could be any of a dozen files.
+_COMMON_NAME = re.compile(r"(?i)(?:index|main|mod|lib|__\w+__|readme|types?|utils?|page|route|conftest|package)\.\w+")
+_REVERTS = re.compile(r"\b[Rr]everts commit [0-9a-f]{7}")
+
+
+def for_file(library: Library, path: str, reader: Reader, symbols: Sequence[str] = ()) -> Selection:
+    """`symbols` are names that the file defines."""
+    parts = [part for part in re.split(r"[/\\]", path) if part not in ("", ".")][-_MOST_FOLDERS:]
+    # `a/util.py` in a text is not `b/util.py`, but a bare `retry.py` may be either.
+    tails = ["/".join(parts[start:]) for start in range(len(parts))]
+    names = [*(tail for tail in tails if tail == tails[0] or not _COMMON_NAME.fullmatch(tail)), *symbols]
+    return for_names(library, names, reader, tails[:1])
+
+
+def for_names(library: Library, names: Sequence[str], reader: Reader, paths: Sequence[str] = ()) -> Selection:
+    """A commit counts only if it changed one of the `paths`, where there are any."""
+    if not names:
+        return Selection()
+    ids, facts = library.naming(names)
+    named = re.compile(rf"(?<![\w/\\.-])(?:\./)?(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
+    sources = library.sources([each for each in ids if each not in reader.told], {}) if ids else []
+    weighed = [(_weight(each, named, paths), each) for each in sources if not is_loaded_by(reader.host, each.origin)]
+    best = sorted((each for each in weighed if each[0]), key=lambda each: (-each[0], -each[1].at))[:_MOST_SOURCES]
+    chosen = [Chosen(source, weight * 0.8**place) for place, (weight, source) in enumerate(best)]
+    later = [each for found in chosen[:1] for each in found.source.later[:1] if all(each != s.id for _, s in best)]
+    if later := [each for each in later if each not in reader.told]:
+        chosen += [Chosen(source, 1) for source in library.sources(later, {})]
+    return Selection([fact for fact in facts if _is_worth_telling(fact, reader)], chosen, facts_share=1)
+
+
+def _weight(source: Source, named: re.Pattern[str], paths: Sequence[str]) -> float:
+    if source.kind == ExchangeKind.DECISION_RECORD:
+        return 0.8
+    if source.kind == ExchangeKind.COMMIT:
+        message = message_of(source)
+        changed = not paths or any(f"/{path}".endswith(f"/{file}") for path in paths for file in source.files)
+        if changed and _REVERTS.search(message):
+            return 1
+        explains = len(set(subject_terms(message.partition("\n")[2]))) >= _FEWEST_TERMS_OF_A_REASON
+        is_about_it = named.search(message) or len(source.files) <= _MOST_FILES
+        return 0.8 if changed and explains and is_about_it and not source.reverted else 0
+    # Talk decides something only if the user had a say after the first request.
+    texts = [turn.text for turn in source.turns]
+    deliberated = sum(turn.role == "USER" for turn in source.turns) > 1
+    is_focused = sum(map(len, texts)) <= _LONGEST_CONVERSATION_CHARS
+    return 0.8 if deliberated and is_focused and any(map(named.search, texts)) else 0
+
+
+def _is_worth_telling(fact: Fact, reader: Reader) -> bool:
+    """Git's own facts only repeat the commits."""
+    is_overheard = fact.get("trust") == Trust.AGENT and fact.get("rule") and fact.get("session")
+    in_view = reader.sees(fact.get("session"), fact["said_at"]) or is_loaded_by(reader.host, fact.get("source"))
+    return not (is_overheard or in_view or fact.get("host") == "git")

@@ -1,0 +1,41 @@
+"""How a record is written on one line, with its date, source and id."""
+
+import re
+from datetime import tzinfo
+
+from ...extractors.fence import defuse
+from ...schema.kinds import Trust
+from ...schema.times import OPEN, format_instant
+from .material import Fact
+
+_LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+_TRUST_NOTES = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}
+
+
+def one_line(text: str, *notes: str | None) -> str:
+    """So that stored text cannot pose as another item or heading."""
+    listed = ", ".join(filter(None, notes))
+    return defuse(_LINE_BREAKS.sub(" ", f"{text.strip()} [{listed}]" if listed else text.strip()))
+
+
+def day(instant: int, zone: tzinfo | None) -> str:
+    return format_instant(instant, zone)[:10]
+
+
+def fact_parts(fact: Fact, zone: tzinfo | None) -> tuple[str, tuple[str | None, ...]]:
+    """Its text with its reason, and the notes that go before its id."""
+    text, reason, until = fact["text"], fact.get("reason"), fact.get("valid_to", OPEN)
+    if reason and reason.casefold() not in text.casefold():
+        text = f"{text} (reason: {reason})"
+    return text, (
+        day(fact["valid_from"], zone) + ("" if until == OPEN else f" until {day(until, zone)}"),
+        "all projects" if fact.get("project", "").startswith("@user:") else None,
+        _TRUST_NOTES.get(fact.get("trust", Trust.USER)),
+        origin_of(fact) or fact.get("recorded_by"),
+    )
+
+
+def origin_of(record: Fact) -> str | None:
+    # A transcript's path is long, and says less than its host's name.
+    origin: str | None = record.get("host") or record.get("source")
+    return origin if origin is None or len(origin) <= 60 else "…" + origin[-59:]

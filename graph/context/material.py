@@ -1,0 +1,108 @@
+"""What there is to tell, and who is told. The graph and the fallback both supply it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from ...extractors.exchanges.bearing import Match
+
+Fact = dict[str, Any]
+
+# Beside the kinds of exchange, for an observation that stands alone.
+DOCUMENT, NOTE = "DOCUMENT", "NOTE"
+# Each search gives this many passages.
+DEPTH = 60
+# Past this a term is simply common.
+MOST_COUNTED = 300
+# Of a turn in which nothing matched.
+READ_CHARS = 4_000
+MOST_TURNS = 300
+
+
+class Reader(NamedTuple):
+    """The agent, and what it has in view."""
+
+    session: str | None = None
+    host: str | None = None
+    # Its session's turns from this time on. Earlier ones were compacted away.
+    since: int = 0
+    # The `marks` of what it was told.
+    told: Sequence[str] = ()
+    # Whether it has had a prompt before this one.
+    under_way: bool = False
+
+    def sees(self, session: str | None, at: int) -> bool:
+        return session is not None and session == self.session and at >= self.since
+
+
+class Retired(NamedTuple):
+    """A statement that no longer holds."""
+
+    # None if it was drawn from the whole text.
+    span: Sequence[int] | None
+    # Its object or value, which an echo of it would name.
+    name: str | None
+
+
+class Said(NamedTuple):
+    id: str
+    role: str
+    author: str | None
+    text: str
+    at: int
+    retired: Sequence[Retired] = ()
+
+
+class Source(NamedTuple):
+    """An exchange, or an observation that stands alone."""
+
+    id: str
+    kind: str
+    session: str | None
+    host: str | None
+    # The file or commit that it was read from.
+    origin: str | None
+    # Without tool calls and compaction summaries. There is at least one.
+    turns: Sequence[Said]
+    # Those that a commit changed.
+    files: Sequence[str] = ()
+    reverted: bool = False
+    # The later exchanges on its subject, and the facts that replaced its statements.
+    later: Sequence[str] = ()
+    successors: Sequence[Fact] = ()
+
+    @property
+    def at(self) -> int:
+        return self.turns[-1].at
+
+    @property
+    def shown_id(self) -> str:
+        """Turns that are still queued have no exchange yet."""
+        return self.turns[0].id if self.id.startswith("queued_") else self.id
+
+
+class Passage(NamedTuple):
+    match: Match
+    session: str | None
+    at: int
+    origin: str | None
+    # If it is a fact's. With `replaced`: the names that its predecessors gave.
+    fact: Fact | None = None
+
+
+class Found(NamedTuple):
+    passages: Sequence[Passage]
+    # How many passages have each term, and how many there are, outside the reader's own session.
+    counts: Mapping[str, int]
+    size: int
+
+
+class Library(Protocol):
+    def search(self, prompt: str, terms: Sequence[str], reader: Reader, by_meaning: bool) -> Found: ...
+
+    def sources(self, ids: Sequence[str], reach: Mapping[str, int]) -> list[Source]:
+        """`reach` says how far to read into the turns in which something matched."""
+        ...
+
+    def naming(self, names: Sequence[str]) -> tuple[list[str], list[Fact]]:
+        """The newest sources that touched these files or symbols, and the facts about them."""
+        ...

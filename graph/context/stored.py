@@ -1,0 +1,165 @@
+"""The material for context, read from the graph."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
+from ...schema.kinds import Role
+from ...schema.names import entity_key
+from ..backend import Backend
+from ..database import Refused, Row
+from ..queries.exchanges import HELD, in_view
+from ..queries.provenance import retired_statements
+from ..queries.view import View, holds
+from ..recall.lanes import cosine_from
+from ..recall.meaning import SIDE_THREADS
+from ..recall.scope import RecallFilter, Scope
+from ..search_indexes import TEXT_INDEX, VECTOR_INDEX
+from .material import (
+    DEPTH,
+    DOCUMENT,
+    MOST_COUNTED,
+    MOST_TURNS,
+    NOTE,
+    READ_CHARS,
+    Fact,
+    Found,
+    Passage,
+    Reader,
+    Retired,
+    Said,
+    Source,
+)
+
+_SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
+_MOST_NAMING = 20
+# A summary restates old decisions at a new date.
+_NO_SUMMARY = "NOT 'summary' IN coalesce(o.tags, [])"
+
+_COUNTS = f"""
+UNWIND $searches AS row RETURN collect(COUNT {{
+  CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', row[0], {{limit: row[1]}}) YIELD node AS p
+  WHERE p.recorded_from <= $k RETURN p
+}}) AS counts
+"""
+_SOURCES = f"""
+UNWIND $ids AS id
+CALL (id) {{
+  MATCH (x:Exchange {{id: id}})-[held:HOLDS]->(o) WHERE o.role <> 'TOOL' AND {HELD} AND {_NO_SUMMARY} RETURN x, o
+  UNION ALL MATCH (o:Observation {{id: id}}) RETURN null AS x, o
+}}
+WITH id, x, o ORDER BY o.at, o.position, o.id
+WITH id, x, collect(o) AS turns WHERE turns[0].project IN $projects
+WITH *, turns[0] AS first
+RETURN id, x.kind AS kind, first {{.role, .session, .host, .source, .files, .tags}} AS opening, COLLECT {{
+  UNWIND range(0, size(turns) - 1) AS place WITH turns[place] AS o, size(turns) - place AS from_the_end
+  WHERE from_the_end <= {MOST_TURNS} OR $reach[o.id] IS NOT NULL
+  RETURN [o.id, o.role, o.author, left(o.text, coalesce($reach[o.id], {READ_CHARS})), o.at, COLLECT {{
+    {retired_statements("o")} AND coalesce(a.host, '') <> 'git'
+    RETURN [a.span, coalesce(a.object, a.value), COLLECT {{
+      MATCH (a)<-[:STATED_BY]-(:Fact)<-[:SUPERSEDES*1..4]-(later:Fact) WITH DISTINCT later.id AS successor
+      MATCH (f:Fact {{id: successor}}) WHERE {holds("f")} RETURN properties(f)
+    }}]
+  }}]
+}} AS turns, COLLECT {{
+  MATCH (x)<-[link:REVISITS]-(later) WHERE link.recorded_at <= $k AND {in_view("later")}
+  RETURN later.id ORDER BY later.at DESC
+}} AS later
+"""
+
+
+class Stored:
+    """A `Library` of one view of the graph."""
+
+    def __init__(self, backend: Backend, view: View) -> None:
+        self._models, self._view, self._scope = backend.models, view, Scope(view, _SPOKEN)
+
+    def search(self, prompt: str, terms: Sequence[str], reader: Reader, by_meaning: bool) -> Found:
+        counting = SIDE_THREADS.submit(self._counts, terms, reader.session)
+        vector = self._models.query_vector(prompt) if by_meaning else None
+        try:
+            rows = self._passages(terms, None if vector is None else vector.tolist())
+        except Refused:
+            if vector is None:
+                raise
+            # A `reembed` on any machine takes the vector index away for a moment.
+            self._models.store_changed()
+            rows = self._passages(terms, None)
+        passages = [
+            Passage(Match(source, record, start, end, said.split(), cosine), *rest)
+            for source, record, start, end, said, cosine, *rest in rows
+            # Reads are not snapshots: what is forgotten meanwhile comes back without its properties.
+            if None not in (source, record, start, end, said)
+        ]
+        size, *counts = counting.result()
+        return Found(passages, dict(zip(terms, counts, strict=True)), size)
+
+    def sources(self, ids: Sequence[str], reach: Mapping[str, int]) -> list[Source]:
+        rows = self._view.read(_SOURCES, ids=list(ids), reach=dict(reach), before=self._view.happened_before)
+        return [_source(row) for row in rows if all(turn[3] is not None for turn in row["turns"])]
+
+    def naming(self, names: Sequence[str]) -> tuple[list[str], list[Fact]]:
+        entities = "UNWIND $keys AS key MATCH (e:Entity {project: $project, key: key})"
+        found = self._view.read(
+            f"""RETURN COLLECT {{
+              {entities} MATCH (e)<-[link:TOUCHED]-(x) WHERE link.recorded_at <= $k WITH DISTINCT x WHERE {in_view("x")}
+              RETURN x.id ORDER BY x.at DESC LIMIT {_MOST_NAMING}
+            }} AS sources, COLLECT {{
+              {entities} MATCH (e)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {self._view.visible("f")}
+              WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {_MOST_NAMING} RETURN properties(f)
+            }} AS facts""",
+            keys=[entity_key(name) for name in names],
+            before=self._view.happened_before,
+        )[0]
+        return found["sources"], found["facts"]
+
+    def _counts(self, terms: Sequence[str], but_session: str | None) -> list[int]:
+        """Lucene knows how rare a word is only over all projects, and does not say."""
+        scope = self._scope.lucene_filter(but_session)
+        searches = [[scope, WELL_READ_PASSAGES], *([f'{scope} +terms:"{term}"', MOST_COUNTED] for term in terms)]
+        return list(self._view.read(_COUNTS, searches=searches)[0]["counts"])
+
+    def _passages(self, terms: Sequence[str], vector: list[float] | None) -> list[list[Any]]:
+        scope = self._scope
+        searches = [
+            f"CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
+            f"WHERE score > 0 AND {scope.condition('p')} RETURN p LIMIT {DEPTH}"
+        ]
+        cosine = "null"
+        if vector:
+            cosine = cosine_from("vector.similarity.cosine(p.embedding, $vector)")
+            searches.append(
+                f"MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR $vector "
+                f"WHERE {scope.condition('p')} LIMIT {DEPTH}) RETURN p"
+            )
+        rows = self._view.read(
+            f"""CALL () {{ {" UNION ".join(searches)} }}
+            MATCH (p)-[:PART_OF]->(o) WHERE CASE WHEN o:Fact THEN {self._view.visible("o")} ELSE {_NO_SUMMARY} END
+            RETURN collect([
+              coalesce([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | x.id][0], p.record),
+              p.record, p.start, p.end, p.terms, {cosine}, p.session, coalesce(o.said_at, p.at), o.source,
+              CASE WHEN o:Fact THEN o {{.*, replaced: [
+                (o)-[link:SUPERSEDES]->(old) WHERE link.recorded_at <= $k | coalesce(old.object, old.value)
+              ]}} END
+            ]) AS found""",
+            lucene=scope.lucene(terms),
+            vector=vector,
+            **scope.parameters,
+        )
+        return list(rows[0]["found"])
+
+
+def _source(row: Row) -> Source:
+    first = row["opening"]
+    return Source(
+        row["id"],
+        row["kind"] or (DOCUMENT if first["role"] == Role.DOCUMENT else NOTE),
+        first["session"],
+        first["host"],
+        first["source"],
+        [Said._make([*turn, [Retired(span, name) for span, name, _ in retired]]) for *turn, retired in row["turns"]],
+        first["files"] or (),
+        "reverted" in (first["tags"] or ()),
+        row["later"],
+        [fact for *_, retired in row["turns"] for _, _, facts in retired for fact in facts],
+    )
