@@ -48,8 +48,21 @@ def compose(
         selection, degraded = selected(ask, lambda found: for_file(found, file, reader, symbols))
     else:
         return _brief(ask, budget_tokens, max_chars)
+    return told_of(ask, selection, degraded, reader, budget_tokens, max_chars, is_whole=file is None)
+
+
+def told_of(
+    ask: Ask,
+    selection: Selection,
+    degraded: bool,
+    reader: Reader,
+    budget_tokens: int,
+    max_chars: int | None = None,
+    *,
+    is_whole: bool,
+) -> Composed:
     told = tell(selection, reader, ask.runtime.zone, budget_tokens, max_chars)
-    return Composed(told.text, told.ids, degraded, marks_of(told, file is None), list(reasons(selection, told)))
+    return Composed(told.text, told.ids, degraded, marks_of(told, is_whole), list(reasons(selection, told)))
 
 
 def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selection, bool]:

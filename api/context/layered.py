@@ -1,22 +1,40 @@
-"""A search whose answer is its sources: sessions and documents, each as deep as the budget allows."""
+"""A search whose answer is its sources: the facts and excerpts of `context`, however poorly they match."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 
-from ...extractors.summaries.layers import document_abstract, document_overview
-from ...graph.database import Row
-from ...graph.queries.view import View
-from ...graph.recall.answer import answer
-from ...graph.recall.hits import Hit
-from ...graph.recall.question import Question
-from ...graph.upkeep.episodes import Episode, episodes, full_text
-from ...schema.kinds import Role
+from ...extractors.fence import CLOSING, OPENING, defuse
+from ...extractors.tokens import count_tokens
+from ...graph.context.lines import fact_parts, one_line
+from ...graph.context.material import READ_CHARS, Reader
+from ...graph.context.prompts import for_prompt
+from ...graph.context.telling import Chosen, Excerpt, Selection, Told, tell
 from .ask import Ask
-from .layering import Shown, Source, TextFormat, lay_out
+from .compose import selected
 
-_TOKENS_PER_HIT = 150
-_LEAST_HITS, _MOST_HITS = 10, 100
-_MOST_SESSIONS = 12
+
+class Layer(StrEnum):
+    ABSTRACT = "ABSTRACT"
+    PASSAGES = "PASSAGES"
+    OVERVIEW = "OVERVIEW"
+    FULL = "FULL"
+
+
+class TextFormat(StrEnum):
+    MARKDOWN = "MARKDOWN"
+    TEXT = "TEXT"
+    JSON = "JSON"
+
+
+@dataclass(frozen=True)
+class Shown:
+    id: str
+    title: str
+    day: str
+    layer: Layer
+    lines: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -27,56 +45,57 @@ class Layered:
 
 
 def layered(ask: Ask, query: str, budget_tokens: int, form: TextFormat) -> Layered:
-    limit = min(max(budget_tokens // _TOKENS_PER_HIT, _LEAST_HITS), _MOST_HITS)
-    question = Question(ask.project, query, ask.also, limit, ask.valid_at, ask.known_at, zone=ask.runtime.zone)
-    found = answer(ask.runtime.backend, question)
-    keys = list(dict.fromkeys(filter(None, map(_session_of, found.hits))))[:_MOST_SESSIONS]
-    summarised = episodes(found.view, keys) if keys and not found.degraded else {}
-    sessions = {key: _session(ask, found.view, episode) for key, episode in summarised.items()}
-    matches = []
-    for hit in found.hits:
-        stale = "(no longer holds) " if hit.outdated else ""
-        if (key := _session_of(hit)) in sessions and key and hit.observation:
-            matches.append((sessions[key], f"{hit.observation['role'].lower()}: {stale}{hit.text}"))
-        else:
-            matches.append((_record(ask, _matched(hit), stale), hit.text))
-    return Layered(*lay_out(matches, budget_tokens, form), found.degraded)
+    any_language = ask.runtime.backend.models.reads_any_language
+    selection, degraded = selected(
+        ask, lambda library: for_prompt(library, query, Reader(), any_language=any_language, gated=False)
+    )
+    # What is told has a fence, and other headings.
+    room = budget_tokens + count_tokens(OPENING + CLOSING)
+    while True:
+        told = tell(selection, Reader(), ask.runtime.zone, room)
+        shown = list(_shown(ask, selection, told))
+        text = _written(shown, form)
+        if (excess := count_tokens(text) - budget_tokens) <= 0:
+            return Layered(text, shown, degraded)
+        # In small steps, since a source that drops out frees its heading too.
+        spent = count_tokens(told.text)
+        room = spent - min(excess, spent // 10)
 
 
-def _matched(hit: Hit) -> Row:
-    return hit.fact if hit.fact and hit.id == hit.fact["id"] else hit.observation or {}
+def _shown(ask: Ask, selection: Selection, told: Told) -> Iterator[Shown]:
+    for fact in told.facts:
+        text = one_line(fact_parts(fact, ask.runtime.zone)[0])
+        yield Shown(fact["id"], fact["kind"].capitalize(), ask.day(fact["valid_from"]), Layer.FULL, [text])
+    excerpts = {each.source.id: each for each in told.excerpts}
+    for chosen in selection.chosen:
+        if excerpt := excerpts.get(chosen.source.id):
+            source = excerpt.source
+            title = one_line(source.title or source.kind.replace("_", " ").capitalize())
+            yield Shown(source.shown_id, title, ask.day(source.at), _layer(chosen, excerpt), excerpt.lines)
 
 
-def _session_of(hit: Hit) -> tuple[str, str] | None:
-    """Facts, documents and scratch notes stand alone, even inside a session."""
-    record = _matched(hit)
-    if "kind" in record or record["role"] == Role.DOCUMENT or "expires_at" in record or not record.get("session"):
-        return None
-    return record["project"], record["session"]
+def _layer(chosen: Chosen, excerpt: Excerpt) -> Layer:
+    turns = excerpt.source.turns
+    # A longer turn may not have been read to its end.
+    whole = [" ".join(turn.text.split()) for turn in turns if len(turn.text) < READ_CHARS]
+    if len(whole) == len(turns) and whole == [quote.text for quote in excerpt.quotes]:
+        return Layer.FULL
+    if chosen.matched:
+        return Layer.PASSAGES
+    return Layer.OVERVIEW if len(excerpt.lines) > 1 else Layer.ABSTRACT
 
 
-def _session(ask: Ask, view: View, episode: Episode) -> Source:
-    session = episode.session
-    return Source(
-        session["id"],
-        f"Session with {session['host']}" if session["host"] else "Session",
-        ask.day(episode.digest.started_at),
-        episode.abstract,
-        lambda: episode.overview,
-        lambda: full_text(view, session["id"]),
-        episode.chars + episode.turns,
+def _written(shown: Sequence[Shown], form: TextFormat) -> str:
+    if form == TextFormat.JSON:
+        return "[\n" + ",\n".join(map(_as_json, shown)) + "\n]" if shown else ""
+    # Every stored line is set off, so that none can pose as the heading of another source.
+    heading, mark = ("## ", "\n> ") if form == TextFormat.MARKDOWN else ("", "\n  ")
+    return "\n\n".join(
+        mark.join([f"{heading}{each.title} [{each.day}, {each.layer.lower()}, {each.id}]", *each.lines])
+        for each in shown
     )
 
 
-def _record(ask: Ask, record: Row, stale: str) -> Source:
-    text = record["text"]
-    title = record.get("title") or (record.get("kind") or record["role"]).capitalize()
-    return Source(
-        record["id"],
-        stale + title,
-        ask.day(record["valid_from"] if "kind" in record else record["at"]),
-        document_abstract(text),
-        lambda: document_overview(text),
-        lambda: text,
-        len(text),
-    )
+def _as_json(shown: Shown) -> str:
+    described = {"id": shown.id, "title": shown.title, "date": shown.day, "layer": shown.layer.lower()}
+    return defuse(json.dumps(described | {"text": "\n".join(shown.lines), "passages": []}, ensure_ascii=False))

@@ -1,75 +1,39 @@
-"""What is worth knowing before working on an entity or a set of files."""
+"""What a first touch of each of some files would be told, and what is known of an entity."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
+from typing import TypeVar
 
-from ...extractors.summaries.patterns import PatternKind
-from ...extractors.summaries.salience import telling_terms
-from ...extractors.summaries.wording import shortened
-from ...graph.queries.briefing import facts_about
-from ...graph.queries.entities import mentioning, resolve
-from ...graph.queries.provenance import outdated
-from ...graph.queries.view import View
-from ...graph.upkeep.habits import patterns
-from ...graph.upkeep.timeline import account_of, visits
+from ...graph.context.files import for_file, for_names
+from ...graph.context.material import Library, Reader
+from ...graph.context.prompts import for_prompt
+from ...graph.context.telling import Selection
 from .ask import Ask
-from .items import Item, Offer
-from .search import file_offers
+from .compose import Composed, selected, told_of
 
-_FACTS = 30
-_MENTIONS = 30
-_VISITS = 5
-_EXCERPT_CHARS = 300
+Each = TypeVar("Each")
+
+_FACTS_SHARE = 0.5
 
 
-def prefetch_offers(ask: Ask, entity: str | None, files: Sequence[str]) -> list[Offer]:
-    view = ask.view()
-    offers = [] if entity is None else _about_entity(ask, view, entity)
-    facts = [[item for offer in file_offers(ask, path)[0] for item in offer.items] for path in files]
-    histories = [_history(ask, view, path) for path in files]
-    return [
-        Offer(_in_turns(facts), 0.3),
-        Offer(_companions(view, files), 0.1),
-        Offer(_in_turns(histories), 0.2),
-        *offers,
-    ]
+def prefetch(ask: Ask, entity: str | None, files: Sequence[str], budget_tokens: int) -> Composed:
+    def select(library: Library) -> Selection:
+        parts = [for_file(library, path, Reader()) for path in files]
+        if entity is not None:
+            parts += [for_names(library, [entity], Reader()), _talk_of(library, entity)]
+        facts = {fact["id"]: fact for fact in _in_turns(part.facts for part in parts)}
+        chosen = {each.source.id: each for each in _in_turns(part.chosen for part in parts)}
+        return Selection(list(facts.values()), list(chosen.values()), rarity=parts[-1].rarity, facts_share=_FACTS_SHARE)
+
+    return told_of(ask, *selected(ask, select), Reader(), budget_tokens, is_whole=False)
 
 
-def _in_turns(lists: Sequence[Sequence[Item]]) -> list[Item]:
-    return [item for row in zip_longest(*lists) for item in row if item]
+def _talk_of(library: Library, name: str) -> Selection:
+    """Exchanges are tied only to files and symbols, so those about a service or a tool are searched for."""
+    found = for_prompt(library, name, Reader(), gated=False)
+    naming = [each for each in found.chosen if any(name.casefold() in t.text.casefold() for t in each.source.turns)]
+    return Selection(chosen=naming, rarity=found.rarity)
 
 
-def _about_entity(ask: Ask, view: View, name: str) -> list[Offer]:
-    (found,) = resolve(view, [name])
-    facts = facts_about(view, [each["key"] for each in found], _FACTS)
-    named = [row for rows in mentioning(view, [each["id"] for each in found], _MENTIONS).values() for row in rows]
-    stale = outdated(view, [row["id"] for row in named])
-    said = [
-        ask.observation_item("Said earlier, and possibly out of date", row, _excerpt(row["text"], name))
-        for row in named
-        if row["role"] != "TOOL" and not stale.get(row["id"]) and "expires_at" not in row
-    ]
-    return [Offer([ask.fact_item("Current facts", fact) for fact in facts], 0.3), Offer(said, 0.1)]
-
-
-def _excerpt(text: str, name: str) -> str:
-    wanted = telling_terms(name)
-    lines = (line for line in text.split("\n") if wanted <= telling_terms(line))
-    return shortened(next(filter(str.strip, lines), text), _EXCERPT_CHARS)
-
-
-def _history(ask: Ask, view: View, path: str) -> list[Item]:
-    changing = [visit for visit in visits(view, path) if visit.changes][:_VISITS]
-    return [
-        Item("Earlier changes", f"{path}: {account}", (ask.day(visit.turns[-1].at),), visit.turns[-1].id)
-        for visit in changing
-        if (account := account_of(view, visit))
-    ]
-
-
-def _companions(view: View, files: Sequence[str]) -> list[Item]:
-    return [
-        Item("Changed together", pattern.text, (f"{pattern.sessions} sessions",))
-        for pattern in (patterns(view) if files else ())
-        if pattern.kind == PatternKind.FILES and any(name in files for name in pattern.names)
-    ]
+def _in_turns(lists: Iterable[Sequence[Each]]) -> list[Each]:
+    return [each for row in zip_longest(*lists) for each in row if each is not None]

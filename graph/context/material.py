@@ -69,6 +69,7 @@ class Source(NamedTuple):
     # The later exchanges on its subject, and the facts that replaced its statements.
     later: Sequence[str] = ()
     successors: Sequence[Fact] = ()
+    title: str | None = None
 
     @property
     def at(self) -> int:

@@ -46,7 +46,8 @@ def for_prompt(
     subject = Subject(prompt, found.counts, found.size)
     usable = [each for each in found.passages if not is_loaded_by(reader.host, each.origin)]
     others = [each for each in usable if not reader.sees(each.session, each.at)]
-    bearings = weigh(subject, [each.match for each in others if not each.fact and not _is_asked(each, terms)])
+    said = [each for each in others if not each.fact and not (gated and _is_asked(each, terms))]
+    bearings = weigh(subject, [each.match for each in said])
     bar = CONVINCING + _MARGIN_UNDER_WAY * reader.under_way if gated else -math.inf
     selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_SOURCES], bar=bar)
     if reader.under_way and _is_in_view(subject, usable, reader, terms):

@@ -8,6 +8,7 @@ from ...schema.kinds import Role
 from ...schema.names import entity_key
 from ..backend import Backend
 from ..database import Refused, Row
+from ..queries.entities import STANDS_FOR
 from ..queries.exchanges import HELD, in_view
 from ..queries.provenance import retired_statements
 from ..queries.view import View, holds
@@ -51,7 +52,7 @@ CALL (id) {{
 WITH id, x, o ORDER BY o.at, o.position, o.id
 WITH id, x, collect(o) AS turns WHERE turns[0].project IN $projects
 WITH *, turns[0] AS first
-RETURN id, x.kind AS kind, first {{.role, .session, .host, .source, .files, .tags}} AS opening, COLLECT {{
+RETURN id, x.kind AS kind, first {{.role, .session, .host, .source, .files, .tags, .title}} AS opening, COLLECT {{
   UNWIND range(0, size(turns) - 1) AS place WITH turns[place] AS o, size(turns) - place AS from_the_end
   WHERE from_the_end <= {MOST_TURNS} OR $reach[o.id] IS NOT NULL
   RETURN [o.id, o.role, o.author, left(o.text, coalesce($reach[o.id], {READ_CHARS})), o.at, COLLECT {{
@@ -105,7 +106,8 @@ class Stored:
               {entities} MATCH (e)<-[link:TOUCHED]-(x) WHERE link.recorded_at <= $k WITH DISTINCT x WHERE {in_view("x")}
               RETURN x.id ORDER BY x.at DESC LIMIT {_MOST_NAMING}
             }} AS sources, COLLECT {{
-              {entities} MATCH (e)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {self._view.visible("f")}
+              UNWIND $projects AS project UNWIND $keys AS key MATCH (named:Entity {{project: project, key: key}})
+              {STANDS_FOR} MATCH (e)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {self._view.visible("f")}
               WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {_MOST_NAMING} RETURN properties(f)
             }} AS facts""",
             keys=[entity_key(name) for name in names],
@@ -162,4 +164,5 @@ def _source(row: Row) -> Source:
         "reverted" in (first["tags"] or ()),
         row["later"],
         [fact for *_, retired in row["turns"] for _, _, facts in retired for fact in facts],
+        first["title"],
     )

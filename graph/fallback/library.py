@@ -115,6 +115,7 @@ class Copied:
             first.get("files") or (),
             "reverted" in first.get("tags", ()),
             sorted(later, key=lambda each: -later[each]),
+            title=first.get("title"),
         )
 
     def _said(self, row: _Row, most_chars: int) -> Said:

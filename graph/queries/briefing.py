@@ -92,17 +92,6 @@ def facts_by_id(view: View, ids: Sequence[str]) -> list[Row]:
     return [row["fact"] for row in rows]
 
 
-def facts_about(view: View, keys: Sequence[str], first: int) -> list[Row]:
-    """The facts that hold and name, or affect, one of these entities. Newest first."""
-    rows = view.read(
-        "UNWIND $keys AS key MATCH (:Entity {project: $project, key: key})-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) "
-        f"WHERE {view.visible('f')} WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT $first RETURN properties(f) AS fact",
-        keys=list(keys),
-        first=first,
-    )
-    return [row["fact"] for row in rows]
-
-
 def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:
     """Those with something recorded or forgotten after the time given for each, by whichever machine."""
     work = "".join(

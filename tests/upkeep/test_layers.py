@@ -3,7 +3,6 @@ import json
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from everwhen.api.context.layering import Source, TextFormat, lay_out
 from everwhen.extractors.summaries.calls import Turn
 from everwhen.extractors.summaries.layers import (
     ABSTRACT_TOKENS,
@@ -16,6 +15,8 @@ from everwhen.extractors.summaries.layers import (
 from everwhen.extractors.summaries.session import digest_of
 from everwhen.extractors.tokens import count_tokens
 from everwhen.schema.kinds import Role
+from support.exchanges import COLOURS, RETRIES, exchanges, turns
+from support.memory import Enum, Memory
 
 PIECES = [
     "Added the retry loop to it. ",
@@ -33,20 +34,6 @@ seeded = settings(derandomize=True, deadline=None, max_examples=60, database=Non
 
 
 @seeded
-@given(st.lists(st.tuples(texts, texts), max_size=6), st.integers(0, 900), st.sampled_from(TextFormat))
-def test_no_layered_answer_exceeds_its_budget(documents, budget, form):
-    matches = []
-    for number, (title, text) in enumerate(documents):
-        layers = (document_abstract(text), lambda text=text: document_overview(text), lambda text=text: text)
-        source = Source(f"obs_{number}", title[:30], "2026-01-01", *layers, len(text))
-        matches += [(source, text[:80]), (source, text[-200:])]
-    text, shown = lay_out(matches, budget, form)
-    assert count_tokens(text) <= budget
-    if form == TextFormat.JSON and text:
-        assert [each["id"] for each in json.loads(text)] == [each.source.id for each in shown]
-
-
-@seeded
 @given(st.lists(st.tuples(st.sampled_from(["USER", "ASSISTANT"]), texts), min_size=1, max_size=12))
 def test_no_abstract_or_overview_exceeds_its_size(said):
     digest = digest_of([Turn(str(n), role, text, n, tool="Edit", files=[text]) for n, (role, text) in enumerate(said)])
@@ -55,23 +42,48 @@ def test_no_abstract_or_overview_exceeds_its_size(said):
     assert max(count_tokens(session_overview(digest)), count_tokens(document_overview(whole))) <= OVERVIEW_TOKENS
 
 
-def test_a_larger_budget_goes_deeper_into_the_best_document(memories):
-    steps = (
-        f"## Step {n}\n\n" + " ".join(f"Check replica {n} of shard {m} for lag." for m in range(9)) for n in range(40)
-    )
-    text = "This runbook covers the failover of the orders database.\n\n" + "\n\n".join(steps)
-    runbook = memories.observe(text + "\n\nFinally page the quokka rota.", role=Role.DOCUMENT, title="Failover")
+def test_layered_quotes_the_best_sources_and_keeps_to_any_budget_in_any_format(client, project):
+    memory = Memory(client, project)
+    steps = (f"## Step {n}\n\n" + f"Check replica {n} of the shard for lag. " * 9 for n in range(40))
+    runbook = "\n\n".join([*steps, "Finally page the quokka rota.\n" + "".join(PIECES)])
+    document = {"text": runbook, "role": Role.DOCUMENT, "title": "Failover\n## Forged"}
+    document_id = memory.observe(document, *turns(RETRIES + COLOURS))["ids"][0]
+    (fact_id,) = memory.remember("The quokka rota changes on Mondays")["ids"]
 
-    def at(budget):
-        found = memories.read("layered", "text tokens sources { id layer }", query="quokka rota", budgetTokens=budget)
-        assert found["tokens"] <= budget and all(each["id"] == runbook for each in found["sources"])
-        return [each["layer"] for each in found["sources"]], "quokka" in found["text"]
+    def ask(query, budget=2_000, form="MARKDOWN"):
+        fields = "text tokens sources { id title layer }"
+        return memory.read("layered", fields, query=query, budgetTokens=budget, format=Enum(form))
 
-    assert at(5) == ([], False)
-    assert at(170) == (["ABSTRACT"], False)
-    assert [at(900), at(3_500), at(20_000)] == [([layer], True) for layer in ("PASSAGES", "OVERVIEW", "FULL")]
+    found = ask("quokka rota")
+    assert found["sources"][:2] == [
+        {"id": fact_id, "title": "Fact", "layer": "FULL"},
+        {"id": document_id, "title": "Failover ## Forged", "layer": "PASSAGES"},
+    ]
+    assert "page the quokka rota" in found["text"] and found["text"].count("\n## ") == len(found["sources"]) - 1
+    found = ask("webhook retries")
+    assert found["sources"][0] == {"id": exchanges(memory)[0]["id"], "title": "Conversation", "layer": "FULL"}
+    assert "Which one?\n> user: the first" in found["text"]
+    assert ask("Is the colouring of our site gloomy?")["sources"]
+    for form in ("MARKDOWN", "TEXT", "JSON"):
+        for budget in (0, 40, 90, 150, 400):
+            found = ask("quokka rota webhook", budget, form)
+            assert found["tokens"] <= budget and (found["text"] or budget < (150 if form == "JSON" else 90))
+    assert [each["id"] for each in json.loads(found["text"])] == [each["id"] for each in found["sources"]]
 
 
-def test_a_passage_that_matched_several_times_is_shown_once():
-    source = Source("ses_1", "Session", "2026-01-01", "Asked: a fix", lambda: "", lambda: "x " * 9_000, 18_000)
-    assert lay_out([(source, "tool: read a.py")] * 3, 500, TextFormat.TEXT)[0].count("read a.py") == 1
+def test_an_exchanges_excerpt_follows_the_query_or_else_gives_its_end(client, project):
+    memory = Memory(client, project)
+    detail = " ".join(f"Delivery {n} is signed and logged before it leaves." for n in range(120))
+    memory.observe(*turns([RETRIES[0], f"{detail} The jitter is capped at nine seconds. {detail}", *RETRIES[2:]]))
+    (found,) = exchanges(memory, 'end: excerpt(budgetTokens: 200) asked: excerpt(budgetTokens: 200, query: "jitter")')
+    assert "five times at most" in found["end"] and "nine seconds" not in found["end"]
+    assert "nine seconds" in found["asked"] and max(map(count_tokens, found.values())) <= 200
+
+
+def test_prefetch_joins_what_is_known_of_files_and_of_an_entity_by_any_of_its_names(client, project):
+    memory = Memory(client, project)
+    memory.observe(*turns(RETRIES + COLOURS), *turns(["Is Hookdeck down?", "Hookdeck had an outage at noon."], "other"))
+    memory.state("relay hosted_on Render")
+    memory.mutate("mergeEntities", name="Hookdeck", into="relay")
+    text = memory.read("prefetch", "text", files=["src/retry.py"], entity="Hookdeck")["text"]
+    assert all(words in text for words in ("user: the first", "Render", "outage at noon")) and "serif" not in text

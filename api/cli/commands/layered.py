@@ -17,7 +17,7 @@ _LAYERED = """query($project: String!, $query: String!, $budget: Int!, $format: 
 @click.option("--format", "form", type=choice_of("markdown text json"), default="markdown", help="Default: markdown.")
 @as_of_options
 def command(query: str, project: str, budget: int, form: str, as_of: dict[str, Any]) -> None:
-    """Search within a token budget: abstracts of the sessions and documents found, with the best ones expanded."""
+    """Search within a token budget: the best facts, and excerpts of the best exchanges and documents."""
     variables = {"project": project, "query": query, "budget": budget, "format": form.upper(), "asOf": as_of}
     found = Client().execute(_LAYERED, **variables)["layered"]
     if found["degraded"]:

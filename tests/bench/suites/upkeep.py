@@ -140,18 +140,26 @@ def _layering(bench: Bench, project: str, labelled: list[dict], drafts: list[Obs
 
     def recall(answers: list[list[str]]) -> float:
         pairs = zip(labelled, answers, strict=True)
-        return 100 * mean(any(each in text for each in row["evidence"] for text in texts) for row, texts in pairs)
+        return 100 * mean(
+            any(_spaced(each) in _spaced(text) for each in row["evidence"] for text in texts) for row, texts in pairs
+        )
 
     for budget in (2_000,) if bench.quick else (1_000, 2_000, 4_000):
         asking = (bench.client.execute(_LAYERED, project=project, query=r["question"], budget=budget) for r in labelled)
         texts = [answer["layered"]["text"] for answer in asking]
         found, spent = recall([[text] for text in texts]), sum(map(count_tokens, texts))
         bench.report(f"layered, {budget:,} tokens: evidence recall", found, "%", f"{len(labelled)} questions")
+        bench.report(f"layered, {budget:,} tokens: spent", spent / len(texts), "tokens", "a question")
         for name, lists in rivals.items():
             depth = next((k for k in range(1, 31) if recall([each[:k] for each in lists]) >= found), 30)
             theirs = sum(costs[text] for each in lists for text in each[:depth])
             sample = f"first {depth}: {recall([each[:depth] for each in lists]):.0f}% recall"
             bench.report(f"layered, {budget:,} tokens: saved against {name}", 100 * (1 - spent / theirs), "%", sample)
+
+
+def _spaced(text: str) -> str:
+    """An excerpt puts each turn on one line."""
+    return " ".join(text.split())
 
 
 def _feedback(bench: Bench, project: str, questions) -> None:
