@@ -40,8 +40,12 @@ class _Weights(NamedTuple):
     unseen: float
 
 
-_WITH_MEANING = _Weights(-1.3, 14, 6.5, 3.1, 1.0, 3.3)
-_BY_WORDS_ALONE = _Weights(-0.2, 0, 0, 6.1, 1.1, 5.0)
+_WITH_MEANING = _Weights(-0.7, 14, 6.5, 3.1, 1.0, 3.3)
+_BY_WORDS_ALONE = _Weights(0.2, 0, 0, 6.1, 1.1, 5.0)
+# For the log-odds that one passage has the answer, beside the others.
+_ODDS_BY_COSINE = 6.5
+_ODDS_BY_WORDS = 4.5
+_ODDS_BY_WORDS_ALONE = 9.0
 _COVERED, _QUESTION, _UNKNOWN_NAME, _WELL_READ = 2.7, 0.5, 2.3, 0.8
 
 
@@ -61,7 +65,7 @@ class Bearing(NamedTuple):
     source: str
     # The score is their sum.
     parts: dict[str, float]
-    # Its passages, each with how well it fits, best first.
+    # Its passages, each with the log-odds that it has the answer, best first.
     passages: list[tuple[Match, float]]
 
     @property
@@ -135,7 +139,15 @@ def _bearing(
         "words": weights.words * math.log1p(mass) - weights.length * _length(best),
         "covered": _COVERED * sum(rarity[term] for term in {t for each in said[:4] for t in each[2]}) / total,
     }
-    return Bearing(best.source, parts, [(match, fit) for fit, _, _, match in said])
+    return Bearing(best.source, parts, [(match, _odds(match, mass / total)) for _, mass, _, match in said])
+
+
+def _odds(match: Match, share: float) -> float:
+    return (
+        _ODDS_BY_WORDS_ALONE * share
+        if match.cosine is None
+        else _ODDS_BY_COSINE * match.cosine + _ODDS_BY_WORDS * share
+    )
 
 
 def _mass(match: Match, counts: Mapping[str, int], rarity: Mapping[str, float]) -> float:

@@ -4,6 +4,8 @@ Each piece has a worth, and the worthiest are taken first, each together with wh
 a proposal never comes without its answer, nor a "yes" without what it answers.
 """
 
+import math
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -14,20 +16,27 @@ from .pieces import Piece, pieces_of
 from .words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
 
 _GAP = " … "
-_LEAST_WORTH = 0.1
+_LEAST_WORTH = 0.15
 # An exchange is not begun for less, which keeps out scraps.
-_LEAST_WORTH_TO_BEGIN = 0.2
-# Of a passage's fit, each of its pieces gets this much, and more for the prompt's words in it or beside it.
-_IN_A_MATCH = 0.4
-_BESIDE_THE_WORDS = 0.5
-_OPENS_ITS_TURN = 0.1
-# A prompt that matches is mostly the question, so its reply matches with it.
-_TO_THE_REPLY = 0.9
+_LEAST_WORTH_TO_BEGIN = 0.35
+
+# The log-odds that a piece is the answer: those of its passage, and these. They are a regression's weights, rounded.
+_OWN_WORDS, _WORDS_BESIDE, _WORDS_ABOVE = 4.2, 0.6, 0.8
+_FURTHER_IN = -0.8
+_IS_REPLY, _IS_PASTED, _IS_NARRATION, _IS_ASIDE = 0.8, -1.0, -1.8, -2.0
+_IS_CODE, _LEADS_ON, _IS_ANNOUNCEMENT = -0.3, -0.6, -0.9
+# From a passage that matched to the prompt and the reply of its round.
+_SAME_ROUND = -1.8
+# Log-odds that lie this far below the best piece's are worth 1/e.
+_ODDS_SCALE = 4.0
+_ANNOUNCEMENT = re.compile(r"I['’](?:m|ll)\b|Let me\b|Now\b|If you want\b|Want me\b")
+
 # What the rest of an exchange is worth, by the part that it played, and for each round away from a match.
-_USER, _PASTED, _REPLY, _NARRATION = 0.9, 0.3, 0.7, 0.2
+_USER, _PASTED, _REPLY, _NARRATION = 0.9, 0.2, 0.7, 0.2
 _A_ROUND_LATER, _A_ROUND_EARLIER = 0.7, 0.5
-_CODE = 0.5
-_MATCHED_NARRATION = 0.5
+_CODE = 0.4
+# How much of that is left in a long exchange.
+_WHEN_LONG = 0.3
 # An exchange of up to this size is worth telling whole.
 _WHOLE_CHARS = 7_000
 _NARRATION_CHARS = 400
@@ -37,6 +46,10 @@ _SHORT_ANSWER_CHARS = 200
 _MOST_OPTIONS = 5
 
 
+# A turn's id, the start and end of a stretch of its text, and the log-odds that this has the answer.
+Stretch = tuple[str, int, int, float]
+
+
 class Turn(NamedTuple):
     id: str
     # USER, ASSISTANT or DOCUMENT.
@@ -44,6 +57,8 @@ class Turn(NamedTuple):
     text: str
     # Stretches that no longer hold, which are never quoted.
     withheld: Sequence[tuple[int, int]] = ()
+    # A subagent's, which nobody answers.
+    is_aside: bool = False
 
 
 class Wanted(NamedTuple):
@@ -52,8 +67,8 @@ class Wanted(NamedTuple):
     turns: Sequence[Turn]
     # From 0 to 1: how much it matters as a whole, apart from what matched in it.
     weight: float
-    # A turn's id, a stretch of its text, and from 0 to 1 how well that matched. With none, the last round leads.
-    matched: Sequence[tuple[str, int, int, float]] = ()
+    # With none, the last round leads.
+    matched: Sequence[Stretch] = ()
     # What its heading costs, and the label of each of its lines.
     heading_cost: int = 0
     line_cost: int = 0
@@ -77,7 +92,12 @@ def excerpts(
 ) -> list[list[Quote]]:
     """For each exchange, the turns that are quoted from it, which may be none. `rarity` weighs the prompt's terms."""
     readings = [_Reading(each, rarity) for each in wanted]
-    offered = [(worth, reading, place) for reading in readings for worth, place in reading.worths()]
+    weighed = [(reading, *each) for reading in readings for each in reading.weighed()]
+    best = max((odds for _, _, odds, _ in weighed if odds is not None), default=0)
+    offered = [
+        (own if odds is None else own + math.exp((odds - best) / _ODDS_SCALE), reading, place)
+        for reading, place, odds, own in weighed
+    ]
     for worth, reading, place in sorted(offered, key=lambda each: -each[0]):
         if worth < _LEAST_WORTH or budget < 10:
             break
@@ -101,26 +121,19 @@ class _Reading:
         self._prices: dict[_Place, int] = {}
         self.taken: set[_Place] = set()
 
-    def worths(self) -> Iterator[tuple[float, _Place]]:
+    def weighed(self) -> Iterator[tuple[_Place, float | None, float]]:
+        """Each piece with its log-odds if it is in or near a match, and its worth as a part of the whole."""
         matched = self._matched()
         nearness = self._nearness(matched)
-        for number, turn in enumerate(self._turns):
+        for number in range(len(self._turns)):
             own = self._wanted.weight * nearness[self._round(number)] * self._part_played(number)
-            stretches = matched.get(number, [])
-            if own < _LEAST_WORTH and not stretches:
+            if own < _LEAST_WORTH and number not in matched:
                 continue
-            pieces = self._pieces(number)
-            fits = [max((fit for a, b, fit in stretches if a < p.end and p.start < b), default=0) for p in pieces]
-            shares = [
-                self._share(turn.text[p.start : p.end]) if fit else 0 for p, fit in zip(pieces, fits, strict=True)
-            ]
-            for place, piece in enumerate(pieces):
-                beside = max(shares[max(place - 1, 0) : place + 2])
-                words = (1 - _BESIDE_THE_WORDS) * shares[place] + _BESIDE_THE_WORDS * beside
-                worth = fits[place] * (_IN_A_MATCH + words + _OPENS_ITS_TURN * (place < 2))
-                worth += own * min(_REPLY_CHARS / piece.end, 1)
+            odds = dict(self._odds(number, matched.get(number, ())))
+            for place, piece in enumerate(self._pieces(number)):
                 if not self._is_withheld(number, place):
-                    yield worth * (_CODE if piece.is_code else 1), (number, place)
+                    share = min(_REPLY_CHARS / piece.end, 1) * (_CODE if piece.is_code else 1)
+                    yield (number, place), odds.get(place), own * share
 
     def take(self, place: _Place, budget: int, cost: Callable[[str], int]) -> int:
         """What it cost, with what it needs; 0 if that does not fit."""
@@ -148,32 +161,63 @@ class _Reading:
     def _matched(self) -> dict[int, list[tuple[int, int, float]]]:
         numbers = {turn.id: number for number, turn in enumerate(self._turns)}
         matched: dict[int, list[tuple[int, int, float]]] = {}
-        for turn_id, start, end, fit in self._wanted.matched:
+        for turn_id, start, end, odds in self._wanted.matched:
             if (number := numbers.get(turn_id)) is not None:
-                own = fit * (_MATCHED_NARRATION if self._is_narration(number) else 1)
-                matched.setdefault(number, []).append((start, end, own))
-                if (reply := self._reply_to(number)) != number:
-                    matched.setdefault(reply, []).append((0, _REPLY_CHARS, fit * _TO_THE_REPLY))
+                matched.setdefault(number, []).append((start, end, odds))
+                for other in {*self._prompts[: self._round(number)][-1:], self._reply_to(number)}:
+                    matched.setdefault(other, []).append((0, _REPLY_CHARS, odds + _SAME_ROUND))
         return matched
+
+    def _odds(self, turn: int, stretches: Sequence[tuple[int, int, float]]) -> Iterator[tuple[int, float]]:
+        said, pieces = self._turns[turn], self._pieces(turn)
+        if said.role == "USER":
+            of_turn = _IS_PASTED if len(said.text) > _PASTED_CHARS else _IS_REPLY
+        else:
+            of_turn = _IS_REPLY if self._reply_to(turn) == turn else _IS_NARRATION * (len(said.text) < _NARRATION_CHARS)
+        within = {
+            place: sum(math.exp(odds) for start, end, odds in stretches if start < piece.end and piece.start < end)
+            for place, piece in enumerate(pieces)
+        }
+        words = {place: math.sqrt(self._share(self._text(turn, place))) for place in within if within[place]}
+        for place in words:
+            piece, text = pieces[place], self._text(turn, place)
+            yield (
+                place,
+                (
+                    math.log(within[place])
+                    + of_turn
+                    + _IS_ASIDE * said.is_aside
+                    + _OWN_WORDS * words[place]
+                    + _WORDS_BESIDE * max(words.get(place - 1, 0), words.get(place + 1, 0))
+                    + _WORDS_ABOVE * (0 if piece.under is None else words.get(piece.under, 0))
+                    # A document does not put its point first, as a reply does.
+                    + _FURTHER_IN * math.log(max(place, 1) + 1) * (said.role != "DOCUMENT")
+                    + _IS_CODE * piece.is_code
+                    + _LEADS_ON * text.rstrip("* ").endswith((":", "?"))
+                    + _IS_ANNOUNCEMENT * bool(said.role == "ASSISTANT" and _ANNOUNCEMENT.match(text))
+                ),
+            )
 
     def _nearness(self, matched: Mapping[int, Sequence[tuple[int, int, float]]]) -> list[float]:
         """For each round, from 0 to 1, how near it is to the best of what matched. Later ones may overturn that."""
         near = [0.0] * (len(self._prompts) + 1)
         for number, stretches in matched.items():
-            near[self._round(number)] = max(near[self._round(number)], *(fit for _, _, fit in stretches))
+            near[self._round(number)] = max(
+                near[self._round(number)], *(math.exp(odds / _ODDS_SCALE) for *_, odds in stretches)
+            )
         near = [each / max(near) for each in near] if any(near) else [*near[1:], 1]
         for number in range(1, len(near)):
             near[number] = max(near[number], near[number - 1] * _A_ROUND_LATER)
         for number in reversed(range(len(near) - 1)):
             near[number] = max(near[number], near[number + 1] * _A_ROUND_EARLIER)
         smallness = min(_WHOLE_CHARS / (sum(len(turn.text) for turn in self._turns) or 1), 1) ** 2
-        return [max(each * (0.5 + smallness / 2), smallness * 0.7) for each in near]
+        return [max(each * max(_WHEN_LONG, smallness), smallness * 0.7) for each in near]
 
     def _part_played(self, turn: int) -> float:
-        _, role, text, _ = self._turns[turn]
+        _, role, text, *_ = self._turns[turn]
         if role != "USER":
             return _REPLY if self._reply_to(turn) == turn else _NARRATION
-        return _PASTED if len(text) > _PASTED_CHARS else _USER if self._says_something(turn) else 0
+        return _PASTED if len(text) > _PASTED_CHARS else _USER if self._is_typed(turn) else 0
 
     def _with_needs(self, turn: int, piece: int) -> set[_Place]:
         needs = {(turn, piece)}
@@ -181,7 +225,7 @@ class _Reading:
             needs |= self._opening(turn) | (self._proposal(turn) if self._answers(turn) else set())
         else:
             asked = self._prompts[: self._round(turn)][-1:]
-            needs.update(*(self._opening(each) for each in asked if self._says_something(each)))
+            needs.update(*(self._opening(each) for each in asked if self._is_typed(each)))
             if self._answers(turn + 1):
                 needs |= self._opening(turn + 1) | self._proposal(turn + 1)
         if always := self._wanted.always:
@@ -220,12 +264,10 @@ class _Reading:
     def _reply_to(self, turn: int) -> int:
         return [*self._prompts, len(self._turns)][self._round(turn)] - 1
 
-    def _is_narration(self, turn: int) -> bool:
-        _, role, text, _ = self._turns[turn]
-        return role == "ASSISTANT" and len(text) < _NARRATION_CHARS and self._reply_to(turn) != turn
-
-    def _says_something(self, turn: int) -> bool:
-        return bool(subject_terms(self._turns[turn].text[:_SHORT_ANSWER_CHARS]))
+    def _is_typed(self, turn: int) -> bool:
+        """The user's own words about something: neither "go on" nor pasted output."""
+        text = self._turns[turn].text
+        return len(text) <= _PASTED_CHARS and bool(subject_terms(text))
 
     def _share(self, text: str) -> float:
         return sum(self._shares.get(term, 0) for term in set(terms(text)))

@@ -14,6 +14,8 @@ from .words import reads_as_english, subject_terms
 _WORD_SLOTS = 512
 _FEWEST_TERMS = 8
 _MOST_LINKS = 2
+# A second link must be about as close as the first.
+_BEHIND_THE_FIRST = 0.05
 _LEAST_BY_MEANING, _LEAST_BY_WORDS = 0.55, 0.25
 # All of one project's talk is somewhat alike, so a link must also stand out from the exchange's usual likeness.
 _ABOVE_USUAL = 0.25
@@ -58,7 +60,7 @@ def same_subjects(changed: Sequence[Gist], others: Sequence[Gist]) -> set[tuple[
             _margins(words @ _unpacked([gist.words], _WORD_SLOTS)[0], is_other & ~by_meaning, _LEAST_BY_WORDS),
         )
         for place in np.argsort(-margins)[:_MOST_LINKS]:
-            if margins[place] >= 0 and (other := others[place]).at != gist.at:
+            if margins[place] >= max(margins.max() - _BEHIND_THE_FIRST, 0) and (other := others[place]).at != gist.at:
                 later, earlier = (gist, other) if gist.at > other.at else (other, gist)
                 pairs.add((later.exchange, earlier.exchange))
     return pairs

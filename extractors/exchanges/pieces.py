@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^\d)(?<!^\*\*\d)[.!?][*\"'”)]{0,3}\s+(?![a-z]\W)|[。！？]"
 )
 _LONG_PART = re.compile(rf"\S.{{0,{_LONGEST_CHARS - 1}}}(?=\s|$)|\S{{1,{_LONGEST_CHARS}}}", re.DOTALL)
-_SAYS_SOMETHING = re.compile(r"[^\s|:*#=_`~+-]")
+_SAYS_SOMETHING = re.compile(r"[^\s|:*#=_`~+.…-]")
 
 
 class Piece(NamedTuple):

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from ...extractors.exchanges.words import subject_terms
+from ...extractors.exchanges.words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
 from ...schema.kinds import ExchangeKind, Trust
 from .host_files import is_loaded_by
 from .material import Fact, Library, Reader, Source
-from .telling import Chosen, Selection, message_of
+from .telling import Chosen, Selection, is_focused, message_of
 
 _MOST_FOLDERS = 8
 _MOST_SOURCES = 3
 # A commit or a conversation about many files is about none of them.
 _MOST_FILES = 4
-_LONGEST_CONVERSATION_CHARS = 12_000
+_FEWEST_TERMS_OF_A_RULING = 4
+_LONGEST_RULING_CHARS = 800
 _FEWEST_TERMS_OF_A_REASON = 8
 # Without its folder such a name could be any of a dozen files.
 _COMMON_NAME = re.compile(r"(?i)(?:index|main|mod|lib|__\w+__|readme|types?|utils?|page|route|conftest|package)\.\w+")
+_FILE_NAME = re.compile(r"\b[\w-]{2,}\.(?:py|go|rs|[jt]sx?|rb|java|kt|swift|c|cpp|cs|php|sql|sh|md|ya?ml|toml)\b")
 _REVERTS = re.compile(r"\b[Rr]everts commit [0-9a-f]{7}")
 
 
@@ -38,10 +41,10 @@ def for_names(library: Library, names: Sequence[str], reader: Reader, paths: Seq
     sources = library.sources([each for each in ids if each not in reader.told], {}) if ids else []
     weighed = [(_weight(each, named, paths), each) for each in sources if not is_loaded_by(reader.host, each.origin)]
     best = sorted((each for each in weighed if each[0]), key=lambda each: (-each[0], -each[1].at))[:_MOST_SOURCES]
-    chosen = [Chosen(source, weight * 0.8**place) for place, (weight, source) in enumerate(best)]
+    chosen = [Chosen(each, weight * 0.8**place) for place, (weight, each) in enumerate(best)]
     later = [each for found in chosen[:1] for each in found.source.later[:1] if all(each != s.id for _, s in best)]
     if later := [each for each in later if each not in reader.told]:
-        chosen += [Chosen(source, 1) for source in library.sources(later, {})]
+        chosen += [Chosen(each, 1) for each in library.sources(later, {}) if is_focused(each)]
     return Selection([fact for fact in facts if _is_worth_telling(fact, reader)], chosen, facts_share=1)
 
 
@@ -56,11 +59,21 @@ def _weight(source: Source, named: re.Pattern[str], paths: Sequence[str]) -> flo
         explains = len(set(subject_terms(message.partition("\n")[2]))) >= _FEWEST_TERMS_OF_A_REASON
         is_about_it = named.search(message) or len(source.files) <= _MOST_FILES
         return 0.8 if changed and explains and is_about_it and not source.reverted else 0
-    # Talk decides something only if the user had a say after the first request.
-    texts = [turn.text for turn in source.turns]
-    deliberated = sum(turn.role == "USER" for turn in source.turns) > 1
-    is_focused = sum(map(len, texts)) <= _LONGEST_CONVERSATION_CHARS
-    return 0.8 if deliberated and is_focused and any(map(named.search, texts)) else 0
+    said = "\n".join(turn.text for turn in source.turns)
+    is_about_it = named.search(said) and len(set(_FILE_NAME.findall(said))) <= _MOST_FILES
+    return 0.8 if is_focused(source) and is_about_it and _has_a_ruling(source) else 0
+
+
+def _has_a_ruling(source: Source) -> bool:
+    """Whether the user settled what the agent had proposed or done. Without that, talk decided nothing."""
+    return any(
+        (before.role, turn.role) == ("ASSISTANT", "USER")
+        and len(turn.text) <= _LONGEST_RULING_CHARS
+        and not turn.text.rstrip().endswith(("?", "？"))
+        and (opens_with_an_answer(turn.text) or proposes(before.text[-300:]))
+        and (picks_from_a_list(turn.text) or len(subject_terms(turn.text)) >= _FEWEST_TERMS_OF_A_RULING)
+        for before, turn in pairwise(source.turns)
+    )
 
 
 def _is_worth_telling(fact: Fact, reader: Reader) -> bool:

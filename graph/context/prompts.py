@@ -5,24 +5,31 @@ import re
 from collections.abc import Mapping, Sequence
 
 from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt_terms, weigh
+from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
+from ...extractors.terms import terms as terms_of
 from ...schema.kinds import ExchangeKind, Trust
 from .host_files import is_loaded_by
 from .material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source
-from .telling import Chosen, Selection
+from .telling import Chosen, Selection, is_focused
 
 _PROMPT_CHARS = 4_000
-_MOST_SOURCES = 8
-_MOST_LATER = 2
+_MOST_SOURCES = 14
+_MOST_EXPLAINED = 8
+_MOST_LATER = 3
 # Once one source is convincing, others may come along from this score on.
 _PLAUSIBLE = -3.0
 # In a session under way most prompts go on with what the agent is doing.
 _FEWEST_TERMS_UNDER_WAY = 3
 _MARGIN_UNDER_WAY = 1.5
-# How fast a passage's fit falls below the best one's, and with its source's score; and how fast a source's weight does.
-_FIT_SCALE, _FIT_SCORE_SCALE, _WEIGHT_SCALE = 0.4, 8.0, 1.5
-_BEST_WEIGHT, _DOCUMENT_WEIGHT, _LATER_WEIGHT = 0.7, 0.2, 1.2
-_LEAST_FIT = 0.15
+# What a source's score adds to the log-odds of its passages, and how far below the best passage's those may lie.
+_ODDS_PER_SCORE, _LEAST_ODDS = 0.3, -4.5
+# How much a source matters as a whole. The weight falls by 1/e for each so much of score behind the best.
+_BEST_WEIGHT, _WEIGHT_SCALE = 1.0, 1.2
+_DOCUMENT_WEIGHT, _LATER_WEIGHT = 0.15, 1.2
+# A source that scores this close to the best is about the subject too.
+_CENTRAL = -3.0
+_COPIED_SHARE = 0.8
 
 # A fact is short and about one thing, so its cosine plus half the share of the prompt's terms in it will do.
 _CONVINCING_FACT = 0.6
@@ -44,13 +51,17 @@ def for_prompt(
         return Selection(notes=["The prompt goes on with what the session is doing."])
     found = library.search(prompt, terms, reader, any_language or reads_as_english(prompt))
     subject = Subject(prompt, found.counts, found.size)
-    usable = [each for each in found.passages if not is_loaded_by(reader.host, each.origin)]
+    asked = set(terms_of(prompt))
+    usable = [
+        each
+        for each in found.passages
+        if not is_loaded_by(reader.host, each.origin) and not (gated and _is_a_copy(each, asked))
+    ]
     others = [each for each in usable if not reader.sees(each.session, each.at)]
-    said = [each for each in others if not each.fact and not (gated and _is_asked(each, terms))]
-    bearings = weigh(subject, [each.match for each in said])
+    bearings = weigh(subject, [each.match for each in others if not each.fact])
     bar = CONVINCING + _MARGIN_UNDER_WAY * reader.under_way if gated else -math.inf
-    selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_SOURCES], bar=bar)
-    if reader.under_way and _is_in_view(subject, usable, reader, terms):
+    selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_EXPLAINED], bar=bar)
+    if reader.under_way and _is_in_view(subject, usable, reader):
         selection.notes.append("The session's own turns match the prompt best, so it opens no new subject.")
         return selection
     selection.facts = _facts(subject, others, reader, gated)
@@ -61,17 +72,18 @@ def for_prompt(
     return selection
 
 
-def _is_asked(passage: Passage, terms: Sequence[str]) -> bool:
-    """It is this very prompt, sent before."""
-    said = set(prompt_terms(" ".join(passage.match.terms))) if len(passage.match.terms) < 4 * len(terms) + 8 else None
-    return said is not None and set(terms) <= set(passage.match.terms) and len(said) <= len(terms) + 1
+def _is_a_copy(passage: Passage, asked: set[str]) -> bool:
+    """It is this very prompt, which hooks have just captured or which was sent before."""
+    said = set(passage.match.terms)
+    is_turn = passage.session is not None and passage.fact is None
+    return is_turn and said <= asked and len(said) >= _COPIED_SHARE * min(len(asked), 30)
 
 
-def _is_in_view(subject: Subject, passages: Sequence[Passage], reader: Reader, terms: Sequence[str]) -> bool:
+def _is_in_view(subject: Subject, passages: Sequence[Passage], reader: Reader) -> bool:
     matches = [
         each.match._replace(source="") if reader.sees(each.session, each.at) else each.match
         for each in passages
-        if not each.fact and not _is_asked(each, terms)
+        if not each.fact
     ]
     return any(not best.source for best in weigh(subject, matches)[:1])
 
@@ -96,41 +108,54 @@ def _is_overheard(fact: Fact) -> bool:
 
 
 def _chosen(library: Library, bearings: Sequence[Bearing], reader: Reader, bar: float) -> list[Chosen]:
-    by_source = {each.source: each for each in bearings}
-    least = min(bar, _PLAUSIBLE)
-    best = [each for each in bearings[:_MOST_SOURCES] if each.score >= least and each.source not in reader.told]
-    sources = {each.id: each for each in _read(library, [each.source for each in best], by_source)}
-    best = [each for each in best if each.source in sources and not _is_unanswered(sources[each.source])]
-    if not best or best[0].score < bar:
+    best_score = bearings[0].score
+    behind = {each.source: max(each.score - best_score, 2 * _PLAUSIBLE) for each in bearings}
+    matched = _matched(bearings, behind)
+    plausible = [each.source for each in bearings if each.score >= min(bar, _PLAUSIBLE) and matched[each.source]]
+    sources = _read(library, [each for each in plausible if each not in reader.told][:_MOST_SOURCES], matched)
+    if not any(best_score + behind[each] >= bar for each in sources):
         return []
-    weights = {each.source: _BEST_WEIGHT * math.exp((each.score - best[0].score) / _WEIGHT_SCALE) for each in best}
+    weights = {each: _BEST_WEIGHT * math.exp(behind[each] / _WEIGHT_SCALE) for each in sources}
+    central = {each for each in sources if behind[each] >= _CENTRAL}
     # The later word on the best source's subject may be in quite other words than the prompt.
-    for later in [each for each in sources[best[0].source].later if each not in reader.told][:_MOST_LATER]:
-        weights[later] = _BEST_WEIGHT * _LATER_WEIGHT
-    if missing := [each for each in weights if each not in sources]:
-        sources |= {each.id: each for each in _read(library, missing, by_source)}
-    best_fit = max(fit for each in best for _, fit in each.passages)
-    chosen = []
-    for source in (sources[each] for each in weights if each in sources):
-        bearing = by_source.get(source.id)
-        behind = max(bearing.score - best[0].score, 2 * _PLAUSIBLE) / _FIT_SCORE_SCALE if bearing else 0
-        matched = [
-            (match.record, match.start, match.end, share)
-            for match, fit in (bearing.passages if bearing else ())
-            if (share := math.exp((fit - best_fit) / _FIT_SCALE + behind)) >= _LEAST_FIT
-        ]
-        weight = weights[source.id] * (_DOCUMENT_WEIGHT if source.kind == DOCUMENT else 1)
-        chosen.append(
-            Chosen(source, weight, matched, bearing is not None and bearing.score >= best[0].score + _PLAUSIBLE)
+    latest = next(iter(sources.values()))
+    for _ in range(_MOST_LATER):
+        later = [each for each in latest.later if each not in reader.told and (is_focused(latest) or each in central)]
+        sources |= _read(library, [each for each in later[:2] if each not in sources], matched)
+        if not (later := [each for each in later[:2] if each in sources]):
+            break
+        weights |= dict.fromkeys(later, _LATER_WEIGHT * weights[latest.id])
+        central.update(later)
+        latest = sources[later[0]]
+    return [
+        Chosen(
+            each,
+            weights[each.id] * (_DOCUMENT_WEIGHT if each.kind == DOCUMENT else 1),
+            matched.get(each.id, ()),
+            each.id in central,
         )
-    return chosen
+        for each in sources.values()
+    ]
 
 
-def _read(library: Library, ids: Sequence[str], bearings: Mapping[str, Bearing]) -> list[Source]:
+def _matched(bearings: Sequence[Bearing], behind: Mapping[str, float]) -> dict[str, list[Stretch]]:
+    """By source, with log-odds of which the best is 0."""
+    odds = [(match, own + _ODDS_PER_SCORE * behind[each.source]) for each in bearings for match, own in each.passages]
+    best = max(each for _, each in odds)
+    matched: dict[str, list[Stretch]] = {each.source: [] for each in bearings}
+    for match, own in odds:
+        if own - best >= _LEAST_ODDS:
+            matched[match.source].append((match.record, match.start, match.end, own - best))
+    return matched
+
+
+def _read(library: Library, ids: Sequence[str], matched: Mapping[str, Sequence[Stretch]]) -> dict[str, Source]:
+    """In the order of `ids`."""
     reach: dict[str, int] = {}
-    for match, _ in (passage for each in ids if each in bearings for passage in bearings[each].passages):
-        reach[match.record] = max(reach.get(match.record, 0), match.end + READ_CHARS)
-    return library.sources(ids, reach)
+    for record, _, end, _ in (stretch for each in ids for stretch in matched.get(each, ())):
+        reach[record] = max(reach.get(record, 0), end + READ_CHARS)
+    found = {each.id: each for each in (library.sources(ids, reach) if ids else ())}
+    return {each: found[each] for each in ids if each in found and not _is_unanswered(found[each])}
 
 
 def _is_unanswered(source: Source) -> bool:

@@ -7,9 +7,10 @@ from datetime import tzinfo
 from typing import NamedTuple
 
 from ...extractors.exchanges.bearing import Bearing
-from ...extractors.exchanges.excerpts import Quote, Turn, Wanted, excerpts
+from ...extractors.exchanges.excerpts import Quote, Stretch, Turn, Wanted, excerpts
 from ...extractors.exchanges.words import subject_terms
 from ...extractors.fence import CLOSING, OPENING, host_length, wrap
+from ...extractors.sources.entries import SOME_SUBAGENT
 from ...extractors.tokens import count_tokens
 from ...schema.kinds import ExchangeKind
 from ...schema.times import DAY
@@ -19,6 +20,7 @@ from .material import DOCUMENT, Fact, Reader, Said, Source
 _FACTS = "Current facts"
 _OUTDATED, _REVERTED = "may be outdated", "outdated, since reverted"
 _FEWEST_TERMS_TO_OVERTURN = 8
+_FOCUSED_CHARS = 10_000
 _LISTED_FILES = 3
 _STATUS = re.compile(r"(?im)^\W*status\b\W*\w.*")
 
@@ -27,7 +29,7 @@ class Chosen(NamedTuple):
     source: Source
     # As in `Wanted`.
     weight: float
-    matched: Sequence[tuple[str, int, int, float]] = ()
+    matched: Sequence[Stretch] = ()
     # Whether it is about the subject, and does not merely touch on it.
     is_central: bool = True
 
@@ -94,6 +96,11 @@ def message_of(commit: Source) -> str:
     return text.rpartition("\n\nCommit ")[0] or text
 
 
+def is_focused(source: Source) -> bool:
+    """It is short enough to be about one thing. A longer one has drifted over several."""
+    return sum(len(turn.text) for turn in source.turns) <= _FOCUSED_CHARS
+
+
 def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int) -> Told:
     chosen = [each for each in (_unseen(each, reader) for each in selection.chosen) if each.source.turns]
     successors = [fact for each in chosen if each.is_central for fact in each.source.successors]
@@ -136,7 +143,10 @@ def _wanted(
     chosen: Chosen, others: Sequence[Chosen], facts: Sequence[Fact], reader: Reader, zone: tzinfo | None
 ) -> Wanted:
     source, matched = chosen.source, list(chosen.matched)
-    turns = [Turn(turn.id, turn.role, turn.text, list(_withheld(turn, source, facts, reader))) for turn in source.turns]
+    turns = [
+        Turn(turn.id, turn.role, turn.text, list(_withheld(turn, source, facts, reader)), turn.author == SOME_SUBAGENT)
+        for turn in source.turns
+    ]
     # A rejected record must not read as a decision.
     status = _STATUS.search(turns[0].text) if source.kind == ExchangeKind.DECISION_RECORD else None
     label = _label(source.turns[0], source, _caveat(chosen, others))
@@ -165,12 +175,15 @@ def _caveat(chosen: Chosen, others: Sequence[Chosen]) -> str | None:
     was_replaced = any(turn.retired for turn in source.turns) and not any(
         fact["said_at"] <= source.at and fact.get("session") == source.session for fact in source.successors
     )
-    is_overtaken = any(other.is_central and _may_overturn(other.source, source) for other in others)
-    return _OUTDATED if source.later or was_replaced or is_overtaken else None
+    central = [other.source for other in others if other.is_central]
+    is_overtaken = any(later.id in source.later for later in central) or (
+        is_focused(source) and bool(source.later or any(_may_overturn(later, source) for later in central))
+    )
+    return _OUTDATED if was_replaced or is_overtaken else None
 
 
 def _may_overturn(later: Source, earlier: Source) -> bool:
-    if later.at <= earlier.at or later.kind == DOCUMENT or later.reverted:
+    if later.at <= earlier.at or later.kind == DOCUMENT or later.reverted or not is_focused(later):
         return False
     # On the same day a commit carries out what was said.
     if later.kind == ExchangeKind.COMMIT != earlier.kind and later.at - earlier.at < DAY:
