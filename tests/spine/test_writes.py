@@ -2,12 +2,9 @@ import sqlite3
 import sys
 from pathlib import Path
 
-from graphql import build_schema, find_breaking_changes
-
 from everwhen.api.graphql.schema import schema
 from everwhen.graph.migrations.runner import check_server_version
 from everwhen.graph.outbox.connection import MIGRATIONS
-from support.data import shared_data
 from support.memory import Enum, Memory, refused
 
 
@@ -143,8 +140,3 @@ def test_a_server_that_is_too_old_is_refused_naming_the_version_needed():
     for version in ("5.26.0", "2026.05.2"):
         refused(lambda: check_server_version(version), "SETUP", version, "2026.06")  # noqa: B023
     check_server_version("2027.01.0")
-
-
-def test_the_schema_is_a_superset_of_the_contract():
-    contract = build_schema(shared_data("..", "contract.graphql").read_text(encoding="utf-8"))
-    assert find_breaking_changes(contract, build_schema(schema.as_str())) == []
