@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import selectors
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -238,7 +239,7 @@ class Client:
 
     def _connection(self) -> HTTPConnection:
         # A write sent on a connection that the server has dropped cannot be retried safely, so reuse only fresh ones.
-        if time.monotonic() - getattr(self._local, "used_at", 0) > _IDLE_CONNECTION_SECONDS:
+        if time.monotonic() - getattr(self._local, "used_at", 0) > _IDLE_CONNECTION_SECONDS or self._was_dropped():
             self.close()
         if not hasattr(self._local, "connection"):
             address = urlsplit(self._given_url or self._daemon_url())
@@ -246,6 +247,14 @@ class Client:
             self._local.connection = opener(address.netloc, timeout=self._timeout_seconds)
         connection: HTTPConnection = self._local.connection
         return connection
+
+    def _was_dropped(self) -> bool:
+        """Between requests, a socket has something to read only once the daemon has closed it."""
+        if not hasattr(self._local, "connection") or self._local.connection.sock is None:
+            return True
+        with selectors.DefaultSelector() as selector:
+            selector.register(self._local.connection.sock, selectors.EVENT_READ)
+            return bool(selector.select(0))
 
     def _daemon_url(self) -> str:
         from .daemon.control import ensure_running

@@ -30,11 +30,15 @@ def brief_path(home: Home, project: str) -> str:
 
 
 def read_brief(
-    home: Home, project: str, max_chars: int = HOST_CAP_CHARS, news: Callable[[int | None], Entries] | None = None
+    home: Home,
+    project: str,
+    max_chars: int = HOST_CAP_CHARS,
+    news: Callable[[int | None], Entries] | None = None,
+    fresh: Entries | None = None,
 ) -> str:
     """Fenced text, or "" if there is none. A project with no memories yet gets what the user wants everywhere.
 
-    `news` is given the time when work stopped, and adds (heading, line) pairs.
+    `news` is given the time when work stopped, and adds (heading, line) pairs. `fresh` stands in for the stored ones.
     """
     now = time.time_ns() // 1_000
     for name in (project, _USER_PROJECT):
@@ -43,7 +47,7 @@ def read_brief(
                 stored = json.load(file)
             # A fact can run out while the daemon is not there to rewrite the brief.
             items = [item for item in stored["items"] if (item["until"] or now + 1) > now]
-            entries = [(item["heading"], item["line"]) for item in items]
+            entries = [(item["heading"], item["line"]) for item in items] if fresh is None else fresh
         except (OSError, ValueError, KeyError, TypeError):
             continue
         if news and (added := news(stored.get("since") if name == project else None)):

@@ -67,7 +67,9 @@ def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
     if not os.path.exists(brief_path(call.home, call.project)):
         answer = call.ask("query($project: String!) { brief(project: $project) { text } }", project=call.project)
         brief = (answer.get("brief") or {}).get("text", "")
-    brief = brief or read_brief(call.home, call.project, max_chars, lambda since: news(call, since))
+    brief = brief or read_brief(
+        call.home, call.project, max_chars, lambda since: news(call.home, call.hook, call.folder, since)
+    )
     return telling.brief(brief, max_chars)
 
 

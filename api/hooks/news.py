@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
+from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
 from ..project import Repository, find_repository
-from .call import HookCall
 from .faults import Logged
 
 _COMMITS = 5
@@ -19,13 +19,13 @@ _GIT_SECONDS = 1
 _QUEUED_WORTH_TELLING = 20
 
 
-def news(call: HookCall, since: int | None) -> list[tuple[str, str]]:
+def news(home: Home, hook: str, folder: str, since: int | None) -> list[tuple[str, str]]:
     """(heading, line) pairs. A fault here must not cost the agent its brief."""
     entries = []
-    with Logged(call.home, call.hook):
-        entries += [("Sync", line) for line in _sync_lines(*count_waiting(call.home))]
-    with Logged(call.home, call.hook):
-        if since and (repository := find_repository(call.folder)) and _may_have_moved(repository, since):
+    with Logged(home, hook):
+        entries += [("Sync", line) for line in _sync_lines(*count_waiting(home))]
+    with Logged(home, hook):
+        if since and (repository := find_repository(folder)) and _may_have_moved(repository, since):
             entries += [("Latest commits since work stopped", line) for line in _commits(repository, since)]
     return entries
 

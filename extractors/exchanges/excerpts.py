@@ -221,7 +221,9 @@ class _Reading:
 
     def _with_needs(self, turn: int, piece: int) -> set[_Place]:
         needs = {(turn, piece)}
-        if self._turns[turn].role != "ASSISTANT":
+        if self._turns[turn].role == "DOCUMENT":
+            needs.add((turn, 0))
+        elif self._turns[turn].role == "USER":
             needs |= self._opening(turn) | (self._proposal(turn) if self._answers(turn) else set())
         else:
             asked = self._prompts[: self._round(turn)][-1:]
@@ -253,7 +255,7 @@ class _Reading:
         turn = answer - 1
         pieces = self._pieces(turn)
         prose = [place for place, piece in enumerate(pieces) if not piece.is_code]
-        offers = [place for place in prose[-8:] if proposes(self._text(turn, place))][-2:] or prose[-1:]
+        offers = [place for place in prose if proposes(self._text(turn, place))][-2:] or prose[-1:]
         if picks_from_a_list(self._turns[answer].text):
             offers += [place for place in prose if pieces[place].opens_an_option][-_MOST_OPTIONS:] or prose[-4:]
         return {(turn, place) for place in offers}

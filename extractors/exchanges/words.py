@@ -43,12 +43,14 @@ _FOREIGN_GRAMMAR = frozenset(
     """.split()  # noqa: SIM905
 )
 _FOREIGN_GRAMMAR_TERMS = frozenset(terms(" ".join(_FOREIGN_GRAMMAR)))
-# Scripts without spaces are indexed by pairs of characters. A pair is grammar if it has a Japanese syllable, or one of
-# the commonest particles and pronouns of Chinese, or ends like a Korean word.
-_GRAMMAR_PAIR = re.compile(
-    r"[\u3040-\u309f的了是在我你他她它们們这這那个個吗嗎呢吧啊么麼什怎请請和与與把被就都也还還很不没沒有要一些好谢謝帮幫]"
-    r"|[은는이가을를에의도로서다요까고니습합해]$|^(?:可以|应该|如何|因为|所以|但是|如果|已经|现在|时候|问题|使用|决定|继续)$"
+# Scripts without spaces are indexed by pairs of characters, so their grammar is taken out before the pairs are made:
+# Japanese syllables, the commonest particles and pronouns of Chinese, and the endings of Korean words.
+_UNSPACED_GRAMMAR = re.compile(
+    r"可以|应该|如何|因为|所以|但是|如果|已经|现在|时候|问题|使用|决定|決定|继续|需要|一[个個下些]|[请請](?!求)"
+    r"|[\u3040-\u309f的了是在我你他她它们們这這那吗嗎呢吧啊么麼什怎和与與把被就都也还還又很不没沒有要好谢謝帮幫]"
+    r"|(?:[합습입]니[다까]|했[어습]?|[해어세]요|에서|으로|[은는이가을를에의도로와과요])+\b"
 )
+_LONE_CHARACTER = re.compile(r"[\u3040-\ud7af]")
 _WORD = re.compile(r"[^\W\d_]+")
 _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f]")
 _ANSWER = re.compile(
@@ -80,15 +82,15 @@ def reads_as_english(text: str) -> bool:
     words = _WORD.findall(text[:_READ_CHARS].lower())
     english = sum(word in STOP_WORDS for word in words)
     foreign = sum(word in _FOREIGN_GRAMMAR for word in words) + len(_NOT_LATIN.findall(text[:_READ_CHARS])) / 3
-    return foreign <= max(english, 1)
+    return foreign <= max(english, 1) and (english > 0 or any(word.isascii() for word in words) or not words)
 
 
 def subject_terms(text: str) -> list[str]:
     """Its search terms, less small talk and grammar."""
-    found = [term for term in terms(text) if term not in _CHATTER]
     if reads_as_english(text):
-        return found
-    return [term for term in found if term not in _FOREIGN_GRAMMAR_TERMS and not _GRAMMAR_PAIR.search(term)]
+        return [term for term in terms(text) if term not in _CHATTER]
+    found = (term for term in terms(_UNSPACED_GRAMMAR.sub(" ", text)) if not _LONE_CHARACTER.fullmatch(term))
+    return [term for term in found if term not in _CHATTER and term not in _FOREIGN_GRAMMAR_TERMS]
 
 
 def opens_with_an_answer(text: str) -> bool:

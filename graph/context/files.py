@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...extractors.exchanges.words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
-from ...schema.kinds import ExchangeKind, Trust
+from ...schema.kinds import ExchangeKind
 from .host_files import is_loaded_by
-from .material import Fact, Library, Reader, Source
+from .material import Fact, Library, Reader, Source, deserves_a_line
 from .telling import Chosen, Selection, is_focused, message_of
 
 _MOST_FOLDERS = 8
@@ -42,8 +42,8 @@ def for_names(library: Library, names: Sequence[str], reader: Reader, paths: Seq
     weighed = [(_weight(each, named, paths), each) for each in sources if not is_loaded_by(reader.host, each.origin)]
     best = sorted((each for each in weighed if each[0]), key=lambda each: (-each[0], -each[1].at))[:_MOST_SOURCES]
     chosen = [Chosen(each, weight * 0.8**place) for place, (weight, each) in enumerate(best)]
-    later = [each for found in chosen[:1] for each in found.source.later[:1] if all(each != s.id for _, s in best)]
-    if later := [each for each in later if each not in reader.told]:
+    known = {*reader.told, *(each.id for _, each in best)}
+    if later := [each for found in chosen[:1] for each in found.source.later[:2] if each not in known]:
         chosen += [Chosen(each, 1) for each in library.sources(later, {}) if is_focused(each)]
     return Selection([fact for fact in facts if _is_worth_telling(fact, reader)], chosen, facts_share=1)
 
@@ -78,6 +78,5 @@ def _has_a_ruling(source: Source) -> bool:
 
 def _is_worth_telling(fact: Fact, reader: Reader) -> bool:
     """Git's own facts only repeat the commits."""
-    is_overheard = fact.get("trust") == Trust.AGENT and fact.get("rule") and fact.get("session")
     in_view = reader.sees(fact.get("session"), fact["said_at"]) or is_loaded_by(reader.host, fact.get("source"))
-    return not (is_overheard or in_view or fact.get("host") == "git")
+    return deserves_a_line(fact) and not (in_view or fact.get("host") == "git")

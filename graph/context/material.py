@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from ...extractors.exchanges.bearing import Match
+from ...schema.kinds import FactKind, Trust
+from ...schema.model_findings import MODEL_RULES
 
 Fact = dict[str, Any]
 
@@ -16,6 +18,15 @@ MOST_COUNTED = 300
 # Of a turn in which nothing matched.
 READ_CHARS = 4_000
 MOST_TURNS = 300
+_LEAST_CONFIDENCE = 0.6
+
+
+def deserves_a_line(fact: Fact) -> bool:
+    """Much that is extracted from talk is a passing remark. That is left to its exchange, which has it in context."""
+    if not (fact.get("rule") and fact.get("session")) or fact["rule"] in MODEL_RULES:
+        return True
+    says_what_holds = fact["kind"] != FactKind.FACT or bool(fact.get("predicate"))
+    return says_what_holds and fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= _LEAST_CONFIDENCE
 
 
 class Reader(NamedTuple):
@@ -74,6 +85,12 @@ class Source(NamedTuple):
     @property
     def at(self) -> int:
         return self.turns[-1].at
+
+    @property
+    def is_unanswered(self) -> bool:
+        """Somebody spoke to an agent, and no reply was heard."""
+        is_with_an_agent = self.session is not None and self.host is not None
+        return is_with_an_agent and all(turn.role == "USER" for turn in self.turns)
 
     @property
     def shown_id(self) -> str:

@@ -1,16 +1,14 @@
 """What bears on a prompt: a few sources and facts, or more often nothing."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 
 from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt_terms, weigh
 from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
 from ...extractors.terms import terms as terms_of
-from ...schema.kinds import ExchangeKind, Trust
 from .host_files import is_loaded_by
-from .material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source
+from .material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source, deserves_a_line
 from .telling import Chosen, Selection, is_focused
 
 _PROMPT_CHARS = 4_000
@@ -36,7 +34,6 @@ _CONVINCING_FACT = 0.6
 # "Which package manager?" shares no word with its answer, and has too few to be about much else.
 _CONVINCING_FOR_FEW_TERMS, _FEW_TERMS = 0.3, 2
 _COSINE_PER_COVERAGE = 0.6
-_LEAST_CONFIDENCE = 0.55
 
 
 def for_prompt(
@@ -89,11 +86,10 @@ def _is_in_view(subject: Subject, passages: Sequence[Passage], reader: Reader) -
 
 
 def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated: bool) -> list[Fact]:
-    """What an agent was heard to conclude is left to its exchange, which has it word for word."""
     rarity, closeness = subject.rarity, {}
     enough = sum(sorted(rarity.values())[-12:])
     for match, *_, fact in passages:
-        if fact and (fact.get("confidence") or 1) >= _LEAST_CONFIDENCE and not _is_overheard(fact):
+        if fact and deserves_a_line(fact):
             coverage = min(sum(rarity.get(term, 0) for term in set(match.terms)) / enough, 1)
             cosine = _COSINE_PER_COVERAGE * coverage if match.cosine is None else match.cosine
             is_terse = len(rarity) <= _FEW_TERMS and match.cosine is not None
@@ -101,10 +97,6 @@ def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated:
             if cosine + coverage / 2 >= bar:
                 closeness[fact["id"]] = (cosine + coverage / 2, fact)
     return [fact for _, fact in sorted(closeness.values(), key=lambda each: (-each[0], each[1]["id"]))]
-
-
-def _is_overheard(fact: Fact) -> bool:
-    return fact.get("trust") == Trust.AGENT and bool(fact.get("rule") and fact.get("session"))
 
 
 def _chosen(library: Library, bearings: Sequence[Bearing], reader: Reader, bar: float) -> list[Chosen]:
@@ -150,15 +142,9 @@ def _matched(bearings: Sequence[Bearing], behind: Mapping[str, float]) -> dict[s
 
 
 def _read(library: Library, ids: Sequence[str], matched: Mapping[str, Sequence[Stretch]]) -> dict[str, Source]:
-    """In the order of `ids`."""
+    """In the order of `ids`. Whatever an unanswered prompt stated is left to the facts drawn from it."""
     reach: dict[str, int] = {}
     for record, _, end, _ in (stretch for each in ids for stretch in matched.get(each, ())):
         reach[record] = max(reach.get(record, 0), end + READ_CHARS)
     found = {each.id: each for each in (library.sources(ids, reach) if ids else ())}
-    return {each: found[each] for each in ids if each in found and not _is_unanswered(found[each])}
-
-
-def _is_unanswered(source: Source) -> bool:
-    """A question that got no reply tells nothing."""
-    is_one_prompt = source.kind == ExchangeKind.CONVERSATION and len(source.turns) == 1
-    return is_one_prompt and source.turns[0].role == "USER" and bool(re.search(r"[?？]\s*$", source.turns[0].text))
+    return {each: found[each] for each in ids if each in found and not found[each].is_unanswered}

@@ -1,11 +1,18 @@
+import os
+from functools import partial
 from typing import Any
 
 import click
 
+from ....extractors.tokens import count_tokens
 from ....graph.context.journal import told_to
 from ....graph.home import Home
 from ....schema.times import format_instant
+from ...context.layout import entries_of
+from ...context.ready import read_brief
 from ...hooks.inject import FILE_TOKENS, PROMPT_TOKENS
+from ...hooks.news import news
+from ...project import default_project
 from ..common import as_of_options, json_option, note, plain, print_json, project_option, short_time
 
 _FIELDS = "{ text tokens ids degraded reasons }"
@@ -43,6 +50,8 @@ def command(
         return
     if budget is None and not query and file is None:
         context = Client().execute(_BRIEF, project=project, asOf=as_of)["context"]
+        if not any((as_of or {}).values()) and project == default_project(os.getcwd()):
+            context |= _with_news(project, context["text"])
     else:
         budget = budget if budget is not None else PROMPT_TOKENS if query else FILE_TOKENS
         asked = {"query": " ".join(query) if query else None, "file": file, "budget": budget}
@@ -59,6 +68,14 @@ def command(
         click.echo(plain("\n".join(["", *reasons])))
     if context["degraded"]:
         note("The graph cannot be reached, so this may be incomplete.")
+
+
+def _with_news(project: str, brief: str) -> dict[str, Any]:
+    """As a hook in this folder would give it."""
+    home = Home()
+    added = partial(news, home, "context", os.getcwd())
+    text = read_brief(home, project, news=added, fresh=entries_of(brief)) or brief
+    return {"text": text, "tokens": count_tokens(text)}
 
 
 def _print_told(project: str, session: str, as_json: bool) -> None:

@@ -9,13 +9,16 @@ _COMPARED = 2_000
 _READ_PASSAGES = 60
 
 # Subagents and compaction summaries range over many subjects, and scratch notes leave no trace.
+# A request that no agent has answered is no later word on anything.
 _SAID = f"""
 MATCH (x:Exchange {{id: row}})
 CALL (x) {{ MATCH (old:Gist)-[:OF]->(x) DETACH DELETE old }}
+WITH x, EXISTS {{ (x)-[:HOLDS]->(:Observation {{role: 'ASSISTANT'}}) }} AS is_answered
 RETURN x.id AS id, x.at AS at, COLLECT {{
   MATCH (x)-[:HOLDS]->(o)<-[:PART_OF]-(p:Passage)
   WHERE o.role <> 'TOOL' AND o.expires_at IS NULL AND o.recorded_to = $OPEN
     AND (x.session IS NULL OR coalesce(o.extract, true))
+    AND (o.role <> 'USER' OR o.host IS NULL OR is_answered)
   WITH o, p ORDER BY o.at, o.position, p.start LIMIT {_READ_PASSAGES}
   RETURN [substring(o.text, p.start, p.end - p.start), p.embedding]
 }} AS passages, COLLECT {{ MATCH (store:Store {{id: 'store'}}) RETURN store.embedding_model }}[0] AS model
