@@ -127,6 +127,7 @@ class Runtime:
             self.outbox.count(QUEUED)
             + bool(self._worker and self._worker.refilling)
             + self.applier.missing_vectors
+            + bool(self.graph.up and self.backend.fallback.imports_behind)
             + self.applier.placing
             + sum(count() for count in list(self.pending_counters))
         )

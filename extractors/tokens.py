@@ -5,6 +5,7 @@ Counts add up: a text counts for as much as its lines and one more for each line
 
 import math
 import re
+from functools import lru_cache
 
 _PIECES = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+| +|.", re.DOTALL)
 _ENGLISH = re.compile(
@@ -30,6 +31,7 @@ def _line_tokens(line: str) -> int:
     return sum(_piece_tokens(piece, rate) for piece in _PIECES.findall(line))
 
 
+@lru_cache(maxsize=20_000)
 def _piece_tokens(piece: str, letters_per_token: float) -> int:
     first, length = piece[0], len(piece)
     if first == " ":

@@ -111,10 +111,15 @@ class Chores:
 
     def _mirror(self) -> None:
         fallback, outbox = self._backend.fallback, self._backend.outbox
-        state = (self._clock, fallback.generation, len(fallback.wanted))
-        if state == self._mirrored:
+        state, imported = (self._clock, fallback.generation, len(fallback.wanted)), fallback.imports_behind
+        if state == self._mirrored and not imported:
             return
         if time.monotonic() < self._mirrored_at + _BUSY_MIRROR_SECONDS and outbox.count(QUEUED):
             return
-        if refresh(self._backend, self._settings):
-            self._mirrored, self._mirrored_at = state, time.monotonic()
+        done = True
+        try:
+            if done := refresh(self._backend, self._settings):
+                self._mirrored, self._mirrored_at = state, time.monotonic()
+        finally:
+            # A copy that cannot be made, as on a full disk, must not keep an import from finishing.
+            fallback.imports_behind -= imported * done

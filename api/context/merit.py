@@ -21,12 +21,16 @@ LEAST_CONFIDENCE = 0.6
 # A longer message is mostly pasted, or the specification of one task. Only an outright statement in it counts.
 _TYPED_CHARS = 600
 _OUTRIGHT = 0.75
+# Inside talk about one task, what these rules find is about that task, and comes with its exchange when that matters.
+_OF_THE_TASK = ("obligation", "proposal accepted", "by design", "cause found", "pitfall", "relation", "practice")
+_ALONE_SHARE = 0.6
 # Whoever gives a fact with no more confidence than this does not vouch for it.
 _DOUBTED = 0.5
 _OCCASIONS = 2
 _REPEATED_SHARE = 0.8
 _PROPOSES = pattern(r"^(?:let['’]?s|let us|maybe|I(?:['’]d| would)(?! (?:prefer|rather(?! we))))\b")
 _FOR_GOOD = pattern(r"\b(?:always|never|from now on|going forward)\b")
+_OPENS_FOR_GOOD = pattern(r"^(?:we |you )?(?:must |should )?(?:always|never)\b|\b(?:from now on|going forward)\b")
 _DENIES = pattern(r"\b(?:no|not|never|cannot|avoid|stop)\b|n['’]t\b")
 _NO_MATTER = frozenset(terms("never cannot avoid stop always please"))
 
@@ -60,7 +64,7 @@ def merit_of(fact: Row) -> Merit:
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
     if fact["kind"] == FactKind.FACT:  # What leads up to a question describes the trouble in hand.
         firm = [each for each in firm if not each.get("in_question")]
-    if any(map(_is_own_words, firm)):
+    if any(_is_own_words(each) and not _is_of_the_task(each, fact) for each in firm):
         return Merit.SAID
     return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
 
@@ -96,6 +100,13 @@ def _is_given(saying: Row) -> bool:
 def _is_own_words(saying: Row) -> bool:
     is_typed = (saying.get("message_chars") or 0) <= _TYPED_CHARS
     return saying.get("role") == Role.USER and (is_typed or _confidence(saying) >= _OUTRIGHT)
+
+
+def _is_of_the_task(saying: Row, fact: Row) -> bool:
+    """Unless it was most of its message, or says that it is for good."""
+    is_alone = len(fact["text"]) >= _ALONE_SHARE * (saying.get("message_chars") or 0)
+    may_be = saying.get("rule") in _OF_THE_TASK or (fact["kind"] == FactKind.FACT and saying.get("rule") == "value")
+    return may_be and not is_alone and not (fact["kind"] == FactKind.RULE and says(_OPENS_FOR_GOOD, fact["text"]))
 
 
 def _lasts(fact: Row) -> bool:

@@ -74,7 +74,7 @@ def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
 
 
 def _on_prompt(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
-    under_way = not telling.first_time("prompt")
+    under_way = not telling.is_first_prompt()
     tokens = min(PROMPT_TOKENS, telling.tokens_left() - _KEPT_BACK_TOKENS)
     asked = {"query": observation["text"][:_QUERY_CHARS], "tokens": tokens, "chars": max_chars}
     return _context(call, telling, "prompt", asked, under_way)

@@ -30,6 +30,9 @@ class Telling:
         """Compaction takes what was injected out of view, so after it everything is new again."""
         return self._notes.first_time(f"{self._view} {name}")
 
+    def is_first_prompt(self) -> bool:
+        return self._notes.first_time(f"{self._agent} prompt")
+
     def marks(self) -> list[str]:
         return " ".join(self._notes.values(f"{self._view} marks")).split()
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..terms import terms
 from .words import is_everyday, subject_terms
 
-# Scores are log-odds, shifted so that this is where an agent is told.
+# Scores are log-odds, scaled and shifted so that this is where an agent is told.
 CONVINCING = 0.0
 
 _MOST_TERMS = 32
@@ -24,6 +24,8 @@ _USUAL_TERMS = 60
 # Of two passages that match alike, the longer one says more.
 _SUBSTANCE = 0.035
 _LEAST_USUAL_COSINE, _USUAL_RANK = 0.18, 30
+_ADDRESS = re.compile(r"\bhttps?://(?:[^\s/]+/)+(?=[^\s/])|(?<![\w.])/(?:Users|home)/(?:[^\s/]+/)+")
+_ASKS = re.compile(r"^(?!\W*(?:can|could|would|will) you\b).*[?？]", re.IGNORECASE | re.DOTALL)
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][\w+#]+")
 
 
@@ -40,13 +42,13 @@ class _Weights(NamedTuple):
     unseen: float
 
 
-_WITH_MEANING = _Weights(-0.7, 14, 6.5, 3.1, 1.0, 3.3)
-_BY_WORDS_ALONE = _Weights(0.2, 0, 0, 6.1, 1.1, 5.0)
+_WITH_MEANING = _Weights(-10.3, 14, 8.3, 3.1, 1.0, 7.7)
+_BY_WORDS_ALONE = _Weights(-8.6, 0, 0, 6.1, 1.1, 9.6)
 # For the log-odds that one passage has the answer, beside the others.
 _ODDS_BY_COSINE = 6.5
 _ODDS_BY_WORDS = 4.5
 _ODDS_BY_WORDS_ALONE = 9.0
-_COVERED, _QUESTION, _UNKNOWN_NAME, _WELL_READ = 2.7, 0.5, 2.3, 0.8
+_COVERED, _SPECIFIC, _QUESTION, _UNKNOWN_NAME, _WELL_READ = 2.7, 9.8, 1.3, 5.0, -1.2
 
 
 class Match(NamedTuple):
@@ -93,10 +95,15 @@ class Subject(NamedTuple):
 
 def prompt_terms(prompt: str, gated: bool = True) -> list[str]:
     """None for small talk, if `gated`. Of a long prompt the first and last, where its writer's own words are."""
-    found = list(dict.fromkeys(subject_terms(prompt)))
+    found = list(dict.fromkeys(subject_terms(without_addresses(prompt))))
     if all(map(is_everyday, found)):
         found = [] if gated else list(dict.fromkeys(terms(prompt)))
     return found if len(found) <= _MOST_TERMS else found[: _MOST_TERMS * 3 // 4] + found[-_MOST_TERMS // 4 :]
+
+
+def without_addresses(prompt: str) -> str:
+    """Links to one site, and paths in one home folder, are all alike but for their ends."""
+    return _ADDRESS.sub("", prompt)
 
 
 def weigh(subject: Subject, matches: Sequence[Match]) -> list[Bearing]:
@@ -112,7 +119,8 @@ def weigh(subject: Subject, matches: Sequence[Match]) -> list[Bearing]:
         + _UNKNOWN_NAME * (not unseen.isdisjoint(subject_terms(" ".join(_NAME.findall(subject.prompt)))))
     )
     shared = {
-        "base": weights.base + _QUESTION * bool(re.search("[?？]", subject.prompt)),
+        "base": weights.base + _QUESTION * bool(_ASKS.search(subject.prompt)),
+        "specific": _SPECIFIC * sum(rarity[term] for term in rarity if not is_everyday(term)) / sum(rarity.values()),
         "usual": -weights.usual_cosine * usual,
         "unseen": -against * min(math.log1p(subject.passages) / math.log(WELL_READ_PASSAGES), 1) ** 3,
     }

@@ -17,8 +17,8 @@ _AFTER_A_PROPOSAL = -0.15
 _CHANGE_EXPECTED = 0.4
 _BREAK = 6 * _HOUR
 # Talk drifts, so the longer an exchange has run, the closer a prompt must stay.
-_FREE_PROMPTS = 3
-_PER_FURTHER_PROMPT = 0.1
+_FREE_STEPS = 20
+_PER_FURTHER_STEP = 0.012
 # With no cosine, one is guessed from the shared terms.
 _GUESSED_COSINE, _COSINE_PER_OVERLAP = 0.2, 1.5
 
@@ -28,7 +28,8 @@ class Lately(NamedTuple):
 
     # The texts of its last few turns, oldest first.
     turns: Sequence[str]
-    prompts: int
+    # How many turns and tool calls it has.
+    steps: int
     last_at: int
 
 
@@ -43,7 +44,7 @@ def opens_a_subject(prompt: str, at: int, lately: Lately, cosine: float | None) 
     if cosine is None or not reads_as_english(prompt):
         cosine = _GUESSED_COSINE + _COSINE_PER_OVERLAP * overlap
     bar = min(_LEAST_TIE + _PER_TERM * len(own), _LEAST_TIE_WHEN_LONG)
-    bar += _PER_FURTHER_PROMPT * max(lately.prompts - _FREE_PROMPTS, 0)
+    bar += _PER_FURTHER_STEP * max(lately.steps - _FREE_STEPS, 0)
     if after_a_break or announced:
         bar += _CHANGE_EXPECTED
     elif lately.turns and proposes(lately.turns[-1][-_CLOSING_CHARS:]):

@@ -6,8 +6,9 @@ a proposal never comes without its answer, nor a "yes" without what it answers.
 
 import math
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..terms import terms
@@ -26,7 +27,7 @@ _FURTHER_IN = -0.8
 _IS_REPLY, _IS_PASTED, _IS_NARRATION, _IS_ASIDE = 0.8, -1.0, -1.8, -2.0
 _IS_CODE, _LEADS_ON, _IS_ANNOUNCEMENT = -0.3, -0.6, -0.9
 # From a passage that matched to the prompt and the reply of its round.
-_SAME_ROUND = -1.8
+_SAME_ROUND, _LEAST_TO_SPREAD = -1.8, -2.0
 # Log-odds that lie this far below the best piece's are worth 1/e.
 _ODDS_SCALE = 4.0
 _ANNOUNCEMENT = re.compile(r"I['’](?:m|ll)\b|Let me\b|Now\b|If you want\b|Want me\b")
@@ -44,6 +45,9 @@ _PASTED_CHARS = 800
 _REPLY_CHARS = 1_500
 _SHORT_ANSWER_CHARS = 200
 _MOST_OPTIONS = 5
+# Once this many pieces have not fitted, the budget is as good as spent.
+_MOST_MISSES = 25
+_START, _END = attrgetter("start"), attrgetter("end")
 
 
 # A turn's id, the start and end of a stretch of its text, and the log-odds that this has the answer.
@@ -98,11 +102,14 @@ def excerpts(
         (own if odds is None else own + math.exp((odds - best) / _ODDS_SCALE), reading, place)
         for reading, place, odds, own in weighed
     ]
+    misses = 0
     for worth, reading, place in sorted(offered, key=lambda each: -each[0]):
-        if worth < _LEAST_WORTH or budget < 10:
+        if worth < _LEAST_WORTH or misses > _MOST_MISSES:
             break
-        if reading.taken or worth >= _LEAST_WORTH_TO_BEGIN:
-            budget -= reading.take(place, budget, cost)
+        if place not in reading.taken and (reading.taken or worth >= _LEAST_WORTH_TO_BEGIN):
+            price = reading.take(place, budget, cost)
+            budget -= price
+            misses += not price
     return [list(reading.quotes()) for reading in readings]
 
 
@@ -116,6 +123,7 @@ class _Reading:
         self._wanted, self._turns = wanted, wanted.turns
         total = sum(rarity.values()) or 1
         self._shares = {term: weight / total for term, weight in rarity.items()}
+        self._beginnings = re.compile("|".join(re.escape(term[: max(len(term) - 1, 3)]) for term in rarity))
         self._prompts = [number for number, turn in enumerate(self._turns) if turn.role == "USER"]
         self._cut: dict[int, list[Piece]] = {}
         self._prices: dict[_Place, int] = {}
@@ -126,12 +134,13 @@ class _Reading:
         matched = self._matched()
         nearness = self._nearness(matched)
         for number in range(len(self._turns)):
-            own = self._wanted.weight * nearness[self._round(number)] * self._part_played(number)
+            own = self._wanted.weight * nearness[self._round(number)]
+            own *= self._part_played(number) if own >= _LEAST_WORTH else 0
             if own < _LEAST_WORTH and number not in matched:
                 continue
-            odds = dict(self._odds(number, matched.get(number, ())))
+            odds = dict(self._odds(number, matched[number])) if number in matched else {}
             for place, piece in enumerate(self._pieces(number)):
-                if not self._is_withheld(number, place):
+                if (place in odds or own >= _LEAST_WORTH) and not self._is_withheld(number, place):
                     share = min(_REPLY_CHARS / piece.end, 1) * (_CODE if piece.is_code else 1)
                     yield (number, place), odds.get(place), own * share
 
@@ -164,8 +173,9 @@ class _Reading:
         for turn_id, start, end, odds in self._wanted.matched:
             if (number := numbers.get(turn_id)) is not None:
                 matched.setdefault(number, []).append((start, end, odds))
-                for other in {*self._prompts[: self._round(number)][-1:], self._reply_to(number)}:
-                    matched.setdefault(other, []).append((0, _REPLY_CHARS, odds + _SAME_ROUND))
+                if odds >= _LEAST_TO_SPREAD:
+                    for other in {*self._prompts[: self._round(number)][-1:], self._reply_to(number)}:
+                        matched.setdefault(other, []).append((0, _REPLY_CHARS, odds + _SAME_ROUND))
         return matched
 
     def _odds(self, turn: int, stretches: Sequence[tuple[int, int, float]]) -> Iterator[tuple[int, float]]:
@@ -174,11 +184,11 @@ class _Reading:
             of_turn = _IS_PASTED if len(said.text) > _PASTED_CHARS else _IS_REPLY
         else:
             of_turn = _IS_REPLY if self._reply_to(turn) == turn else _IS_NARRATION * (len(said.text) < _NARRATION_CHARS)
-        within = {
-            place: sum(math.exp(odds) for start, end, odds in stretches if start < piece.end and piece.start < end)
-            for place, piece in enumerate(pieces)
-        }
-        words = {place: math.sqrt(self._share(self._text(turn, place))) for place in within if within[place]}
+        within: dict[int, float] = {}
+        for start, end, odds in stretches:
+            first, last = bisect_right(pieces, start, key=_END), bisect_left(pieces, end, key=_START)
+            within |= {place: within.get(place, 0) + math.exp(odds) for place in range(first, last)}
+        words = {place: math.sqrt(self._share(self._text(turn, place))) for place in within}
         for place in words:
             piece, text = pieces[place], self._text(turn, place)
             yield (
@@ -224,7 +234,7 @@ class _Reading:
         if self._turns[turn].role == "DOCUMENT":
             needs.add((turn, 0))
         elif self._turns[turn].role == "USER":
-            needs |= self._opening(turn) | (self._proposal(turn) if self._answers(turn) else set())
+            needs |= self._opening(turn) | (self._proposal(turn) if self._answers(turn) else self._outcome(turn))
         else:
             asked = self._prompts[: self._round(turn)][-1:]
             needs.update(*(self._opening(each) for each in asked if self._is_typed(each)))
@@ -251,6 +261,13 @@ class _Reading:
         pieces = self._pieces(turn)
         return {(turn, place) for place, piece in enumerate(pieces[:4]) if not place or piece.start < most_chars}
 
+    def _outcome(self, prompt: int) -> set[_Place]:
+        """A request alone does not say what became of it."""
+        reply = self._reply_to(prompt)
+        if self._answers(reply + 1):
+            return self._opening(reply + 1) | self._proposal(reply + 1)
+        return set() if reply == prompt else self._opening(reply)
+
     def _proposal(self, answer: int) -> set[_Place]:
         turn = answer - 1
         pieces = self._pieces(turn)
@@ -264,7 +281,8 @@ class _Reading:
         return bisect_right(self._prompts, turn)
 
     def _reply_to(self, turn: int) -> int:
-        return [*self._prompts, len(self._turns)][self._round(turn)] - 1
+        following = self._round(turn)
+        return (self._prompts[following] if following < len(self._prompts) else len(self._turns)) - 1
 
     def _is_typed(self, turn: int) -> bool:
         """The user's own words about something: neither "go on" nor pasted output."""
@@ -272,6 +290,9 @@ class _Reading:
         return len(text) <= _PASTED_CHARS and bool(subject_terms(text))
 
     def _share(self, text: str) -> float:
+        """Making terms is slow, and most pieces plainly have none of the prompt's."""
+        if text.isascii() and not self._beginnings.search(text.lower()):
+            return 0
         return sum(self._shares.get(term, 0) for term in set(terms(text)))
 
     def _pieces(self, turn: int) -> list[Piece]:
@@ -284,5 +305,5 @@ class _Reading:
         return self._turns[turn].text[own.start : own.end]
 
     def _is_withheld(self, turn: int, piece: int) -> bool:
-        own = self._pieces(turn)[piece]
-        return any(start < own.end and own.start < end for start, end in self._turns[turn].withheld)
+        own, withheld = self._pieces(turn)[piece], self._turns[turn].withheld
+        return bool(withheld) and any(start < own.end and own.start < end for start, end in withheld)

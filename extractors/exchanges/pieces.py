@@ -73,4 +73,7 @@ def _parts(line: str, is_code: bool) -> Iterator[tuple[int, int]]:
     ends = [] if is_code or _HEADING.match(line) else [found.end() for found in _SENTENCE_END.finditer(line)]
     for start, end in zip([0, *ends], [*ends, len(line)], strict=True):
         end = start + len(line[start:end].rstrip())
-        yield from (part.span() for part in _LONG_PART.finditer(line, start, end))
+        if end - start <= _LONGEST_CHARS:
+            yield end - len(line[start:end].lstrip()), end
+        else:
+            yield from (part.span() for part in _LONG_PART.finditer(line, start, end))

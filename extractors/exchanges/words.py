@@ -16,7 +16,7 @@ _CHATTER = frozenset(
         """
     )
 )
-# Any coding task has these, even if this project's memory is too young to show it.
+# Any coding task or chore has these, even if this project's memory is too young to show it.
 _EVERYDAY = frozenset(
     terms(
         """
@@ -25,6 +25,10 @@ _EVERYDAY = frozenset(
         current new old first last code file function method line case result return value call implement support
         handle cause happen reason instead without since every always also even already sometimes now time way
         repro reproduce regression investigate report user project repo py js ts go src decide agree exact day ignore
+        commit branch main master pr pull request review rebase merge conflict push lint linter comment description
+        latest short quick small meaningful proper better best easy wonder idea plan step approach explain understand
+        chat talk ask question point part bit lot little much many couple kind sure possible enough follow finish
+        leave left open close list item next rest mean guess assume feel
         """
     )
 )

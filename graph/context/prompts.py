@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt_terms, weigh
+from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt_terms, weigh, without_addresses
 from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
 from ...extractors.terms import terms as terms_of
@@ -15,18 +15,19 @@ _PROMPT_CHARS = 4_000
 _MOST_SOURCES = 14
 _MOST_EXPLAINED = 8
 _MOST_LATER = 3
-# Once one source is convincing, others may come along from this score on.
-_PLAUSIBLE = -3.0
+# Once one source is convincing, others may come along if they score at most this far behind it.
+_PLAUSIBLE = -4.0
 # In a session under way most prompts go on with what the agent is doing.
 _FEWEST_TERMS_UNDER_WAY = 3
-_MARGIN_UNDER_WAY = 1.5
+_MARGIN_UNDER_WAY = 6.0
 # What a source's score adds to the log-odds of its passages, and how far below the best passage's those may lie.
 _ODDS_PER_SCORE, _LEAST_ODDS = 0.3, -4.5
+_MOST_PASSAGES = 28
 # How much a source matters as a whole. The weight falls by 1/e for each so much of score behind the best.
 _BEST_WEIGHT, _WEIGHT_SCALE = 1.0, 1.2
 _DOCUMENT_WEIGHT, _LATER_WEIGHT = 0.15, 1.2
 # A source that scores this close to the best is about the subject too.
-_CENTRAL = -3.0
+_CENTRAL = -2.5
 _COPIED_SHARE = 0.8
 
 # A fact is short and about one thing, so its cosine plus half the share of the prompt's terms in it will do.
@@ -46,7 +47,7 @@ def for_prompt(
         return Selection(notes=["The prompt names no subject."])
     if reader.under_way and (len(terms) < _FEWEST_TERMS_UNDER_WAY or opens_with_an_answer(prompt)):
         return Selection(notes=["The prompt goes on with what the session is doing."])
-    found = library.search(prompt, terms, reader, any_language or reads_as_english(prompt))
+    found = library.search(without_addresses(prompt), terms, reader, any_language or reads_as_english(prompt))
     subject = Subject(prompt, found.counts, found.size)
     asked = set(terms_of(prompt))
     usable = [
@@ -103,10 +104,13 @@ def _chosen(library: Library, bearings: Sequence[Bearing], reader: Reader, bar: 
     best_score = bearings[0].score
     behind = {each.source: max(each.score - best_score, 2 * _PLAUSIBLE) for each in bearings}
     matched = _matched(bearings, behind)
-    plausible = [each.source for each in bearings if each.score >= min(bar, _PLAUSIBLE) and matched[each.source]]
+    least = _CENTRAL if reader.under_way else _PLAUSIBLE
+    plausible = [each.source for each in bearings if behind[each.source] >= least and matched[each.source]]
     sources = _read(library, [each for each in plausible if each not in reader.told][:_MOST_SOURCES], matched)
-    if not any(best_score + behind[each] >= bar for each in sources):
-        return []
+    # Requests that nobody answered match a like request best of all, and must not set the standard.
+    if bearings[0].source not in sources:
+        rest = [each for each in bearings[1:] if each.source in sources or each.source not in plausible]
+        return _chosen(library, rest, reader, bar) if rest and rest[0].score >= bar else []
     weights = {each: _BEST_WEIGHT * math.exp(behind[each] / _WEIGHT_SCALE) for each in sources}
     central = {each for each in sources if behind[each] >= _CENTRAL}
     # The later word on the best source's subject may be in quite other words than the prompt.
@@ -135,7 +139,7 @@ def _matched(bearings: Sequence[Bearing], behind: Mapping[str, float]) -> dict[s
     odds = [(match, own + _ODDS_PER_SCORE * behind[each.source]) for each in bearings for match, own in each.passages]
     best = max(each for _, each in odds)
     matched: dict[str, list[Stretch]] = {each.source: [] for each in bearings}
-    for match, own in odds:
+    for match, own in sorted(odds, key=lambda each: -each[1])[:_MOST_PASSAGES]:
         if own - best >= _LEAST_ODDS:
             matched[match.source].append((match.record, match.start, match.end, own - best))
     return matched

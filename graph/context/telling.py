@@ -160,6 +160,8 @@ def _withheld(turn: Said, source: Source, facts: Sequence[Fact], reader: Reader)
         if mark.startswith(turn.id) and len(span := mark.split(":")[1:]) == 2 and all(map(str.isdecimal, span)):
             yield int(span[0]), int(span[1])
     yield from ((span[0], span[1]) for span, _ in turn.retired if span)
+    if not facts and not any(said.retired for said in source.turns):
+        return
     replaced_at = min((fact["said_at"] for fact in source.successors), default=math.inf)
     stale = {name for said in source.turns if said.at <= turn.at < replaced_at for _, name in said.retired}
     stale.update(name for fact in facts if turn.at < fact["said_at"] for name in fact.get("replaced", ()))
@@ -184,6 +186,9 @@ def _caveat(chosen: Chosen, others: Sequence[Chosen]) -> str | None:
 
 def _may_overturn(later: Source, earlier: Source) -> bool:
     if later.at <= earlier.at or later.kind == DOCUMENT or later.reverted or not is_focused(later):
+        return False
+    # Within a session the talk mostly just goes on. Where it comes back to a subject, the two are linked.
+    if later.session is not None and later.session == earlier.session:
         return False
     # On the same day a commit carries out what was said.
     if later.kind == ExchangeKind.COMMIT != earlier.kind and later.at - earlier.at < DAY:

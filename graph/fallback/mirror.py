@@ -26,29 +26,23 @@ RETURN clock.at AS at, COLLECT {
   RETURN [p.name, [coalesce(p.changed_at, p.recorded_at, 1), coalesce(p.placed_at, 0)]]
 } AS projects
 """
-_RECORDS = f"""
-RETURN COLLECT {{
-  MATCH (f:Fact) WHERE f.project = $project AND f.changed_at > $since
-    AND ($since > 0 OR f.recorded_to = $OPEN AND f.valid_to > $v)
-  WITH f ORDER BY f.said_at DESC LIMIT $facts
-  RETURN [properties(f), [(f)-[:STATED_BY]->(a) | [a.id, a.start_stated]], [(f)-[:EVIDENCE]->(o) | o.id]]
-}} AS facts, COLLECT {{
-  UNWIND $observations AS wanted CALL (wanted) {{
-    MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)
-    WHERE o.project = $project AND o.recorded_at > $since AND o.recorded_to = $OPEN
-      AND (o.role = 'TOOL') = wanted.is_tool AND o.at >= wanted.oldest
-    RETURN o ORDER BY o.at DESC LIMIT $most
-  }}
-  OPTIONAL MATCH (x:Exchange)-[:HOLDS]->(o)
-  RETURN [
-    o {{.*, text: left(o.text, {_OBSERVATION_CHARS}), exchange: x.id, exchange_kind: x.kind,
-      states: [(a:Assertion)-[:SAID_IN]->(o) | a.id],
-      stated: [(a:Assertion)-[:SAID_IN]->(o) WHERE coalesce(a.host, '') <> 'git'
-        | [a.id, a.span, coalesce(a.object, a.value)]]}},
-    [(s:Session|Exchange)-[:HAS|HOLDS]->(o) | s.id]
-      + coalesce([(x)-[:REVISITS]->(earlier) | $revisiting + earlier.id], [])
-  ]
-}} AS observations
+_OLDEST = "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 AND is_tool = ? ORDER BY at DESC LIMIT 1 OFFSET ?"
+_FACTS = """
+MATCH (f:Fact) WHERE f.project = $project AND f.changed_at > $since
+  AND ($since > 0 OR f.recorded_to = $OPEN AND f.valid_to > $v)
+WITH f ORDER BY f.said_at DESC LIMIT $most
+RETURN properties(f) AS fact, [(f)-[:STATED_BY]->(a) | [a.id, a.start_stated]] AS statements,
+  [(f)-[:EVIDENCE]->(o) | o.id] AS evidence
+"""
+_OBSERVATIONS = f"""
+MATCH (o:Observation) USING INDEX o:Observation(project, recorded_at)
+WHERE o.project = $project AND o.recorded_at > $since AND o.recorded_to = $OPEN
+  AND (o.role = 'TOOL') = $is_tool AND o.at >= $oldest
+WITH o ORDER BY o.at DESC LIMIT $most
+RETURN o {{.*, text: left(o.text, {_OBSERVATION_CHARS})}} AS observation,
+  [(o)<-[:SAID_IN]-(a) | [a.id, a.span, coalesce(a.object, a.value), a.host]] AS statements,
+  [(o)<-[:HAS|HOLDS]-(holder) | [holder.id, holder.kind]] AS holders,
+  [(o)<-[:HOLDS]-()-[:REVISITS]->(earlier) | earlier.id] AS revisits
 """
 
 
@@ -94,25 +88,34 @@ def refresh(backend: Backend, settings: Outages) -> bool:
 
 
 def _fetch(fallback: Fallback, view: View, since: int, settings: Outages) -> Changes:
-    # Whatever is older than a full fallback's oldest would be evicted at once.
-    oldest = "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 AND is_tool = ? ORDER BY at DESC LIMIT 1 OFFSET ?"
-    most, wanted = settings.fallback_observations, []
-    for is_tool in (False, True):
-        last = fallback.select(oldest, is_tool, most - 1)
-        wanted.append({"is_tool": is_tool, "oldest": last[0][0] if last else -OPEN})
-    found = view.read(
-        _RECORDS, since=since, facts=settings.fallback_facts, observations=wanted, most=most, revisiting=REVISITING
-    )[0]
-    if since and len(found["facts"]) == settings.fallback_facts:
+    facts = view.read(_FACTS, since=since, most=settings.fallback_facts)
+    if since and len(facts) == settings.fallback_facts:
         return _fetch(fallback, view, 0, settings)
-    docs, closed = [Doc.of(row, other_ids=sessions) for row, sessions in found["observations"]], []
-    for row, statements, evidence in found["facts"]:
-        if row["recorded_to"] == OPEN and row["valid_to"] > view.valid_at:
-            docs.append(_fact(row, dict(statements), evidence))
+    docs, closed, most = list[Doc](), [], settings.fallback_observations
+    for is_tool in (False, True):
+        # Whatever is older than a full fallback's oldest would be evicted at once.
+        (oldest,) = next(iter(fallback.select(_OLDEST, is_tool, most - 1)), [-OPEN])
+        docs += map(_observation, view.read(_OBSERVATIONS, since=since, is_tool=is_tool, oldest=oldest, most=most))
+    for row in facts:
+        if row["fact"]["recorded_to"] == OPEN and row["fact"]["valid_to"] > view.valid_at:
+            docs.append(_fact(row["fact"], dict(row["statements"]), row["evidence"]))
         else:
-            closed.append(row["version_id"])
+            closed.append(row["fact"]["version_id"])
     taken = {module.__name__.rpartition(".")[2]: module.snapshot(view) for module in modules_of(snapshots)}
     return Changes(not since, docs, closed, taken)
+
+
+def _observation(found: Row) -> Doc:
+    exchange, kind = next((holder for holder in found["holders"] if holder[1]), (None, None))
+    row = found["observation"] | {
+        "exchange": exchange,
+        "exchange_kind": kind,
+        "states": [statement for statement, *_ in found["statements"]],
+        # That a file or a dependency has changed since does not take back what a commit says.
+        "stated": [statement for *statement, host in found["statements"] if host != "git"],
+    }
+    links = [*(holder for holder, _ in found["holders"]), *(REVISITING + each for each in found["revisits"])]
+    return Doc.of(row, other_ids=links)
 
 
 def _fact(row: Row, start_stated_by_assertion: dict[str, bool], evidence: list[str]) -> Doc:

@@ -71,6 +71,8 @@ class Fallback:
         self.generation = 0
         # On a shared server, the projects that were used since the start. Those that were mirrored before stay so.
         self.wanted: set[str] = set()
+        # Counts the imported batches that the copy does not show yet.
+        self.imports_behind = 0
         # Held while queued events are taken in, which must happen in order.
         self.catching_up = threading.Lock()
 
@@ -104,6 +106,7 @@ class Fallback:
     def note_applied(self, events: Sequence[Event], recorded_at: int) -> None:
         kind, project = events[0].kind, events[0].project
         self.wanted.add(events[0].body["into"] if kind == "move_project" else project)
+        self.imports_behind += events[0].bulk
         if kind in _MOVING:
             self.reload_all()
         elif kind in _REWRITING:

@@ -1,5 +1,6 @@
 """The last exchange of the last conversation: its request and its outcome. What it left open is part of `work`."""
 
+from ....extractors.exchanges.words import subject_terms
 from ....graph.queries.view import View
 from ....graph.queries.work.stops import last_stop
 from ..ask import Ask
@@ -15,6 +16,6 @@ def offers(ask: Ask, view: View) -> list[Offer]:
     items = [
         Item("Last session", line["text"], (ask.day(line["at"]), speaker, stop["host"]), line["source"])
         for part, speaker in (("asked", "user"), ("answered", "assistant"))
-        if (line := stop[part])
+        if (line := stop[part]) and subject_terms(line["text"])
     ]
     return [Offer(items, 0.2)]

@@ -23,7 +23,7 @@ OPTIONAL MATCH (before)-[:NEXT]->(o) OPTIONAL MATCH (under_way:Exchange)-[:HOLDS
 WITH o, before, under_way ORDER BY o.at, o.position, o.id
 RETURN o {.id, .at, .role, .session, .tags, .source, .command} AS observation, before.id AS before,
   before.at AS before_at, under_way.id AS under_way,
-  COUNT { (under_way)-[:HOLDS]->(:Observation {role: 'USER'}) } AS prompts,
+  COUNT { (under_way)-[:HOLDS]->() } AS steps,
   head(COLLECT {
     MATCH (o)-[:NEXT|NEXT_TURN]->(after)<-[:HOLDS]-(x) WHERE after.role <> 'USER' OR x = under_way
     RETURN x.id ORDER BY after.at
@@ -87,7 +87,7 @@ def _choose(write: Write, rows: Sequence[Row]) -> tuple[dict[str, str], list[Row
     """The exchange of each observation, and those of them that are new."""
     may_open = [row for row in rows if row["observation"]["role"] == Role.USER and row["before"]]
     lately = {row["id"]: row for row in write.each([row["observation"]["id"] for row in may_open], _LATELY)}
-    prompts = Counter({row["under_way"]: row["prompts"] for row in rows})
+    steps = Counter({row["under_way"]: row["steps"] for row in rows})
     placed: dict[str, str] = {}
     created: list[Row] = []
     by_source: dict[str | None, str] = {}
@@ -102,22 +102,22 @@ def _choose(write: Write, rows: Sequence[Row]) -> tuple[dict[str, str], list[Row
         elif row["awaited_by"] and (exchange is None or observation["role"] == Role.USER):
             exchange = row["awaited_by"]
         elif exchange and (said := lately.get(observation["id"])):
-            exchange = None if _leaves(exchange, row, said, placed, prompts[exchange]) else exchange
+            exchange = None if _leaves(exchange, row, said, placed, steps[exchange]) else exchange
         if exchange is None:
             created.append(_opened_by(write, observation))
             exchange = created[-1]["id"]
             if source := created[-1]["source"]:
                 by_source[source] = exchange
         placed[observation["id"]] = exchange
-        prompts[exchange] += observation["role"] == Role.USER
+        steps[exchange] += 1
     return placed, created
 
 
-def _leaves(exchange: str, row: Row, said: Row, placed: Mapping[str, str], prompts: int) -> bool:
+def _leaves(exchange: str, row: Row, said: Row, placed: Mapping[str, str], steps: int) -> bool:
     """Turns from before the exchange do not count: going back to their subject is a change too."""
     turns = [turn for turn in said["turns"] if (turn["exchange"] or placed.get(turn["id"])) == exchange]
     cosine = max((turn["cosine"] for turn in turns if turn["cosine"] is not None), default=None)
-    so_far = Lately([turn["text"] for turn in turns], prompts, row["before_at"])
+    so_far = Lately([turn["text"] for turn in turns], steps, row["before_at"])
     return opens_a_subject(said["text"], row["observation"]["at"], so_far, cosine)
 
 
