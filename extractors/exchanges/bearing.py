@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ..terms import terms
-from .words import is_everyday, subject_terms
+from .words import is_everyday, reads_as_english, subject_terms
 
 # Scores are log-odds, scaled and shifted so that this is where an agent is told.
 CONVINCING = 0.0
@@ -113,10 +113,12 @@ def weigh(subject: Subject, matches: Sequence[Match]) -> list[Bearing]:
     place = min(_USUAL_RANK, max(len(cosines) // 3, 4))
     usual = max([_LEAST_USUAL_COSINE, *cosines[place : place + 1]])
     unseen = {term for term, count in subject.counts.items() if not count}
+    # In some other languages every noun has a capital.
+    names = _NAME.findall(subject.prompt) if reads_as_english(subject.prompt) else []
     against = (
         _WELL_READ
         + weights.unseen * sum(rarity[term] for term in unseen) / sum(rarity.values())
-        + _UNKNOWN_NAME * (not unseen.isdisjoint(subject_terms(" ".join(_NAME.findall(subject.prompt)))))
+        + _UNKNOWN_NAME * (not unseen.isdisjoint(subject_terms(" ".join(names))))
     )
     shared = {
         "base": weights.base + _QUESTION * bool(_ASKS.search(subject.prompt)),
