@@ -257,7 +257,7 @@ class Client:
             return bool(selector.select(0))
 
     def _daemon_url(self) -> str:
-        from .daemon.control import ensure_running
+        from .control.lifecycle import ensure_running
 
         return ensure_running(self.home)
 

@@ -7,27 +7,27 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from ..graph.accept import Acceptor
 from ..graph.apply.applier import Applier
+from ..graph.apply.refill import gaps
 from ..graph.apply.worker import Worker
-from ..graph.backend import Backend
-from ..graph.database import Graph
+from ..graph.apply.writer import Writer
 from ..graph.fallback.library import FILE_NAME as FALLBACK_FILE
-from ..graph.fallback.store import Fallback
 from ..graph.home import Home
-from ..graph.models import Models
 from ..graph.outbox.connection import PARKED, QUEUED
 from ..graph.outbox.store import Outbox
 from ..graph.priority import favour_requests
-from ..graph.refill import gaps
-from ..graph.server.address import Neo4jAddress
 from ..graph.settings import load, zone_of
-from ..graph.writer import Writer
+from ..graph.store.address import Neo4jAddress
+from ..graph.store.backend import Backend
+from ..graph.store.database import Graph
+from ..graph.store.fallback_file import Fallback
+from ..graph.store.models import Models
 from ..schema.settings.general import General
 from ..schema.settings.outages import Outages
-from .access.caller import Caller
+from .caller import Caller
 
 if TYPE_CHECKING:
     from ..graph.server.managed import ManagedNeo4j
@@ -61,7 +61,7 @@ class Runtime:
         self.outbox = Outbox(home.outbox_path)
         self.outage_settings = load(home, Outages)
         fallback = Fallback(home.file(FALLBACK_FILE))
-        self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback)
+        self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback, self.zone)
         self.applier = Applier(self.backend)
         self.applier.listeners.append(fallback.note_applied)
         self.writer = Writer(self.backend, self.applier)
@@ -163,18 +163,6 @@ class Runtime:
         self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> Result:
         return await asyncio.get_running_loop().run_in_executor(self._threads, partial(work, *args, **kwargs))
-
-    async def execute(
-        self,
-        query: str,
-        variables: dict[str, Any] | None = None,
-        caller: Caller | None = None,
-        operation: str | None = None,
-    ) -> dict[str, Any]:
-        """Run a GraphQL operation in this process. Returns the response: `data`, and `errors` if there are any."""
-        from .graphql.execution import execute
-
-        return await execute(self, query, variables, caller or Caller(), operation)
 
 
 def _login_name() -> str:

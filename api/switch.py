@@ -8,7 +8,7 @@ import time
 from ..extractors.ignored import IgnoredPaths
 from ..graph.home import Home, replace_private_file
 from ..schema.errors import SetupError
-from .hooks.settings import capture_settings
+from .capture_settings import capture_settings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

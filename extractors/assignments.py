@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-from .redact import MASK, is_placeholder
+from .mask import MASK, is_placeholder
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
 _MAX_NAME_CHARS = 80

@@ -6,7 +6,7 @@ from __future__ import annotations
 
 import re
 
-MASK = "[REDACTED]"
+from .mask import MASK, is_placeholder
 
 # Credentials that announce themselves: substrings of which one must be there, and the whole credential.
 # None may start inside a run of its own characters, which is also what keeps the search linear.
@@ -79,20 +79,6 @@ def redact(text: str) -> str:
         if text == before:
             break
     return text
-
-
-def is_placeholder(value: str) -> bool:
-    """Whether it only stands for a secret: `$TOKEN`, `<password>`, `{{ key }}`, `***`, or our own mask."""
-    value = value.strip("\"'")
-    if value.startswith("$"):
-        return value[1:2] in "{(" or (value[1:2].isalpha() and value[1:].replace("_", "").replace(":", "").isalnum())
-    if value[:1] + value[-1:] in ("<>", "{}", "[]", "%%") or value.startswith(("{{", "%(", "#{", MASK)):
-        return True
-    return (
-        value in ("%s", "%v", "%q")
-        or (value.endswith(("-...", "_...")) and len(value) < 16)
-        or not value.lower().strip("*x.…•_- ")
-    )
 
 
 def _redact_once(text: str) -> str:

@@ -1,7 +1,6 @@
 """The start of the write path: check and redact what a caller sent, and turn it into events. Nothing is stored here."""
 
 import math
-import re
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,13 +14,12 @@ from ..schema.drafts import FactDraft, ObservationDraft
 from ..schema.errors import BadInput, Conflict, GraphUnavailable
 from ..schema.events import Event
 from ..schema.ids import assertion_id, digest, observation_id
-from ..schema.names import entity_key
+from ..schema.names import entity_key, mend
 from ..schema.times import format_instant
-from .apply.keys import key_digest, stored_under_keys
-from .backend import Backend
 from .outbox.append import now
+from .records.keys import key_digest, stored_under_keys
+from .store.backend import Backend
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _LONG_FIELDS = {"text": None, "reason": limits.FACT_CHARS, "value": limits.FACT_CHARS, "command": limits.FACT_CHARS}
 _IDENTIFYING_FIELDS = ("key", "session")
 _WEIGHTS = (0.1, 5.0)
@@ -34,10 +32,6 @@ class Accepted:
     events: list[Event] = field(default_factory=list)
     # The recorded time of each input that was sent before; None while it is still queued.
     known: dict[str, int | None] = field(default_factory=dict)
-
-
-def mend(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def redacted(value: Any) -> Any:

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
 _PREDICATE_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[\s_-]+")
 
 
@@ -19,3 +21,7 @@ def predicate_key(predicate: str) -> str:
 
 def sentence_key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split()).rstrip(".").casefold()
+
+
+def mend(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)

@@ -10,8 +10,9 @@ import pytest
 
 from everwhen.api.client import Client
 from everwhen.graph.home import Home
-from everwhen.graph.server.address import Neo4jAddress
+from everwhen.graph.store.address import Neo4jAddress
 from support.homes import JAVA_OPTIONS, ScratchHome, Settings
+from support.memory import memory  # noqa: F401
 from support.servers import shared_neo4j
 
 _GIVEN_ENVIRONMENT = dict(os.environ)

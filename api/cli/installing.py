@@ -10,7 +10,7 @@ from ...schema.errors import BadInput
 from .common import Command, plain
 
 if TYPE_CHECKING:
-    from ..install.installer import Outcome
+    from ..hosts.install.installer import Outcome
 
 
 def host_options(command: Command) -> Command:
@@ -53,7 +53,7 @@ def project_folder(scope: str) -> str | None:
 
 
 def show(outcomes: Sequence["Outcome"], *, dry_run: bool, removing: bool) -> None:
-    from ..install.report import describe
+    from ..hosts.install.report import describe
 
     for outcome in outcomes:
         for line in describe(outcome, dry_run=dry_run, removing=removing):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...graph.home import Home
 from ...graph.transfer.staging import require_private_store
-from ..daemon import control
+from ..control import lifecycle
 from .common import note
 
 
@@ -16,9 +16,9 @@ def store_to_itself(command: str) -> Iterator[Home]:
     require_private_store(home, command)
     was_running = False
     try:
-        with control.stopped(home) as was_running:
+        with lifecycle.stopped(home) as was_running:
             yield home
     finally:
         if was_running:
             note("Starting again.")
-            control.ensure_running(home)
+            lifecycle.ensure_running(home)

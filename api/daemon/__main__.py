@@ -5,8 +5,8 @@ import os
 import sys
 
 from ...graph.home import Home
-from .state import read_state, take_home
-from .wake import daemon_command
+from ..control.state import read_state, take_home
+from ..control.wake import daemon_command
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
         _detach()
     home = Home()
     if arguments.replace and (state := read_state(home)) and state.is_outdated():
-        from .control import end_daemon
+        from ..control.lifecycle import end_daemon
 
         end_daemon(state)
     descriptor = take_home(home) if arguments.lock is None else arguments.lock

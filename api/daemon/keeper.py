@@ -12,10 +12,10 @@ import psutil
 
 from ...graph.server.probe import answers_a_read
 from ...schema.discovery import modules_of
-from .. import services
+from ..control.state import State, read_state
+from ..http.activity import Activity
 from ..runtime import Runtime
-from .activity import Activity
-from .state import State, read_state
+from . import services
 
 log = logging.getLogger(__name__)
 

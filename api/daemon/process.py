@@ -14,14 +14,14 @@ from ...graph import settings
 from ...graph.home import Home, make_private
 from ...graph.outbox.connection import connect
 from ...graph.server import ports
-from ...graph.server.address import Neo4jAddress
 from ...graph.server.managed import ManagedNeo4j, end_servers
+from ...graph.store.address import Neo4jAddress
 from ...schema.errors import DaemonUnavailable, EverwhenError, SetupError
 from ...schema.settings.daemon import Daemon
 from ...schema.settings.neo4j import Neo4j
-from . import last_server, lock
+from ..control import last_server, lock
+from ..control.state import State, clear_failure, clear_state, record_failure
 from .logs import start_logging
-from .state import State, clear_failure, clear_state, record_failure
 
 log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def _serve(
         stack.callback(neo4j.stop)
 
     gc.disable()  # Importing makes many objects that stay, and the collector would walk them again and again.
-    from ..app import create_app
+    from ..http.app import create_app
     from ..runtime import Runtime
     from .http import HttpServer
     from .keeper import Keeper

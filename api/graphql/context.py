@@ -13,7 +13,7 @@ from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, open_view,
 from ...schema import limits
 from ...schema.errors import Forbidden, LimitExceeded
 from ...schema.events import Event
-from ..access.caller import Caller
+from ..caller import Caller
 from ..runtime import Runtime
 from .scalars import DateTime
 
@@ -146,3 +146,8 @@ class Context:
 
 
 Info = strawberry.Info[Context, None]
+
+
+def require_reviewer(context: Context, what: str) -> None:
+    if not context.caller.reviewer:
+        raise Forbidden(f"{what} takes a person, with the review token. Ask the user to run `everwhen review`.")

@@ -8,9 +8,9 @@ from strawberry.exceptions import MissingQueryError
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from ...graph.accept import mend
 from ...schema.errors import BadInput, EverwhenError, Forbidden, LimitExceeded
-from ..access.caller import Caller
+from ...schema.names import mend
+from ..caller import Caller
 from ..runtime import Runtime
 from .context import Context
 from .scalars import ZONE
@@ -29,8 +29,14 @@ log = logging.getLogger(__name__)
 
 
 async def execute(
-    runtime: Runtime, query: str, variables: dict[str, Any] | None, caller: Caller, operation: str | None = None
+    runtime: Runtime,
+    query: str,
+    variables: dict[str, Any] | None = None,
+    caller: Caller | None = None,
+    operation: str | None = None,
 ) -> dict[str, Any]:
+    """Gives the response: `data`, and `errors` if there are any."""
+    caller = caller or Caller()
     ZONE.set(runtime.zone)
     allowed = [OperationType.QUERY] if caller.read_only else [OperationType.QUERY, OperationType.MUTATION]
     try:

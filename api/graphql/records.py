@@ -5,10 +5,10 @@ The fields that need another read are added in `operations/links.py` and `operat
 
 import strawberry
 
-from ...graph.database import Row
 from ...graph.queries.paging import Page
 from ...graph.queries.traversal import entity_at
 from ...graph.queries.view import View, shown_project
+from ...graph.store.database import Row
 from ...schema.kinds import ExchangeKind, FactKind, Role, Tier, Trust
 from .context import required
 from .scalars import DateTime, unless_open

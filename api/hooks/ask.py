@@ -7,7 +7,7 @@ import json
 import time
 
 from ...graph.home import Home
-from ..daemon.state import read_state
+from ..control.state import read_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ...graph.home import Home
+from ..hosts.event import HookEvent
 from ..project import current_branch, default_project, root_of, session_folder
 from ..switch import Switch
-from .event import HookEvent
 from .notes import SessionNotes
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...extractors.sources import entries
 from ...extractors.sources.entries import Dropped, Entry, step_of
 from ...schema.ids import digest
-from . import event
+from ..hosts import event
 from .call import HookCall
 
 _ENTRY_KINDS = {

@@ -8,8 +8,9 @@ import sys
 
 from ...graph.home import Home
 from ...schema.errors import BadInput
-from ..daemon.wake import wake
-from . import event, reactions
+from ..control.wake import wake
+from ..hosts import event
+from . import reactions
 from .call import HookCall
 from .capture import capture
 from .faults import Logged
@@ -62,7 +63,7 @@ def _act(call: HookCall, max_chars: int) -> str:
         remove_old_notes(call.home)
         remove_old_journals(call.home)
     if given := "\n\n".join(filter(None, texts)):
-        from ..context.usage import note_injection
+        from ...graph.context.usage import note_injection
 
         note_injection(call.home, call.project, given)
     return given
@@ -82,10 +83,10 @@ def _payload(given: bytes) -> dict[str, Any]:
 
 def _host(name: str) -> ModuleType:
     stem = name.replace("-", "_")
-    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hosts", stem + ".py")
+    path = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hosts", "adapters", stem + ".py")
     if not stem.isidentifier() or stem.startswith("_") or not os.path.exists(path):
         raise BadInput("There is no such host. `everwhen install --help` lists them.")
-    return _module(f"{_API}.hosts.{stem}")
+    return _module(f"{_API}.hosts.adapters.{stem}")
 
 
 def _reaction_names() -> list[str]:

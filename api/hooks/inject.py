@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from . import event
+from ..hosts import event
 from .call import HookCall
 from .fired import last_fired
 from .told import Telling
@@ -59,7 +59,7 @@ def _wants_brief(call: HookCall, telling: Telling) -> bool:
 
 
 def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
-    from ..context.ready import brief_path, read_brief
+    from ...graph.context.ready import brief_path, read_brief
     from .news import news
 
     brief = ""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from . import event
+from ..hosts import event
 from .call import HookCall
 
 SESSION_TOKENS = 5_000
@@ -48,7 +48,7 @@ class Telling:
         import re
 
         from ...extractors.tokens import count_tokens
-        from ..context.layout import entries_of, lay_out, lay_out_within
+        from ...graph.context.layout import entries_of, lay_out, lay_out_within
 
         told = self.marks()
         entries = [each for each in entries_of(text) if _mark(each[1]) not in told]

@@ -9,13 +9,14 @@ import contextlib
 import sqlite3
 
 from ...graph.context.files import for_file
-from ...graph.context.material import Reader
 from ...graph.context.prompts import for_prompt
 from ...graph.context.telling import marks_of, tell
-from ...graph.fallback.library import FILE_NAME, FORMAT, Copied
+from ...graph.fallback.library import FILE_NAME, Copied
 from ...graph.home import Home
 from ...graph.outbox.append import now
 from ...graph.outbox.connection import DELIVERED, QUEUED
+from ...graph.queries.material import Reader
+from ...schema.version import FALLBACK_FORMAT
 from .call import HookCall
 
 TYPE_CHECKING = False
@@ -41,7 +42,7 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
     projects = (call.project, f"@user:{home.user_id}")
     with contextlib.closing(sqlite3.connect(home.file(FILE_NAME), timeout=_LOCK_SECONDS)) as sql:
         sql.executescript("PRAGMA query_only = ON; BEGIN")
-        if sql.execute("PRAGMA user_version").fetchone()[0] != FORMAT or _is_behind(home, sql, *projects):
+        if sql.execute("PRAGMA user_version").fetchone()[0] != FALLBACK_FORMAT or _is_behind(home, sql, *projects):
             return {}
         library = Copied(sql, projects, now())
         if "file" in asked:

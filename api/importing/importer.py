@@ -1,4 +1,4 @@
-"""What a format tells `everwhen import`. Each module in `api/importers` exports one of these as `importer`."""
+"""What a format tells `everwhen import`. Each module in `api/importing/formats` exports one of these as `importer`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...schema.discovery import modules_of
-from .. import importers
+from . import formats
 
 if TYPE_CHECKING:
     import click
@@ -41,5 +41,5 @@ class Importer:
 
 
 def all_importers() -> list[Importer]:
-    found: list[Importer] = [module.importer for module in modules_of(importers)]
+    found: list[Importer] = [module.importer for module in modules_of(formats)]
     return sorted(found, key=lambda importer: (-importer.priority, importer.name))

@@ -11,6 +11,7 @@ from starlette.types import Message, Receive, Scope, Send
 
 from ...schema import limits
 from ...schema.errors import BadInput
+from ..graphql.execution import execute
 from ..project import current_branch, default_project
 from ..runtime import Runtime
 from .server import build_server, mend_json
@@ -37,8 +38,8 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
     caller = request.state.caller
     project, folder = request.query_params.get("project"), request.query_params.get("folder")
 
-    def execute(query: str, variables: dict[str, Any]) -> dict[str, Any]:
-        return from_thread.run(runtime.execute, query, variables, caller)
+    def request_in_process(query: str, variables: dict[str, Any]) -> dict[str, Any]:
+        return from_thread.run(execute, runtime, query, variables, caller)
 
     def project_of_url() -> str:
         if project:
@@ -52,4 +53,4 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
     def branch() -> str | None:
         return current_branch(folder) if folder and caller.projects is None else None
 
-    return Connection(runtime.home, execute, project_of_url, branch)
+    return Connection(runtime.home, request_in_process, project_of_url, branch)

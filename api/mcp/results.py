@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ...extractors.fence import wrap
-from ..context.items import Item
+from ...graph.context.items import Item
 
 FACT_FIELDS = "id project kind text reason host validFrom validTo holds"
 PAGE_FIELDS = "pageInfo { hasNextPage endCursor }"

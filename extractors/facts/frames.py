@@ -7,15 +7,7 @@ from dataclasses import dataclass
 from ..entities.lexicon import NEVER, Use
 from . import lasting
 from .claims import Setting
-from .phrases import (
-    PREPOSITION,
-    Thing,
-    bare,
-    head_and_tail,
-    is_project,
-    prepositional,
-    without_backend,
-)
+from .phrases import PREPOSITION, Thing, bare, head_and_tail, is_project, prepositional, without_backend
 from .roles import ROLE_NOUNS, use_for_job
 from .verbs import EPISODES, INSTRUMENT, VERBS
 from .wording import base_form, masked, parts, pattern, says, singular, word_set

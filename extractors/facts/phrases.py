@@ -9,7 +9,7 @@ from ..entities.lexicon import Lexicon, Technology, Use
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser
 from ..entities.proper_names import is_common
-from ..redact import MASK
+from ..mask import MASK
 from .grammar import Grammar
 from .roles import ROLE_NOUNS, ecosystem_words
 from .wording import base_form, masked, parts, pattern, says, singular, without, word_set

@@ -11,16 +11,7 @@ from ..entities.proper_names import is_common
 from . import lasting
 from .claims import Claim, Setting
 from .frames import Usage, possible_uses, readings
-from .phrases import (
-    Scope,
-    Thing,
-    bare,
-    head_and_tail,
-    is_noun_phrase,
-    is_project,
-    prepositional,
-    without_backend,
-)
+from .phrases import Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional, without_backend
 from .verbs import ADDITIVE, DONE_BY_ONE, EPISODES, INSTRUMENT, LIGHT, NEUTRAL, STORING, VERBS
 from .wording import participle_of, singular, third_person, word_set
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
-from ..redact import MASK
+from ..mask import MASK
 from .claims import Claim, Setting
 from .frames import around_verb
 from .phrases import VERSION, Scope, bare, head_and_tail, is_noun_phrase, is_project, unquoted

@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from typing import Any
 
 from ...schema.events import Event
-from ..backend import Backend
 from ..outbox.lanes import next_slow
 from ..priority import BackgroundThreads
+from ..store.backend import Backend
 from .batch import prepare_batch
 
 # What these prepare does not depend on the batch before having been applied.

@@ -10,16 +10,16 @@ from typing import Any
 
 from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
 from ...schema.events import Event
-from ..backend import Backend
-from ..database import Refused, TimedOut
 from ..outbox.connection import QUEUED
 from ..outbox.lanes import next_live, next_slow
 from ..outbox.store import Outcome
+from ..records.passages import count_missing_vectors, fill_missing_vectors
+from ..records.write import MissingTarget
+from ..store.backend import Backend
+from ..store.database import Refused, TimedOut
 from .ahead import Ahead
+from .backfill import place_some
 from .batch import apply_batch, handler_for, tick
-from .exchanges.backfill import place_some
-from .passages import count_missing_vectors, fill_missing_vectors
-from .write import MissingTarget
 
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.

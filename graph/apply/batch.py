@@ -7,16 +7,48 @@ from functools import cache
 from types import ModuleType
 from typing import Any
 
-from ...schema.discovery import module_names
 from ...schema.errors import StoreTooNew
 from ...schema.events import EVENT_VERSION, Event
-from ..backend import Backend
-from ..database import Transaction
-from ..migrations.runner import current_format
-from ..pulse import FORMAT, STORE_CHANGED
+from ..records.write import Write
+from ..store.backend import Backend
+from ..store.database import Transaction
+from ..store.migrations.runner import current_format
+from ..store.pulse import FORMAT, STORE_CHANGED
 from ..upkeep.audit import audit_entry
-from . import handlers
-from .write import Write
+
+# Kinds are stored in outboxes, so none is ever renamed or dropped.
+_HANDLERS = {
+    "checkpoint": "..work.handlers.checkpoint",
+    "consolidate": ".handlers.consolidate",
+    "describe_entity": ".handlers.describe_entity",
+    "end_fact": ".handlers.end_fact",
+    "feedback": ".handlers.feedback",
+    "finish_restore": ".handlers.finish_restore",
+    "fix": "..work.handlers.fix",
+    "forget": ".handlers.forget",
+    "forget_project": ".handlers.forget_project",
+    "goal": "..work.handlers.goal",
+    "merge_entities": ".handlers.merge_entities",
+    "model_findings": ".handlers.model_findings",
+    "move_project": ".handlers.move_project",
+    "observe": ".handlers.observe",
+    "open_record": ".handlers.open_record",
+    "pin": ".handlers.pin",
+    "propose": "..work.handlers.propose",
+    "reextract": ".handlers.reextract",
+    "remember": ".handlers.remember",
+    "replace_records": ".handlers.replace_records",
+    "resolve_conflict": ".handlers.resolve_conflict",
+    "restore": ".handlers.restore",
+    "retention": ".handlers.retention",
+    "retract_fact": ".handlers.retract_fact",
+    "review": "..work.handlers.review",
+    "step": "..work.handlers.step",
+    "task": "..work.handlers.task",
+    "undo_consolidation": ".handlers.undo_consolidation",
+    "unmerge_entity": ".handlers.unmerge_entity",
+    "unpin": ".handlers.unpin",
+}
 
 # Setting a property first takes the lock, so the time is read only after earlier writers have committed.
 _TICK = f"""
@@ -36,7 +68,7 @@ RETURN clock.at AS at, watermark, {FORMAT} AS format
 
 @cache
 def handler_for(kind: str) -> ModuleType | None:
-    return importlib.import_module(f"{handlers.__name__}.{kind}") if kind in module_names(handlers) else None
+    return importlib.import_module(_HANDLERS[kind], __package__) if kind in _HANDLERS else None
 
 
 def tick(backend: Backend, transaction: Transaction, *projects: str) -> int:

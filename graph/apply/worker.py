@@ -8,18 +8,18 @@ from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable, SetupError
 from ...schema.settings.outages import Outages
-from ..backend import Backend
-from ..chores import Chores
-from ..database import Refused, WrongCredentials
-from ..migrations.backup import back_up_before_migrating
-from ..migrations.runner import MigrationNeeded, current_format, migrate, open_store
 from ..outbox.connection import QUEUED
-from ..pulse import STORE_CHANGED, Pulse, read_pulse
-from ..refill import AFTER_REPLAY, BEFORE_REPLAY, DONE, REFILL_STAGE, reconcile
 from ..server.managed import ManagedNeo4j
-from ..watchdog import Watchdog
+from ..server.watchdog import Watchdog
+from ..store.backend import Backend
+from ..store.database import Refused, WrongCredentials
+from ..store.migrations.runner import MigrationNeeded, current_format, migrate, open_store
+from ..store.pulse import STORE_CHANGED, Pulse, read_pulse
+from ..transfer.before_migration import back_up_before_migrating
 from .applier import Applier
+from .chores import Chores
 from .forgetting.again import forget_again
+from .refill import AFTER_REPLAY, BEFORE_REPLAY, DONE, REFILL_STAGE, reconcile
 
 # Hooks write to the outbox from other processes, and their nudge can be lost.
 _POLL_SECONDS = 1.0

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from ...extractors.exchanges.words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
 from ...schema.kinds import ExchangeKind
+from ..queries.material import Fact, Library, Reader, Source, deserves_a_line
 from .host_files import is_loaded_by
-from .material import Fact, Library, Reader, Source, deserves_a_line
 from .telling import Chosen, Selection, is_focused, message_of
 
 _MOST_FOLDERS = 8
@@ -60,7 +60,7 @@ def _weight(source: Source, named: re.Pattern[str], paths: Sequence[str]) -> flo
         is_about_it = named.search(message) or len(source.files) <= _MOST_FILES
         return 0.8 if changed and explains and is_about_it and not source.reverted else 0
     said = "\n".join(turn.text for turn in source.turns)
-    is_about_it = named.search(said) and len(set(_FILE_NAME.findall(said))) <= _MOST_FILES
+    is_about_it = bool(named.search(said)) and len(set(_FILE_NAME.findall(said))) <= _MOST_FILES
     return 0.8 if is_focused(source) and is_about_it and _has_a_ruling(source) else 0
 
 

@@ -6,7 +6,7 @@ from datetime import tzinfo
 from ...extractors.fence import defuse
 from ...schema.kinds import Trust
 from ...schema.times import OPEN, format_instant
-from .material import Fact
+from ..queries.material import Fact
 
 _LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
 _TRUST_NOTES = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}

@@ -3,7 +3,7 @@
 from ...extractors.chunk import passage_spans
 from ...extractors.exchanges.bearing import prompt_terms
 from ...extractors.terms import terms
-from .material import Library
+from ..queries.material import Library
 from .telling import Chosen, Selection
 
 _MOST_CHARS_OF_A_TURN = 100_000

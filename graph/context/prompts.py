@@ -7,8 +7,8 @@ from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt
 from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
 from ...extractors.terms import terms as terms_of
+from ..queries.material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source, deserves_a_line
 from .host_files import is_loaded_by
-from .material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source, deserves_a_line
 from .telling import Chosen, Selection, is_focused
 
 _PROMPT_CHARS = 4_000

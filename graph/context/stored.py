@@ -6,17 +6,9 @@ from typing import Any
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...schema.kinds import Role
 from ...schema.names import entity_key
-from ..backend import Backend
-from ..database import Refused, Row
 from ..queries.entities import STANDS_FOR
 from ..queries.exchanges import HELD, in_view
-from ..queries.provenance import retired_statements
-from ..queries.view import View, holds
-from ..recall.lanes import cosine_from
-from ..recall.meaning import SIDE_THREADS
-from ..recall.scope import RecallFilter, Scope
-from ..search_indexes import TEXT_INDEX, VECTOR_INDEX
-from .material import (
+from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
@@ -31,6 +23,14 @@ from .material import (
     Said,
     Source,
 )
+from ..queries.provenance import retired_statements
+from ..queries.view import View, holds
+from ..recall.lanes import cosine_from
+from ..recall.meaning import SIDE_THREADS
+from ..recall.scope import RecallFilter, Scope
+from ..store.backend import Backend
+from ..store.database import Refused, Row
+from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
 _MOST_NAMING = 20

@@ -14,8 +14,8 @@ from ...extractors.sources.entries import SOME_SUBAGENT
 from ...extractors.tokens import count_tokens
 from ...schema.kinds import ExchangeKind
 from ...schema.times import DAY
+from ..queries.material import DOCUMENT, Fact, Reader, Said, Source
 from .lines import day, fact_parts, one_line
-from .material import DOCUMENT, Fact, Reader, Said, Source
 
 _FACTS = "Current facts"
 _OUTDATED, _REVERTED = "may be outdated", "outdated, since reverted"

@@ -10,7 +10,7 @@ from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...extractors.terms import terms as terms_of
 from ...schema.kinds import ExchangeKind
 from ...schema.times import OPEN
-from ..context.material import (
+from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
@@ -27,7 +27,6 @@ from ..context.material import (
 )
 
 FILE_NAME = "fallback.sqlite"
-FORMAT = 2
 PASSAGE = re.compile(r"\S.{0,1399}(?=\s|$)|\S{1,1400}", re.DOTALL)
 # With an exchange's id, in `links`: it leads to the observations of those that revisit it.
 REVISITING = "revisiting:"

@@ -1,19 +1,22 @@
 """Copying the graph's current facts and recent observations into the fallback, while the graph is up."""
 
 import sqlite3
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ...schema.discovery import modules_of
 from ...schema.settings.outages import Outages
 from ...schema.times import OPEN, SECOND
-from ..backend import Backend
-from ..database import Row
 from ..outbox.append import now
 from ..outbox.store import AMONG, as_json
 from ..queries.view import View
-from . import snapshots
+from ..store.backend import Backend
+from ..store.database import Row
+from ..store.fallback_file import Doc, Fallback, encode, put, set_cursor
 from .library import REVISITING
-from .store import Doc, Fallback, encode, put, set_cursor
+
+# What features want at hand in an outage, by name. Each gives a small JSON value, which is taken again whenever
+# the project has changed, and dropped when anything in it is forgotten.
+Snapshots = Mapping[str, Callable[[View], object]]
 
 _OBSERVATION_CHARS = 16_000
 # Some changes leave no trace that an index could find, such as an observation that was replaced.
@@ -56,7 +59,7 @@ class Changes:
     snapshots: dict[str, object]
 
 
-def refresh(backend: Backend, settings: Outages) -> bool:
+def refresh(backend: Backend, settings: Outages, snapshots: Snapshots) -> bool:
     """False if it was overtaken by a forget or an outage, and must be done again."""
     fallback = backend.fallback
     generation = fallback.generation
@@ -71,7 +74,7 @@ def refresh(backend: Backend, settings: Outages) -> bool:
         if gone or changed > since:
             view = View(backend.graph, name, (name,), now(), state["at"])
             afresh = gone or placed_at > since or loaded_at < now() - _RELOAD_AFTER
-            changes = _fetch(fallback, view, 0 if afresh else since, settings)
+            changes = _fetch(fallback, view, 0 if afresh else since, settings, snapshots)
             with fallback.open() as sql:
                 if fallback.generation != generation:
                     return False
@@ -87,10 +90,10 @@ def refresh(backend: Backend, settings: Outages) -> bool:
     return True
 
 
-def _fetch(fallback: Fallback, view: View, since: int, settings: Outages) -> Changes:
+def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapshots: Snapshots) -> Changes:
     facts = view.read(_FACTS, since=since, most=settings.fallback_facts)
     if since and len(facts) == settings.fallback_facts:
-        return _fetch(fallback, view, 0, settings)
+        return _fetch(fallback, view, 0, settings, snapshots)
     docs, closed, most = list[Doc](), [], settings.fallback_observations
     for is_tool in (False, True):
         # Whatever is older than a full fallback's oldest would be evicted at once.
@@ -101,7 +104,7 @@ def _fetch(fallback: Fallback, view: View, since: int, settings: Outages) -> Cha
             docs.append(_fact(row["fact"], dict(row["statements"]), row["evidence"]))
         else:
             closed.append(row["fact"]["version_id"])
-    taken = {module.__name__.rpartition(".")[2]: module.snapshot(view) for module in modules_of(snapshots)}
+    taken = {name: take(view) for name, take in snapshots.items()}
     return Changes(not since, docs, closed, taken)
 
 

@@ -9,12 +9,12 @@ from contextlib import suppress
 from ...schema.events import Event
 from ...schema.ids import derived_id
 from ...schema.times import OPEN
-from ..backend import Backend
-from ..database import Row
 from ..outbox.connection import DELIVERED, QUEUED
 from ..outbox.store import AMONG, EVENT_COLUMNS, as_json, event_from
+from ..store.backend import Backend
+from ..store.database import Row
+from ..store.fallback_file import Doc, encode, mark_stale, put, remove_linked, scrub, set_cursor
 from .rows import fact_of, observation_of
-from .store import Doc, encode, mark_stale, put, remove_linked, scrub, set_cursor
 
 _UNMIRRORED = f"(state = {QUEUED} OR state = {DELIVERED} AND recorded_at > ?)"
 _FIRST_UNMIRRORED = f"""

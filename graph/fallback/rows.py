@@ -10,11 +10,11 @@ from ...schema.names import entity_key, predicate_key
 from ...schema.settings.vocabulary import Vocabulary
 from ...schema.times import OPEN
 from ...schema.vocabulary import is_exclusive
-from ..apply.facts.statements import sentence_of
-from ..apply.findings import interpret
-from ..backend import Backend
-from ..database import Row
+from ..records.facts.statements import sentence_of
+from ..records.findings import interpret
 from ..settings import load
+from ..store.backend import Backend
+from ..store.database import Row
 from ..upkeep.working import expiry
 
 

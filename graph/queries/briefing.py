@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...schema.claims import ordinal
-from ..database import Graph, Row
+from ..store.database import Graph, Row
 from .view import View
 
 # A brief is rewritten after every burst of writes, so its cost must not grow with the store.

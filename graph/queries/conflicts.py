@@ -6,7 +6,7 @@ from ...schema import conflicts
 from ...schema.conflicts import Cause
 from ...schema.kinds import Trust
 from ...schema.vocabulary import FILLS_ROLE
-from ..database import Row
+from ..store.database import Row
 from .view import View, holds
 
 # Facts stated as triples by one trusted caller, as a bulk import's are, cannot conflict and are not fetched.

@@ -16,7 +16,7 @@ from neo4j.graph import Node, Path, Relationship
 
 from ...schema import limits
 from ...schema.errors import BadInput, Forbidden, LimitExceeded
-from ..database import Refused
+from ..store.database import Refused
 from .view import View
 
 ALLOWED_PROCEDURES = (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...schema.names import entity_key
-from ..database import Row
+from ..store.database import Row
 from .paging import Page, page, resume
 from .view import View, believed
 

@@ -7,7 +7,7 @@ from ...extractors.chunk import passage_spans
 from ...schema.errors import Conflict, NotFound
 from ...schema.model_findings import Excerpt
 from ...schema.times import OPEN
-from ..database import Graph, Row
+from ..store.database import Graph, Row
 
 _EXCERPT_CHARS = 6_000
 # "ok, continue" is not worth a call.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...schema.times import OPEN
-from ..database import Row
+from ..store.database import Row
 from .entities import ENTITY, STANDS_FOR
 from .paging import Page, page, resume
 from .view import View

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...schema.claims import ordinal, triple_slot, value_key
 from ...schema.names import predicate_key
-from ..database import Row
+from ..store.database import Row
 from .entities import resolve
 from .paging import Page, page, resume
 from .view import View

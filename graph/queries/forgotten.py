@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...schema.errors import GraphUnavailable
-from ..apply.forgetting.erase import MARK
-from ..backend import Backend
 from ..outbox.store import AMONG, as_json
+from ..store.backend import Backend
+
+MARK = "[forgotten]"
 
 _GONE_OR_CUT = """
 UNWIND $ids AS id FILTER EXISTS { (:Tombstone {id: id}) }

@@ -7,7 +7,7 @@ from ...schema.claims import triple_slot
 from ...schema.errors import NotFound
 from ...schema.names import predicate_key
 from ...schema.times import OPEN
-from ..database import Row
+from ..store.database import Row
 from .entities import resolve
 from .paging import Page, page, resume
 from .view import View, shown_project

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...schema.drafts import PROJECT_SUBJECT
-from ..database import Row
+from ..store.database import Row
 from .entities import ENTITY, resolve
 from .view import View, believed, holds
 

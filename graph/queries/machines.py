@@ -1,4 +1,4 @@
-from ..database import Graph, Row
+from ..store.database import Graph, Row
 
 
 def machines(graph: Graph) -> list[Row]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...schema.times import OPEN
-from ..database import Graph, Row
+from ..store.database import Graph, Row
 from .paging import Page, page, resume
 from .view import PROBE_PREFIX, View, holds
 

@@ -9,7 +9,7 @@ from typing import Any
 from ...schema.errors import BadInput
 from ...schema.limits import check_count
 from ...schema.times import OPEN
-from ..database import Row
+from ..store.database import Row
 from .view import View
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..database import Row
+from ..store.database import Row
 from .entities import ENTITY
 from .view import View, believed, holds
 

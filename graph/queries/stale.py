@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...schema.files import DELETED, FILE_STATUS, RENAMED_TO
 from ...schema.limits import check_count
-from ..database import Row
+from ..store.database import Row
 from .view import View, holds
 
 _IS_REMOVAL = f"""gone.project = $project AND NOT gone.negated AND {holds("gone")}

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ...schema.errors import GraphUnavailable, NotFound
 from ...schema.events import Event
-from ..backend import Backend
 from ..outbox.connection import QUEUED
+from ..store.backend import Backend
 from .view import shown_project
 
 _MISSING = """

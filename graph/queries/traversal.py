@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...schema import limits
 from ...schema.errors import LimitExceeded
 from ...schema.names import predicate_key
-from ..database import Row
+from ..store.database import Row
 from .entities import resolve
 from .view import View
 

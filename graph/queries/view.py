@@ -5,10 +5,10 @@ from typing import Any
 
 from ...schema import limits
 from ...schema.errors import BadInput
+from ...schema.names import mend
 from ...schema.times import OPEN
-from ..accept import mend
-from ..database import Graph, Row
 from ..outbox.append import now
+from ..store.database import Graph, Row
 
 USER_PROJECT = "@user"
 STAGING_PREFIX = "@restoring:"

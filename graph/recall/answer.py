@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from ...schema.errors import GraphUnavailable
 from ...schema.kinds import Lane
 from ...schema.limits import check_count
-from ..backend import Backend
-from ..database import Refused
-from ..fallback.search import offline_view, search
 from ..queries.view import View, open_view
+from ..store.backend import Backend
+from ..store.database import Refused
 from .asking import AskingPrompts
 from .hits import Hit
 from .meaning import Meaning
+from .offline import offline_view, search
 from .question import Question
 from .search import recall
 

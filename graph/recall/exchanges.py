@@ -4,10 +4,10 @@ from datetime import tzinfo
 
 from ...schema.kinds import ExchangeKind, Role
 from ...schema.limits import check_count
-from ..backend import Backend
-from ..database import Row
 from ..queries.exchanges import ExchangeFilter, exchanges_of
 from ..queries.view import View
+from ..store.backend import Backend
+from ..store.database import Row
 from .answer import answer
 from .hits import Hit
 from .question import Question

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
 from ...schema.kinds import Lane, Role
-from ..database import Row
 from ..queries.exchanges import in_view
 from ..queries.provenance import retired_statements
 from ..queries.view import View
+from ..store.database import Row
 from ..upkeep.lives import fact_with_life, observation_with_life
 from .asking import AskingPrompts
 from .lanes import cosine_from

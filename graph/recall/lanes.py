@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...extractors.onnx_model import Floats
-from ..search_indexes import TEXT_INDEX, VECTOR_INDEX
+from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 from .ranking import Candidate, EntityLinks, Match
 from .scope import Scope
 

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from ...extractors.onnx_model import Floats
-from ..models import Models
+from ..store.models import Models
 
 # They mostly wait, for the model or for Neo4j.
 SIDE_THREADS = ThreadPoolExecutor(32, "recall")

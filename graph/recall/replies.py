@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...extractors.exchanges.words import opens_with_an_answer, subject_terms
 from ...schema.kinds import Role
-from ..database import Row
+from ..store.database import Row
 
 # Of a proposal the end is shown, where it asks, and of a reply the start.
 TURN_CHARS = 1_400

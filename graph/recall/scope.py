@@ -6,7 +6,7 @@ from typing import Any
 
 from ...schema.times import OPEN
 from ..queries.view import View, holds
-from ..search_indexes import scope_token
+from ..store.search_indexes import scope_token
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from ...extractors.onnx_model import Floats
 from ...schema.discovery import modules_of
 from ...schema.kinds import Lane
 from ...schema.limits import check_count
-from ..backend import Backend
 from ..queries.view import View
+from ..store.backend import Backend
 from . import adjusters, ranking
 from .asking import AskingPrompts
 from .duplicates import without_duplicates

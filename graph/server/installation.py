@@ -11,8 +11,8 @@ import psutil
 from ...schema.errors import SetupError
 from ...schema.settings.neo4j import Neo4j
 from ..home import Home
+from ..store.address import Neo4jAddress
 from . import jars
-from .address import Neo4jAddress
 from .java import find_java, java_environment, java_options
 from .next_store import adopt_next_store
 from .ports import LOOPBACK

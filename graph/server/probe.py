@@ -5,7 +5,7 @@ import threading
 
 import neo4j
 
-from .address import Neo4jAddress
+from ..store.address import Neo4jAddress
 
 
 def answers_a_read(address: Neo4jAddress, seconds: float = 15) -> bool:

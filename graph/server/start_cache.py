@@ -15,7 +15,7 @@ from ...schema.errors import SetupError
 from ...schema.settings.neo4j import Neo4j
 from .. import settings
 from ..home import Home
-from .address import Neo4jAddress
+from ..store.address import Neo4jAddress
 from .installation import Installation, private_address
 from .managed import end_servers
 from .ports import accepts_connections, listen_on_kept_port

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import neo4j
 
 from ...schema.export_format import Line, header, readable
-from ..database import Graph
+from ..store.database import Graph
 from .labels import exported_labels
 
 _FETCH_ROWS = 200

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from ..migrations.declared import declared_classes, project_labels
+from ..store.migrations.declared import declared_classes, project_labels
 
 # Passages and gists are made again from their records, and the markers of applied events belong to one store.
 _LEFT_BEHIND = ("Passage", "Gist", "Applied")

@@ -7,8 +7,8 @@ from datetime import tzinfo
 from ...schema.kinds import FactKind
 from ...schema.limits import ROWS_PER_PAGE
 from ...schema.times import OPEN, format_instant
-from ..database import Row
 from ..queries.view import View, believed, shown_project
+from ..store.database import Row
 
 _HEADINGS = {
     FactKind.RULE: "Rules",

@@ -11,8 +11,8 @@ from typing import Any
 import neo4j
 
 from ...schema.errors import SetupError
-from ..database import Graph
 from ..home import Home
+from ..store.database import Graph
 from .staging import replacement_store, running
 
 _BATCH = 500

@@ -13,8 +13,8 @@ from ...schema.claims import ordinal
 from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.export_format import Line, stored
 from ...schema.ids import derived_id, digest, prefix_of
-from ..database import Graph
 from ..queries.view import STAGING_PREFIX
+from ..store.database import Graph
 from .labels import exported_labels
 
 _ID = re.compile(r"[a-z]+_(?:[0-9a-f]{20}|[0-9a-f]{12})")

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from ...schema.errors import GraphUnavailable, SetupError
 from ...schema.settings.neo4j import Neo4j
-from ..database import Graph
 from ..home import Home, create_private_file
 from ..server.installation import PASSWORD_FILE, neo4j_folder
 from ..server.managed import ManagedNeo4j, end_servers
 from ..server.next_store import offer_next_store
 from ..settings import FILE_NAME, load
+from ..store.database import Graph
 
 _READY_SECONDS = 120
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from ...schema.events import Event
 from ...schema.times import OPEN
-from ..database import Row
 from ..queries.paging import Page, page, resume
 from ..queries.view import View
+from ..store.database import Row
 
 _ID = re.compile(r"[a-z]+_[0-9a-f]{20}")
 

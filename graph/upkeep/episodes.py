@@ -11,9 +11,9 @@ from ...extractors.summaries.session import Digest, Line, digest_of
 from ...extractors.summaries.wording import shortened
 from ...schema.kinds import FactKind
 from ...schema.limits import OBSERVATION_BYTES
-from ..database import Row
+from ..queries.stops import EXCHANGE_OF_TURN
 from ..queries.view import View, believed, holds
-from ..queries.work.stops import EXCHANGE_OF_TURN
+from ..store.database import Row
 
 # Cypher: the observation `o` is part of the view's past. Scratch notes leave no trace in what is derived.
 HAPPENED = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND o.expires_at IS NULL"

@@ -6,10 +6,10 @@ from functools import cache
 from ...schema import weight
 from ...schema.kinds import Trust
 from ...schema.settings.upkeep import Upkeep
-from ..database import Row
 from ..home import Home
 from ..queries.view import View, believed
 from ..settings import load
+from ..store.database import Row
 
 
 def _signals(ids: str) -> str:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ...schema.kinds import Role, Trust
 from ...schema.settings.retention import Retention
 from ...schema.times import DAY, OPEN
-from ..database import Row
 from ..queries.view import View
+from ..store.database import Row
 
 _READ_AT_ONCE = 5_000
 _PER_EVENT = 500

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ...schema.events import Event
 from ...schema.weight import SignalKind
-from ..apply.write import MissingTarget, Write
 from ..queries.view import View, shown_project
+from ..records.write import MissingTarget, Write
 
 # A fact's signals go under the id that it has now, which outlives any one of its statements.
 _RECORD = """

@@ -9,10 +9,10 @@ from ...extractors.summaries.salience import telling_terms
 from ...extractors.summaries.wording import shortened
 from ...schema.errors import BadInput
 from ...schema.names import entity_key
-from ..database import Row
 from ..queries.observations import list_sessions
 from ..queries.paging import Page
 from ..queries.view import View, believed
+from ..store.database import Row
 from .episodes import HAPPENED, episodes
 
 # A session that went on after it was folded has its own entry again.

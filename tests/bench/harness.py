@@ -14,9 +14,9 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from everwhen.graph.server.address import Neo4jAddress
 from everwhen.graph.server.installation import private_address
 from everwhen.graph.server.ports import kept_port
+from everwhen.graph.store.address import Neo4jAddress
 from everwhen.schema.settings.outages import Outages
 from support.homes import ScratchHome, Settings
 

@@ -20,19 +20,19 @@ import graphql
 import mcp
 from fastapi.openapi.utils import get_openapi
 
-from everwhen.api.app import create_app
 from everwhen.api.cli.main import cli
-from everwhen.api.daemon.activity import Activity
 from everwhen.api.graphql.schema import schema
+from everwhen.api.hosts.install.catalogue import known_hosts
+from everwhen.api.http.activity import Activity
+from everwhen.api.http.app import create_app
 from everwhen.api.importing.importer import all_importers
-from everwhen.api.install.catalogue import known_hosts
 from everwhen.api.mcp.server import build_server
 from everwhen.api.runtime import Runtime
 from everwhen.extractors.plugins import ENTRY_POINT_GROUP
 from everwhen.graph import settings
 from everwhen.graph.apply.batch import handler_for
 from everwhen.graph.home import Home
-from everwhen.graph.server.address import Neo4jAddress
+from everwhen.graph.store.address import Neo4jAddress
 
 RECORDED = Path(__file__).parents[1] / "project" / "surface"
 # A line with this word is a demand on the caller, so on something that existed it may go but never come.

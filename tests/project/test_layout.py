@@ -5,6 +5,8 @@ import importlib.metadata
 import importlib.util
 import re
 from collections.abc import Iterator
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -74,3 +76,58 @@ def test_no_cypher_sorts_on_a_projection_that_took_its_variables_name():
     unaliased = re.compile(r"RETURN (\w+) \{+(?!\.\*)\.(?:(?!RETURN).)*?\}[\s\"f]*ORDER BY \1\.", re.DOTALL)
     assert unaliased.search("RETURN o {{.id,\n text: o.text}} ORDER BY o.at")
     assert not [path.name for path in sources("graph") if unaliased.search(path.read_text())]
+
+
+@cache
+def file_graph() -> dict[str, set[str]]:
+    """What each module imports: anywhere in the file, or lazily by a relative name in a table."""
+    paths = {
+        ".".join(("everwhen", *path.relative_to(CHECKOUT).with_suffix("").parts)): path
+        for layer in LOWEST_FIRST
+        for path in sources(layer)
+    }
+    graph = {}
+    for module, path in paths.items():
+        source, package = path.read_text(encoding="utf-8"), module.rpartition(".")[0]
+        names = {name for name, _ in imports(source, package)}
+        for lazy in re.findall(r'": "(\.+[a-z_][\w.]*)"', source):
+            names.add(importlib.util.resolve_name(lazy, package))
+        graph[module] = {each for name in names for each in (name, name.rpartition(".")[0]) if each in paths}
+    return graph
+
+
+def room_of(module: str) -> str:
+    """A folder directly in one of the four packages. A file that lies there is a room to itself."""
+    return ".".join(module.split(".")[1:3])
+
+
+def cycle_in(graph: dict[str, set[str]]) -> list[str]:
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        return error.args[1][::-1]
+    return []
+
+
+def test_no_files_import_each_other():
+    assert "everwhen.graph.work.handlers.task" in file_graph()["everwhen.graph.apply.batch"]
+    assert cycle_in({"a": {"b"}, "b": {"c"}, "c": {"a"}})
+    assert cycle_in(file_graph()) == []
+
+
+def test_no_rooms_import_each_other():
+    rooms: dict[str, set[str]] = {}
+    for module, imported in file_graph().items():
+        rooms.setdefault(room_of(module), set()).update(set(map(room_of, imported)) - {room_of(module)})
+    assert cycle_in(rooms) == []
+
+
+def test_the_tests_mirror_the_source():
+    of_the_whole = {"bench", "faults", "formats", "maintain", "project", "support"}
+    folders = {path.parent.relative_to(CHECKOUT / "tests") for path in sources("tests") if path.name != "conftest.py"}
+    strays = [
+        str(folder)
+        for folder in folders
+        if not of_the_whole.intersection(folder.parts[:1]) and not (CHECKOUT / folder / "__init__.py").exists()
+    ]
+    assert strays == []

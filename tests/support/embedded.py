@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from everwhen.api.client import Client, _iso
+from everwhen.api.graphql.execution import execute
 from everwhen.api.runtime import Runtime
-from everwhen.graph.server.address import Neo4jAddress
 from everwhen.graph.server.managed import ManagedNeo4j
+from everwhen.graph.store.address import Neo4jAddress
 
 from .homes import ScratchHome
 
@@ -20,7 +21,7 @@ class EmbeddedClient(Client):
         self.runtime = runtime
 
     def request(self, query: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
-        return asyncio.run(self.runtime.execute(query, json.loads(json.dumps(variables, default=_iso))))
+        return asyncio.run(execute(self.runtime, query, json.loads(json.dumps(variables, default=_iso))))
 
 
 @contextlib.contextmanager

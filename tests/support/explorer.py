@@ -5,7 +5,7 @@ from urllib.parse import urlencode, urlsplit
 
 from playwright.sync_api import expect
 
-from everwhen.api.daemon.browser import sign_in_link
+from everwhen.api.cli.browser import sign_in_link
 
 _PATIENCE = 60_000
 _DRAWN = (

@@ -14,11 +14,11 @@ import httpx
 import tomlkit
 
 from everwhen.api.client import Client
-from everwhen.api.daemon import control
-from everwhen.api.daemon.state import read_state
+from everwhen.api.control import lifecycle
+from everwhen.api.control.state import read_state
 from everwhen.graph.home import Home
-from everwhen.graph.server.address import Neo4jAddress
 from everwhen.graph.server.installation import find_servers
+from everwhen.graph.store.address import Neo4jAddress
 
 Settings = Mapping[str, Mapping[str, Any]]
 
@@ -100,12 +100,12 @@ class ScratchHome:
         return self
 
     def down(self) -> None:
-        control.stop(self.home)
+        lifecycle.stop(self.home)
 
     @property
     def url(self) -> str:
         """The base URL, without /graphql."""
-        url = control.running_url(self.home)
+        url = lifecycle.running_url(self.home)
         assert url, "The daemon is not running."
         return url
 

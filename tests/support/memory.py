@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from everwhen.graph.migrations.declared import project_labels
+from everwhen.graph.store.migrations.declared import project_labels
 from everwhen.schema.errors import EverwhenError
 
 RECEIPT = "state ids recordedAt known"

@@ -8,7 +8,7 @@ import threading
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from everwhen.graph.server.address import Neo4jAddress
+from everwhen.graph.store.address import Neo4jAddress
 
 # Bolt's COMMIT message as one chunk.
 _COMMIT = bytes.fromhex("0002b0120000")

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from everwhen.graph.home import Home
-from everwhen.graph.server.address import Neo4jAddress
 from everwhen.graph.server.jars import neo4j_version
 from everwhen.graph.server.managed import ManagedNeo4j
 from everwhen.graph.server.probe import answers_a_read
+from everwhen.graph.store.address import Neo4jAddress
 
 from .waiting import wait_for
 

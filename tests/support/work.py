@@ -1,7 +1,7 @@
 """Short ways to say what the tests of tasks, review and goals say most."""
 
-from everwhen.api.work import requests
-from everwhen.api.work.reviewer import decide, propose
+from everwhen.api import work_requests
+from everwhen.api.reviewer import decide, propose
 
 _LABELS = "Task|TaskChange|Proposal|Review|Goal|Step|Checkpoint|Fix"
 
@@ -51,19 +51,21 @@ class Work:
         return self.read("ledger(asOf: $asOf) { entries { id text topic approvedBy approvedAt } }", **as_of)["entries"]
 
     def start(self, title, **goal):
-        started = self.client.execute(requests.START_GOAL, project=self.project, goal={"title": title, **goal})
+        started = self.client.execute(work_requests.START_GOAL, project=self.project, goal={"title": title, **goal})
         return started["written"]["ids"][0]
 
     def step(self, goal_id, phase, text, **step):
         step |= {"phase": phase, "text": text}
-        return self.client.execute(requests.RECORD_STEP, project=self.project, id=goal_id, step=step)["written"]["goal"]
+        return self.client.execute(work_requests.RECORD_STEP, project=self.project, id=goal_id, step=step)["written"][
+            "goal"
+        ]
 
     def set_status(self, goal_id, status):
-        changed = self.client.execute(requests.SET_STATUS, project=self.project, id=goal_id, status=status)
+        changed = self.client.execute(work_requests.SET_STATUS, project=self.project, id=goal_id, status=status)
         return changed["written"]["goal"]
 
     def rehydrate(self, budget=3000):
-        return self.client.execute(requests.REHYDRATE_PARTS, project=self.project, budget=budget)["rehydrate"]
+        return self.client.execute(work_requests.REHYDRATE_PARTS, project=self.project, budget=budget)["rehydrate"]
 
     def brief(self):
         return self.read("context(asOf: $asOf) { text }")["text"]

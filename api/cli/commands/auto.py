@@ -13,7 +13,7 @@ from ..showing import Record
 
 if TYPE_CHECKING:
     from ....schema.settings.agents import Agents
-    from ...work.auto import Auto
+    from ..work.auto import Auto
 
 
 @click.command()
@@ -44,7 +44,7 @@ def command(
     For each: claim, hand over the brief, run the verify command, record, and close or block. Exits with 1 if
     something did not pass.
     """
-    from ...work.auto import Auto
+    from ..work.auto import Auto
 
     client = Client()
     name = claimant or f"auto@{client.home.machine}:{os.getpid()}"
@@ -66,7 +66,7 @@ def command(
 def _agents(client: Client, commands: dict[str, str | None]) -> "Agents":
     from ....graph.settings import load
     from ....schema.settings.agents import Agents
-    from ...work.launch import checked_command, words_of
+    from ..work.launch import checked_command, words_of
 
     agents = load(client.home, Agents)
     work, plan, verify = (

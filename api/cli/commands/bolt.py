@@ -15,7 +15,7 @@ def command(as_json: bool) -> None:
     from ....graph.server.installation import private_address
     from ....graph.server.ports import kept_port
     from ....schema.settings.neo4j import Neo4j
-    from ...daemon.readiness import wait_until_ready
+    from ..readiness import wait_until_ready
 
     home = Home()
     given = settings.load(home, Neo4j)

@@ -5,7 +5,7 @@ import click
 
 from ...client import Client
 from ...project import current_branch
-from ...work.requests import CHECKPOINT
+from ...work_requests import CHECKPOINT
 from ..common import json_option, project_option
 from ..showing import print_receipt
 from ..stdin import argument_or_stdin

@@ -6,10 +6,10 @@ import click
 
 from ....extractors.tokens import count_tokens
 from ....graph.context.journal import told_to
+from ....graph.context.layout import entries_of
+from ....graph.context.ready import read_brief
 from ....graph.home import Home
 from ....schema.times import format_instant
-from ...context.layout import entries_of
-from ...context.ready import read_brief
 from ...hooks.inject import FILE_TOKENS, PROMPT_TOKENS
 from ...hooks.news import news
 from ...project import default_project

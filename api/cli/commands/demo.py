@@ -17,10 +17,10 @@ def command() -> None:
     """
     from ....graph.server.jars import locked_jars
     from ...client import Client
-    from ...daemon.downloads import fetch_jars, fetch_models
-    from ...daemon.readiness import wait_until_ready
-    from ...demo.scratch import scratch_home
-    from ...demo.tour import give_tour
+    from ...control.downloads import fetch_jars, fetch_models
+    from ..demo.scratch import scratch_home
+    from ..demo.tour import give_tour
+    from ..readiness import wait_until_ready
 
     owner = Home()
     owner.ensure()
@@ -63,7 +63,7 @@ def _say_what_next(home: Home) -> None:
 
 
 def _explore(home: Home) -> None:
-    from ...daemon.browser import sign_in_link
+    from ..browser import sign_in_link
     from .open import show_link
 
     show_link(sign_in_link(home), open_browser=True)

@@ -3,7 +3,7 @@ from dataclasses import asdict
 import click
 
 from ....graph.home import Home
-from ...doctor.check import FAILED, OK, WARNING, Check
+from ...graphql.doctor.check import FAILED, OK, WARNING, Check
 from ..common import dim, json_option, note, plain, print_json, project_option
 
 _MARKS = {OK: ("ok", "green"), WARNING: ("note", "yellow"), FAILED: ("FAIL", "red")}
@@ -19,7 +19,7 @@ def command(fix: bool, text: str | None, project: str, as_json: bool) -> None:
 
     Each failure comes with the command that mends it.
     """
-    from ...doctor import examine, trace_capture
+    from ..doctor import examine, trace_capture
 
     home, mended = Home(), []
     if text is not None:

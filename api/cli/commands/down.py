@@ -11,7 +11,7 @@ def command(as_json: bool) -> None:
 
     The next command or hook starts them again.
     """
-    from ...daemon.control import stop
+    from ...control.lifecycle import stop
 
     was_running = stop(Home())
     if as_json:

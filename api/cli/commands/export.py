@@ -39,7 +39,7 @@ def command(file: Path, projects: tuple[str, ...], form: str | None, as_json: bo
 def _download(client: Client, parameters: dict[str, str | list[str]]) -> Iterator[bytes]:
     import httpx
 
-    from ...daemon.control import ensure_running
+    from ...control.lifecycle import ensure_running
 
     url, headers = f"{ensure_running(client.home)}/export", {"Authorization": f"Bearer {client.home.token()}"}
     try:

@@ -17,7 +17,7 @@ def command(allow_missing_models: bool, no_start_cache: bool, as_json: bool) -> 
     Damaged jars are replaced. With a full cache this uses no network.
     """
     from ....graph.server.jars import locked_jars
-    from ...daemon.downloads import fetch_jars, fetch_models
+    from ...control.downloads import fetch_jars, fetch_models
 
     home = Home()
     fetched_jars = fetch_jars(home, locked_jars())
@@ -39,7 +39,7 @@ def _shorten_starts(home: Home) -> None:
     from ....graph.server.start_cache import make_start_cache, needs_start_cache
     from ....schema.errors import EverwhenError
     from ....schema.settings.neo4j import Neo4j
-    from ...demo.rehearsal import rehearse
+    from ..demo.rehearsal import rehearse
 
     try:
         if not settings.load(home, Neo4j).uri and needs_start_cache(home):

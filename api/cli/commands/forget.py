@@ -5,7 +5,7 @@ import click
 
 from ....schema.errors import BadInput, NotFound
 from ...client import Client
-from ...work.reviewer import client_for
+from ...reviewer import client_for
 from ..common import json_option, note, plain, print_json, project_option
 from ..showing import RECEIPT_FIELDS, print_receipt
 

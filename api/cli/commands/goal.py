@@ -3,8 +3,8 @@ from typing import Any
 import click
 
 from ...client import Client
-from ...work.requests import GOAL, GOALS, RECORD_STEP, SET_STATUS, START_GOAL, UNFINISHED, goal_state
-from ...work.reviewer import reviewer_client
+from ...reviewer import reviewer_client
+from ...work_requests import GOAL, GOALS, RECORD_STEP, SET_STATUS, START_GOAL, UNFINISHED, goal_state
 from ..common import as_of_options, dim, json_option, plain, print_json, project_option
 from ..showing import Record, choice_of, indented, print_receipt, take
 from ..work.ledger_file import by_option

@@ -15,7 +15,7 @@ def command(project: str) -> None:
 
     from ....graph.home import Home
     from ... import cli
-    from ...daemon.control import running_url
+    from ...control.lifecycle import running_url
 
     home = Home()
     guide = Template(resources.files(cli).joinpath("guide.md").read_text(encoding="utf-8"))

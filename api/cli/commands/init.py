@@ -3,9 +3,9 @@ import os
 import click
 
 from ....schema.errors import BadInput
+from ...hosts.install.files import read_text, replace_text
+from ...hosts.install.formats.base import Unreadable
 from ...importing.own_section import BEGIN, END, MARKED
-from ...install.files import read_text, replace_text
-from ...install.formats.base import Unreadable
 from ...project import root_of
 
 _SECTION = f"""{BEGIN}

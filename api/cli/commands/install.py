@@ -18,9 +18,9 @@ def command(tools: tuple[str, ...], scope: str, dry_run: bool, mcp_only: bool, n
     Your own entries, comments and formatting stay as they are. Running it again is safe.
     """
     from ....graph.home import Home
-    from ...install.catalogue import place_for
-    from ...install.installer import converge
-    from ...install.plan import Part
+    from ...hosts.install.catalogue import place_for
+    from ...hosts.install.installer import converge
+    from ...hosts.install.plan import Part
 
     home, project = Home(), project_folder(scope)
     place = place_for(home, project)
@@ -28,7 +28,7 @@ def command(tools: tuple[str, ...], scope: str, dry_run: bool, mcp_only: bool, n
     outcomes = [converge(home, host, place, parts, force=force, dry_run=dry_run) for host in _hosts(tools, project)]
     show(outcomes, dry_run=dry_run, removing=False)
     if not dry_run:
-        from ...install.handshake import list_tools
+        from ...hosts.install.handshake import list_tools
 
         click.echo(f"MCP handshake succeeded: {len(list_tools(place))} tools. Restart your agents to connect them.")
         if not os.path.isdir(home.cache):
@@ -41,7 +41,7 @@ def command(tools: tuple[str, ...], scope: str, dry_run: bool, mcp_only: bool, n
 
 
 def _hosts(tools: tuple[str, ...], project: str | None) -> list[str]:
-    from ...install.catalogue import detected_hosts, known_hosts, named_hosts
+    from ...hosts.install.catalogue import detected_hosts, known_hosts, named_hosts
 
     known = known_hosts()
     names = named_hosts(tools) if tools else detected_hosts()

@@ -14,7 +14,7 @@ from ..common import json_option, note, print_json
 @json_option
 def command(playground: bool, review: bool, no_browser: bool, as_json: bool) -> None:
     """Open the explorer in a browser, already signed in."""
-    from ...daemon.browser import sign_in_link
+    from ..browser import sign_in_link
 
     link = sign_in_link(Home(), playground, review)
     if as_json:
@@ -26,7 +26,7 @@ def command(playground: bool, review: bool, no_browser: bool, as_json: bool) -> 
 def show_link(link: str, open_browser: bool) -> None:
     import webbrowser
 
-    from ...access.sessions import CODE_SECONDS
+    from ...http.access.sessions import CODE_SECONDS
 
     click.echo(link)
     if not (open_browser and _has_desktop() and webbrowser.open(link)):

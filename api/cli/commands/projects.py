@@ -1,7 +1,7 @@
 import click
 
 from ...client import Client
-from ...work.reviewer import client_for
+from ...reviewer import client_for
 from ..common import json_option, note, plain, print_json, print_table, short_time
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_receipt, take
 

@@ -1,7 +1,7 @@
 import click
 
 from ...client import Client
-from ...work.reviewer import propose
+from ...reviewer import propose
 from ..common import json_option, project_option
 from ..showing import print_receipt
 

@@ -17,8 +17,8 @@ def command(no_wait: bool, as_json: bool) -> None:
     from ....graph import settings
     from ....schema.settings.embedding import Embedding
     from ...client import Client
-    from ...daemon.control import stop
-    from ...daemon.state import read_state
+    from ...control.lifecycle import stop
+    from ...control.state import read_state
     from ..draining import drain
 
     home = Home()

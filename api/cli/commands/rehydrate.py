@@ -3,7 +3,7 @@ import os
 import click
 
 from ...client import Client
-from ...work.requests import BUDGET_TOKENS, REHYDRATE_PARTS, REHYDRATE_TEXT, recent_commits
+from ...work_requests import BUDGET_TOKENS, REHYDRATE_PARTS, REHYDRATE_TEXT, recent_commits
 from ..common import as_of_options, json_option, note, plain, print_json, project_option
 from ..showing import Record
 

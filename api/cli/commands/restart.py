@@ -10,7 +10,7 @@ from .up import start_and_report
 def command(as_json: bool) -> None:
     """Stop and start the daemon and its Neo4j, so that changed settings apply."""
     from ....graph import settings
-    from ...daemon.control import stop
+    from ...control.lifecycle import stop
 
     home = Home()
     settings.check_all(home)  # A mistake in them must not cost a daemon that works.

@@ -20,7 +20,7 @@ def command(file: Path, yes: bool, as_json: bool) -> None:
     from ....graph.server.installation import neo4j_folder
     from ....graph.transfer.backup import opened_backup, restore_backup
     from ...client import Client
-    from ...daemon.control import running_url
+    from ...control.lifecycle import running_url
     from ..offline import store_to_itself
 
     with opened_backup(file) as archive:

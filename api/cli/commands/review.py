@@ -3,7 +3,7 @@ import sys
 import click
 
 from ...client import Client
-from ...work.reviewer import decide, propose, reviewer_client
+from ...reviewer import decide, propose, reviewer_client
 from ..common import json_option, note, plain, print_json, project_option
 from ..showing import RECEIPT_FIELDS, Record, print_receipt
 from ..work.ledger import print_proposal, proposals_of, warn_of_size

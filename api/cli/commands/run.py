@@ -8,7 +8,7 @@ import click
 
 from ....schema.errors import BadInput
 from ...client import Client
-from ...work.requests import BUDGET_TOKENS, REHYDRATE_TEXT, recent_commits
+from ...work_requests import BUDGET_TOKENS, REHYDRATE_TEXT, recent_commits
 from ..common import plain, project_option
 
 # How each takes a text at the start of an interactive session. Any other agent gets it as its last argument.
@@ -30,7 +30,7 @@ def command(words: tuple[str, ...], project: str, budget: int, dry_run: bool) ->
     """
     from ....graph.settings import load
     from ....schema.settings.agents import Agents
-    from ...work.launch import prepared
+    from ..work.launch import prepared
 
     client = Client()
     agent = _briefed(list(words or load(client.home, Agents).run or [_installed()]))
@@ -53,7 +53,7 @@ def _installed() -> str:
 
 
 def _briefed(words: list[str]) -> list[str]:
-    from ...work.launch import PROMPT, PROMPT_FILE, is_batch_file
+    from ..work.launch import PROMPT, PROMPT_FILE, is_batch_file
 
     if any(PROMPT in word or PROMPT_FILE in word for word in words):
         return words

@@ -12,10 +12,10 @@ from ..common import note
 @click.option("--port", type=click.IntRange(1, 65_535), help="Listen on this port instead of the home's.")
 def command(bind: str | None, port: int | None) -> None:
     """Run the daemon in the foreground, until Ctrl-C."""
-    from ...daemon.downloads import fetch_what_a_start_needs
-    from ...daemon.last_server import allow_private_server
+    from ...control.downloads import fetch_what_a_start_needs
+    from ...control.last_server import allow_private_server
+    from ...control.state import take_home
     from ...daemon.process import run
-    from ...daemon.state import take_home
 
     home = Home()
     for variable, value in (("EVERWHEN_DAEMON_BIND", bind), ("EVERWHEN_DAEMON_PORT", port)):

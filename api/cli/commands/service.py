@@ -62,8 +62,8 @@ def uninstall(as_json: bool) -> None:
 def _service() -> LoginService:
     from pathlib import Path
 
+    from ...control.wake import daemon_command
     from ...daemon.login_service import login_service
-    from ...daemon.wake import daemon_command
 
     home = Home()
     return login_service(sys.platform, Path.home(), os.environ, daemon_command(), home.path, home.cache)

@@ -14,7 +14,7 @@ _SHOWN_OTHERWISE = ("running", "asleep", "starting", "url", "pid", "neo4j_pid", 
 @json_option
 def command(project: str, as_json: bool) -> None:
     """Show whether everwhen runs, what is waiting, and what the project holds. Starts nothing."""
-    from ...daemon.report import status_report
+    from ..report import status_report
 
     home = Home()
     report = status_report(home)
@@ -29,8 +29,8 @@ def command(project: str, as_json: bool) -> None:
 def _about_project(home: Home, url: str, project: str) -> dict[str, object]:
     """Each module in `status_lines` exports `lines(client, project)`, a dict from snake case names to plain values."""
     from ....schema.discovery import modules_of
-    from ...daemon.report import impatient_client
     from .. import status_lines
+    from ..report import impatient_client
 
     client, found = impatient_client(home, url), {}
     for module in modules_of(status_lines):

@@ -18,7 +18,7 @@ def command() -> None:
 @json_option
 def issue(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool) -> None:
     """Make a token called NAME and print it, this once."""
-    from ...access import tokens
+    from ...http.access import tokens
 
     if not all(project.strip() for project in projects):
         raise click.BadParameter("A project's name cannot be empty.", param_hint="--project")
@@ -35,7 +35,7 @@ def issue(name: str, read_only: bool, projects: tuple[str, ...], as_json: bool) 
 @json_option
 def list_(as_json: bool) -> None:
     """List the issued tokens."""
-    from ...access.tokens import issued_tokens
+    from ...http.access.tokens import issued_tokens
 
     issued = issued_tokens(Home())
     if as_json:
@@ -55,7 +55,7 @@ def list_(as_json: bool) -> None:
 @json_option
 def revoke(name: str, as_json: bool) -> None:
     """Withdraw the token called NAME, at once."""
-    from ...access import tokens
+    from ...http.access import tokens
 
     tokens.revoke(Home(), name)
     if as_json:

@@ -9,8 +9,8 @@ from ..installing import fail_if_untouched, host_options, project_folder, show
 def command(tools: tuple[str, ...], scope: str, dry_run: bool, force: bool) -> None:
     """Take everwhen out of your coding agents and restore what was there. Memories are kept."""
     from ....graph.home import Home
-    from ...install.catalogue import known_hosts, named_hosts, place_for
-    from ...install.installer import converge
+    from ...hosts.install.catalogue import known_hosts, named_hosts, place_for
+    from ...hosts.install.installer import converge
 
     home, project, known = Home(), project_folder(scope), known_hosts()
     place = place_for(home, project)

@@ -17,11 +17,11 @@ def command(as_json: bool) -> None:
 def start_and_report(home: Home, as_json: bool) -> None:
     from ....graph import settings
     from ....schema.settings.neo4j import Neo4j
-    from ...daemon.control import stop
-    from ...daemon.last_server import allow_private_server
-    from ...daemon.readiness import wait_until_ready
-    from ...daemon.report import status_report
-    from ...daemon.state import read_state
+    from ...control.last_server import allow_private_server
+    from ...control.lifecycle import stop
+    from ...control.state import read_state
+    from ..readiness import wait_until_ready
+    from ..report import status_report
 
     settings.check_all(home)
     if read_state(home) and "starting" in (report := status_report(home)) and report["problem"]:

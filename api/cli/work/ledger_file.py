@@ -11,7 +11,7 @@ from ....schema.ids import digest
 from ....schema.names import sentence_key
 from ....schema.work.ledger import DEFAULT_TOPIC, topic_key
 from ...client import Client
-from ...work.reviewer import decide, propose, reviewer_client
+from ...reviewer import decide, propose, reviewer_client
 from ..common import json_option, plain, print_json, project_option
 from ..showing import Record
 from .ledger import ledger_of, own_entries, proposals_of, warn_of_size

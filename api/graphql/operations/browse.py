@@ -2,11 +2,11 @@
 
 import strawberry
 
-from ....graph.database import Graph, Row
 from ....graph.queries import entities, exchanges, history, observations
 from ....graph.queries.paging import page, resume
 from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
-from ....graph.queries.work.ledger import ledger_entries
+from ....graph.store.database import Graph, Row
+from ....graph.work.queries.ledger import ledger_entries
 from ....schema.errors import BadInput, Forbidden, NotFound
 from ....schema.ids import prefix_of
 from ....schema.kinds import Role, Tier

@@ -6,14 +6,22 @@ import strawberry
 
 from ....graph.accept import redacted_name
 from ....graph.queries import paging
-from ....graph.queries.work.goals import list_checkpoints
+from ....graph.work.checks import (
+    checked_name,
+    checked_names,
+    checked_past,
+    checked_text,
+    given,
+    optional_name,
+    optional_text,
+)
+from ....graph.work.queries.goals import list_checkpoints
 from ....schema.ids import derived_id
 from ....schema.times import OPEN
 from ....schema.work.loop import Cause
 from ..context import AsOf, Info, Receipt, Wait, described, required
 from ..records import PageInfo, page_info
 from ..scalars import DateTime
-from ..work.checks import checked_name, checked_names, checked_past, checked_text, given, optional_name, optional_text
 from ..work.goal_types import Checkpoint, as_checkpoint
 from ..work.once import submit_once
 

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from ....graph.database import Row
+from ....graph.store.database import Row
 from ....graph.upkeep.consolidation.duplicates import Duplicates
 from ....graph.upkeep.consolidation.plan import Plan, past_runs, plan_consolidation
 from ....schema.errors import NotFound

@@ -4,12 +4,12 @@ from typing import Annotated
 
 import strawberry
 
-from ....graph.context import material
+from ....graph.context.ask import Ask
+from ....graph.context.compose import Composed, compose
+from ....graph.queries import material
 from ....graph.settings import load
 from ....schema import limits
 from ....schema.settings.context import Context as ContextSettings
-from ...context.ask import Ask
-from ...context.compose import Composed, compose
 from ..context import AsOf, Info, described, required
 from ..scalars import DateTime
 
@@ -64,7 +64,7 @@ class Query:
         limits.check_count("budgetTokens", budget_tokens, _ANY_AMOUNT)
         limits.check_count("maxChars", max_chars or 0, _ANY_AMOUNT)
         limits.check_count("The number of symbols", len(symbols or ()))
-        ask = Ask(context.runtime, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
         who = material.Reader(reader.session, reader.host, reader.since or 0, reader.told or (), reader.under_way)
         return as_context(
             await context.in_thread(compose, ask, query, file, budget_tokens, max_chars, who, symbols or ())
@@ -73,6 +73,6 @@ class Query:
     @strawberry.field(description="The brief for a new session, within the budget that the settings give it.")
     async def brief(self, info: Info, project: str, as_of: AsOf | None = None) -> Context:
         context, as_of = info.context, as_of or AsOf()
-        ask = Ask(context.runtime, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
         budget_tokens = load(context.runtime.home, ContextSettings).brief_tokens
         return as_context(await context.in_thread(compose, ask, None, None, budget_tokens))

@@ -3,9 +3,9 @@
 import strawberry
 
 from ....schema.errors import BadInput
-from ...doctor import store_checks, trace
-from ...doctor.check import Check
 from ..context import Info, required
+from ..doctor import store_checks, trace
+from ..doctor.check import Check
 from .sync import require_owner
 
 

@@ -6,9 +6,9 @@ import strawberry
 
 from ....extractors.facts.finder import Reading
 from ....graph.accept import redacted
-from ....graph.apply.known_names import known_names
 from ....graph.outbox.append import now
 from ....graph.queries.excerpts import observation_ids
+from ....graph.records.known_names import known_names
 from ....schema import limits
 from ....schema.drafts import FoundFact, ObservationDraft
 from ....schema.kinds import FactKind, Role

@@ -5,7 +5,7 @@ import strawberry
 from ....extractors.loops.fixes import advice_for
 from ....extractors.loops.signatures import error_lines, signature
 from ....extractors.redact import redact
-from ....graph.queries.work.fixes import list_fixes
+from ....graph.work.queries.fixes import list_fixes
 from ....schema import limits
 from ....schema.times import format_instant
 from ..context import AsOf, Info, required

@@ -2,9 +2,9 @@
 
 import strawberry
 
-from ....graph.apply.facts.plan import fact_identity
 from ....graph.apply.forgetting.doomed import find_doomed
 from ....graph.queries.observations import project_counts, project_names
+from ....graph.records.facts.plan import fact_identity
 from ....schema import limits
 from ....schema.errors import NotFound
 from ..context import Info, Receipt, Wait, required

@@ -5,8 +5,9 @@ import uuid
 import strawberry
 
 from ....graph.queries import paging
-from ....graph.queries.work import goals as queries
 from ....graph.settings import load
+from ....graph.work.checks import checked_name, checked_text, given, optional_name, optional_text
+from ....graph.work.queries import goals as queries
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.ids import derived_id
@@ -14,9 +15,8 @@ from ....schema.settings.work import Work
 from ....schema.times import OPEN
 from ....schema.work.loop import GoalStatus, Phase
 from ....schema.work.tasks import short_id, spoken
-from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, required
+from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, require_reviewer, required
 from ..records import PageInfo, page_info
-from ..work.checks import checked_name, checked_text, given, optional_name, optional_text, require_reviewer
 from ..work.goal_types import Goal, as_goal
 
 _MOST_ITERATIONS = 200

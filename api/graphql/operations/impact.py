@@ -3,10 +3,10 @@
 import strawberry
 
 from ....extractors.entities.code_names import path_name
-from ....graph.accept import mend
 from ....graph.queries import impact
 from ....schema.errors import BadInput
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
+from ....schema.names import mend
 from ..context import AsOf, Info, required
 from ..extend import field_of
 from ..records import Entity, Fact, Observation, as_entity, as_fact, as_observation

@@ -2,8 +2,8 @@ from typing import Annotated
 
 import strawberry
 
-from ....graph.database import Row
 from ....graph.queries import briefing, entities, impact
+from ....graph.store.database import Row
 from ....schema.kinds import FactKind
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
 from ..context import AsOf, Info

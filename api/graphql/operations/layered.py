@@ -3,15 +3,15 @@
 import strawberry
 
 from ....extractors.tokens import count_tokens
-from ....graph.context.material import Reader
+from ....graph.context.ask import Ask
+from ....graph.context.layered import Layer, TextFormat, layered
 from ....graph.context.one_exchange import for_exchange
+from ....graph.context.prefetch import prefetch
 from ....graph.context.stored import Stored
 from ....graph.context.telling import tell
+from ....graph.queries.material import Reader
 from ....schema import limits
 from ....schema.errors import BadInput
-from ...context.ask import Ask
-from ...context.layered import Layer, TextFormat, layered
-from ...context.prefetch import prefetch
 from ..context import AsOf, Info, required
 from ..extend import field_of
 from ..records import Exchange
@@ -46,7 +46,7 @@ class Layered:
 def _ask(info: Info, project: str, budget_tokens: int, as_of: AsOf | None) -> Ask:
     limits.check_count("budgetTokens", budget_tokens, _MOST_TOKENS)
     context, as_of = info.context, as_of or AsOf()
-    return Ask(context.runtime, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+    return Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
 
 
 @field_of(Exchange, "Its own sentences within a budget, fenced like `context`: those on the `query`, or else its end.")

@@ -6,28 +6,20 @@ import strawberry
 
 from ....extractors.tokens import count_tokens
 from ....graph.accept import redacted_name
-from ....graph.database import Row
 from ....graph.queries import history, paging
 from ....graph.queries.view import View
-from ....graph.queries.work import ledger as queries
 from ....graph.settings import load
+from ....graph.store.database import Row
+from ....graph.work.checks import checked_name, checked_past, checked_text, optional_name, optional_text, picked
+from ....graph.work.queries import ledger as queries
 from ....schema.errors import BadInput
 from ....schema.ids import derived_id
 from ....schema.settings.work import Work
 from ....schema.times import OPEN
 from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning, topic_key
-from ..context import AsOf, Info, Receipt, Wait, described, required
+from ..context import AsOf, Info, Receipt, Wait, described, require_reviewer, required
 from ..records import Fact, PageInfo, as_fact, page_info
 from ..scalars import DateTime
-from ..work.checks import (
-    checked_name,
-    checked_past,
-    checked_text,
-    optional_name,
-    optional_text,
-    picked,
-    require_reviewer,
-)
 from ..work.once import submit_once
 
 strawberry.enum(ProposalStatus, description="Whether a person has decided on a proposal, and how.")

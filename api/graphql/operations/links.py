@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 
 import strawberry
 
-from ....graph.database import Row
 from ....graph.queries import entities, facts, observations, provenance
 from ....graph.queries.paging import resume
+from ....graph.store.database import Row
 from ....schema.kinds import Role, Trust
 from ....schema.limits import check_count
 from ..context import Info, required

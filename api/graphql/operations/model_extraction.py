@@ -3,7 +3,7 @@
 import strawberry
 
 from ....graph.accept import Accepted
-from ....graph.model_answers import answer_event
+from ....graph.apply.model_answers import answer_event
 from ....graph.queries.excerpts import awaiting, find_excerpt
 from ....schema.bodies import draft_of
 from ....schema.drafts import FactDraft, Findings, Mention

@@ -3,24 +3,24 @@
 import strawberry
 
 from ....extractors.tokens import count_tokens
+from ....graph.context import rehydrate, work_lines
+from ....graph.context.ask import Ask
+from ....graph.context.items import Item, text_of
 from ....schema import limits
-from ...context.ask import Ask
-from ...context.items import Item, text_of
-from ...work import lines, rehydrate
 from ..context import AsOf, Info, required
 from ..scalars import DateTime
 
 _ANY_AMOUNT = 2**31
 _HEADINGS = {
-    "ledger": lines.LEDGER,
-    "goals": lines.GOALS,
-    "steps": lines.STEPS,
-    "checkpoints": lines.CHECKPOINTS,
-    "claimed": lines.CLAIMED,
-    "ready": lines.READY,
-    "questions": lines.QUESTIONS,
-    "left": lines.LEFT,
-    "changes": lines.CHANGES,
+    "ledger": work_lines.LEDGER,
+    "goals": work_lines.GOALS,
+    "steps": work_lines.STEPS,
+    "checkpoints": work_lines.CHECKPOINTS,
+    "claimed": work_lines.CLAIMED,
+    "ready": work_lines.READY,
+    "questions": work_lines.QUESTIONS,
+    "left": work_lines.LEFT,
+    "changes": work_lines.CHANGES,
     "commits": rehydrate.COMMITS,
 }
 
@@ -75,10 +75,11 @@ class Query:
         context, as_of = info.context, as_of or AsOf()
         limits.check_count("budgetTokens", budget_tokens, _ANY_AMOUNT)
         limits.check_at_most("The number of commits", len(commits or ()), limits.ITEMS_PER_LIST)
-        ask = Ask(context.runtime, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
         given = [rehydrate.Commit(each.id, each.subject, each.at) for each in commits or ()]
-        found = await context.in_thread(rehydrate.rehydrate, ask, given, budget_tokens)
-        status, text = await context.in_thread(context.runtime.status), text_of(found.items)
+        status = await context.in_thread(context.runtime.status)
+        found = await context.in_thread(rehydrate.rehydrate, ask, given, budget_tokens, status.pending, status.parked)
+        text = text_of(found.items)
         return Rehydration(
             text=text,
             tokens=count_tokens(text),

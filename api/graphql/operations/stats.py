@@ -2,11 +2,11 @@
 
 import strawberry
 
+from ....graph.context.usage import injections
 from ....graph.queries.observations import project_names
 from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
 from ....graph.upkeep.stats import bytes_under, tally
 from ....schema.times import DAY, SECOND
-from ...context.usage import injections
 from ..context import AsOf, Context, Info, required
 from .habits import NamedCount, named_counts
 

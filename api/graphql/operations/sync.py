@@ -3,13 +3,13 @@
 import strawberry
 from strawberry.scalars import JSON
 
-from ....graph import refill
+from ....graph.apply import refill
 from ....graph.outbox import inspection
 from ....graph.queries.machines import machines
 from ....graph.queries.view import shown_project
 from ....schema.errors import Forbidden
 from ....schema.limits import check_count
-from ...access.caller import Caller
+from ...caller import Caller
 from ..context import Context, Info, required
 from ..scalars import DateTime
 

@@ -8,8 +8,9 @@ from typing import Annotated, TypeVar
 import strawberry
 
 from ....graph.accept import Accepted
-from ....graph.queries.work import tasks as queries
-from ....graph.queries.work.sent import sent_before
+from ....graph.apply.sent import sent_before
+from ....graph.work.checks import checked_name, checked_past, optional_name
+from ....graph.work.queries import tasks as queries
 from ....schema import limits
 from ....schema.errors import BadInput, GraphUnavailable
 from ....schema.events import Event
@@ -18,7 +19,6 @@ from ....schema.times import DAY, SECOND
 from ....schema.work.tasks import TaskStatus, task_id
 from ..context import Context, Info, Receipt, Wait, WriteState
 from ..scalars import DateTime
-from ..work.checks import checked_name, checked_past, optional_name
 from ..work.once import submit_once
 from ..work.task_inputs import ImportedTask, TaskInput, TaskUpdate
 from ..work.task_types import Task, load_tasks

@@ -3,7 +3,7 @@
 import strawberry
 
 from ....graph.queries import paging
-from ....graph.queries.work import tasks as queries
+from ....graph.work.queries import tasks as queries
 from ....schema.errors import NotFound
 from ....schema.limits import check_count
 from ....schema.work.tasks import TaskStatus

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from ....graph.migrations.runner import current_format, migrate
+from ....graph.store.migrations.runner import current_format, migrate
 from ..context import Info, required
 from .sync import require_owner
 

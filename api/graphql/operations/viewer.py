@@ -2,12 +2,12 @@
 
 import strawberry
 
+from ....graph.context.ask import Ask
+from ....graph.context.compose import compose
+from ....graph.context.ready import HOST_CAP_CHARS, read_brief
+from ....graph.context.shelf import Shelf
 from ....graph.settings import load
 from ....schema.settings.context import Context as ContextSettings
-from ...context.ask import Ask
-from ...context.compose import compose
-from ...context.ready import HOST_CAP_CHARS, read_brief
-from ...context.shelf import Shelf
 from ..context import Info, required
 
 
@@ -31,7 +31,7 @@ class Query:
     )
     async def session_brief(self, info: Info, project: str) -> str:
         context, home = info.context, info.context.runtime.home
-        ask, shelf = Ask(context.runtime, context.project(project), context.read_along()), Shelf(home)
+        ask, shelf = Ask(context.backend, context.project(project), context.read_along()), Shelf(home)
 
         def brief() -> str:
             # The one on disk holds the owner's `@user`, which is not for other tokens.

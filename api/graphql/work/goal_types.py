@@ -2,12 +2,12 @@
 
 import strawberry
 
-from ....graph.database import Row
 from ....graph.queries.view import View
+from ....graph.store.database import Row
+from ....graph.work.checks import picked
 from ....schema.work.loop import Cause, GoalStatus, Phase, is_verified, position_after
 from ..context import Info, required
 from ..scalars import DateTime
-from .checks import picked
 from .task_types import Task, load_tasks
 
 strawberry.enum(Phase, name="StepPhase", description="A part of the loop. STATUS marks a change of status by hand.")

@@ -1,7 +1,7 @@
 """Writing a record whose id may follow from a key."""
 
 from ....graph.accept import Accepted
-from ....graph.queries.work.sent import sent_before
+from ....graph.apply.sent import sent_before
 from ....schema.events import Event
 from ..context import Context, Receipt
 

@@ -6,13 +6,13 @@ from typing import Any
 import strawberry
 
 from ....graph.accept import redacted_name
+from ....graph.work.checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.work.tasks import DESCRIPTION_CHARS, LISTS, PRIORITIES, Patch, TaskStatus
 from ..context import described, required
 from ..scalars import DateTime
 from . import task_types  # noqa: F401 (it declares TaskStatus, which must come before any use)
-from .checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
 
 _PRIORITY = "From 0, the most urgent, to 4."
 _TYPE = "Any word, such as task, bug, feature, epic, chore or question."

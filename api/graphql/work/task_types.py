@@ -8,7 +8,7 @@ from strawberry.scalars import JSON
 
 from ....graph.queries import history
 from ....graph.queries.view import View, shown_project
-from ....graph.queries.work import tasks as queries
+from ....graph.work.queries import tasks as queries
 from ....schema.work import tasks
 from ....schema.work.tasks import TaskStatus
 from ..context import Context, Info, required

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import event
+from ...hosts import event
 from ..call import HookCall
 
 _CAUSES = {event.BEFORE_COMPACT: "COMPACTION", event.END: "SESSION_END"}

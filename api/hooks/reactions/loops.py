@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .. import event
+from ...hosts import event
 from ..call import HookCall
 
 _FIXES = "query($project: String!, $error: String) { fixes(project: $project, error: $error, first: 1) { advice } }"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from ....graph.folders import note_folder, note_history_due
+from ...hosts.event import START
 from ...project import Repository, find_repository
 from ...switch import FILE_NAME as SWITCH_FILE
 from ..call import HookCall
-from ..event import START
 
 
 def react(call: HookCall) -> None:

@@ -1,5 +1,5 @@
+from ....graph.context.usage import note_injection
 from ....schema import limits
-from ...context.usage import note_injection
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _CONTEXT = """query($project: String!, $query: String, $budget: Int!, $asOf: AsOf) {

@@ -1,8 +1,8 @@
 import os
 from typing import Any
 
+from ... import work_requests
 from ...project import default_project
-from ...work import requests
 from ..results import acknowledged, fenced
 from ..tool import PROJECT, Call, Parameter, Tool
 
@@ -15,9 +15,11 @@ _STATUSES = {"done": "DONE", "abort": "ABORTED", "resume": "ACTIVE"}
 def _rehydrate(call: Call) -> str:
     call.only("action", purpose="to rehydrate")
     # Over HTTP this runs in the daemon, whose folder is not the project's.
-    commits = requests.recent_commits(os.getcwd()) if default_project(os.getcwd()) == call.project else []
+    commits = work_requests.recent_commits(os.getcwd()) if default_project(os.getcwd()) == call.project else []
     return str(
-        call.execute(requests.REHYDRATE_TEXT, budget=requests.BUDGET_TOKENS, commits=commits)["rehydrate"]["text"]
+        call.execute(work_requests.REHYDRATE_TEXT, budget=work_requests.BUDGET_TOKENS, commits=commits)["rehydrate"][
+            "text"
+        ]
     )
 
 
@@ -29,7 +31,7 @@ def _checkpoint(call: Call) -> str:
         "branch": call.connection.branch(),
     }
     checkpoint |= {name: call.get(name) for name in ("next", "questions")}
-    return acknowledged("Recorded", call.execute(requests.CHECKPOINT, checkpoint=checkpoint)["checkpoint"])
+    return acknowledged("Recorded", call.execute(work_requests.CHECKPOINT, checkpoint=checkpoint)["checkpoint"])
 
 
 def _propose(call: Call) -> str:
@@ -42,7 +44,7 @@ def _propose(call: Call) -> str:
 def _goal(call: Call) -> str:
     call.only("action", "text", "detail", "id", purpose="to start a goal")
     goal = {"title": call.need("text", "to start a goal"), "doneWhen": call.get("detail"), "task": call.get("id")}
-    return _told(call.execute(requests.START_GOAL, goal=goal)["written"])
+    return _told(call.execute(work_requests.START_GOAL, goal=goal)["written"])
 
 
 def _step(call: Call) -> str:
@@ -52,20 +54,20 @@ def _step(call: Call) -> str:
     }
     step |= {"phase": call.get("action").upper(), "text": call.need("text", "for a step"), "host": call.host}
     step["evidence"] = [call.get("detail", "")]
-    return _told(call.execute(requests.RECORD_STEP, id=call.need("id", "to name the goal"), step=step)["written"])
+    return _told(call.execute(work_requests.RECORD_STEP, id=call.need("id", "to name the goal"), step=step)["written"])
 
 
 def _set_status(call: Call) -> str:
     call.only("action", "id", "text", purpose="to change a goal's status")
     change = {"status": _STATUSES[call.get("action")], "reason": call.get("text")}
-    return _told(call.execute(requests.SET_STATUS, id=call.need("id", "to name the goal"), **change)["written"])
+    return _told(call.execute(work_requests.SET_STATUS, id=call.need("id", "to name the goal"), **change)["written"])
 
 
 def _told(receipt: dict[str, Any]) -> str:
     goal = receipt["goal"]
     if goal is None:
         return acknowledged("Recorded", receipt)
-    state = f"{goal['id']} is {requests.goal_state(goal)}."
+    state = f"{goal['id']} is {work_requests.goal_state(goal)}."
     stop = "Stop, and tell the user." if goal["status"] in ("WAITING", "BLOCKED") else None
     return "\n".join(filter(None, (fenced(state) if goal["reason"] else state, goal["warning"], stop)))
 

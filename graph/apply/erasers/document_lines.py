@@ -2,8 +2,8 @@
 
 from ....extractors.sources.knowledge.wording import spans_saying
 from ....schema.files import SOURCE_KEYS, source_prefix
-from ..forgetting.doomed import Doomed
-from ..write import Write
+from ...records.doomed import Doomed
+from ...records.write import Write
 
 _VERSIONS = """
 MATCH (o:Observation) USING INDEX o:Observation(project, key)

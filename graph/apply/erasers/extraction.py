@@ -1,9 +1,9 @@
 """Forgetting reaches what a model wrote about an observation, and bars it from being extracted again."""
 
 from ....schema.model_findings import event_id_for
-from ..forgetting.doomed import Doomed
-from ..withheld import withhold
-from ..write import Write
+from ...records.doomed import Doomed
+from ...records.withheld import withhold
+from ...records.write import Write
 
 _MEMBERS = """
 MATCH (member:Entity)-[:MERGED_INTO*0..]->(:Entity {project: $project, key: row})

@@ -1,15 +1,12 @@
 """Signals, duplicate links and stored summaries go with the records that they came from."""
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from ..forgetting.doomed import Doomed
-    from ..write import Write
+from ...records.doomed import Doomed
+from ...records.write import Write
 
 LABELS = ("Summary",)
 
 
-def erase(write: "Write", doomed: "Doomed") -> None:
+def erase(write: Write, doomed: Doomed) -> None:
     changed = [*doomed.observations, *doomed.cuts]
     touched = write.each(changed, "MATCH (o:Observation {id: row}) RETURN DISTINCT o.session AS session")
     sessions = {each.get("session") for each in (*touched, *doomed.assertions.values())} | doomed.session_keys

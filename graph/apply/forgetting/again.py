@@ -4,14 +4,13 @@ import logging
 import uuid
 from collections import defaultdict
 
-from ....schema.discovery import modules_of
 from ....schema.errors import NotFound
 from ....schema.events import Event
-from ...backend import Backend
 from ...outbox.append import now
-from .. import erasers
+from ...queries.forgotten import MARK
+from ...store.backend import Backend
 from ..batch import apply_batch, tick
-from .erase import MARK
+from ..erasers.table import ERASERS
 from .purge import purge_outbox
 
 _PER_PASS = 1_000
@@ -30,7 +29,7 @@ log = logging.getLogger(__name__)
 def forget_again(backend: Backend) -> None:
     purge_outbox(backend)
     labels = ["Observation", "Assertion"]
-    labels += [label for module in modules_of(erasers) for label in getattr(module, "LABELS", ())]
+    labels += [label for module in ERASERS for label in getattr(module, "LABELS", ())]
     lookups = " UNION ALL ".join(f"MATCH (n:{label} {{id: row[0]}}) RETURN n" for label in labels)
     alive = (
         f"UNWIND $rows AS row CALL (row) {{ {lookups} }} FILTER NOT ({_ANOTHER_FACT}) "

@@ -1,14 +1,12 @@
 """Working out everything that goes when some records are forgotten. It only reads, so a preview can share it."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
-from ....schema.discovery import modules_of
-from ...database import Row
-from .. import erasers
-from ..facts.targets import ASSERTIONS_IN_SLOT_OF_ID, same_fact
-from ..merges import ASSERTIONS_NAMING
+from ...records.doomed import Doomed
+from ...records.facts.targets import ASSERTIONS_IN_SLOT_OF_ID, same_fact
+from ...records.merges import ASSERTIONS_NAMING
+from ...store.database import Row
+from ..erasers.table import ERASERS
 
 Run = Callable[..., list[Row]]
 
@@ -22,27 +20,10 @@ RETURN o.id AS id, o.text AS text, collect([a.span, a.text]) AS statements
 """
 
 
-@dataclass
-class Doomed:
-    observations: set[str] = field(default_factory=set)
-    assertions: dict[str, Row] = field(default_factory=dict)
-    # The spans to cut from observations that stay, and their text before the cut.
-    cuts: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
-    texts: dict[str, str] = field(default_factory=dict)
-    entity_keys: set[str] = field(default_factory=set)
-    session_keys: set[str] = field(default_factory=set)
-    # The ids of other features' records, by label.
-    others: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
-    unknown: list[str] = field(default_factory=list)
-
-    def add_assertions(self, assertions: Sequence[Row]) -> None:
-        self.assertions |= {assertion["id"]: assertion for assertion in assertions}
-
-
 def find_doomed(run: Run, ids: Sequence[str]) -> Doomed:
     """`run` binds `$project`."""
     doomed = Doomed()
-    other_labels = [label for module in modules_of(erasers) for label in getattr(module, "LABELS", ())]
+    other_labels = [label for module in ERASERS for label in getattr(module, "LABELS", ())]
     labels = ["Observation", "Entity", "Session", "Exchange", *other_labels]
     lookup = " UNION ALL ".join(
         f"MATCH (n:{label}) WHERE n.id IN $ids AND n.project = $project "

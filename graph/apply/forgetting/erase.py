@@ -4,25 +4,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ....schema.bodies import draft_of
-from ....schema.discovery import modules_of
 from ....schema.drafts import ObservationDraft
 from ....schema.names import entity_key
 from ....schema.timeline import revived
-from ...database import Row
-from .. import erasers
-from ..entities import find_entities
-from ..exchanges.mending import exchanges_holding, mend_exchanges
-from ..facts.endings import add_gaps, slots_withdrawn_by
-from ..facts.plan import Slot, by_fact, fact_id_of, first_recorded, timeline_of
-from ..facts.slots import load_slots, refresh_slots
-from ..findings import find_in_observations
-from ..keys import key_digest
-from ..passages import index_observations, passages_of
-from ..sessions import relink
-from ..write import Write
-from .doomed import Doomed
-
-MARK = "[forgotten]"
+from ...queries.forgotten import MARK
+from ...records.doomed import Doomed
+from ...records.entities import find_entities
+from ...records.exchanges.mending import exchanges_holding, mend_exchanges
+from ...records.facts.endings import add_gaps, slots_withdrawn_by
+from ...records.facts.plan import Slot, by_fact, fact_id_of, first_recorded, timeline_of
+from ...records.facts.slots import load_slots, refresh_slots
+from ...records.findings import find_in_observations
+from ...records.keys import key_digest
+from ...records.passages import index_observations, passages_of
+from ...records.sessions import relink
+from ...records.write import Write
+from ...store.database import Row
+from ..erasers.table import ERASERS
 
 _DELETE_PASSAGES = "CALL (n) { MATCH (p:Passage)-[:PART_OF]->(n) DETACH DELETE p }"
 _DELETE_ENTITY = """
@@ -38,7 +36,7 @@ UNWIND members AS member DETACH DELETE member
 
 
 def erase(write: Write, doomed: Doomed) -> None:
-    for module in modules_of(erasers):
+    for module in ERASERS:
         if hasattr(module, "erase"):
             module.erase(write, doomed)
     mentioned = write.each(

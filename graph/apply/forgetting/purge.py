@@ -4,12 +4,12 @@ import threading
 
 from ....schema.bodies import fingerprint
 from ....schema.names import entity_key
-from ...backend import Backend
 from ...context.journal import erase_texts
-from ...database import Row
 from ...outbox.connection import DELIVERED
 from ...outbox.store import EVENT_COLUMNS, event_from
-from ...refill import PURGED_THROUGH
+from ...store.backend import Backend
+from ...store.database import Row
+from ..refill import PURGED_THROUGH
 
 # Whole transactions, up to about this many tombstones.
 _NEXT_TOMBSTONES = """

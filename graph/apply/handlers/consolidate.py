@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ...backend import Backend
+from ...records.write import Write
+from ...store.backend import Backend
 from ...upkeep.consolidation.duplicates import merge_facts, merge_observations
 from ...upkeep.consolidation.procedures import record_procedures
 from ...upkeep.consolidation.summaries import store_summaries
-from ..write import Write
 
 ALONE = True
 

@@ -6,8 +6,8 @@ from ....schema.drafts import Mention
 from ....schema.errors import Conflict
 from ....schema.events import Event
 from ....schema.names import entity_key
-from ..entities import ensure_entities, set_kinds
-from ..write import Write
+from ...records.entities import ensure_entities, set_kinds
+from ...records.write import Write
 
 ALONE = True
 

@@ -6,11 +6,11 @@ from ....schema.errors import BadInput
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ....schema.times import format_instant
+from ...records.facts.endings import end_fact
+from ...records.facts.slots import refresh_slots
+from ...records.facts.targets import assertions_of, require_changeable
+from ...records.write import Write
 from ...settings import zone_of
-from ..facts.endings import end_fact
-from ..facts.slots import refresh_slots
-from ..facts.targets import assertions_of, require_changeable
-from ..write import Write
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ....schema.events import Event
 from ....schema.weight import SignalKind
+from ...records.write import Write
 from ...upkeep.signals import record_signals
-from ..write import Write
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ...backend import Backend
 from ...outbox.restores import drop_delivered_batches
-from ..exchanges.placing import place_later
+from ...records.exchanges.placing import place_later
+from ...records.write import Write
+from ...store.backend import Backend
 from ..forgetting.erase import delete_unused_entities
 from ..forgetting.purge import purge_outbox
-from ..write import Write
 
 ALONE = True
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ...backend import Backend
 from ...outbox.connection import QUEUED
-from ..facts.targets import require_changeable
+from ...records.facts.targets import require_changeable
+from ...records.write import MissingTarget, Write
+from ...store.backend import Backend
 from ..forgetting.doomed import find_doomed
 from ..forgetting.erase import bury, erase
 from ..forgetting.purge import purge_outbox
-from ..write import MissingTarget, Write
 
 ALONE = True
 

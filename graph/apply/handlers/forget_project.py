@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from ....schema.events import Event
 from ....schema.kinds import Trust
-from ...backend import Backend
-from ...migrations.declared import project_labels
-from ..facts.targets import require_changeable
+from ...records.facts.targets import require_changeable
+from ...records.write import Write
+from ...store.backend import Backend
+from ...store.migrations.declared import project_labels
 from ..forgetting.erase import bury
 from ..forgetting.purge import purge_outbox
-from ..write import Write
 
 ALONE = True
 

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ..merges import merge
-from ..write import Write
+from ...records.merges import merge
+from ...records.write import Write
 
 ALONE = True
 

@@ -8,13 +8,13 @@ from ....schema.drafts import FactDraft, Findings, FoundFact, Mention
 from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
-from ...database import Row
 from ...queries.excerpts import READABLE, excerpts_of
-from ..echoes import without_echoes
-from ..facts.statements import record_statements
-from ..findings import link_mentions, statement_from, with_canonical_names
-from ..withheld import without_withheld
-from ..write import Write
+from ...records.echoes import without_echoes
+from ...records.facts.statements import record_statements
+from ...records.findings import link_mentions, statement_from, with_canonical_names
+from ...records.withheld import without_withheld
+from ...records.write import Write
+from ...store.database import Row
 
 ALONE = True
 

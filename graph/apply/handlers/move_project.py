@@ -9,19 +9,19 @@ from dataclasses import replace
 from ....schema.drafts import Mention
 from ....schema.events import Event
 from ....schema.names import entity_key
-from ...backend import Backend
 from ...context.journal import erase_texts
-from ...database import Row
-from ...migrations.declared import project_labels
-from ...search_indexes import scope_token
-from ..entities import ensure_entities
-from ..exchanges.placing import place_later
-from ..facts.endings import slots_with_objects
-from ..facts.slots import refresh_slots
-from ..facts.statements import mentions_of, placement
-from ..sessions import link_into_sessions, note_authors
-from ..work.task_nodes import refold_tasks
-from ..write import Write
+from ...records.entities import ensure_entities
+from ...records.exchanges.placing import place_later
+from ...records.facts.endings import slots_with_objects
+from ...records.facts.slots import refresh_slots
+from ...records.facts.statements import mentions_of, placement
+from ...records.sessions import link_into_sessions, note_authors
+from ...records.write import Write
+from ...store.backend import Backend
+from ...store.database import Row
+from ...store.migrations.declared import project_labels
+from ...store.search_indexes import scope_token
+from ...work.task_nodes import refold_tasks
 
 ALONE = True
 

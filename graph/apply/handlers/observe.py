@@ -9,15 +9,15 @@ from ....schema.drafts import Findings, ObservationDraft
 from ....schema.events import Event
 from ....schema.kinds import Tier
 from ....schema.times import OPEN
-from ...backend import Backend
-from ...database import Row
+from ...records.exchanges.placing import place_in_exchanges, takes_part
+from ...records.findings import find_in_observations, record_findings
+from ...records.keys import without_known_keys
+from ...records.passages import Passage, index_observations, passages_of
+from ...records.sessions import link_into_sessions, note_authors
+from ...records.write import Write
+from ...store.backend import Backend
+from ...store.database import Row
 from ...upkeep.working import expiry
-from ..exchanges.placing import place_in_exchanges, takes_part
-from ..findings import find_in_observations, record_findings
-from ..keys import without_known_keys
-from ..passages import Passage, index_observations, passages_of
-from ..sessions import link_into_sessions, note_authors
-from ..write import Write
 
 RECORD_LABEL = "Observation"
 

@@ -8,12 +8,12 @@ from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ....schema.model_findings import MODEL_RULES
-from ...backend import Backend
-from ...database import Row
-from ..findings import find_in_observations, link_mentions, record_extracted, statement_from
-from ..forgetting.erase import MARK
-from ..withheld import without_withheld
-from ..write import Write
+from ...queries.forgotten import MARK
+from ...records.findings import find_in_observations, link_mentions, record_extracted, statement_from
+from ...records.withheld import without_withheld
+from ...records.write import Write
+from ...store.backend import Backend
+from ...store.database import Row
 
 ALONE = True
 

@@ -7,14 +7,14 @@ from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
 from ....schema.kinds import Trust
-from ...backend import Backend
+from ...records.entities import ensure_entities
+from ...records.facts.statements import Statement, record_statements, sentence_of
+from ...records.findings import interpret
+from ...records.keys import without_known_keys
+from ...records.passages import passages_of
+from ...records.write import Write
+from ...store.backend import Backend
 from ...upkeep.working import expiring
-from ..entities import ensure_entities
-from ..facts.statements import Statement, record_statements, sentence_of
-from ..findings import interpret
-from ..keys import without_known_keys
-from ..passages import passages_of
-from ..write import Write
 
 RECORD_LABEL = "Assertion"
 

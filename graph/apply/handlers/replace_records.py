@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ....schema.times import OPEN
-from ...database import Row
-from ..exchanges.mending import mend_after_replacing
-from ..facts.endings import add_gaps, retract_assertions
-from ..facts.slots import refresh_slots
-from ..write import Write
+from ...records.exchanges.mending import mend_after_replacing
+from ...records.facts.endings import add_gaps, retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.write import Write
+from ...store.database import Row
 
 _CLOSE_OBSERVATIONS = """
 MATCH (o:Observation) USING INDEX o:Observation(project, key)

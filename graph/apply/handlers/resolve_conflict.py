@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ....schema.times import OPEN
-from ..facts.endings import add_gaps, end_fact, retract_assertions
-from ..facts.slots import refresh_slots
-from ..facts.targets import assertions_of, require_changeable
-from ..write import Write
+from ...records.facts.endings import add_gaps, end_fact, retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.facts.targets import assertions_of, require_changeable
+from ...records.write import Write
 
 ALONE = True
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ....schema.events import Event
-from ...database import Row
+from ...records.facts.endings import retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.passages import index_facts, index_observations, passages_of
+from ...records.sessions import note_authors
+from ...records.write import Write
+from ...store.database import Row
 from ...transfer.labels import exported_labels
-from ..facts.endings import retract_assertions
-from ..facts.slots import refresh_slots
 from ..forgetting.doomed import find_doomed
 from ..forgetting.erase import erase
-from ..passages import index_facts, index_observations, passages_of
-from ..sessions import note_authors
-from ..write import Write
 
 ALONE = True
 

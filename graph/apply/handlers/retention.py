@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ...backend import Backend
+from ...records.write import Write
+from ...store.backend import Backend
 from ...upkeep.retention import SPARED
 from ..forgetting.doomed import find_doomed
 from ..forgetting.erase import erase
 from ..forgetting.purge import purge_outbox
-from ..write import Write
 
 ALONE = True
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ....schema.events import Event
-from ..facts.endings import retract_assertions
-from ..facts.slots import refresh_slots
-from ..facts.targets import assertions_of, require_changeable
-from ..write import Write
+from ...records.facts.endings import retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.facts.targets import assertions_of, require_changeable
+from ...records.write import Write
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:

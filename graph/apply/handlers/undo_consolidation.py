@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from ....schema.errors import NotFound
 from ....schema.events import Event
 from ...queries.view import shown_project
+from ...records.write import Write
 from ...upkeep.consolidation.duplicates import part_again
 from ...upkeep.consolidation.procedures import retract_procedures
 from ...upkeep.consolidation.summaries import close_summaries
-from ..write import Write
 
 ALONE = True
 

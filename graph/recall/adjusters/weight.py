@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ....schema.weight import LEAST, MOST
-from ...backend import Backend
 from ...queries.view import View
+from ...store.backend import Backend
 from ...upkeep.lives import standing_of
 from ..hits import Hit
 

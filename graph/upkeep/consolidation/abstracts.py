@@ -10,8 +10,8 @@ from ....extractors.summaries.wording import within_tokens
 from ....schema.model_findings import Excerpt
 from ....schema.settings.llm import Llm
 from ....schema.times import SECOND
-from ...database import Row
 from ...queries.view import View, shown_project
+from ...store.database import Row
 from .summaries import episodes_by_key, summary_row, unwritten
 
 _FINISHED_AFTER = 600 * SECOND

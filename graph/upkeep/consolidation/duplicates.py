@@ -10,10 +10,10 @@ from ....extractors.summaries.session import FORGOTTEN
 from ....extractors.summaries.wording import shortened
 from ....schema.ids import digest
 from ....schema.kinds import Role, Trust
-from ...apply.facts.slots import refresh_slots
-from ...apply.write import Write
-from ...database import Row
 from ...queries.view import View
+from ...records.facts.slots import refresh_slots
+from ...records.write import Write
+from ...store.database import Row
 
 _READ_AT_ONCE = 2_000
 _EXAMPLE_CHARS = 120

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ....schema.times import DAY
-from ...database import Row
 from ...home import Home
 from ...queries.view import View
+from ...store.database import Row
 from ..lives import upkeep_settings
 from .duplicates import Duplicates, duplicate_facts, duplicate_observations
 from .procedures import new_procedures

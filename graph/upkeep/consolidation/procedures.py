@@ -6,13 +6,13 @@ from ....extractors.summaries.patterns import Pattern, PatternKind, patterns_in
 from ....schema.drafts import FactDraft
 from ....schema.ids import derived_id, digest
 from ....schema.kinds import FactKind, Role, Tier, Trust
-from ...apply.facts.endings import retract_assertions
-from ...apply.facts.slots import refresh_slots
-from ...apply.facts.statements import Statement, record_statements
-from ...apply.keys import key_digest
-from ...apply.write import Write
-from ...database import Row
 from ...queries.view import View
+from ...records.facts.endings import retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.facts.statements import Statement, record_statements
+from ...records.keys import key_digest
+from ...records.write import Write
+from ...store.database import Row
 from ..habits import recent_calls
 
 RULE = "recurring-commands"

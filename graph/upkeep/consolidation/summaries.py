@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from ....extractors.summaries.folds import fold_of, related_groups
 from ....schema.ids import derived_id
-from ...apply.write import Write
-from ...database import Row
 from ...queries.view import View
+from ...records.write import Write
+from ...store.database import Row
 from ..episodes import Episode, episodes
 
 _SUMMARISED_AT_ONCE = 50

@@ -14,7 +14,7 @@ from unittest import mock
 
 from bench.agents import Agent, keep_for_reading, named_by, working_copy
 from bench.harness import Bench, json_lines
-from everwhen.api.daemon.control import stopped
+from everwhen.api.control.lifecycle import stopped
 from support.proxy import Proxy
 from support.sessions import ClaudeSession, git
 from support.sites import Site, settle

@@ -13,7 +13,7 @@ from bench.agents import working_copy
 from bench.harness import Bench, batched, milliseconds
 from bench.installed import Installed
 from bench.loading import turns
-from everwhen.api.daemon.control import stopped
+from everwhen.api.control.lifecycle import stopped
 from everwhen.extractors.redact import redact
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role

@@ -1,0 +1,149 @@
+"""All of `doctor`'s checks, from outside the daemon, and the repairs that cannot lose anything."""
+
+import contextlib
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterator
+
+from ....graph import settings
+from ....graph.home import Home
+from ....graph.outbox.counts import count_waiting
+from ....graph.transfer.kept_backups import migration_backups
+from ....schema.errors import EverwhenError
+from ....schema.settings.neo4j import Neo4j
+from ....schema.times import format_instant
+from ...client import Client
+from ...control import lifecycle
+from ...control.state import read_state
+from ...graphql.doctor.check import FAILED, OK, WARNING, Check
+from ...hooks.fired import last_fired
+from ...hosts.install.check import check_hosts
+from ...switch import EVERYWHERE, Switch
+
+_LEAST_FREE_BYTES, _LOW_FREE_BYTES = 100_000_000, 1_000_000_000
+_ANSWER_SECONDS = 20
+_CHECK_STORE = "mutation($fix: Boolean!) { checkStore(fix: $fix) { name status detail fix } }"
+
+
+def examine(home: Home) -> list[Check]:
+    try:
+        settings.check_all(home)
+    except EverwhenError as error:
+        return [Check("settings", FAILED, str(error), f"$EDITOR {home.file(settings.FILE_NAME)}"), _disk(home)]
+    return [*_daemon(home), _settings(home), _disk(home), *_backups(home), _capture(home), *host_checks(home)]
+
+
+def _daemon(home: Home) -> list[Check]:
+    try:
+        Client(home, timeout_seconds=_ANSWER_SECONDS, wait_for_start=False).execute("{ status { graphUp } }")
+        found = Client(home).execute(_CHECK_STORE, fix=False)["checkStore"]
+    except EverwhenError as error:
+        return [_why_not_started(home, error)]
+    return [Check("daemon", OK, f"answers at {lifecycle.running_url(home)}"), *(Check(**each) for each in found)]
+
+
+def _why_not_started(home: Home, error: EverwhenError) -> Check:
+    try:
+        queued, _ = count_waiting(home)
+    except sqlite3.DatabaseError as damage:
+        detail = f"{home.outbox_path} cannot be read ({damage})."
+        if isinstance(damage, sqlite3.OperationalError):  # Locked, or not ours to open: its content may be whole.
+            return Check("outbox", FAILED, detail, "everwhen restart")
+        detail += (
+            " Move it aside, with its -wal and -shm files. The graph is unharmed; writes that were queued are lost."
+        )
+        return Check("outbox", FAILED, detail, "everwhen restart")
+    return Check("daemon", FAILED, f"{error} {queued:,} writes are queued.", "everwhen restart")
+
+
+def _settings(home: Home) -> Check:
+    if (state := read_state(home)) and state.settings_digest != settings.digest(home):
+        return Check("settings", WARNING, "the daemon was started with other settings than these", "everwhen restart")
+    return Check("settings", OK, "valid")
+
+
+def _disk(home: Home) -> Check:
+    folder = home.path
+    while not os.path.exists(folder):
+        folder = os.path.dirname(folder)
+    free = shutil.disk_usage(folder).free
+    detail = f"{free / 1e9:,.2f} GB free under {home.path}"
+    if free >= _LOW_FREE_BYTES:
+        return Check("disk", OK, detail)
+    return Check("disk", FAILED if free < _LEAST_FREE_BYTES else WARNING, detail, "free some space; everwhen restart")
+
+
+def _backups(home: Home) -> Iterator[Check]:
+    for path in migration_backups(home):
+        yield Check("backup", WARNING, f"{path} keeps even what was forgotten since; delete it when all is well")
+
+
+def _capture(home: Home) -> Check:
+    try:
+        paused = Switch(home).paused_scopes()
+    except EverwhenError as error:
+        return Check("capture", FAILED, str(error))
+    if EVERYWHERE in paused:
+        return Check("capture", WARNING, "paused everywhere", "everwhen resume --all")
+    if paused:
+        return Check("capture", WARNING, f"paused in {', '.join(paused)}", "everwhen resume --project NAME")
+    return Check("capture", OK, "on")
+
+
+def host_checks(home: Home) -> list[Check]:
+    try:
+        hosts = check_hosts(home)
+    except EverwhenError as error:
+        return [Check("hosts", FAILED, str(error), "everwhen install")]
+    fired, zone = last_fired(home), settings.zone_of(home)
+    checks = []
+    for host in hosts:
+        status, detail = OK if host.installed else WARNING, host.detail
+        if host.host in fired:
+            detail += f"; its hook last fired at {format_instant(fired[host.host], zone)[:19].replace('T', ' ')}"
+        elif host.installed and "hooks" in host.detail:
+            status, detail = WARNING, f"{detail}; its hook has never fired, so start a new session there"
+        checks.append(Check(host.host, status if host.healthy else FAILED, detail, host.fix))
+    return checks or [Check("hosts", WARNING, "no agent was found on this machine", "everwhen install --tool NAME")]
+
+
+def mend(home: Home, checks: list[Check]) -> list[str]:
+    """Returns what was done. Nothing here drops data, changes a shared store's format or edits an agent's settings."""
+    ailing = {check.name: check for check in checks if check.status != OK}
+    failed = {name for name, check in ailing.items() if check.status == FAILED}
+    if "settings" in failed:
+        return []
+    downloads = any("everwhen fetch" in (check.fix or "") for check in ailing.values())
+    hung = "daemon" in failed or ("graph" in failed and not settings.load(home, Neo4j).uri)
+    repairs: list[tuple[bool, str, Callable[[Home], object]]] = [
+        (downloads, "everwhen fetch", _fetch),
+        (downloads or hung, "everwhen restart", lifecycle.stop),
+        (bool(failed & {"indexes", "write"}), "making missing and failed indexes", _indexes),
+        ("parked" in failed, "everwhen sync retry --all", _retry),
+        (bool(ailing.keys() & {"graph", "outbox"}), "everwhen sync replay", _replay),
+    ]
+    for needed, _, repair in repairs:
+        if needed:
+            with contextlib.suppress(EverwhenError):  # The checks run again, and say what is still wrong.
+                repair(home)
+    return [name for needed, name, _ in repairs if needed]
+
+
+def _fetch(home: Home) -> None:
+    from ...control.downloads import fetch_models
+
+    fetch_models(home)
+
+
+def _indexes(home: Home) -> None:
+    Client(home).execute(_CHECK_STORE, fix=True)
+
+
+def _retry(home: Home) -> None:
+    Client(home).execute("mutation { retryParked }")
+    Client(home).wait_until_applied()
+
+
+def _replay(home: Home) -> None:
+    Client(home).execute("mutation { replay { queued } }")

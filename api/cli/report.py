@@ -1,0 +1,64 @@
+"""What `everwhen status` knows. Finding it out starts and wakes nothing."""
+
+import re
+import sqlite3
+from typing import Any
+
+from ...graph.home import Home
+from ...graph.outbox.counts import count_waiting
+from ...graph.server.installation import find_servers
+from ...schema.errors import EverwhenError
+from ...schema.version import VERSION
+from ..client import Client
+from ..control.state import read_failure, read_state
+
+_ANSWER_SECONDS = 10
+_STATUS_FIELDS = """{ __type(name: "Status") { fields { name args { name }
+    type { kind ofType { kind ofType { kind ofType { kind } } } } } } }"""
+
+
+def status_report(home: Home) -> dict[str, Any]:
+    """Our own keys, then every plain field of the GraphQL `Status` in snake case."""
+    state = read_state(home)
+    report: dict[str, Any] = {
+        "running": state is not None,
+        "asleep": bool(state and state.asleep),
+        "url": f"{state.url}/graphql" if state and state.url else None,
+        "pid": state.pid if state else None,
+        "neo4j_pid": next((server.pid for server in find_servers(home)), None),
+        "home": home.path,
+        "version": state.version if state else VERSION,
+        "graph_up": False,
+        "problem": None,
+        "notices": [],
+    }
+    if state is None and (failure := read_failure(home)):
+        report["problem"] = f"The last start failed: {failure}"
+    try:
+        if state and state.url and not state.asleep:
+            report |= _ask_daemon(impatient_client(home, state.url))
+    except EverwhenError as error:
+        report["problem"] = str(error)
+    if "pending" not in report:
+        try:
+            report["pending"], report["parked"] = count_waiting(home)
+        except sqlite3.Error as error:
+            problem = f"{home.outbox_path} cannot be read ({error}). Run `everwhen doctor`."
+            report |= {"pending": None, "parked": None, "problem": report["problem"] or problem}
+    return report
+
+
+def impatient_client(home: Home, url: str) -> Client:
+    return Client(home, url=url, timeout_seconds=_ANSWER_SECONDS, wait_for_start=False)
+
+
+def _ask_daemon(client: Client) -> dict[str, Any]:
+    """The daemon says which fields it has, since it may be of another release."""
+    fields = client.execute(_STATUS_FIELDS)["__type"]["fields"]
+    names = [field["name"] for field in fields if not field["args"] and _is_plain(field["type"])]
+    status = client.execute(f"{{ status {{ {' '.join(names)} }} }}")["status"]
+    return {re.sub(r"(?=[A-Z])", "_", name).lower(): value for name, value in status.items()}
+
+
+def _is_plain(kind: dict[str, Any]) -> bool:
+    return _is_plain(kind["ofType"]) if kind.get("ofType") else kind["kind"] in ("SCALAR", "ENUM")

@@ -1,0 +1,52 @@
+"""Storing accepted events in the outbox and, on request, waiting for the graph to apply them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from ...schema.errors import error_for
+from ...schema.events import Event
+from ..accept import Accepted
+from ..outbox.connection import PARKED, QUEUED
+from ..store.backend import Backend
+from .applier import Applier
+
+
+@dataclass(frozen=True)
+class Receipt:
+    ids: list[str]
+    known: list[str]
+    applied: bool = False
+    recorded_at: int | None = None
+
+
+class Writer:
+    def __init__(self, backend: Backend, applier: Applier) -> None:
+        self._backend = backend
+        self._applier = applier
+        # Called with the events once they are durable, before they are acknowledged. Keep them quick.
+        self.listeners: list[Callable[[Sequence[Event]], None]] = []
+
+    def submit(self, accepted: Accepted, wait: bool) -> Receipt:
+        queued = Receipt(accepted.ids, list(accepted.known))
+        if not wait:
+            self._store(accepted.events)
+            return queued
+        new_ids = [event.id for event in accepted.events]
+        with self._applier.awaiting(new_ids):
+            self._store(accepted.events)
+            outcomes = self._applier.wait(new_ids + [each for each, at in accepted.known.items() if at is None])
+        if refused := {each: outcome for each, outcome in outcomes.items() if outcome.state == PARKED}:
+            # The caller hears of the error, so there is nothing to keep for later.
+            self._backend.outbox.drop([each for each in new_ids if each in refused])
+            first = next(iter(refused.values()))
+            raise error_for(first.error_code or "", first.error or "")
+        if any(outcome.state == QUEUED for outcome in outcomes.values()):
+            return queued
+        times = [at for at in (*accepted.known.values(), *(each.recorded_at for each in outcomes.values())) if at]
+        return Receipt(queued.ids, queued.known, True, max(times, default=None))
+
+    def _store(self, events: Sequence[Event]) -> None:
+        if events:
+            self._backend.outbox.append(events)
+            for listener in list(self.listeners):
+                listener(events)

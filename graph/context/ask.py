@@ -1,0 +1,57 @@
+"""What the parts of `context` are given, and how they turn records into items."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...schema.times import OPEN
+from ..queries.view import View, open_view
+from ..recall.offline import current_facts, offline_view
+from ..store.backend import Backend
+from ..store.database import Row
+from .items import Item
+from .lines import day, fact_parts, origin_of
+
+OFFLINE_FACTS = 1_000
+
+
+@dataclass(frozen=True)
+class Ask:
+    """Projects go by their stored names."""
+
+    backend: Backend
+    project: str
+    also: tuple[str, ...] = ()
+    valid_at: int | None = None
+    known_at: int | None = None
+
+    def view(self) -> View:
+        return open_view(self.backend.graph, self.project, self.also, self.valid_at, self.known_at)
+
+    @cached_property
+    def offline_facts(self) -> list[Row]:
+        """The newest that hold according to the fallback, which has also heard of the writes that are queued."""
+        backend = self.backend
+        return current_facts(backend, offline_view(backend, self.project, self.also), OFFLINE_FACTS)
+
+    @property
+    def is_of_the_past(self) -> bool:
+        return self.valid_at is not None or self.known_at is not None
+
+    def day(self, instant: int) -> str:
+        return day(instant, self.backend.zone)
+
+    def fact_item(self, heading: str, fact: Row) -> Item:
+        until = None if fact.get("valid_to", OPEN) == OPEN else fact["valid_to"]
+        return Item(heading, *fact_parts(fact, self.backend.zone), fact["id"], until)
+
+    def observation_item(self, heading: str, observation: Row, text: str) -> Item:
+        speaker = observation.get("author") or observation.get("tool") or observation["role"].lower()
+        return Item(heading, text, (self.day(observation["at"]), speaker, origin_of(observation)), observation["id"])
+
+
+def names_any(text: str, retired: Iterable[Row]) -> bool:
+    """Whether the text names the object or value of one of these facts. An echo of a retired fact is as stale as it."""
+    names = {name for fact in retired if (name := fact.get("object") or fact.get("value"))}
+    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE) for name in names)

@@ -1,0 +1,92 @@
+"""The one entry to `context`, for every door."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ...extractors.tokens import count_tokens
+from ...schema.errors import BadInput, GraphUnavailable
+from ..queries.material import Library, Reader
+from ..recall.offline import copied
+from .ask import Ask
+from .brief import brief_offers, offline_brief_offers
+from .explaining import reasons
+from .files import for_file
+from .items import choose, text_of
+from .prompts import for_prompt
+from .stored import Stored
+from .telling import Selection, marks_of, tell
+
+
+@dataclass(frozen=True)
+class Composed:
+    text: str
+    ids: list[str]
+    degraded: bool
+    marks: list[str] = field(default_factory=list)
+    reasons: list[str] = field(default_factory=list)
+
+    @property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
+
+
+def compose(
+    ask: Ask,
+    query: str | None,
+    file: str | None,
+    budget_tokens: int,
+    max_chars: int | None = None,
+    reader: Reader = Reader(),  # noqa: B008 (it is a tuple)
+    symbols: Sequence[str] = (),
+) -> Composed:
+    if query is not None and file is not None:
+        raise BadInput("Give `query` or `file`, not both.")
+    if query is not None:
+        any_language = ask.backend.models.reads_any_language
+        selection, degraded = selected(ask, lambda found: for_prompt(found, query, reader, any_language=any_language))
+    elif file is not None:
+        selection, degraded = selected(ask, lambda found: for_file(found, file, reader, symbols))
+    else:
+        return _brief(ask, budget_tokens, max_chars)
+    return told_of(ask, selection, degraded, reader, budget_tokens, max_chars, is_whole=file is None)
+
+
+def told_of(
+    ask: Ask,
+    selection: Selection,
+    degraded: bool,
+    reader: Reader,
+    budget_tokens: int,
+    max_chars: int | None = None,
+    *,
+    is_whole: bool,
+) -> Composed:
+    told = tell(selection, reader, ask.backend.zone, budget_tokens, max_chars)
+    return Composed(told.text, told.ids, degraded, marks_of(told, is_whole), list(reasons(selection, told)))
+
+
+def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selection, bool]:
+    """From the graph or, if that is down and the question is about now, from the fallback; and whether it was."""
+    backend = ask.backend
+    backend.fallback.wanted.update((ask.project, *ask.also))
+    try:
+        return select(Stored(backend, ask.view())), False
+    except GraphUnavailable:
+        if ask.is_of_the_past:
+            raise
+    with copied(backend, ask.project, ask.also) as library:
+        return select(library), True
+
+
+def _brief(ask: Ask, budget_tokens: int, max_chars: int | None) -> Composed:
+    try:
+        offers, degraded = brief_offers(ask, ask.view()), False
+    except GraphUnavailable:
+        if ask.is_of_the_past:
+            raise
+        offers, degraded = offline_brief_offers(ask), True
+    items = choose(offers, budget_tokens, max_chars)
+    ids, offered = [item.id for item in items if item.id], sum(len(offer.items) for offer in offers)
+    said = [f"{item.id or 'A line'} is shown under {item.heading!r}." for item in items]
+    left = [f"{offered - len(items)} more would repeat these or pass the budget."] if offered > len(items) else []
+    return Composed(text_of(items), ids, degraded, ids, [*said, *left])

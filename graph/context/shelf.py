@@ -1,0 +1,66 @@
+"""The daemon's side of the briefs on disk. `ready` is the hooks' side."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, fields
+from typing import Any
+
+from ..home import Home, replace_private_file
+from ..queries.view import USER_PROJECT, stored_project
+from .items import Item
+from .ready import FOLDER, brief_path
+
+
+class Shelf:
+    """Projects go by their stored names."""
+
+    def __init__(self, home: Home, budget_tokens: int | None = None) -> None:
+        self._home, self._budget_tokens = home, budget_tokens
+        self.own_user_project = stored_project(home.user_id, USER_PROJECT)
+
+    def holds(self, project: str) -> bool:
+        return os.path.exists(self._path(project))
+
+    def items(self, project: str) -> list[Item]:
+        stored = _read(self._path(project))
+        names = [field.name for field in fields(Item) if field.name != "notes"]
+        try:
+            return [Item(notes=tuple(item["notes"]), **{n: item[n] for n in names}) for item in stored["items"]]
+        except (KeyError, TypeError):
+            return []
+
+    def projects(self) -> Iterator[str]:
+        with contextlib.suppress(FileNotFoundError):
+            for name in os.listdir(self._home.file(FOLDER)):
+                if name.endswith(".json") and (project := _read(self._home.file(FOLDER, name)).get("project")):
+                    yield project
+
+    def write(self, project: str, items: Sequence[Item], since: int | None = None) -> None:
+        """`since` is when work was last put down; without it the file keeps the time that it has."""
+        before = _read(self._path(project))
+        stored = {"project": project, "budget": self._budget_tokens, "since": since or before.get("since")}
+        text = json.dumps(
+            stored | {"items": [asdict(each) | {"line": each.line} for each in items]}, ensure_ascii=False
+        )
+        if json.loads(text) != before:
+            os.makedirs(self._home.file(FOLDER), mode=0o700, exist_ok=True)
+            replace_private_file(self._path(project), text)
+
+    def remove(self, project: str) -> None:
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(self._path(project))
+
+    def _path(self, project: str) -> str:
+        return brief_path(self._home, USER_PROJECT if project == self.own_user_project else project)
+
+
+def _read(path: str) -> dict[str, Any]:
+    """A damaged brief counts as none: it is only a copy."""
+    try:
+        with open(path, "rb") as file:
+            stored = json.load(file)
+    except (OSError, ValueError):
+        return {}
+    return stored if isinstance(stored, dict) else {}

@@ -1,1 +1,0 @@
-from support.memory import memory  # noqa: F401
