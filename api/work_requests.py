@@ -49,7 +49,7 @@ _COMMITS = 20
 
 def recent_commits(folder: str) -> list[dict[str, str]]:
     """Empty outside a repository."""
-    from ..extractors.sources.git.command import log
+    from ..extractors.sources.git.objects import log
 
     try:
         commits = log(Path(folder), f"--max-count={_COMMITS}", "--no-renames")

@@ -9,6 +9,7 @@ import os
 
 from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
+from ...schema.errors import BadInput
 from ..project import Repository, find_repository
 from .faults import Logged
 
@@ -44,17 +45,15 @@ def _may_have_moved(repository: Repository, since: int) -> bool:
 
 
 def _commits(repository: Repository, since: int) -> list[str]:
-    import subprocess
-
     from ...extractors.cut import redacted_within
+    from ...extractors.sources.git.command import git, names
 
-    git = ["git", f"--git-dir={repository.own}", "-c", "protocol.allow=never", "log", "--no-show-signature"]
     options = ["-z", "--encoding=UTF-8", "--format=%H %ct %s", f"--max-count={_COMMITS}"]
     try:
-        done = subprocess.run([*git, *options], stdin=subprocess.DEVNULL, capture_output=True, timeout=_GIT_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
+        output = git(repository.top, f"--git-dir={repository.own}", "log", *options, seconds=_GIT_SECONDS)
+    except BadInput:
         return []
-    commits = [each.split(" ", 2) for each in done.stdout.decode("utf-8", "replace").split("\0") if each]
+    commits = [each.split(" ", 2) for each in names(output)]
     return [
         f"{' '.join(redacted_within(subject, _SUBJECT_CHARS).split())} [{sha[:10]}]"
         for sha, seconds, subject in commits

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ...extractors.sources.git.command import Commit
 from ...extractors.sources.git.history import CommitFact, source_of
+from ...extractors.sources.git.objects import Commit
 from ...extractors.sources.git.reading import Reading
 from ...schema.times import SECOND
 from .revising import Reviser

@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
-from ...extractors.sources.git.command import Commit
+from ...extractors.sources.git.objects import Commit
 from ...graph.home import Home, replace_private_file
 from ...schema.ids import digest
 

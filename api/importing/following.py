@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from ...extractors.sources.contents import Contents
-from ...extractors.sources.git import command, history
-from ...extractors.sources.git.command import Commit
+from ...extractors.sources.git import command, history, objects
 from ...extractors.sources.git.history import CommitFact, source_of
+from ...extractors.sources.git.objects import Commit
 from .commits import COLLECTION, open_reading, send_facts
 from .commits_read import CommitsRead, Entry, earlier_forms
 from .revising import Reviser
@@ -20,7 +20,7 @@ _MAIN_LINE = ("--first-parent", f"--max-count={RECENT_COMMITS}")
 
 def unread_commits(top: Path, read: CommitsRead) -> list[str]:
     """Newest first."""
-    recent = command.rev_list(top, ["HEAD"], f"--max-count={RECENT_COMMITS}") if command.has_commits(top) else []
+    recent = objects.rev_list(top, ["HEAD"], f"--max-count={RECENT_COMMITS}") if command.has_commits(top) else []
     return [sha for sha in recent if sha not in read.entries]
 
 
@@ -34,7 +34,7 @@ class Following:
         self._commits = self._with_reverted(self._new)
         authorships = {Entry.of(commit).authorship for commit in self._new}
         alike = {sha: entry for sha, entry in read.entries.items() if entry.authorship in authorships}
-        unreached = command.rev_list(top, list(alike), "--not", "--branches", "HEAD") if alike else []
+        unreached = objects.rev_list(top, list(alike), "--not", "--branches", "HEAD") if alike else []
         self._dropped = alike.keys() & unreached
         self._earlier_forms = earlier_forms(self._new, alike, self._dropped)
         sources = [source_of(each) for each in (*self._commits, *self._dropped)]
@@ -92,7 +92,7 @@ class Following:
     def _facts(self) -> list[CommitFact]:
         facts = self._reading.revert_facts(self._commits)
         # Where only older commits are unread, as when a shallow clone was deepened, they need not be on the main line.
-        if self._new and self._new[0].sha in command.rev_list(self._top, ["HEAD"], *_MAIN_LINE):
+        if self._new and self._new[0].sha in objects.rev_list(self._top, ["HEAD"], *_MAIN_LINE):
             line = history.main_line(self._new)
             facts += self._reading.file_facts(line)[-_MOST_FACTS:]
             facts += self._reading.dependency_facts(line[-1].sha, next(iter(line[0].parents), None))[-_MOST_FACTS:]

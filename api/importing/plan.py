@@ -1,12 +1,12 @@
 """From the paths that a user gave to which importer reads what, in which order."""
 
 import os
-import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...extractors.ignored import IgnoredPaths
+from ...extractors.sources.git.command import git
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...schema.errors import BadInput
 from .importer import Importer
@@ -44,12 +44,9 @@ def _ignored_by_git(folder: Path) -> set[Path]:
     """Folders such as `build`. Hidden ones and single files are not among them: agents keep their memory in those."""
     listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]
     try:
-        found = subprocess.run(
-            ["git", "-c", "core.fsmonitor=false", *listing], cwd=folder, capture_output=True, timeout=60, check=True
-        )
-    except (OSError, subprocess.SubprocessError):
+        names = os.fsdecode(git(folder, *listing, seconds=60)).split("\0")
+    except BadInput:
         return set()
-    names = os.fsdecode(found.stdout).split("\0")
     return {folder / name for name in names if name.endswith("/") and not (name[0] == "." or "/." in name)}
 
 

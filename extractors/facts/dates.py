@@ -1,12 +1,12 @@
 """Valid time that a clause states, relative to when it was said."""
 
-import calendar
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
 from ...schema.errors import BadInput
 from ...schema.times import from_datetime, to_datetime
+from ..sources.dates import moved
 from .wording import masked, pattern
 
 _MONTHS = [
@@ -105,13 +105,13 @@ def _stretch(found: re.Match[str], today: date, ahead: bool) -> tuple[date, date
     if found["whole_year"]:
         quarter = int(found["quarter"] or 0)
         first = date(int(found["whole_year"]), max(1, quarter * 3 - 2), 1)
-        return first, _moved(first, "month", 3 if quarter else 12)
+        return first, moved(first, "month", 3 if quarter else 12)
     if found["period"]:
         unit = found["period"].lower()
         starts = {"week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
         steps = {"last": -1, "next": 1}.get((found["which"] or "").lower(), 0)
-        first = _moved(starts.get(unit, today.replace(month=1, day=1)), unit, steps)
-        return first, _moved(first, unit, 1)
+        first = moved(starts.get(unit, today.replace(month=1, day=1)), unit, steps)
+        return first, moved(first, unit, 1)
     day = _day(found, today, ahead)
     return day, day + timedelta(1)
 
@@ -122,7 +122,7 @@ def _day(found: re.Match[str], today: date, ahead: bool) -> date:
     if found["near"]:
         return today + timedelta(["yesterday", "today", "tomorrow"].index(found["near"].lower()) - 1)
     if found["count"]:
-        return _moved(today, found["unit"].lower(), -(_COUNTS.get(found["count"].lower()) or int(found["count"])))
+        return moved(today, found["unit"].lower(), -(_COUNTS.get(found["count"].lower()) or int(found["count"])))
     gap = (_WEEKDAYS.index(found["weekday"].lower()) - today.weekday()) % 7
     which = (found["which_day"] or "").lower()
     if which == "next" or (ahead and which != "last"):
@@ -136,11 +136,4 @@ def _in_month(found: re.Match[str], today: date, ahead: bool) -> tuple[date, dat
     offset = (month, day or today.day) > (today.month, today.day), (month, day or today.day) < (today.month, today.day)
     year = int(found["year"] or today.year + (offset[1] if ahead else -offset[0]))
     first = date(year, month, day or 1)
-    return first, _moved(first, "day" if day else "month", 1)
-
-
-def _moved(day: date, unit: str, steps: int) -> date:
-    if unit in ("day", "week"):
-        return day + timedelta(steps * (7 if unit == "week" else 1))
-    year, month = divmod(day.year * 12 + day.month - 1 + steps * (12 if unit == "year" else 1), 12)
-    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+    return first, moved(first, "day" if day else "month", 1)

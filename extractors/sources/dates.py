@@ -1,16 +1,17 @@
-"""Dates as people write them in tables and documents."""
+"""Dates as people write them in tables, in documents and on the command line. ISO 8601 alone is `schema/times.py`."""
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta, tzinfo
-from typing import Literal
+from datetime import date, datetime, timedelta, tzinfo
+from typing import Literal, TypeVar
 
-from dateutil import parser
+from dateutil.relativedelta import relativedelta
 
 from ...schema.errors import BadInput
 from ...schema.times import OPEN, SECOND, from_datetime
 
 DateOrder = Literal["dmy", "mdy"]
+_When = TypeVar("_When", bound=date)
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -27,6 +28,9 @@ _PARTIAL = re.compile(
 )
 _NUMERIC = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)")
 _OFFSET_AFTER_NAME = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")
+_AGO = re.compile(r"(\d{1,6}|an?) *(second|sec|s|minute|min|hour|h|day|d|week|w|month|year|y)s? +ago", re.IGNORECASE)
+_NAMED = {"now": "0 days ago", "yesterday": "1 day ago", "last week": "1 week ago", "last month": "1 month ago"}
+_UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
 _LEAP_YEARS = datetime(2000, 1, 1), datetime(2004, 3, 3, 1)  # noqa: DTZ001
 
 
@@ -58,6 +62,22 @@ def read_period(text: str, zone: tzinfo | None, order: DateOrder | None = None) 
         return _spelled(_year_first(text, order), zone)
     except (ValueError, OverflowError):
         raise BadInput(f"{text[:80]!r} is not a date. Write it as YYYY-MM-DD, YYYY-MM or YYYY.") from None
+
+
+def time_ago(text: str, now: datetime) -> datetime | None:
+    """The moment of "3 days ago" or "yesterday". None for any other text."""
+    if not (found := _AGO.fullmatch(_NAMED.get(text.lower(), text))):
+        return None
+    try:
+        return moved(now, found[2].lower(), -int(found[1]) if found[1].isdigit() else -1)
+    except (OverflowError, ValueError):
+        raise BadInput(f"{text!r} is before the year 1.") from None
+
+
+def moved(when: _When, unit: str, steps: int) -> _When:
+    """`unit` is the start of a unit's name. A month after 31 January is the last day of February."""
+    later: _When = when + relativedelta(**{next(name for name in _UNITS if name.startswith(unit)): steps})
+    return later
 
 
 def from_epoch(number: float) -> int:
@@ -101,6 +121,9 @@ def _spelled(text: str, zone: tzinfo | None) -> Period:
     except ValueError:
         if not re.search(r"\d{4}", text):
             raise
+        # Slow to import, and the command line needs none of it.
+        from dateutil import parser
+
         # dateutil reads "GMT+2" the POSIX way, as two hours west.
         text = _OFFSET_AFTER_NAME.sub("", text)
         # A part that the text leaves out takes the default, so it differs between the two readings.

@@ -1,13 +1,11 @@
-"""Asking git about a repository, without changing it or reaching the network."""
+"""The one way to run git: it changes nothing and never reaches the network. Hooks import this: keep it light."""
+
+from __future__ import annotations
 
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
 
 from ....schema.errors import BadInput
-from ....schema.times import SECOND
 
 _SETTINGS = (
     "core.fsmonitor=false",
@@ -16,52 +14,29 @@ _SETTINGS = (
     "log.follow=false",
     "protocol.allow=never",
 )
-_FORMAT = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
-_FIELDS = 6
 # These would point git at another repository when we run inside one of its hooks.
 _LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
-    # A, C, D, M, R or T, as `git log --raw` has them.
-    status: str
-    path: str
-    old_path: str
-    blob: str
-
-
-@dataclass(frozen=True, slots=True)
-class Commit:
-    """A merge's changes are those against its first parent."""
-
-    sha: str
-    parents: tuple[str, ...]
-    author: str
-    authored_at: int
-    committed_at: int
-    message: str
-    changes: tuple[Change, ...]
-
-    @property
-    def short(self) -> str:
-        return self.sha[:10]
-
-    @property
-    def subject(self) -> str:
-        return self.message.partition("\n")[0][:200]
-
-
-def git(top: Path, *arguments: str, stdin: bytes = b"", allowed: tuple[int, ...] = (0,)) -> bytes:
+def git(
+    top: str | os.PathLike[str],
+    *arguments: str,
+    stdin: bytes = b"",
+    allowed: tuple[int, ...] = (0,),
+    seconds: float | None = None,
+) -> bytes:
+    """What it printed. Every failure is a `BadInput`."""
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
     environment = {name: value for name, value in os.environ.items() if name not in _LOCATORS}
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0"}
     try:
         done = subprocess.run(
-            ["git", *settings, *arguments], cwd=top, input=stdin, capture_output=True, env=environment
+            ["git", *settings, *arguments], cwd=top, input=stdin, capture_output=True, env=environment, timeout=seconds
         )
     except FileNotFoundError:
         raise BadInput("git is not installed, so its history cannot be read. Install git and import again.") from None
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BadInput(f"git cannot read it: {error}") from None
     if done.returncode not in allowed:
         raise BadInput(f"git cannot read it: {done.stderr.decode('utf-8', 'replace').strip()[:500]}")
     return done.stdout
@@ -71,75 +46,5 @@ def names(output: bytes) -> list[str]:
     return [name for name in output.decode("utf-8", "replace").split("\0") if name]
 
 
-def has_commits(top: Path) -> bool:
+def has_commits(top: str | os.PathLike[str]) -> bool:
     return bool(git(top, "rev-parse", "--quiet", "--verify", "HEAD", allowed=(0, 1)))
-
-
-def log(top: Path, *options: str, paths: Iterable[str] = (), revisions: Sequence[str] = ("HEAD",)) -> list[Commit]:
-    """The commits that lead to the revisions, newest first."""
-    fixed = (
-        "-z",
-        "--raw",
-        "--no-abbrev",
-        "--diff-merges=first-parent",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-relative",
-        "--encoding=UTF-8",
-    )
-    output = git(top, "log", *fixed, _FORMAT, *options, "--stdin", stdin=_lines([*revisions, "--", *paths]))
-    return list(_commits(output.decode("utf-8", "replace").split("\0")))
-
-
-def show(top: Path, shas: Sequence[str]) -> list[Commit]:
-    """Just these commits, in this order, as far as the repository has them."""
-    return log(top, "--find-renames", "--no-walk=unsorted", "--ignore-missing", revisions=shas) if shas else []
-
-
-def rev_list(top: Path, revisions: Sequence[str], *options: str) -> list[str]:
-    return git(top, "rev-list", "--ignore-missing", "--stdin", *options, stdin=_lines(revisions)).decode().split()
-
-
-def files_at(top: Path, revision: str) -> dict[str, str]:
-    """The blob of each path."""
-    entries = (entry.partition("\t") for entry in names(git(top, "ls-tree", "-r", "-z", revision)))
-    return {path: header.split()[2] for header, _, path in entries}
-
-
-def cut_off(top: Path) -> set[str]:
-    """The commits at which a shallow clone ends. Git shows each as if it had added every file."""
-    path = top / os.fsdecode(git(top, "rev-parse", "--git-path", "shallow").rstrip(b"\r\n"))
-    return set(path.read_text("ascii").split()) if path.is_file() else set()
-
-
-def _lines(lines: Iterable[str]) -> bytes:
-    return "".join(f"{line}\n" for line in lines if "\n" not in line).encode("utf-8", "replace")
-
-
-def blobs(top: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    output = git(top, "cat-file", "--batch", stdin=_lines(set(ids)))
-    found, at = {}, 0
-    while at < len(output):
-        end = output.index(b"\n", at)
-        header, at = output[at:end].decode().split(), end + 1
-        if len(header) == 3:
-            found[header[0]] = output[at : at + int(header[2])]
-            at += int(header[2]) + 1
-    return found
-
-
-def _commits(tokens: list[str]) -> Iterator[Commit]:
-    at = 0
-    while at + _FIELDS <= len(tokens):
-        sha, parents, author, authored, committed, message = tokens[at : at + _FIELDS]
-        at += _FIELDS
-        changes = []
-        while at < len(tokens) and tokens[at].lstrip("\n").startswith(":"):
-            *_, blob, status = tokens[at].split()
-            paths = tokens[at + 1 : at + (3 if status[0] in "RC" else 2)]
-            changes.append(Change(status[0], paths[-1], paths[0], blob))
-            at += 1 + len(paths)
-        times = (int(seconds or 0) * SECOND for seconds in (authored, committed))
-        yield Commit(
-            sha.strip(), tuple(parents.split()), author, next(times), next(times), message.strip(), tuple(changes)
-        )

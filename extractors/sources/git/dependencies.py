@@ -7,9 +7,9 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from ....schema.drafts import PROJECT_SUBJECT
-from .command import Commit
 from .history import CommitFact, fact_from
 from .manifests import READERS, Dependencies, read_manifest
+from .objects import Commit
 
 _NOT_OURS = ("node_modules", "vendor", "third_party", "testdata", "fixtures")
 MANIFEST_PATHS = (

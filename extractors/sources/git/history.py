@@ -10,7 +10,7 @@ from ....schema.files import DELETED, FILE_STATUS, RENAMED_TO
 from ....schema.kinds import FactKind, Role
 from ....schema.limits import NAME_CHARS
 from ..contents import BOOKKEEPING_WEIGHT, Contents
-from .command import Change, Commit
+from .objects import Change, Commit
 
 _LISTED_FILES = 50
 _REVERTS = re.compile(r"\b[Rr]everts commit ([0-9a-f]{7,64})\b")

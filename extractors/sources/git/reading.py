@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from . import command, history
-from .command import Change, Commit
+from . import history, objects
 from .dependencies import MANIFEST_PATHS, dependency_facts, is_manifest
 from .history import CommitFact
+from .objects import Change, Commit
 
 # How far back, and for how many paths, to look whether an added file had been there before.
 _COMMITS_FOR_RETURNS = 5_000
@@ -20,17 +20,17 @@ class Reading:
     """A commit that is left out is still returned, since later ones build on it. `shows` tells which they are."""
 
     def __init__(self, top: Path, is_ignored: Callable[[str], bool], is_private: Callable[[Commit], bool]) -> None:
-        self.cut_off = command.cut_off(top)
+        self.cut_off = objects.cut_off(top)
         self._top, self._is_private = top, is_private
         folders = {top.absolute(), top.resolve()}
         self._is_ignored = functools.cache(lambda path: any(is_ignored(f"{folder}/{path}") for folder in folders))
         self.left_out: dict[str, str] = {}
 
     def newest(self, most: int) -> list[Commit]:
-        return self._screened(command.log(self._top, "--find-renames", "--date-order", f"--max-count={most}"))
+        return self._screened(objects.log(self._top, "--find-renames", "--date-order", f"--max-count={most}"))
 
     def named(self, shas: Sequence[str]) -> list[Commit]:
-        return self._screened(command.show(self._top, shas))
+        return self._screened(objects.show(self._top, shas))
 
     def shows(self, commit: Commit) -> bool:
         return commit.sha not in self.left_out
@@ -44,18 +44,18 @@ class Reading:
         """`line` is first-parent history, oldest first."""
         commits = [*self._earlier_departures(line), *line]
         departs = any(change.status in "DR" for commit in line for change in commit.changes)
-        present = command.files_at(self._top, line[-1].sha) if departs else {}
+        present = objects.files_at(self._top, line[-1].sha) if departs else {}
         in_line = {commit.sha for commit in line}
         return self._shown(fact for fact in history.file_facts(commits, present) if fact[1].sha in in_line)
 
     def dependency_facts(self, head: str, after: str | None = None) -> list[CommitFact]:
         """How they changed up to `head`, since the commit `after` or else from the first."""
         span = [head, f"^{after}"] if after else [head]
-        found = command.log(self._top, "--first-parent", "--no-renames", paths=MANIFEST_PATHS, revisions=span)
+        found = objects.log(self._top, "--first-parent", "--no-renames", paths=MANIFEST_PATHS, revisions=span)
         edits = [history.without_paths(commit, self._is_ignored) for commit in history.in_order(found[::-1])]
         if after and edits:
             edits.insert(0, self._manifests_at(after, edits))
-        blobs = command.blobs(self._top, (change.blob for commit in edits for change in commit.changes))
+        blobs = objects.blobs(self._top, (change.blob for commit in edits for change in commit.changes))
         # What these hold is where the story starts, and not their doing.
         starts = {after, *self.cut_off}
         facts = dependency_facts(edits, blobs)
@@ -81,8 +81,8 @@ class Reading:
         if not added or not line[0].parents:
             return []
         start = line[0].parents[0]
-        ends = command.rev_list(self._top, [start], "--first-parent", f"--skip={_COMMITS_FOR_RETURNS}", "-1")
-        found = command.log(
+        ends = objects.rev_list(self._top, [start], "--first-parent", f"--skip={_COMMITS_FOR_RETURNS}", "-1")
+        found = objects.log(
             self._top,
             *("--first-parent", "--no-renames", "--diff-filter=AD"),
             paths=[f":(literal){path}" for path in list(added)[:_PATHS_FOR_RETURNS]],
@@ -101,7 +101,7 @@ class Reading:
         folders = {posixpath.dirname(change.path) for commit in edits for change in commit.changes}
         changes = (
             Change("A", path, path, blob)
-            for path, blob in command.files_at(self._top, sha).items()
+            for path, blob in objects.files_at(self._top, sha).items()
             if posixpath.dirname(path) in folders and is_manifest(path) and not self._is_ignored(path)
         )
         return Commit(sha, (), "", 0, 0, "", tuple(changes))

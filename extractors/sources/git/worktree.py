@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ....schema.errors import BadInput
-from .command import git, has_commits, log, names
+from .command import git, has_commits, names
+from .objects import log
 
 # Past this many paths, a command line is too long for Windows.
 _NAMED_PATHS = 100

@@ -1,6 +1,6 @@
 """A real repository, imported and asked about through the API."""
 
-from everwhen.extractors.sources.git import command, history
+from everwhen.extractors.sources.git import history, objects
 
 STALE = """query($p: String!, $asOf: AsOf) { staleFacts(project: $p, asOf: $asOf) {
   fact { text } file removal { predicate } } }"""
@@ -82,7 +82,7 @@ def test_files_are_followed_along_the_branch_itself(repository):
     repository.git("switch", "main")
     repository.git("merge", "--no-ff", "--no-edit", "side", day="2024-02-01")
     repository.commit("2023-01-01", "Restore it, with a wrong clock", {"a.py": "a\n"})
-    commits = command.log(repository.path, "--date-order")
+    commits = objects.log(repository.path, "--date-order")
     gone, back = (fact for fact, _ in history.file_facts(history.main_line(commits), ["a.py", "b.py"]))
     assert (gone.subject, gone.negated, back.subject, back.negated) == ("a.py", False, "a.py", True)
     assert gone.valid_from < back.valid_from
