@@ -11,11 +11,10 @@ from pathlib import Path
 import click
 
 from ...schema.errors import BadInput, DaemonUnavailable, GraphUnavailable
-from ..importing.plan import Job
+from ..importing.plan import Changes, Job
 from ..importing.run import plan_paths, plan_this_machine, run
 from ..importing.sink import Sink
 from ..importing.summary import REPLACED, Summary
-from ..importing.watch import Changes
 from .common import dim, note, plain, print_json
 from .once import unless_said_before
 

@@ -7,7 +7,7 @@ import time
 
 from ..hosts import event
 from .call import HookCall
-from .fired import last_fired
+from .notes import last_fired
 from .told import Telling
 
 TYPE_CHECKING = False

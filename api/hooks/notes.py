@@ -1,4 +1,4 @@
-"""What one run of a hook leaves for the next in the same session. Keep this light."""
+"""What one run of a hook leaves behind: notes for the next in its session, and the time it ran. Keep this light."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ...graph.home import Home
 from ...schema.ids import digest
 
 _FOLDER = "sessions"
+_FIRED = "hooks-fired"
 _KEPT_SECONDS = 90 * 86_400
 
 
@@ -54,6 +55,26 @@ def remove_old_notes(home: Home) -> None:
                     os.unlink(file.path)
     except FileNotFoundError:
         pass
+
+
+def record_firing(home: Home, host: str) -> None:
+    """It is kept as the date of an empty file."""
+    path = home.file(_FIRED, host)
+    try:
+        os.utime(path)
+    except FileNotFoundError:
+        home.ensure()
+        os.makedirs(home.file(_FIRED), mode=0o700, exist_ok=True)
+        os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+
+
+def last_fired(home: Home) -> dict[str, int]:
+    """Microseconds since 1970, by the host's name. A host whose hook never ran is absent."""
+    try:
+        with os.scandir(home.file(_FIRED)) as files:
+            return {file.name: file.stat().st_mtime_ns // 1_000 for file in files}
+    except OSError:
+        return {}
 
 
 def _label(name: str) -> bytes:

@@ -1,4 +1,4 @@
-"""What a format tells `everwhen import`. Each module in `api/importing/formats` exports one of these as `importer`."""
+"""What a format tells `everwhen import`. `catalogue.py` lists them all."""
 
 from __future__ import annotations
 
@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-from ...schema.discovery import modules_of
-from . import formats
 
 if TYPE_CHECKING:
     import click
@@ -38,8 +35,3 @@ class Importer:
     recency: Callable[[Source], int] | None = None
     # More options for the command. Their values are in `Sink.options`.
     options: Sequence[click.Option] = ()
-
-
-def all_importers() -> list[Importer]:
-    found: list[Importer] = [module.importer for module in modules_of(formats)]
-    return sorted(found, key=lambda importer: (-importer.priority, importer.name))

@@ -19,11 +19,11 @@ _CHECKPOINT = """mutation($project: String!, $given: CheckpointInput!) {
 _TASKS_PER_MUTATION = 100
 
 
-def move_in(tool: str, source: Source, sink: Sink, fill: Callable[[Store], None]) -> None:
+def move_in(tool: str, fill: Callable[[Source, Store], None], source: Source, sink: Sink) -> None:
     store = Store(tool, sink.zone, source.path.stat().st_mtime_ns // 1_000)
     by_project: dict[str, list[Contents]] = defaultdict(list)
     try:
-        fill(store)
+        fill(source, store)
         names = {each.project for each in store.memories.values()} | {each.project for each in store.tasks}
         projects = {name: _project(name, store, sink) for name in names}
         for memory, contents in store.contents():

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from ...extractors.sources.source import Source
 from ...schema.errors import BadInput
-from .importer import Importer, all_importers
-from .plan import Job, Walk, in_order
+from .catalogue import all_importers
+from .importer import Importer
+from .plan import Changes, Job, Walk, in_order
 from .sink import Sink
 from .summary import Summary
-from .watch import Changes
 
 
 def plan_paths(
@@ -52,11 +52,3 @@ def run(jobs: Sequence[Job], sink: Sink, on_progress: Callable[[int], None] | No
         if on_progress:
             on_progress(done)
     sink.flush()
-
-
-def import_paths(paths: Sequence[Path], sink: Sink, format_name: str | None = None) -> Summary:
-    """Import, and wait until it is searchable."""
-    run(plan_paths(paths, sink, format_name), sink)
-    if not sink.dry_run and sink.summary.sources:
-        sink.client.wait_until_applied()
-    return sink.summary

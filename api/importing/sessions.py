@@ -1,19 +1,15 @@
 """From the entries of a transcript to observations in the project of the session's folder."""
 
 import functools
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from ...extractors.sources.entries import NOTICE, Dropped, Entry, step_of
 from ...extractors.sources.source import OnBadLine, Source
-from ...extractors.sources.transcript import recency
 from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
 from ...schema.errors import BadInput
 from ..project import root_of, session_folder
-from .importer import Importer
 from .sink import Sink
 
 _BOOKKEEPING_LINES = 20
@@ -21,25 +17,11 @@ _BOOKKEEPING_LINES = 20
 Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
 
 
-def transcript_importer(
-    host: str,
-    description: str,
-    detect: Callable[[Source], bool],
-    read: Reader,
-    places: Callable[[], Iterable[Path]],
-    priority: int = 80,
-) -> Importer:
-    def read_into(source: Source, sink: Sink) -> None:
-        try:
-            _Transcript(host, source, sink).take(read(source, sink.skip))
-        except KeyError as column:
-            raise BadInput(f"It has no {column}. {host} may have changed its format.") from None
-
-    return Importer(host, description, detect, read_into, priority=priority, places=places, recency=recency)
-
-
-def folder_from(variable: str, otherwise: str) -> Path:
-    return Path(os.environ.get(variable) or otherwise).expanduser()
+def read_transcript(host: str, read: Reader, source: Source, sink: Sink) -> None:
+    try:
+        _Transcript(host, source, sink).take(read(source, sink.skip))
+    except KeyError as column:
+        raise BadInput(f"It has no {column}. {host} may have changed its format.") from None
 
 
 class _Transcript:

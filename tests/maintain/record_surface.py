@@ -25,7 +25,7 @@ from everwhen.api.graphql.schema import schema
 from everwhen.api.hosts.install.catalogue import known_hosts
 from everwhen.api.http.activity import Activity
 from everwhen.api.http.app import create_app
-from everwhen.api.importing.importer import all_importers
+from everwhen.api.importing.catalogue import all_importers
 from everwhen.api.mcp.server import build_server
 from everwhen.api.runtime import Runtime
 from everwhen.extractors.plugins import ENTRY_POINT_GROUP

@@ -24,7 +24,7 @@ class _ImportCommand(click.Command):
 
 
 def _importers() -> list[Importer]:
-    from ...importing.importer import all_importers
+    from ...importing.catalogue import all_importers
 
     return all_importers()
 

@@ -17,7 +17,7 @@ from ...client import Client
 from ...control import lifecycle
 from ...control.state import read_state
 from ...graphql.doctor.check import FAILED, OK, WARNING, Check
-from ...hooks.fired import last_fired
+from ...hooks.notes import last_fired
 from ...hosts.install.check import check_hosts
 from ...switch import EVERYWHERE, Switch
 

@@ -12,7 +12,8 @@ from ....graph.home import Home
 from ....schema.drafts import ObservationDraft
 from ...client import Client
 from ...graphql.doctor.check import FAILED, OK, Check
-from ...importing.importer import Importer, all_importers
+from ...importing.catalogue import all_importers
+from ...importing.importer import Importer
 from ...importing.sink import Sink
 from ...switch import Switch
 from .examine import host_checks

@@ -1,7 +1,7 @@
 from ....graph.settings import zone_of
 from ....schema.times import format_instant
 from ...client import Client
-from ...hooks.fired import last_fired
+from ...hooks.notes import last_fired
 from ...switch import Switch
 from ..common import short_time
 

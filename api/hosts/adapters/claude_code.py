@@ -1,4 +1,4 @@
-"""Claude Code. Like every module here it is imported by hooks, so what only installing needs is imported late."""
+"""Claude Code."""
 
 from __future__ import annotations
 

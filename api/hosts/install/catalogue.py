@@ -1,33 +1,24 @@
-"""The hosts that we know, which of them are on this machine, and where our own programs are."""
+"""Which hosts are meant or are on this machine, and where our own programs are."""
+
+from __future__ import annotations
 
 import os
 import shutil
 import sys
 import sysconfig
-from typing import Protocol, cast
+from typing import TYPE_CHECKING
 
 from ....graph.home import Home
-from ....schema.discovery import modules_of
 from ....schema.errors import BadInput, SetupError
-from .. import adapters
-from .plan import Place, Setup
+from ..table import ADAPTERS, adapter_of
+from .plan import Place
+
+if TYPE_CHECKING:
+    from ..table import Adapter
 
 
-class Host(Protocol):
-    """The installing half of a module in `api.hosts`."""
-
-    TITLE: str
-    PROGRAMS: tuple[str, ...]
-    HAS_PROJECT_SCOPE: bool
-
-    def folders(self) -> list[str]:
-        """Where it keeps the user's configuration."""
-
-    def setup(self, place: Place) -> Setup: ...
-
-
-def known_hosts() -> dict[str, Host]:
-    return {module.__name__.rpartition(".")[2].replace("_", "-"): cast(Host, module) for module in modules_of(adapters)}
+def known_hosts() -> dict[str, Adapter]:
+    return {name: adapter_of(name) for name in ADAPTERS}
 
 
 def detected_hosts() -> list[str]:

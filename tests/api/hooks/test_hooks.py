@@ -14,7 +14,7 @@ import pytest
 
 from everwhen.api.capture_settings import DEFAULTS
 from everwhen.api.control.state import State, take_home
-from everwhen.api.hooks.fired import last_fired
+from everwhen.api.hooks.notes import last_fired
 from everwhen.api.project import default_project
 from everwhen.api.switch import EVERYWHERE, Switch
 from everwhen.graph.context.ready import brief_path

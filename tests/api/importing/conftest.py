@@ -7,9 +7,9 @@ from typing import Any
 import pytest
 
 from everwhen.api.client import Client
-from everwhen.api.importing.run import import_paths
 from everwhen.api.importing.sink import Sink
 from everwhen.api.importing.summary import Summary
+from support.importing import import_paths
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from everwhen.api.importing.run import import_paths
 from everwhen.api.importing.sink import Sink
+from support.importing import import_paths
 
 RELATIONS = ("supersedes", "partly supersedes", "amends")
 TOOK_EFFECT = (None, "accepted", "superseded", "partly superseded")

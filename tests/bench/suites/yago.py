@@ -7,8 +7,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
-from everwhen.api.importing.run import import_paths
 from everwhen.api.importing.sink import Sink
+from support.importing import import_paths
 
 PROBED_SLOTS = 400
 SNAPSHOT_DAYS = [date(year, 7, 1) for year in (500, 1900, 1950, 1980, 2000, 2010, 2025)]
