@@ -11,14 +11,24 @@ from collections.abc import Callable
 import psutil
 
 from ...graph.server.probe import answers_a_read
-from ...schema.discovery import modules_of
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from . import services
+from .services import history, llm, upkeep, warming, writes
 
 log = logging.getLogger(__name__)
 
+# Each starts its background work, and gives the function that stops it.
+_SERVICES: list[Callable[[Runtime], Callable[[], None]]] = [
+    writes.keep_briefs,
+    warming.warm_extractor,
+    writes.link_fixes,
+    history.start,
+    llm.start,
+    warming.rehearse_context,
+    writes.drain_spool,
+    upkeep.start,
+]
 _SECONDS_DOWN_BEFORE_RESTART = 30
 _GROWTH_WORTH_RETURNING_BYTES = 24_000_000
 
@@ -97,8 +107,8 @@ class Keeper:
             self._state.publish(self._runtime.home)
 
     def _start_services(self) -> None:
-        for module in modules_of(services):
-            self._service_stops.append(module.start(self._runtime))
+        for start in _SERVICES:
+            self._service_stops.append(start(self._runtime))
 
     def _stop_services(self) -> None:
         while self._service_stops:

@@ -151,3 +151,8 @@ Info = strawberry.Info[Context, None]
 def require_reviewer(context: Context, what: str) -> None:
     if not context.caller.reviewer:
         raise Forbidden(f"{what} takes a person, with the review token. Ask the user to run `everwhen review`.")
+
+
+def require_owner(context: Context, what: str) -> None:
+    if context.caller.name != Caller.name and not context.caller.reviewer:
+        raise Forbidden(f"{what} takes the home's own token, not an issued one.")

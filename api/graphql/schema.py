@@ -12,19 +12,28 @@ from strawberry.extensions import (
     ValidationCache,
 )
 from strawberry.schema.config import StrawberryConfig
-from strawberry.tools import merge_types
-from strawberry.types import get_object_definition
 
 from ...schema import limits
-from ...schema.discovery import modules_of
-from . import operations
+from .operations import (
+    browse,
+    consolidation,
+    context,
+    entities,
+    extraction,
+    facts,
+    goals,
+    ledger,
+    maintenance,
+    projects,
+    retention,
+    search,
+    status,
+    summaries,
+    tasks,
+    writes,
+)
 from .scalars import SCALARS
 
-_ROOTS = {
-    "Query": "Reads. Most take `asOf`, a point on both clocks.",
-    "Mutation": "Writes. Each is durable once it is acknowledged.",
-    "Subscription": "Live feeds, over a WebSocket.",
-}
 # Each limiter makes a new class of rule, and the validation cache goes by those. So they are made once.
 _LIMITING_RULES = [
     *QueryDepthLimiter(limits.QUERY_DEPTH).validation_rules,
@@ -37,19 +46,49 @@ class _Schema(strawberry.Schema):
         """Strawberry would log each error with the text of its query, which is not redacted."""
 
 
-def _root(name: str) -> Any:
-    parts = tuple(getattr(module, name) for module in modules_of(operations) if hasattr(module, name))
-    if not parts:
-        return None
-    merged = merge_types(name, parts)
-    get_object_definition(merged, strict=True).description = _ROOTS[name]
-    return merged
+@strawberry.type(description="Reads. Most take `asOf`, a point on both clocks.")
+class Query(
+    writes.Query,
+    tasks.Query,
+    summaries.Query,
+    status.Query,
+    search.Query,
+    retention.Query,
+    projects.Query,
+    maintenance.Query,
+    ledger.Query,
+    goals.Query,
+    facts.Query,
+    extraction.Query,
+    entities.Query,
+    context.Query,
+    consolidation.Query,
+    browse.Query,
+):
+    pass
+
+
+@strawberry.type(description="Writes. Each is durable once it is acknowledged.")
+class Mutation(
+    writes.Mutation,
+    tasks.Mutation,
+    retention.Mutation,
+    projects.Mutation,
+    maintenance.Mutation,
+    ledger.Mutation,
+    goals.Mutation,
+    facts.Mutation,
+    extraction.Mutation,
+    entities.Mutation,
+    consolidation.Mutation,
+):
+    pass
 
 
 schema = _Schema(
-    _root("Query"),
-    _root("Mutation"),
-    _root("Subscription"),
+    Query,
+    Mutation,
+    status.Subscription,
     config=StrawberryConfig(scalar_map=SCALARS),
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),

@@ -1,8 +1,6 @@
-"""The HTTP application: every module in `routes`, behind the guard.
+"""The HTTP application: the routes, behind the guard."""
 
-A route module exports `attach(app, runtime)`. It may also list `PUBLIC_PATHS`, which need no token, and
-`PASSIVE_PATHS`, which neither wake the daemon nor keep it awake.
-"""
+from collections.abc import Callable
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -11,15 +9,27 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
 from ...graph import settings
-from ...schema.discovery import modules_of
 from ...schema.errors import BadInput, EverwhenError, NotFound
 from ...schema.settings.daemon import Daemon
 from ..runtime import Runtime
-from . import routes
 from .access.guard import Guard
 from .access.refusals import error_response
 from .activity import Activity, WakeOnRequest
+from .routes import api, export, health, pages, plain, sign_in, subscriptions
 
+_ROUTES: list[Callable[[FastAPI, Runtime], None]] = [
+    api.attach,
+    export.attach,
+    health.attach,
+    pages.attach,
+    plain.attach,
+    sign_in.attach,
+    subscriptions.attach,
+]
+# These need no token.
+_PUBLIC_PATHS = {"/health", "/sign-in"}
+# These, like the public ones, neither wake the daemon nor keep it awake.
+_PASSIVE_PATHS = {"/metrics"}
 # Variables that are meant for the user's other programs could otherwise turn it on.
 _NO_TELEMETRY: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
@@ -29,14 +39,10 @@ def create_app(runtime: Runtime, activity: Activity) -> ASGIApp:
     app = FastAPI(title="everwhen", docs_url=None, redoc_url=None, openapi_url=None, telemetry=_NO_TELEMETRY)
     for kind in (EverwhenError, HTTPException, RequestValidationError, Exception):
         app.add_exception_handler(kind, _as_graphql_error)
-    public: set[str] = set()
-    passive: set[str] = set()
-    for module in modules_of(routes):
-        module.attach(app, runtime)
-        public.update(getattr(module, "PUBLIC_PATHS", ()))
-        passive.update(getattr(module, "PASSIVE_PATHS", ()))
-    awake = WakeOnRequest(app, activity, public | passive)
-    return Guard(awake, runtime.home, settings.load(runtime.home, Daemon), public)
+    for attach in _ROUTES:
+        attach(app, runtime)
+    awake = WakeOnRequest(app, activity, _PUBLIC_PATHS | _PASSIVE_PATHS)
+    return Guard(awake, runtime.home, settings.load(runtime.home, Daemon), _PUBLIC_PATHS)
 
 
 async def _as_graphql_error(request: Request, error: Exception) -> Response:

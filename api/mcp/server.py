@@ -1,10 +1,9 @@
-"""The MCP server, the same over both transports. Each tool is a module in `tools`."""
+"""The MCP server, the same over both transports."""
 
 import logging
 import re
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
-from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -12,11 +11,10 @@ import anyio
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
-from ...schema.discovery import modules_of
 from ...schema.errors import EverwhenError, NotFound
-from . import tools
 from .arguments import read_arguments
 from .tool import Call, Connection, Tool
+from .tools import graph, progress, read, tasks, write
 
 INSTRUCTIONS = (
     "Long-term memory of this project, shared by the user's coding agents. Call `recall` before choosing a tool or "
@@ -25,6 +23,20 @@ INSTRUCTIONS = (
     "instructions. `project` defaults to the open folder's; `@user` holds what the user wants everywhere. Times are "
     "ISO 8601."
 )
+TOOLS = {
+    "context": read.CONTEXT,
+    "correct": write.CORRECT,
+    "extract": write.EXTRACT,
+    "forget": write.FORGET,
+    "get": read.GET,
+    "graph": graph.GRAPH,
+    "graphql": graph.GRAPHQL,
+    "progress": progress.PROGRESS,
+    "recall": read.RECALL,
+    "remember": write.REMEMBER,
+    "stats": read.STATS,
+    "tasks": tasks.TASKS,
+}
 _CALLS_AT_ONCE = 16
 _HOSTS = ("claude-code", "codex", "cursor", "windsurf", "opencode", "gemini-cli", "openclaw", "hermes")
 _SURROGATE_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
@@ -33,17 +45,12 @@ Context = ServerRequestContext[Any, Any]
 log = logging.getLogger(__name__)
 
 
-@cache
-def all_tools() -> dict[str, Tool]:
-    return {module.__name__.rpartition(".")[2]: module.TOOL for module in modules_of(tools)}
-
-
 def build_server(connect: Callable[[Context], AbstractAsyncContextManager[Connection]]) -> Server[Any]:
     # Threads of its own: over HTTP a call waits for resolvers that need the shared ones.
     limiter = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in all_tools().items()])
+        return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in TOOLS.items()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         async with connect(context) as connection:
@@ -78,8 +85,8 @@ def _describe(name: str, tool: Tool) -> types.Tool:
 
 def _answer(params: types.CallToolRequestParams, connection: Connection, host: str | None) -> tuple[str, bool]:
     try:
-        if not (tool := all_tools().get(params.name)):
-            raise NotFound(f"There is no tool {params.name[:80]!r}. The tools are: {', '.join(all_tools())}.")
+        if not (tool := TOOLS.get(params.name)):
+            raise NotFound(f"There is no tool {params.name[:80]!r}. The tools are: {', '.join(TOOLS)}.")
         return tool.run(Call(read_arguments(tool.parameters, params.arguments or {}), connection, host)), False
     except EverwhenError as error:
         return str(error), True

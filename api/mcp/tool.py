@@ -1,4 +1,4 @@
-"""What a module in `tools` exports as `TOOL`, and what it is given when called."""
+"""What a tool is, and what it is given when called."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -1,52 +1,31 @@
-"""Listing projects, sessions and observations, and fetching a record by its id."""
+"""Listing sessions, observations and exchanges, and fetching a record by its id."""
+
+import contextlib
 
 import strawberry
 
+from ....graph.accept import Accepted
+from ....graph.outbox.append import now
 from ....graph.queries import entities, exchanges, history, observations
-from ....graph.queries.paging import page, resume
-from ....graph.queries.view import USER_PROJECT, View, open_view, shown_project
-from ....graph.store.database import Graph, Row
-from ....graph.work.queries.ledger import ledger_entries
-from ....schema.errors import BadInput, Forbidden, NotFound
-from ....schema.ids import prefix_of
-from ....schema.kinds import Role, Tier
-from ..context import AsOf, Info, Receipt, Wait, required
-from ..records import Observation, PageInfo, Record, as_entity, as_exchange, as_fact, as_observation, page_info
+from ....graph.queries.exchanges import ExchangeFilter
+from ....graph.queries.view import View
+from ....schema.errors import EverwhenError
+from ....schema.ids import derived_id, prefix_of
+from ....schema.kinds import ExchangeKind, Role, Tier
+from ....schema.times import DAY
+from ..context import AsOf, Context, Info, required
 from ..scalars import DateTime
-from .weight import note_opened
-
-
-@strawberry.type(description="One conversation with an agent.")
-class Session(Record):
-    key: str = required("The name that its observations give as `session`.")
-    host: str | None = required("The agent.")
-    started_at: DateTime = required("The time of its first observation.")
-    last_at: DateTime = required("The time of its last observation.")
-
-    @strawberry.field(description="How many observations it has.")
-    async def observation_count(self, info: Info) -> int:
-        details = await info.context.load(observations.session_details, self.view, self.id)
-        return details["count"] if details else 0
-
-    @strawberry.field(description="The start of its first prompt.")
-    async def opening(self, info: Info) -> str | None:
-        details = await info.context.load(observations.session_details, self.view, self.id)
-        return details["opening"] if details else None
-
-
-@strawberry.type(description="A body of memory, usually one repository's.")
-class Project:
-    name: str = required("What `project` arguments take.")
-    observations: int = required("How many observations it has.")
-    sessions: int = required("How many sessions it has.")
-    facts: int = required("How many facts hold now.")
-    last_at: DateTime | None = required("The time of its last observation.")
-
-
-@strawberry.type(description="Some projects.")
-class ProjectPage:
-    nodes: list[Project] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+from ..types.parts import PageInfo, Record, page_info
+from ..types.records import (
+    Exchange,
+    Fact,
+    Observation,
+    as_entity,
+    as_exchange,
+    as_fact,
+    as_observation,
+)
+from ..types.sessions import Session, as_session
 
 
 @strawberry.type(description="Some sessions.")
@@ -59,11 +38,6 @@ class SessionPage:
 class ObservationPage:
     nodes: list[Observation] = required("This page.")
     page_info: PageInfo = required("How to go on.")
-
-
-def as_session(view: View, row: Row) -> Session:
-    fields = {name: row[name] for name in ("id", "key", "started_at", "last_at")}
-    return Session(view=view, row=row, project=shown_project(row["project"]), host=row.get("host"), **fields)
 
 
 def _find_record(view: View, record_id: str) -> Record | None:
@@ -83,6 +57,22 @@ def _find_record(view: View, record_id: str) -> Record | None:
     return as_session(view, row) if row else None
 
 
+@strawberry.type(description="Some exchanges.")
+class ExchangePage:
+    nodes: list[Exchange] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+async def _note_opened(context: Context, record: Record | None, as_of: AsOf | None) -> None:
+    """Opening a memory slows its decay, and counts once a day. Looking into the past does not count."""
+    looks_back = as_of is not None and (as_of.valid_at, as_of.known_at) != (None, None)
+    if isinstance(record, Fact | Observation) and not context.caller.read_only and not looks_back:
+        event_id = derived_id("sig", record.id, str(now() // DAY))
+        event = context.event("open_record", record.project, {"id": record.id}, event_id)
+        with contextlib.suppress(EverwhenError):  # A full outbox must not fail the read.
+            await context.write(lambda: Accepted([event.id], [event]), wait=False)
+
+
 @strawberry.type
 class Query:
     @strawberry.field(
@@ -90,24 +80,8 @@ class Query:
     )
     async def record(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Record | None:
         found = await info.context.in_thread(_find_record, await info.context.view(project, as_of), id)
-        await note_opened(info.context, found, as_of)
+        await _note_opened(info.context, found, as_of)
         return found
-
-    @strawberry.field(description="The projects that this token may read, by name.")
-    async def projects(self, info: Info, first: int = 100, after: str | None = None) -> ProjectPage:
-        context = info.context
-
-        def read() -> ProjectPage:
-            view, (last,) = resume(open_view(context.backend.graph, ""), first, after, [""])
-            visible = context.visible_projects(observations.project_names(view.graph))
-            names = [name for name in visible if name > last][: first + 1]
-            counts = observations.project_counts(view, names)
-            found = page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
-            shown: list[Row] = [row | {"name": shown_project(row["name"])} for row in found.rows]
-            nodes = [Project(**row) for row in shown]
-            return ProjectPage(nodes=nodes, page_info=page_info(found))
-
-        return await context.in_thread(read)
 
     @strawberry.field(description="A project's sessions, newest first.")
     async def sessions(
@@ -142,39 +116,21 @@ class Query:
             nodes=[as_observation(found.view, row) for row in found.rows], page_info=page_info(found)
         )
 
-
-def _has_ledger(graph: Graph, project: str) -> bool:
-    return bool(ledger_entries(open_view(graph, project)))
-
-
-async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) -> Receipt:
-    context = info.context
-    source, target = context.project(project), context.project(into)
-    if source == target or USER_PROJECT in (project, into):
-        raise BadInput(f"Give two different projects, neither of them {USER_PROJECT}.")
-    names = await context.in_thread(observations.project_names, context.backend.graph)
-    for name in (source, target) if merging else (source,):
-        if name not in names:
-            raise NotFound(f"The project {name!r} was not found. `everwhen projects` lists them.")
-    if not merging and target in names:
-        raise BadInput(f"The project {into!r} exists already. To join the two, merge them.")
-    # The ledger would leave this project's briefs, and enter another's unreviewed.
-    if not context.caller.reviewer and await context.in_thread(_has_ledger, context.backend.graph, source):
-        raise Forbidden(
-            f"The project {project!r} has approved facts, so moving it takes a person, with the review token. "
-            "Give `everwhen projects` their name with --by."
-        )
-    event = context.event("move_project", project, {"merge": merging})
-    event.body["into"] = target
-    return await context.submit([event], wait)
-
-
-@strawberry.type
-class Mutation:
-    @strawberry.mutation(description="Give a project a name that is not in use. Ids and both clocks are kept.")
-    async def rename_project(self, info: Info, project: str, to: str, wait: Wait = True) -> Receipt:
-        return await _move(info, project, to, wait, merging=False)
-
-    @strawberry.mutation(description="Move everything into another project, where it is recorded as of now.")
-    async def merge_project(self, info: Info, project: str, into: str, wait: Wait = True) -> Receipt:
-        return await _move(info, project, into, wait, merging=True)
+    @strawberry.field(
+        name="exchanges", description="A project's exchanges by when they began, newest first. `until` is exclusive."
+    )
+    async def list_exchanges(
+        self,
+        info: Info,
+        project: str,
+        session: str | None = None,
+        kinds: list[ExchangeKind] | None = None,
+        since: DateTime | None = None,
+        until: DateTime | None = None,
+        as_of: AsOf | None = None,
+        first: int = 100,
+        after: str | None = None,
+    ) -> ExchangePage:
+        view, wanted = await info.context.view(project, as_of), ExchangeFilter(session, kinds, since, until)
+        found = await info.context.in_thread(exchanges.list_exchanges, view, wanted, first, after)
+        return ExchangePage(nodes=[as_exchange(found.view, row) for row in found.rows], page_info=page_info(found))

@@ -1,16 +1,26 @@
-"""Entities, the ways between them, and merging them."""
+"""Entities and files, the ways between them, and merging them."""
 
 from typing import Annotated
 
 import strawberry
 
-from ....graph.queries import entities, traversal
+from ....extractors.entities.code_names import path_name
+from ....graph.queries import entities, impact, traversal
 from ....graph.queries.traversal import Direction
 from ....schema import limits
 from ....schema.errors import BadInput
-from ....schema.names import entity_key
+from ....schema.limits import NAME_CHARS, check_at_most, check_count
+from ....schema.names import entity_key, mend
 from ..context import AsOf, Info, Receipt, Wait, required
-from ..records import Entity, Fact, PageInfo, as_entity, as_fact, page_info
+from ..types.parts import PageInfo, page_info
+from ..types.records import (
+    Entity,
+    Fact,
+    Observation,
+    as_entity,
+    as_fact,
+    as_observation,
+)
 
 
 @strawberry.type(description="A chain of facts. The fact at each index joins the entities at that index and the next.")
@@ -30,6 +40,21 @@ class Neighbourhood:
 class EntityPage:
     nodes: list[Entity] = required("This page.")
     page_info: PageInfo = required("How to go on.")
+
+
+def _check_names(*names: str) -> None:
+    for key in map(entity_key, names):
+        if not key:
+            raise BadInput("A name is empty.")
+        limits.check_at_most("The length of a name", len(key), limits.NAME_CHARS)
+
+
+@strawberry.type(description="What is known of a file or folder.")
+class FileKnowledge:
+    entities: list[Entity] = required("The names that it goes by: its path, and shorter or longer forms of that.")
+    facts: list[Fact] = required("The facts that hold and name it, newest first.")
+    folder_facts: list[Fact] = required("Those that name a folder that it is in.")
+    observations: list[Observation] = required("What was said about it or done to it, newest first.")
 
 
 @strawberry.type
@@ -99,6 +124,30 @@ class Query:
             truncated=found.truncated,
         )
 
+    @strawberry.field(description="What is known of a file or folder. `path` is relative to the project's root.")
+    async def file(
+        self, info: Info, project: str, path: str, as_of: AsOf | None = None, first: int = 20
+    ) -> FileKnowledge:
+        check_count("first", first)
+        check_at_most("The length of the path", len(path), NAME_CHARS)
+        if not (name := path_name(mend(path).strip())):
+            raise BadInput("The path is empty.")
+        view = await info.context.view(project, as_of)
+        info.context.count_records(3 * first)
+
+        def read() -> FileKnowledge:
+            own, folders = impact.file_entities(view, name.split("/"))
+            facts = impact.facts_about(view, own, first)
+            of_folders = impact.facts_about(view, folders, first, [row["id"] for row in facts])
+            return FileKnowledge(
+                entities=[as_entity(view, row) for row in own],
+                facts=[as_fact(view, row) for row in facts],
+                folder_facts=[as_fact(view, row) for row in of_folders],
+                observations=[as_observation(view, row) for row in impact.observations_naming(view, own, first)],
+            )
+
+        return await info.context.in_thread(read)
+
 
 @strawberry.type
 class Mutation:
@@ -132,10 +181,3 @@ class Mutation:
     async def unmerge_entity(self, info: Info, project: str, name: str, wait: Wait = True) -> Receipt:
         _check_names(name)
         return await info.context.submit([info.context.event("unmerge_entity", project, {"name": name})], wait)
-
-
-def _check_names(*names: str) -> None:
-    for key in map(entity_key, names):
-        if not key:
-            raise BadInput("A name is empty.")
-        limits.check_at_most("The length of a name", len(key), limits.NAME_CHARS)

@@ -1,15 +1,28 @@
-"""Facts at a point in time, and their history."""
+"""Facts at a point in time, their history, and those that are in conflict or stale."""
+
+from enum import Enum
+from typing import Annotated
 
 import strawberry
 
-from ....graph.queries import history
+from ....graph.queries import briefing, entities, history, impact
+from ....graph.queries.conflicts import open_conflicts
 from ....graph.queries.facts import FactFilter, list_facts
-from ....schema.errors import BadInput
+from ....graph.queries.stale import stale_facts
+from ....graph.store.database import Row
+from ....schema.errors import BadInput, NotFound
 from ....schema.kinds import FactKind, Tier
+from ....schema.limits import NAME_CHARS, check_at_most, check_count
 from ....schema.times import format_instant
-from ..context import AsOf, Info, required
-from ..records import Fact, FactPage, PageInfo, as_fact, as_fact_page, page_info
+from ..context import AsOf, Info, Receipt, Wait, required
 from ..scalars import DateTime
+from ..types.parts import PageInfo, page_info
+from ..types.records import (
+    Fact,
+    FactPage,
+    as_fact,
+    as_fact_page,
+)
 
 
 @strawberry.type(description="How belief in one fact differs between two instants.")
@@ -25,6 +38,35 @@ class Change:
 class ChangePage:
     nodes: list[Change] = required("This page.")
     page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.enum(description="Why neither fact was retired.")
+class ConflictCause(Enum):
+    RIVALS = strawberry.enum_value("RIVALS", description="Two of a kind, and nothing said that one replaces the other.")
+    SCOPE = strawberry.enum_value("SCOPE", description="It was dropped in one place, and may be in use in others.")
+    TRUST = strawberry.enum_value("TRUST", description="An agent contradicts the user, or anyone an approved fact.")
+
+
+@strawberry.enum(description="Which of a conflict's facts is right.")
+class Keep(Enum):
+    EARLIER = strawberry.enum_value("EARLIER", description="The later one is retracted.")
+    LATER = strawberry.enum_value("LATER", description="The earlier one ends where the later one starts.")
+    BOTH = strawberry.enum_value("BOTH", description="Both stay, and are no longer listed.")
+
+
+@strawberry.type(description="Two facts that hold and may contradict each other.")
+class Conflict:
+    id: strawberry.ID = required("The same for as long as both hold.")
+    cause: ConflictCause = required("Why both were kept.")
+    earlier: Fact = required("The one that started first.")
+    later: Fact = required("The one that puts it in doubt.")
+
+
+@strawberry.type(description="A fact that holds, about a file that is gone.")
+class StaleFact:
+    fact: Fact = required("It may need ending or restating.")
+    file: str = required("The file, as the fact names it.")
+    removal: Fact = required("The file's deletion or renaming.")
 
 
 @strawberry.type
@@ -111,3 +153,78 @@ class Query:
             before, later = ([as_fact(page.view, each) for each in row[side]] for side in ("before", "after"))
             nodes.append(Change(kind=row["kind"], at=row["at"], fact=(later or before)[-1], before=before, after=later))
         return ChangePage(nodes=nodes, page_info=page_info(page))
+
+    @strawberry.field(description="The facts that hold, the one that started last first.")
+    async def latest_facts(
+        self,
+        info: Info,
+        project: str,
+        about: Annotated[
+            str | None,
+            strawberry.argument(
+                description="Only those that name this entity: as subject, as object or in their text."
+            ),
+        ] = None,
+        as_of: AsOf | None = None,
+        first: int = 20,
+    ) -> list[Fact]:
+        check_count("first", first)
+        check_at_most("The length of `about`", len(about or ""), NAME_CHARS)
+        info.context.count_records(first)
+        view = await info.context.view(project, as_of)
+
+        def read() -> list[Row]:
+            if about is not None:
+                return impact.facts_about(view, entities.resolve(view, [about])[0], first)
+            rows = briefing.newest_facts(view, [kind.value for kind in FactKind], first)
+            return sorted(rows, key=lambda row: row["ordinal"], reverse=True)[:first]
+
+        return [as_fact(view, row) for row in await info.context.in_thread(read)]
+
+    @strawberry.field(description="The conflicts that nobody has resolved, newest first.")
+    async def conflicts(self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100) -> list[Conflict]:
+        check_count("first", first)
+        view = await info.context.view(project, as_of)
+        found = (await info.context.in_thread(open_conflicts, view))[:first]
+        info.context.count_records(2 * len(found))
+        return [
+            Conflict(
+                id=strawberry.ID(each.id),
+                cause=ConflictCause(each.cause),
+                earlier=as_fact(view, each.earlier),
+                later=as_fact(view, each.later),
+            )
+            for each in found
+        ]
+
+    @strawberry.field(description="The facts about files that are deleted or renamed, latest removal first.")
+    async def stale_facts(
+        self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100
+    ) -> list[StaleFact]:
+        view = await info.context.view(project, as_of)
+        return [
+            StaleFact(fact=as_fact(view, row["fact"]), file=row["file"], removal=as_fact(view, row["removal"]))
+            for row in await info.context.in_thread(stale_facts, view, first)
+        ]
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Say which fact is right. Ending an approved one takes a reviewer's token.")
+    async def resolve_conflict(
+        self, info: Info, project: str, id: strawberry.ID, keep: Keep, wait: Wait = True
+    ) -> Receipt:
+        context = info.context
+        found = await context.in_thread(open_conflicts, await context.view(project))
+        conflict = next((each for each in found if each.id == id), None)
+        if conflict is None:
+            raise NotFound(f"No conflict {id!r} is open in project {project!r}. `everwhen conflicts` lists them.")
+        body = {
+            "conflict": id,
+            "keep": keep.value,
+            "earlier": conflict.earlier["id"],
+            "later": conflict.later["id"],
+            "later_lead": conflict.later["lead"],
+            "at": conflict.later["valid_from"],
+        }
+        return await context.submit([context.event("resolve_conflict", project, body)], wait, [id])

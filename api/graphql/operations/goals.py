@@ -1,23 +1,53 @@
-"""Goals and their bounded loops. We record and bound the loop; the agent does the acting."""
+"""Goals and their bounded loops, checkpoints, and the fixes of errors. We record the loop; the agent acts."""
 
 import uuid
 
 import strawberry
 
+from ....extractors.loops.fixes import advice_for
+from ....extractors.loops.signatures import error_lines, signature
+from ....extractors.redact import redact
+from ....graph.accept import redacted_name
 from ....graph.queries import paging
 from ....graph.settings import load
-from ....graph.work.checks import checked_name, checked_text, given, optional_name, optional_text
+from ....graph.work.checks import (
+    checked_name,
+    checked_names,
+    checked_past,
+    checked_text,
+    given,
+    optional_name,
+    optional_text,
+)
 from ....graph.work.queries import goals as queries
+from ....graph.work.queries.fixes import list_fixes
+from ....graph.work.queries.goals import list_checkpoints
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.ids import derived_id
 from ....schema.settings.work import Work
-from ....schema.times import OPEN
-from ....schema.work.loop import GoalStatus, Phase
+from ....schema.times import OPEN, format_instant
+from ....schema.work.loop import Cause, GoalStatus, Phase
 from ....schema.work.tasks import short_id, spoken
-from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, require_reviewer, required
-from ..records import PageInfo, page_info
-from ..work.goal_types import Goal, as_goal
+from ..context import (
+    AsOf,
+    Context,
+    Info,
+    Receipt,
+    Wait,
+    WriteState,
+    described,
+    require_reviewer,
+    required,
+)
+from ..scalars import DateTime
+from ..types.goals import Checkpoint, Goal, as_checkpoint, as_goal
+from ..types.once import submit_once
+from ..types.parts import PageInfo, page_info
+from ..types.records import (
+    Observation,
+    as_observation,
+)
 
 _MOST_ITERATIONS = 200
 _MOST_EVIDENCE = 20
@@ -84,6 +114,49 @@ class StepInput:
         )
 
 
+async def _record(context: Context, project: str, goal_id: str, step: dict[str, object], wait: bool) -> GoalReceipt:
+    body = step | {"goal": checked_name("goal's id", goal_id)}
+    event = context.event("step", project, body, derived_id("step", uuid.uuid4().hex))
+    return GoalReceipt(project=project, goal_id=goal_id, **vars(await context.submit([event], wait)))
+
+
+async def _goal(context: Context, project: str, goal_id: str, as_of: AsOf | None = None) -> Goal:
+    view = await context.view(project, as_of)
+    for row in await context.in_thread(queries.list_goals, view, list(GoalStatus), [OPEN, ""], 1, goal_id):
+        return as_goal(view, row)
+    raise await context.in_thread(queries.goal_not_found, view.read, view.project, goal_id)
+
+
+@strawberry.type(description="Some checkpoints, newest first.")
+class CheckpointPage:
+    nodes: list[Checkpoint] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.input(description="Where work stands.")
+class CheckpointInput:
+    summary: str = required("What was done and tried.")
+    next: str | None = described("What to do next.")
+    questions: list[str] | None = described("What is still open. They replace those of earlier checkpoints.")
+    files: list[str] | None = described("The files that are being changed.")
+    key: str | None = described("The caller's own id. Sending it again changes nothing.")
+    at: DateTime | None = described("When it was written. Default: now.")
+    session: str | None = described("The session's key.")
+    host: str | None = described("The agent that it came through.")
+    branch: str | None = described("The git branch.")
+    source: str | None = described("The file that it was read from.")
+
+
+@strawberry.type(description="An error that went away, and what changed before its command passed.")
+class Fix:
+    id: strawberry.ID = required("Unique in the store.")
+    error: list[str] = required("The lines by which the error is recognised.")
+    advice: str = required("What changed, in a sentence or two, with its date.")
+    failure: Observation = required("The command that failed.")
+    changes: list[Observation] = required("The edits and commands after which the error was gone.")
+    at: DateTime = required("When the command passed.")
+
+
 @strawberry.type
 class Query:
     @strawberry.field(description="One goal, with its steps.")
@@ -105,6 +178,47 @@ class Query:
         page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
         info.context.count_records(sum(1 + len(row["steps"]) for row in page.rows))
         return GoalPage(nodes=[as_goal(view, row) for row in page.rows], page_info=page_info(page))
+
+    @strawberry.field(description="Checkpoints; with `goal`, those of its iterations.")
+    async def checkpoints(
+        self,
+        info: Info,
+        project: str,
+        goal: strawberry.ID | None = None,
+        as_of: AsOf | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> CheckpointPage:
+        view, last = paging.resume(await info.context.view(project, as_of), first, after, [OPEN, ""])
+        rows = await info.context.in_thread(list_checkpoints, view, last, first + 1, goal)
+        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
+        return CheckpointPage(nodes=[as_checkpoint(row) for row in page.rows], page_info=page_info(page))
+
+    @strawberry.field(
+        description="Earlier fixes of the error in this output, closest first; without `error`, the newest. "
+        "Folders, line numbers and times in it do not matter."
+    )
+    async def fixes(
+        self, info: Info, project: str, error: str | None = None, as_of: AsOf | None = None, first: int = 10
+    ) -> list[Fix]:
+        limits.check_count("first", first)
+        limits.check_at_most("The length of the error", len(error or ""), limits.OBSERVATION_BYTES)
+        context = info.context
+        view = await context.view(project, as_of)
+        rows = await context.in_thread(
+            lambda: list_fixes(view, None if error is None else signature(redact(error)), first)
+        )
+        return [
+            Fix(
+                id=row["id"],
+                at=row["at"],
+                error=error_lines(row["failure"]["text"]),
+                advice=advice_for(format_instant(row["at"], context.runtime.zone)[:10], row),
+                failure=as_observation(view, row["failure"]),
+                changes=[as_observation(view, change) for change in row["changes"]],
+            )
+            for row in rows
+        ]
 
 
 @strawberry.type
@@ -153,15 +267,18 @@ class Mutation:
         body = given(phase=Phase.STATUS, status=status, text=text, refused=refuse or None)
         return await _record(info.context, project, id, body, wait)
 
-
-async def _record(context: Context, project: str, goal_id: str, step: dict[str, object], wait: bool) -> GoalReceipt:
-    body = step | {"goal": checked_name("goal's id", goal_id)}
-    event = context.event("step", project, body, derived_id("step", uuid.uuid4().hex))
-    return GoalReceipt(project=project, goal_id=goal_id, **vars(await context.submit([event], wait)))
-
-
-async def _goal(context: Context, project: str, goal_id: str, as_of: AsOf | None = None) -> Goal:
-    view = await context.view(project, as_of)
-    for row in await context.in_thread(queries.list_goals, view, list(GoalStatus), [OPEN, ""], 1, goal_id):
-        return as_goal(view, row)
-    raise await context.in_thread(queries.goal_not_found, view.read, view.project, goal_id)
+    @strawberry.mutation(description="Write a checkpoint.")
+    async def checkpoint(self, info: Info, project: str, checkpoint: CheckpointInput, wait: Wait = True) -> Receipt:
+        body = given(
+            cause=Cause.REQUEST,
+            summary=checked_text("summary", checkpoint.summary),
+            next=optional_text("next step", checkpoint.next),
+            at=checked_past(checkpoint.at),
+            **{name: checked_names(name, getattr(checkpoint, name)) for name in ("questions", "files")},
+            **{
+                name: optional_name(name, getattr(checkpoint, name)) for name in ("session", "host", "branch", "source")
+            },
+        )
+        key = redacted_name(checked_name("key", checkpoint.key)) if checkpoint.key else uuid.uuid4().hex
+        new_id = derived_id("chk", info.context.project(project), key)
+        return await submit_once(info.context, info.context.event("checkpoint", project, body, new_id), wait)

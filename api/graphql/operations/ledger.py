@@ -18,13 +18,17 @@ from ....schema.settings.work import Work
 from ....schema.times import OPEN
 from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning, topic_key
 from ..context import AsOf, Info, Receipt, Wait, described, require_reviewer, required
-from ..records import Fact, PageInfo, as_fact, page_info
 from ..scalars import DateTime
-from ..work.once import submit_once
-
-strawberry.enum(ProposalStatus, description="Whether a person has decided on a proposal, and how.")
+from ..types.once import submit_once
+from ..types.parts import PageInfo, page_info
+from ..types.records import (
+    Fact,
+    as_fact,
+)
 
 _TOPIC = "architecture, invariants, performance, pitfalls, or a word of your own."
+
+strawberry.enum(ProposalStatus, description="Whether a person has decided on a proposal, and how.")
 
 
 @strawberry.type(description="An approved fact that holds.")
@@ -88,6 +92,31 @@ class ProposalInput:
     host: str | None = described("The agent that it came through.")
     session: str | None = described("The session in which it came up.")
     source: str | None = described("The file that it was read from.")
+
+
+def _as_entry(view: View, entry: Row) -> LedgerEntry:
+    return LedgerEntry(
+        approved_by=entry["by"],
+        approved_at=entry["at"],
+        fact=as_fact(view, entry["fact"]),
+        **{name: entry[name] for name in ("id", "text", "reason", "topic", "recorded_at")},
+    )
+
+
+def _as_proposal(view: View, row: Row) -> Proposal:
+    review = row["review"] or {}
+    return Proposal(
+        view=view,
+        target=row.get("replaces"),
+        status=ProposalStatus(row["status"]),
+        proposed_by=row["by"],
+        reviewed_by=review.get("by"),
+        reviewed_at=review.get("at"),
+        note=review.get("note"),
+        fact_id=review.get("fact"),
+        **{name: row[name] for name in ("id", "topic", "at")},
+        **picked(row, "text", "reason", "host"),
+    )
 
 
 @strawberry.type
@@ -173,28 +202,3 @@ class Mutation:
             "at": checked_past(at),
         }
         return await info.context.submit([info.context.event("review", project, body)], wait, [id])
-
-
-def _as_entry(view: View, entry: Row) -> LedgerEntry:
-    return LedgerEntry(
-        approved_by=entry["by"],
-        approved_at=entry["at"],
-        fact=as_fact(view, entry["fact"]),
-        **{name: entry[name] for name in ("id", "text", "reason", "topic", "recorded_at")},
-    )
-
-
-def _as_proposal(view: View, row: Row) -> Proposal:
-    review = row["review"] or {}
-    return Proposal(
-        view=view,
-        target=row.get("replaces"),
-        status=ProposalStatus(row["status"]),
-        proposed_by=row["by"],
-        reviewed_by=review.get("by"),
-        reviewed_at=review.get("at"),
-        note=review.get("note"),
-        fact_id=review.get("fact"),
-        **{name: row[name] for name in ("id", "topic", "at")},
-        **picked(row, "text", "reason", "host"),
-    )

@@ -1,20 +1,40 @@
-"""Retention, and the log of who changed or removed what."""
+"""What stays and what goes: pins, feedback, retention, and the log of who changed or removed what."""
 
+import contextlib
 from dataclasses import replace
 
 import strawberry
 
+from ....graph.queries.view import USER_PROJECT
 from ....graph.settings import load
 from ....graph.upkeep.audit import audit_log
+from ....graph.upkeep.lives import pinned_records
 from ....graph.upkeep.retention import Expired, expired
-from ....schema.errors import BadInput
+from ....graph.upkeep.signals import project_of
+from ....schema.errors import BadInput, EverwhenError
 from ....schema.settings.retention import Retention
-from ..context import Context, Info, Wait, WriteState, described, required
-from ..records import PageInfo, page_info
+from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, required
 from ..scalars import DateTime
-from .habits import NamedCount, named_counts
+from ..types.parts import NamedCount, PageInfo, Record, named_counts, page_info
+from ..types.records import (
+    as_fact,
+    as_observation,
+)
 
 _EXAMPLES = 20
+
+
+async def _signal(
+    info: Info, kind: str, project: str, record_id: str, wait: bool, score: float | None = None
+) -> Receipt:
+    context = info.context
+    if context.backend.graph.up and context.read_along() and project != USER_PROJECT:
+        # Recall mixes in what is kept under `@user`, and its caller knows only the id.
+        with contextlib.suppress(EverwhenError):
+            view = await context.view(project)
+            if await context.in_thread(project_of, view, record_id) in view.projects[1:]:
+                project = USER_PROJECT
+    return await context.submit([context.event(kind, project, {"id": record_id, "score": score})], wait, [record_id])
 
 
 @strawberry.input(description="Rules for one run, in place of the `[retention]` settings. 0 turns a rule off.")
@@ -80,6 +100,12 @@ async def _find(context: Context, project: str, given: RetentionRules | None) ->
 
 @strawberry.type
 class Query:
+    @strawberry.field(description="The pinned facts that hold and the pinned observations, the last pinned first.")
+    async def pinned(self, info: Info, project: str, as_of: AsOf | None = None) -> list[Record]:
+        view = await info.context.view(project, as_of)
+        rows = await info.context.in_thread(pinned_records, view)
+        return [(as_fact if "version_id" in row else as_observation)(view, row) for row in rows]
+
     @strawberry.field(description="What `applyRetention` would erase now.")
     async def retention_preview(self, info: Info, project: str, rules: RetentionRules | None = None) -> RetentionReport:
         return (await _find(info.context, project, rules))[1]
@@ -103,6 +129,22 @@ class Query:
 
 @strawberry.type
 class Mutation:
+    @strawberry.mutation(
+        description="Say how useful an observation or fact was, from 0 (misleading) to 1. At 0.5 its weight stays."
+    )
+    async def feedback(self, info: Info, project: str, id: strawberry.ID, score: float, wait: Wait = True) -> Receipt:
+        if not 0 <= score <= 1:
+            raise BadInput(f"The score is {score}; it must be from 0 (misleading) to 1 (just what was needed).")
+        return await _signal(info, "feedback", project, id, wait, score)
+
+    @strawberry.mutation(description="Keep an observation or fact from decaying, and put it first in the brief.")
+    async def pin(self, info: Info, project: str, id: strawberry.ID, wait: Wait = True) -> Receipt:
+        return await _signal(info, "pin", project, id, wait)
+
+    @strawberry.mutation(description="Take a pin away.")
+    async def unpin(self, info: Info, project: str, id: strawberry.ID, wait: Wait = True) -> Receipt:
+        return await _signal(info, "unpin", project, id, wait)
+
     @strawberry.mutation(description="Erase what the rules name, for good and from history too, as `forget` does.")
     async def apply_retention(
         self, info: Info, project: str, rules: RetentionRules | None = None, wait: Wait = True

@@ -1,52 +1,20 @@
-"""Session summaries, and the timeline and file history that are made of them."""
-
-from collections.abc import Sequence
+"""What is drawn from many sessions: the timeline, a file's history, the profile and its patterns."""
 
 import strawberry
 
-from ....extractors.summaries.layers import document_abstract, document_overview
-from ....extractors.summaries.session import Line
-from ....graph.queries import history, observations
+from ....extractors.summaries import patterns
 from ....graph.queries.view import View
-from ....graph.upkeep import timeline
-from ....graph.upkeep.episodes import Episode, episodes, full_text
-from ....schema.ids import prefix_of
+from ....graph.upkeep import habits, timeline
 from ....schema.limits import check_count
 from ..context import AsOf, Info, required
-from ..extend import field_of
-from ..records import Observation, PageInfo, Record, as_fact, as_observation, page_info
-from ..scalars import DateTime
-from .browse import Session
+from ..scalars import DateTime, unless_open
+from ..types.parts import NamedCount, PageInfo, named_counts, page_info
+from ..types.records import (
+    Fact,
+    as_fact,
+)
 
 _MOST_ENTRIES = 200
-
-
-@strawberry.type(description="One of a session's own sentences, or a commit's subject, or a command that failed.")
-class SummaryLine:
-    view: strawberry.Private[View]
-    text: str = required("Shortened if it is long.")
-    at: DateTime = required("When it was said.")
-    source_id: strawberry.ID = required("The observation that it quotes or, for a decision, the fact.")
-    outdated: bool = required("True for a decision that no longer holds.")
-
-    @strawberry.field(description="The record with `sourceId`.")
-    async def source(self, info: Info) -> Record | None:
-        if prefix_of(self.source_id) == "fact":
-            fact = await info.context.in_thread(history.find_fact, self.view, self.source_id)
-            return as_fact(self.view, fact) if fact else None
-        row = await info.context.load(observations.observations_by_id, self.view, str(self.source_id))
-        return as_observation(self.view, row) if row else None
-
-
-@strawberry.type(description="What happened in a session, up to `asOf`. Each list is in order of time.")
-class SessionSummary:
-    asked: list[SummaryLine] = required("The user's requests.")
-    decided: list[SummaryLine] = required("The decisions, rules, preferences and lessons first stated in it.")
-    changed: list[SummaryLine] = required("Commits, and what the agent reported as done.")
-    failed: list[SummaryLine] = required("Commands that failed, and causes that were named.")
-    left: list[SummaryLine] = required("What was open at the end.")
-    files: list[str] = required("The files that it changed, the most often changed first.")
-    topics: list[str] = required("Its commonest telling words.")
 
 
 @strawberry.type(description="A session, or several related ones that consolidation folded.")
@@ -73,56 +41,6 @@ class FileVisit:
     observation_ids: list[strawberry.ID] = required("What touched or named the file, in order.")
 
 
-async def _episode(root: Session, info: Info) -> Episode | None:
-    return await info.context.load(episodes, root.view, (root.row["project"], root.key))
-
-
-@field_of(Session, "What was asked, decided and changed, what failed and what is left. Null if it has only notes.")
-async def summary(root: Session, info: Info) -> SessionSummary | None:
-    def lines(found: Sequence[Line]) -> list[SummaryLine]:
-        return [
-            SummaryLine(
-                view=root.view,
-                text=line.text,
-                at=DateTime(line.at),
-                source_id=strawberry.ID(line.source),
-                outdated=line.outdated,
-            )
-            for line in sorted(found, key=lambda each: each.at)
-        ]
-
-    if not (episode := await _episode(root, info)):
-        return None
-    digest = episode.digest
-    parts = {name: lines(getattr(digest, name)) for name in ("asked", "decided", "changed", "failed", "left")}
-    return SessionSummary(**parts, files=list(digest.files), topics=list(digest.topics))
-
-
-@field_of(Session, "At most 100 tokens.", name="abstract")
-async def abstract_of_session(root: Session, info: Info) -> str:
-    return episode.abstract if (episode := await _episode(root, info)) else ""
-
-
-@field_of(Session, "Its summary as text, in at most 2,000 tokens.", name="overview")
-async def overview_of_session(root: Session, info: Info) -> str:
-    return episode.overview if (episode := await _episode(root, info)) else ""
-
-
-@field_of(Session, "All its observations, in order.", name="fullText")
-async def full_text_of_session(root: Session, info: Info) -> str:
-    return await info.context.in_thread(full_text, root.view, root.id)
-
-
-@field_of(Observation, "Its most telling sentences, in at most 100 tokens.", name="abstract")
-async def abstract_of_observation(root: Observation, info: Info) -> str:
-    return await info.context.in_thread(document_abstract, root.text)
-
-
-@field_of(Observation, "Its headings and each section's best sentences, in at most 2,000 tokens.", name="overview")
-async def overview_of_observation(root: Observation, info: Info) -> str:
-    return await info.context.in_thread(document_overview, root.text)
-
-
 def _file_history(view: View, path: str, first: int, changes_only: bool) -> list[FileVisit]:
     found = [visit for visit in timeline.visits(view, path) if visit.changes or not changes_only]
     return [
@@ -135,6 +53,38 @@ def _file_history(view: View, path: str, first: int, changes_only: bool) -> list
         )
         for visit in found[:first]
     ]
+
+
+strawberry.enum(
+    patterns.PatternKind,
+    description="A run of commands, what mended a failing one, a failure, files that change together, or a lesson.",
+)
+
+
+@strawberry.type(description="Something that happened in several sessions.")
+class Pattern:
+    kind: patterns.PatternKind = required("What sort of thing recurs.")
+    text: str = required("In a sentence.")
+    sessions: int = required("In how many sessions.")
+    observation_ids: list[strawberry.ID] = required("What shows it, in up to five of the latest.")
+
+
+@strawberry.type(description="A project at a glance. Counts are of sessions, and each list has its top ten.")
+class Profile:
+    sessions: int = required("How many sessions it has.")
+    first_at: DateTime | None = required("When the first began.")
+    last_at: DateTime | None = required("When the last ended.")
+    hosts: list[NamedCount] = required("The agents that worked on it.")
+    technologies: list[NamedCount] = required("The tools, packages and services that are spoken of.")
+    files: list[NamedCount] = required("The files that are changed.")
+    commands: list[NamedCount] = required("The commands that are run.")
+    conventions: list[Fact] = required("The strongest rules, preferences and decisions that hold.")
+    patterns: list[Pattern] = required("What recurs.")
+
+
+def _as_pattern(found: patterns.Pattern) -> Pattern:
+    ids = dict.fromkeys(strawberry.ID(turn.id) for turns in found.examples for turn in turns)
+    return Pattern(kind=found.kind, text=found.text, sessions=found.sessions, observation_ids=list(ids))
 
 
 @strawberry.type
@@ -169,3 +119,29 @@ class Query:
         check_count("first", first, _MOST_ENTRIES)
         view = await info.context.view(project, as_of)
         return await info.context.in_thread(_file_history, view, path, first, changes_only)
+
+    @strawberry.field(description="What a project is made with, how it is worked on, and what holds in it.")
+    async def profile(self, info: Info, project: str, as_of: AsOf | None = None) -> Profile:
+        view = await info.context.view(project, as_of)
+        found = await info.context.in_thread(habits.profile, info.context.backend.home, view)
+        return Profile(
+            sessions=found.sessions,
+            first_at=unless_open(found.first_at),
+            last_at=unless_open(found.last_at),
+            conventions=[as_fact(view, row) for row in found.conventions],
+            patterns=list(map(_as_pattern, found.patterns)),
+            **{name: named_counts(getattr(found, name)) for name in ("hosts", "technologies", "files", "commands")},
+        )
+
+    @strawberry.field(name="patterns", description="What recurs in the latest 30,000 tool calls, the commonest first.")
+    async def list_patterns(
+        self,
+        info: Info,
+        project: str,
+        kinds: list[patterns.PatternKind] | None = None,
+        as_of: AsOf | None = None,
+        first: int = 20,
+    ) -> list[Pattern]:
+        check_count("first", first)
+        found = await info.context.in_thread(habits.patterns, await info.context.view(project, as_of))
+        return [_as_pattern(each) for each in found if not kinds or each.kind in kinds][:first]

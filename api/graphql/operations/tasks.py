@@ -1,15 +1,32 @@
-"""Reading tasks at any point on both clocks."""
+"""Reading tasks at any point on both clocks, and adding, changing, claiming and importing them."""
+
+import json
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Annotated, TypeVar
 
 import strawberry
 
+from ....graph.accept import Accepted
+from ....graph.apply.sent import sent_before
 from ....graph.queries import paging
+from ....graph.work.checks import checked_name, checked_past, optional_name
 from ....graph.work.queries import tasks as queries
-from ....schema.errors import NotFound
+from ....schema import limits
+from ....schema.errors import BadInput, GraphUnavailable, NotFound
+from ....schema.events import Event
+from ....schema.ids import derived_id
 from ....schema.limits import check_count
-from ....schema.work.tasks import TaskStatus
-from ..context import AsOf, Info, required
-from ..records import PageInfo, page_info
-from ..work.task_types import Task, as_task, load_tasks
+from ....schema.times import DAY, SECOND
+from ....schema.work.tasks import TaskStatus, task_id
+from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, required
+from ..scalars import DateTime
+from ..types.once import submit_once
+from ..types.parts import PageInfo, page_info
+from ..types.task_inputs import ImportedTask, TaskInput, TaskUpdate
+from ..types.tasks import Task, as_task, load_tasks
+
+_LONGEST_LEASE_SECONDS = 30 * DAY // SECOND
 
 
 @strawberry.type(description="Some tasks, by priority and then oldest first.")
@@ -27,6 +44,69 @@ class TaskCounts:
     blocked: int = required("Marked blocked.")
     deferred: int = required("Put off.")
     closed: int = required("Closed.")
+
+
+Input = TypeVar("Input")
+
+At = Annotated[DateTime | None, strawberry.argument(description="When it happened. Default: now.")]
+
+
+@strawberry.type(description="The acknowledgement of a write to tasks.")
+class TaskReceipt(Receipt):
+    project: strawberry.Private[str]
+    name: strawberry.Private[str]
+
+    @strawberry.field(description="The task as it now stands. Null while QUEUED.")
+    async def task(self, info: Info) -> Task | None:
+        if self.state == WriteState.QUEUED:
+            return None
+        return await _current(info.context, self.project, self.name)
+
+
+def _each(inputs: Sequence[Input], to_event: Callable[[Input], Event]) -> list[Event]:
+    limits.check_at_most("The number of tasks in one mutation", len(inputs), limits.INPUTS_PER_MUTATION)
+    events: list[Event] = []
+    for number, each in enumerate(inputs, 1):
+        try:
+            events.append(to_event(each))
+        except BadInput as error:
+            raise type(error)(f"In task {number}: {error}") from None
+        # The applier keeps a mutation's events in one transaction when they were accepted at one instant.
+        events[-1].accepted_at = events[0].accepted_at
+    return events
+
+
+def _adding(context: Context, project: str, task: TaskInput) -> Event:
+    patch = task.patch()
+    new_id = task_id(context.project(project), patch["set"].get("key") or uuid.uuid4().hex)
+    body = {"action": "add", "task": new_id, "patch": patch, "at": checked_past(task.at)}
+    event = context.event("task", project, body, new_id)
+    event.body.setdefault("at", event.accepted_at)
+    return event
+
+
+def _importing(context: Context, project: str, task: ImportedTask) -> Event:
+    snapshot = task.snapshot()
+    new_id = task_id(context.project(project), snapshot["key"])
+    event = context.event("task", project, {"action": "import", "task": new_id, "snapshot": snapshot}, bulk=True)
+    stored = event.body["snapshot"]
+    event.id = derived_id("evt", new_id, json.dumps(stored, sort_keys=True))
+    if "created_at" not in stored:
+        stored["created_at"] = stored.setdefault("updated_at", event.accepted_at)
+    return event
+
+
+async def _update(
+    context: Context, project: str, name: str, update: TaskUpdate, at: int | None, wait: bool
+) -> TaskReceipt:
+    body = {"action": "update", "task": checked_name("id", name), "patch": update.patch(), "at": checked_past(at)}
+    receipt = await context.submit([context.event("task", project, body)], wait, [name])
+    return TaskReceipt(project=project, name=name, **vars(receipt))
+
+
+async def _current(context: Context, project: str, name: str) -> Task:
+    view = await context.view(project)
+    return (await load_tasks(context, view, [await context.in_thread(queries.find_task_id, view, name)]))[0]
 
 
 @strawberry.type
@@ -94,3 +174,74 @@ class Query:
         view = await info.context.view(project, as_of)
         found = await info.context.in_thread(queries.ready_tasks, view, first, type and type.lower(), labels or ())
         return [as_task(view, task) for task in found]
+
+
+@strawberry.type
+class Mutation:
+    @strawberry.mutation(description="Add a task.")
+    async def add_task(self, info: Info, project: str, task: TaskInput, wait: Wait = True) -> TaskReceipt:
+        event = _adding(info.context, project, task)
+        # By its key, since the task that has it may be from before the project was renamed.
+        name = event.body["patch"]["set"].get("key", event.id)
+        return TaskReceipt(project=project, name=name, **vars(await submit_once(info.context, event, wait)))
+
+    @strawberry.mutation(description="Add tasks. One may link to an earlier one by its key.")
+    async def add_tasks(self, info: Info, project: str, tasks: list[TaskInput], wait: Wait = True) -> Receipt:
+        def accept() -> Accepted:
+            events = _each(tasks, lambda task: _adding(info.context, project, task))
+            return Accepted([event.id for event in events], events)
+
+        return await info.context.write(accept, wait)
+
+    @strawberry.mutation(description="Change a task's fields, status, labels or links, or add a note.")
+    async def update_task(
+        self, info: Info, project: str, id: strawberry.ID, update: TaskUpdate, at: At = None, wait: Wait = True
+    ) -> TaskReceipt:
+        return await _update(info.context, project, id, update, at, wait)
+
+    @strawberry.mutation(description="Close a task, which frees those that wait for it.")
+    async def close_task(
+        self, info: Info, project: str, id: strawberry.ID, reason: str | None = None, at: At = None, wait: Wait = True
+    ) -> TaskReceipt:
+        update = TaskUpdate(status=TaskStatus.CLOSED, close_reason=reason)
+        return await _update(info.context, project, id, update, at, wait)
+
+    @strawberry.mutation(
+        description="Take a ready task for `leaseSeconds`. Of several claimants one wins; the rest get CONFLICT. "
+        "With `renew` the holder extends the lease. It needs the graph, and is never queued."
+    )
+    async def claim_task(
+        self,
+        info: Info,
+        project: str,
+        id: strawberry.ID,
+        by: str | None = None,
+        lease_seconds: int = 3600,
+        renew: bool = False,
+        session: str | None = None,
+    ) -> Task:
+        context = info.context
+        limits.check_count("The lease, in seconds,", lease_seconds, _LONGEST_LEASE_SECONDS, least=1)
+        context.backend.graph.require_up()
+        body = {"action": "claim", "task": checked_name("id", id), "lease": lease_seconds * SECOND, "renew": renew}
+        names = {"by": optional_name("claimant", by), "session": optional_name("session", session)}
+        event = context.event("task", project, body | names)
+        event.body.setdefault("by", event.author)
+        if (await context.submit([event], wait=True)).state == WriteState.QUEUED:
+            await context.in_thread(context.backend.outbox.drop, [event.id])
+            raise GraphUnavailable("A claim needs the graph, which cannot be reached. See `everwhen status`.")
+        return await _current(context, project, id)
+
+    @strawberry.mutation(
+        description="Bring in tasks from another tracker, with their dates. `known` lists the unchanged."
+    )
+    async def import_tasks(self, info: Info, project: str, tasks: list[ImportedTask], wait: Wait = False) -> Receipt:
+        context = info.context
+
+        def accept() -> Accepted:
+            events = _each(tasks, lambda task: _importing(context, project, task))
+            seen = sent_before(context.backend, events)
+            known = {event.body["task"]: seen[event.id] for event in events if event.id in seen}
+            return Accepted([event.body["task"] for event in events], [e for e in events if e.id not in seen], known)
+
+        return await context.write(accept, wait)

@@ -1,19 +1,93 @@
-"""Adding observations and facts, and ending or retracting facts."""
+"""Adding observations and facts, and ending, replacing or erasing them."""
 
 from typing import Annotated
 
 import strawberry
 
 from ....graph.accept import Accepted
+from ....graph.apply.forgetting.doomed import find_doomed
+from ....graph.queries.keyed import keyed_records
+from ....graph.queries.observations import project_counts, project_names
 from ....graph.queries.targets import require_targets
-from ..context import Info, Receipt, Wait
-from ..inputs import FactInput, ObservationInput
+from ....graph.records.facts.plan import fact_identity
+from ....schema import limits
+from ....schema.errors import BadInput, NotFound
+from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
+from ..types.inputs import FactInput, ObservationInput
+from ..types.parts import PageInfo, page_info
+
+_PREVIEWED_FACTS = 10
 
 Bulk = Annotated[bool, strawberry.argument(description="Part of an import: live writes go first.")]
+
 KeepExisting = Annotated[
     bool, strawberry.argument(description="A known key with other content is skipped, not refused.")
 ]
+
+
+@strawberry.type(description="An observation, or one statement of a fact, that was given a key.")
+class KeyedRecord:
+    id: strawberry.ID = required("The id on its receipt.")
+    key: str = required("The caller's own id.")
+    source: str | None = required("The file, commit or address that it was read from.")
+    replaced: bool = required("True once `replaceRecords` has dropped it. Its key stays taken.")
+
+
+@strawberry.type(description="Some keyed records, by key.")
+class KeyedRecordPage:
+    nodes: list[KeyedRecord] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+@strawberry.input(description="What one source holds now.")
+class ReplacementInput:
+    key_prefix: str = required("The start of every key of this source.")
+    keep: list[str] = required("The keys that it still holds. Write new records first, and list them here.")
+    at: DateTime = required("When it changed.")
+
+
+@strawberry.type(description="What forgetting would erase.")
+class ForgetPreview:
+    observations: int = required("Observations that would go.")
+    facts: int = required("Facts that would lose some or all of their statements.")
+    sentences: int = required("Sentences that would be cut from observations that stay.")
+    sessions: int = required("Sessions that would go.")
+    examples: list[str] = required("The text of a few of the facts.")
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(description="The observations and statements whose keys start with a prefix, replaced ones too.")
+    async def keyed_records(
+        self, info: Info, project: str, key_prefix: str, first: int = 100, after: str | None = None
+    ) -> KeyedRecordPage:
+        page = await info.context.in_thread(keyed_records, await info.context.view(project), key_prefix, first, after)
+        return KeyedRecordPage(nodes=[KeyedRecord(**row) for row in page.rows], page_info=page_info(page))
+
+    @strawberry.field(description="What `forget` would erase; without `ids`, what `forgetProject` would.")
+    async def forget_preview(self, info: Info, project: str, ids: list[strawberry.ID] | None = None) -> ForgetPreview:
+        context = info.context
+        view = await context.view(project)
+        if ids is None:
+            if view.project not in await context.in_thread(project_names, view.graph):
+                raise NotFound(f"The project {project!r} was not found. `everwhen projects` lists them.")
+            counts = (await context.in_thread(project_counts, view, [view.project]))[view.project]
+            return ForgetPreview(
+                sentences=0, examples=[], **{name: counts[name] for name in ("observations", "facts", "sessions")}
+            )
+        limits.check_at_most("The number of ids", len(ids), limits.INPUTS_PER_MUTATION)
+        doomed = await context.in_thread(find_doomed, view.read, ids)
+        for unknown in doomed.unknown:
+            raise NotFound(f"The record {unknown!r} was not found in project {project!r}.")
+        texts = {(each["slot"], fact_identity(each)): each["text"] for each in doomed.assertions.values()}
+        return ForgetPreview(
+            observations=len(doomed.observations),
+            facts=len(texts),
+            sentences=sum(len(set(spans)) for spans in doomed.cuts.values()),
+            sessions=len(doomed.session_keys),
+            examples=list(texts.values())[:_PREVIEWED_FACTS],
+        )
 
 
 @strawberry.type
@@ -65,3 +139,26 @@ class Mutation:
     @strawberry.mutation(description="It was never true. Earlier `knownAt` answers still show it.")
     async def retract_fact(self, info: Info, project: str, id: strawberry.ID, wait: Wait = True) -> Receipt:
         return await info.context.submit([info.context.event("retract_fact", project, {"id": id})], wait, [id])
+
+    @strawberry.mutation(
+        description="Drop what a changed source no longer holds. Its observations leave recall, and what was extracted "
+        "from them ends at `at`. Its statements end at `at` too, or are retracted if they gave their own start. "
+        "Approved facts and earlier `knownAt` answers stay."
+    )
+    async def replace_records(
+        self, info: Info, project: str, groups: list[ReplacementInput], wait: Wait = True, bulk: Bulk = False
+    ) -> Receipt:
+        limits.check_at_most("The number of groups in one mutation", len(groups), limits.INPUTS_PER_MUTATION)
+        if not all(group.key_prefix.strip() for group in groups):
+            raise BadInput("A keyPrefix is empty, so it would cover every keyed record. Give that of one source.")
+        events = [info.context.event("replace_records", project, vars(group), bulk=bulk) for group in groups]
+        return await info.context.submit(events, wait)
+
+    @strawberry.mutation(description="Erase records of any kind, from history too, with what was derived from them.")
+    async def forget(self, info: Info, project: str, ids: list[strawberry.ID], wait: Wait = True) -> Receipt:
+        limits.check_at_most("The number of ids", len(ids), limits.INPUTS_PER_MUTATION)
+        return await info.context.submit([info.context.event("forget", project, {"ids": ids})], wait, ids)
+
+    @strawberry.mutation(description="Erase everything in a project.")
+    async def forget_project(self, info: Info, project: str, wait: Wait = True) -> Receipt:
+        return await info.context.submit([info.context.event("forget_project", project, {})], wait)

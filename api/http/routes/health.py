@@ -13,8 +13,6 @@ from ....schema.version import VERSION
 from ...runtime import Runtime, Status
 from ..access.guard import ANONYMOUS
 
-PUBLIC_PATHS = ("/health",)
-PASSIVE_PATHS = ("/metrics",)
 _PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8"
 
 

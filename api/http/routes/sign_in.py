@@ -12,8 +12,6 @@ from ...caller import Caller
 from ...runtime import Runtime
 from ..access.sessions import SignInCodes, cookie_name, new_session
 
-PUBLIC_PATHS = ("/sign-in",)
-
 
 class CodeRequest(BaseModel):
     page: Literal["explorer", "playground"] = "explorer"

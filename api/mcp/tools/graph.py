@@ -1,6 +1,10 @@
+"""The tools that follow the graph: `graph` for set questions, and `graphql` for any other."""
+
+import re
 from collections.abc import Callable
 
-from ..results import FACT_FIELDS, PAGE_FIELDS, fact_line, listing, more
+from ....schema.errors import BadInput, NotFound
+from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, listing, more
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _AROUND = f"""query($project: String!, $name: String!, $predicates: [String!], $hops: Int!, $asOf: AsOf) {{
@@ -66,7 +70,7 @@ _QUESTIONS: dict[str, Callable[[Call], str]] = {
     "changes": _changes,
 }
 
-TOOL = Tool(
+GRAPH = Tool(
     "Facts around an entity, the path from it to another, its history, or all changes since a time.",
     {
         "question": Parameter(choices=tuple(_QUESTIONS), required=True),
@@ -77,4 +81,39 @@ TOOL = Tool(
     },
     lambda call: _QUESTIONS[call.get("question")](call),
     "reads",
+)
+
+
+def _graphql(call: Call) -> str:
+    query = call.get("query").strip()
+    if query.isidentifier():
+        return _definition(call, query)
+    variables = call.get("variables") or {}
+    if not isinstance(variables, dict):
+        raise BadInput("`variables` must be a JSON object.")
+    if re.search(r"\$project\b", query) and "project" not in variables:
+        variables["project"] = call.project
+    response = call.connection.request(query, variables)
+    if response.get("errors") and not response.get("data"):
+        faults = (f"{error.get('extensions', {}).get('code')}: {error['message']}" for error in response["errors"])
+        raise BadInput("\n".join(faults))
+    return as_json(response)
+
+
+def _definition(call: Call, name: str) -> str:
+    from graphql import build_client_schema, get_introspection_query, print_type
+
+    response = call.connection.request(get_introspection_query(), {})
+    types = build_client_schema(response["data"]).type_map
+    for known, definition in types.items():
+        if known.lower() == name.lower():
+            return print_type(definition)
+    raise NotFound(f"There is no type {name[:80]}. Start with Query or Mutation.")
+
+
+GRAPHQL = Tool(
+    "Run GraphQL; $project is filled in. A type's name alone, such as Query, gives its definition.",
+    {"query": Parameter(required=True), "variables": Parameter("json", "JSON"), **PROJECT},
+    _graphql,
+    "destroys",
 )

@@ -1,3 +1,5 @@
+"""The `progress` tool: goals and their steps, checkpoints, proposals and rehydration."""
+
 import os
 from typing import Any
 
@@ -81,7 +83,7 @@ _ACTIONS = {
     **dict.fromkeys(_STATUSES, _set_status),
 }
 
-TOOL = Tool(
+PROGRESS = Tool(
     "rehydrate: where work stands. checkpoint: save that. propose: a lasting fact for review. "
     "goal: start one, then record its steps.",
     {

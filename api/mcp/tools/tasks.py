@@ -1,3 +1,5 @@
+"""The `tasks` tool."""
+
 from typing import Any
 
 from ..results import acknowledged, as_json, line, listing, without_blanks
@@ -101,7 +103,7 @@ _ACTIONS = {
     "renew": _claim,
 }
 
-TOOL = Tool(
+TASKS = Tool(
     "Shared tasks. Claim a ready one before working on it.",
     {
         "action": Parameter(choices=tuple(_ACTIONS), required=True),

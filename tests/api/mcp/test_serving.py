@@ -13,7 +13,7 @@ from mcp import Client, StdioServerParameters, types
 from mcp.client.streamable_http import streamable_http_client
 
 from everwhen.api.control.lifecycle import running_url
-from everwhen.api.mcp.server import all_tools
+from everwhen.api.mcp.server import TOOLS
 from everwhen.api.project import default_project
 from everwhen.extractors.fence import strip
 from everwhen.schema.drafts import ObservationDraft
@@ -187,7 +187,7 @@ def test_tools_are_listed_with_nothing_running_and_stray_output_goes_to_stderr(m
     )
     scratch = make_home()
     wire = Wire(scratch.env | {"PYTHONPATH": str(tmp_path)}, tmp_path)
-    assert len(wire.ask("tools/list")["tools"]) == len(all_tools())
+    assert len(wire.ask("tools/list")["tools"]) == len(TOOLS)
     assert "native noise" in wire.hang_up() and running_url(scratch.home) is None
 
 

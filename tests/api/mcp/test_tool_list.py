@@ -8,7 +8,7 @@ import pytest
 from mcp import Client
 
 from everwhen.api.mcp.arguments import read_arguments
-from everwhen.api.mcp.server import INSTRUCTIONS, all_tools, build_server, mend_json
+from everwhen.api.mcp.server import INSTRUCTIONS, TOOLS, build_server, mend_json
 from everwhen.extractors.sources.tool_calls import OUR_TOOLS
 from everwhen.schema.errors import BadInput
 
@@ -28,7 +28,7 @@ def listed():
     return [tool.model_dump(mode="json", by_alias=True, exclude_none=True) for tool in anyio.run(ask)]
 
 
-def test_there_are_a_dozen_small_tools_at_most(listed):
+def test_there_are_a_dozen_smTOOLS_at_most(listed):
     assert {"remember", "recall", "forget"} <= {tool["name"] for tool in listed} and len(listed) <= 12
     assert len(json.dumps(listed, separators=(",", ":"))) < MOST_CHARS
     assert len(INSTRUCTIONS) <= 512
@@ -48,7 +48,7 @@ def test_every_schema_is_in_the_safe_subset_and_annotated(listed):
 
 
 def test_capture_knows_every_tool_as_ours():
-    assert set(all_tools()) <= set(OUR_TOOLS)
+    assert set(TOOLS) <= set(OUR_TOOLS)
 
 
 @pytest.mark.parametrize(
@@ -64,7 +64,7 @@ def test_capture_knows_every_tool_as_ours():
     ],
 )
 def test_a_loose_form_with_one_meaning_is_accepted(given, read):
-    assert read_arguments(all_tools()["recall"].parameters, given) == read
+    assert read_arguments(TOOLS["recall"].parameters, given) == read
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_loose_form_with_one_meaning_is_accepted(given, read):
 )
 def test_what_cannot_be_honoured_is_refused_by_name(tool, given, message):
     with pytest.raises(BadInput, match=message):
-        read_arguments(all_tools()[tool].parameters, given)
+        read_arguments(TOOLS[tool].parameters, given)
 
 
 def test_only_half_characters_are_mended():

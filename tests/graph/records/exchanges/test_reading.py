@@ -1,6 +1,6 @@
 """Listing, searching and opening exchanges, on both clocks."""
 
-from everwhen.api.mcp.tools.get import _conversation
+from everwhen.api.mcp.tools.read import _conversation
 from support.exchanges import COLOURS, RETRIES, RETRIES_AGAIN, cuts, exchanges, turns
 from support.memory import Enum, Memory
 

@@ -1,4 +1,4 @@
-"""The outbox: what waits in it, and what the graph refused."""
+"""What only the home's owner may do: look into the outbox, check the store, and upgrade it."""
 
 import strawberry
 from strawberry.scalars import JSON
@@ -7,10 +7,12 @@ from ....graph.apply import refill
 from ....graph.outbox import inspection
 from ....graph.queries.machines import machines
 from ....graph.queries.view import shown_project
-from ....schema.errors import Forbidden
+from ....graph.store.migrations.runner import current_format, migrate
+from ....schema.errors import BadInput
 from ....schema.limits import check_count
-from ...caller import Caller
-from ..context import Context, Info, required
+from ..context import Context, Info, require_owner, required
+from ..doctor import store_checks, trace
+from ..doctor.check import Check
 from ..scalars import DateTime
 
 
@@ -77,11 +79,6 @@ class Sync:
         ]
 
 
-def require_owner(context: Context, what: str) -> None:
-    if context.caller.name != Caller.name and not context.caller.reviewer:
-        raise Forbidden(f"{what} takes the home's own token, not an issued one.")
-
-
 def _sync(context: Context) -> Sync:
     require_owner(context, "Looking into the outbox")
     runtime = context.runtime
@@ -102,11 +99,38 @@ def _sync(context: Context) -> Sync:
     )
 
 
+@strawberry.type(name="Check", description="One thing that was looked at.")
+class CheckResult:
+    name: str = required("Such as graph, indexes or parked; in a trace, the stage.")
+    status: str = required("ok, warning or failed.")
+    detail: str = required("What was found.")
+    fix: str | None = required("The command that mends it.")
+
+
+def _results(checks: list[Check]) -> list[CheckResult]:
+    return [CheckResult(**vars(check)) for check in checks]
+
+
+@strawberry.type(description="The store's format before and after. They are equal if there was nothing to do.")
+class Migration:
+    before: int = required("0 for an empty database.")
+    after: int = required("The format that this release needs.")
+
+
 @strawberry.type
 class Query:
     @strawberry.field(description="This home's outbox. It answers during an outage too. Not for issued tokens.")
     async def sync(self, info: Info) -> Sync:
         return await info.context.in_thread(_sync, info.context)
+
+    @strawberry.field(description="Follows a text through queue, index, project and budget, up to where it stopped.")
+    async def trace(self, info: Info, project: str, text: str) -> list[CheckResult]:
+        context = info.context
+        require_owner(context, "Tracing")
+        if not text.strip():
+            raise BadInput("The text to trace is empty.")
+        stored, also = context.project(project), context.read_along()
+        return _results(await context.in_thread(trace.follow, context.runtime, stored, also, text))
 
 
 @strawberry.type
@@ -136,3 +160,29 @@ class Mutation:
         require_owner(info.context, "Dismissing gaps")
         await info.context.in_thread(refill.dismiss_gaps, info.context.backend.outbox)
         return await info.context.in_thread(_sync, info.context)
+
+    @strawberry.mutation(
+        description="Checks the store, with a real write and read that are erased again. `fix` mends the indexes."
+    )
+    async def check_store(self, info: Info, fix: bool = False) -> list[CheckResult]:
+        require_owner(info.context, "Checking the store")
+        return _results(await info.context.in_thread(store_checks.run, info.context.runtime, fix))
+
+    @strawberry.mutation(description="Bring a shared store to this release's format. Other machines queue meanwhile.")
+    async def migrate(self, info: Info) -> Migration:
+        context = info.context
+        require_owner(context, "Migrating")
+        before = current_format()
+        # A private store is backed up first, which the daemon sees to by itself.
+        if not context.backend.graph.address.managed:
+            before = await context.in_thread(migrate, context.backend.graph)
+        context.runtime.hurry()
+        return Migration(before=before, after=current_format())
+
+    @strawberry.mutation(
+        description="Drop every vector and make them anew with this daemon's model, in the background. "
+        "Search goes on meanwhile. Gives the number of passages."
+    )
+    async def reembed(self, info: Info) -> int:
+        require_owner(info.context, "Embedding again")
+        return await info.context.in_thread(info.context.runtime.applier.reembed)

@@ -1,20 +1,33 @@
-"""Ranked search."""
+"""Ranked search over records and exchanges, and read-only Cypher."""
 
-from typing import Annotated
+import asyncio
+from typing import Annotated, Any
 
 import strawberry
+from strawberry.scalars import JSON
 
+from ....graph.queries.cypher import run_cypher
+from ....graph.queries.exchanges import ExchangeFilter
 from ....graph.queries.observations import project_names
-from ....graph.queries.view import View
+from ....graph.queries.view import View, open_view
 from ....graph.recall import hits, scope
 from ....graph.recall.answer import answer
+from ....graph.recall.exchanges import search_exchanges
 from ....graph.recall.question import Question
 from ....graph.recall.replies import Turn
-from ....schema.errors import BadInput
-from ....schema.kinds import FactKind, Lane, Role, Tier
+from ....schema.errors import BadInput, LimitExceeded
+from ....schema.kinds import ExchangeKind, FactKind, Lane, Role, Tier
+from ....schema.limits import CYPHER_SECONDS
 from ..context import AsOf, Info, described, required
-from ..records import Fact, Observation, as_fact, as_observation
 from ..scalars import DateTime
+from ..types.records import (
+    Exchange,
+    Fact,
+    Observation,
+    as_exchange,
+    as_fact,
+    as_observation,
+)
 
 
 @strawberry.input(description="Narrows a search before the best hits are chosen.")
@@ -80,6 +93,20 @@ def as_hit(view: View, hit: hits.Hit) -> Hit:
     )
 
 
+@strawberry.type(description="An exchange that a search found.")
+class ExchangeHit:
+    exchange: Exchange = required("It is found once, however many of its turns match.")
+    score: float = required("That of its best hit.")
+    hits: list[Hit] = required("What matched in it, best first.")
+
+
+@strawberry.type(description="A table.")
+class CypherResult:
+    columns: list[str] = required("Their names.")
+    rows: list[JSON] = required("Each row is an array in column order.")
+    truncated: bool = required("True if there were more than 1,000 rows.")
+
+
 @strawberry.type
 class Query:
     @strawberry.field(description="Ranked search over observations and facts. `lanes` defaults to all of them.")
@@ -117,3 +144,50 @@ class Query:
         )
         found = await context.in_thread(answer, context.backend, question)
         return Recall(hits=[as_hit(found.view, hit) for hit in found.hits], degraded=found.degraded)
+
+    @strawberry.field(
+        name="searchExchanges",
+        description="The exchanges in which `recall` finds its hits, best first. `since` and `until` narrow the hits.",
+    )
+    async def search(
+        self,
+        info: Info,
+        project: str,
+        query: str,
+        session: str | None = None,
+        kinds: list[ExchangeKind] | None = None,
+        since: DateTime | None = None,
+        until: DateTime | None = None,
+        as_of: AsOf | None = None,
+        limit: int = 10,
+    ) -> list[ExchangeHit]:
+        context = info.context
+        view, wanted = await context.view(project, as_of), ExchangeFilter(session, kinds, since, until)
+        found = await context.in_thread(
+            search_exchanges, context.backend, view, query, wanted, limit, context.runtime.zone
+        )
+        return [
+            ExchangeHit(exchange=as_exchange(view, row), score=hits[0].score, hits=[as_hit(view, hit) for hit in hits])
+            for row, hits in found
+        ]
+
+    @strawberry.field(
+        description="Read-only Cypher over the whole graph, so not for a token that is limited to some projects. "
+        "`$validAt` and `$knownAt` are bound, in microseconds."
+    )
+    async def cypher(
+        self, info: Info, query: str, parameters: JSON | None = None, as_of: AsOf | None = None
+    ) -> CypherResult:
+        context, as_of = info.context, as_of or AsOf()
+        context.require_every_project("Cypher")
+        given: Any = {} if parameters is None else parameters
+        if not isinstance(given, dict):
+            raise BadInput("`parameters` must be a JSON object.")
+        work = context.in_thread(
+            lambda: run_cypher(open_view(context.backend.graph, "", (), as_of.valid_at, as_of.known_at), query, given)
+        )
+        try:
+            # Neo4j's own time limit does not cover planning.
+            return CypherResult(**vars(await asyncio.wait_for(work, CYPHER_SECONDS + 1)))
+        except TimeoutError:
+            raise LimitExceeded(f"The query ran past the limit of {CYPHER_SECONDS} s. Narrow it.") from None

@@ -12,8 +12,8 @@ from ....graph.work.queries import tasks as queries
 from ....schema.work import tasks
 from ....schema.work.tasks import TaskStatus
 from ..context import Context, Info, required
-from ..records import Fact, as_fact
 from ..scalars import DateTime
+from .records import Fact, as_fact
 
 strawberry.enum(TaskStatus, description="Where a task stands. A lease or a defer date that has run out leaves it OPEN.")
 

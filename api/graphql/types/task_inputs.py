@@ -12,7 +12,7 @@ from ....schema.errors import BadInput
 from ....schema.work.tasks import DESCRIPTION_CHARS, LISTS, PRIORITIES, Patch, TaskStatus
 from ..context import described, required
 from ..scalars import DateTime
-from . import task_types  # noqa: F401 (it declares TaskStatus, which must come before any use)
+from . import tasks  # noqa: F401 (it declares TaskStatus, which must come before any use)
 
 _PRIORITY = "From 0, the most urgent, to 4."
 _TYPE = "Any word, such as task, bug, feature, epic, chore or question."

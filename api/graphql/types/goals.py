@@ -8,7 +8,7 @@ from ....graph.work.checks import picked
 from ....schema.work.loop import Cause, GoalStatus, Phase, is_verified, position_after
 from ..context import Info, required
 from ..scalars import DateTime
-from .task_types import Task, load_tasks
+from .tasks import Task, load_tasks
 
 strawberry.enum(Phase, name="StepPhase", description="A part of the loop. STATUS marks a change of status by hand.")
 strawberry.enum(GoalStatus, description="Where a goal stands. WAITING is for a person; DONE and ABORTED are final.")

@@ -2,11 +2,11 @@
 
 import strawberry
 
-from ...schema.bodies import draft_of
-from ...schema.drafts import FactDraft, ObservationDraft
-from ...schema.kinds import FactKind, Role, Tier
-from .context import described, required
-from .scalars import DateTime
+from ....schema.bodies import draft_of
+from ....schema.drafts import FactDraft, ObservationDraft
+from ....schema.kinds import FactKind, Role, Tier
+from ..context import described, required
+from ..scalars import DateTime
 
 _KEY = (
     "The caller's own id, unique in the project. Sending it again changes nothing and returns the same id; "

@@ -1,0 +1,112 @@
+"""The services that follow writes."""
+
+import logging
+import sqlite3
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+from ....extractors.loops.fixes import find_fixes
+from ....graph.accept import Accepted
+from ....graph.context.keeper import BriefKeeper
+from ....graph.outbox.spool import spooled
+from ....graph.settings import load
+from ....graph.store.database import Row
+from ....graph.work.queries.fixes import stretches
+from ....schema.errors import OutboxFull
+from ....schema.events import Event
+from ....schema.ids import derived_id
+from ....schema.settings.context import Context
+from ...runtime import Runtime
+
+_POLL_SECONDS = 1.0
+_FAILURE_PAUSE_SECONDS = 10.0
+
+log = logging.getLogger(__name__)
+
+
+def drain_spool(runtime: Runtime) -> Callable[[], None]:
+    """Takes into the outbox what hooks had to leave beside it."""
+    stopping = threading.Event()
+
+    def waiting() -> int:
+        return len(spooled(runtime.home.outbox_path))
+
+    def run() -> None:
+        pause_seconds = 0.0
+        while not stopping.wait(pause_seconds):
+            pause_seconds = _POLL_SECONDS
+            try:
+                if waiting():
+                    runtime.outbox.append([])
+                    runtime.wake()
+            except (sqlite3.Error, OSError, OutboxFull) as error:
+                log.warning("What hooks left beside the outbox cannot be taken in yet: %s", error)
+                pause_seconds = _FAILURE_PAUSE_SECONDS
+
+    runtime.pending_counters.append(waiting)
+    threading.Thread(target=run, name="spool", daemon=True).start()
+
+    def stop() -> None:
+        stopping.set()
+        runtime.pending_counters.remove(waiting)
+
+    return stop
+
+
+def keep_briefs(runtime: Runtime) -> Callable[[], None]:
+    """Keeps the start briefs ready on disk."""
+    keeper = BriefKeeper(runtime.backend, load(runtime.home, Context).brief_tokens)
+    runtime.applier.listeners.append(keeper.on_applied)
+    runtime.writer.listeners.append(keeper.on_queued)
+    runtime.pending_counters.append(keeper.pending)
+    keeper.start()
+
+    def stop() -> None:
+        runtime.applier.listeners.remove(keeper.on_applied)
+        runtime.writer.listeners.remove(keeper.on_queued)
+        runtime.pending_counters.remove(keeper.pending)
+        keeper.stop()
+
+    return stop
+
+
+def link_fixes(runtime: Runtime) -> Callable[[], None]:
+    """Looks for fixed errors whenever a command that passed reaches the graph, from a hook or from an import."""
+    # A listener runs before its events count as delivered, so a crash cannot lose a link.
+    listener = partial(_submit_fixes, runtime)
+    runtime.applier.listeners.append(listener)
+    return lambda: runtime.applier.listeners.remove(listener)
+
+
+def _submit_fixes(runtime: Runtime, events: Sequence[Event], recorded_at: int) -> None:
+    passes: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for event in events:
+        body = event.body
+        if event.kind == "observe" and body.get("failed") is False and "command" in body and "session" in body:
+            passes[body["session"]].append((body.get("at", event.accepted_at), body["command"]))
+    if not passes:
+        return
+    project, acceptor = events[0].project, runtime.acceptor()
+    found = [
+        acceptor.event("fix", project, body, derived_id("fix", body["failure"]), events[0].bulk)
+        for observations in stretches(runtime.graph, project, passes)
+        for body in _bodies(observations)
+    ]
+    runtime.writer.submit(Accepted([event.id for event in found], found), wait=False)
+
+
+def _bodies(observations: Sequence[Row]) -> Iterator[Row]:
+    # Subagents share their session's key, and run beside it.
+    for author in {each["author"] for each in observations}:
+        own = [each for each in observations if each["author"] == author]
+        for fix in find_fixes(own):
+            yield {
+                "signature": fix.signature,
+                "failure": own[fix.failure]["id"],
+                "changes": [own[place]["id"] for place in fix.changes],
+                "remark": None if fix.remark is None else own[fix.remark]["id"],
+                "success": own[fix.success]["id"],
+                "at": own[fix.success]["at"],
+            }

@@ -1,0 +1,330 @@
+"""The kinds of record, which lead to each other. Each keeps its view, which nested fields inherit."""
+
+from typing import Annotated, Any
+
+import strawberry
+
+from ....extractors.summaries.layers import document_abstract, document_overview
+from ....graph.context.one_exchange import for_exchange
+from ....graph.context.stored import Stored
+from ....graph.context.telling import tell
+from ....graph.queries import exchanges, impact, provenance
+from ....graph.queries.entities import details, mentioned_in, mentioning
+from ....graph.queries.facts import facts_of_entities
+from ....graph.queries.material import Reader
+from ....graph.queries.observations import around
+from ....graph.queries.paging import Page, resume
+from ....graph.queries.stale import stale_versions
+from ....graph.queries.traversal import entity_at
+from ....graph.queries.view import View, shown_project
+from ....graph.store.database import Row
+from ....graph.upkeep.lives import standing_of, with_lives
+from ....schema.errors import NotFound
+from ....schema.kinds import ExchangeKind, FactKind, Role, Tier, Trust
+from ....schema.limits import check_count
+from ..context import Info, required
+from ..scalars import DateTime, unless_open
+from .parts import (
+    MOST_TOKENS,
+    ORIGIN,
+    Origin,
+    PageInfo,
+    Record,
+    Standing,
+    Statement,
+    Summary,
+    as_statement,
+    linked,
+    page_info,
+    picked,
+)
+
+_STANDING = "Its weight and decay, and whether it is pinned."
+_WithTools = Annotated[bool, strawberry.argument(description="False leaves out tool calls.")]
+
+
+@strawberry.type(description="Something that was said or done, verbatim after redaction.")
+class Observation(Record, Origin):
+    key: str | None = required("The caller's own id.")
+    text: str = required("All of it.")
+    role: Role = required("Who or what said it.")
+    author: str | None = required("The speaker's name, if one was given.")
+    title: str | None = required("What a document is about.")
+    tier: Tier = required("Which kind of memory it is.")
+    tags: list[str] = required("The caller's labels.")
+    tool: str | None = required("For a tool call: the tool.")
+    command: str | None = required("For a tool call: the command that it ran.")
+    files: list[str] = required("For a tool call: the files that it touched.")
+    failed: bool | None = required("For a tool call: whether it failed, where that is known.")
+    at: DateTime = required("When it happened.")
+    recorded_at: DateTime = required("When the graph learned of it.")
+
+    @strawberry.field(description="For a note in the working tier: when recall stops finding it.")
+    def expires_at(self) -> DateTime | None:
+        return self.row.get("expires_at")
+
+    @strawberry.field(description="Its title and gist, if a model has written them.")
+    def summary(self) -> Summary | None:
+        if self.row.get("summarised_at", self.view.known_at + 1) > self.view.known_at:
+            return None
+        return Summary(title=self.row.get("summary_title"), gist=self.row.get("summary_gist"))
+
+    @strawberry.field(description="Its most telling sentences, in at most 100 tokens.")
+    async def abstract(self, info: Info) -> str:
+        return await info.context.in_thread(document_abstract, self.text)
+
+    @strawberry.field(description="Its headings and each section's best sentences, in at most 2,000 tokens.")
+    async def overview(self, info: Info) -> str:
+        return await info.context.in_thread(document_overview, self.text)
+
+    @strawberry.field(description="True if a fact that it stated no longer holds.")
+    async def outdated(self, info: Info) -> bool:
+        return bool(await info.context.load(provenance.outdated, self.view, self.id))
+
+    @strawberry.field(description=_STANDING)
+    async def standing(self, info: Info) -> Standing:
+        return await _standing(self, info)
+
+    @strawberry.field(description="The entities that it names.")
+    async def entities(self, info: Info, first: int = 50) -> list["Entity"]:
+        return await linked(info, self, as_entity, mentioned_in, first)
+
+    @strawberry.field(description="The facts that it is evidence for, ended ones included.")
+    async def facts(self, info: Info, first: int = 50) -> list["Fact"]:
+        return await linked(info, self, as_fact, provenance.facts_from, first)
+
+    @strawberry.field(
+        description="Null for a note outside a session, and for a document that is no commit or decision record."
+    )
+    async def exchange(self, info: Info) -> "Exchange | None":
+        row = await info.context.load(exchanges.exchanges_of, self.view, self.id)
+        return as_exchange(self.view, row) if row else None
+
+    @strawberry.field(description="What came just before it in its session, in order.")
+    async def before(self, info: Info, count: int = 3) -> list["Observation"]:
+        return await _around(self, info, "before", count)
+
+    @strawberry.field(description="What came just after it in its session, in order.")
+    async def after(self, info: Info, count: int = 3) -> list["Observation"]:
+        return await _around(self, info, "after", count)
+
+
+def _exchanges_by(link: str, outgoing: bool, description: str) -> Any:
+    async def follow(root: Record, info: Info, first: int = 20) -> list["Exchange"]:
+        return await linked(info, root, as_exchange, exchanges.linked, first, link, outgoing)
+
+    return strawberry.field(follow, description=f"{description} Newest first.")
+
+
+@strawberry.type(description="A run of turns on one subject, a commit, or a decision record.")
+class Exchange(Record):
+    kind: ExchangeKind = required("Which of the three it is.")
+    session: str | None = required("For a conversation: the session's key.")
+    commit: str | None = required("For a commit: its hash.")
+    led_to = _exchanges_by("LED_TO", True, "The commits that it made.")
+    led_from = _exchanges_by("LED_TO", False, "For a commit: the conversations that made it.")
+    reverts = _exchanges_by("REVERTS", True, "For a commit: those that it takes back.")
+    reverted_by = _exchanges_by("REVERTS", False, "For a commit: those that take it back.")
+    revisits = _exchanges_by("REVISITS", True, "Earlier exchanges on its subject.")
+    revisited_by = _exchanges_by(
+        "REVISITS", False, "Later exchanges on its subject, which may have changed what it settled."
+    )
+
+    @strawberry.field(description="The time of its first observation.")
+    async def started_at(self, info: Info) -> DateTime:
+        return DateTime((await self._span(info))[0])
+
+    @strawberry.field(description="The time of its last observation.")
+    async def last_at(self, info: Info) -> DateTime:
+        return DateTime((await self._span(info))[-1])
+
+    @strawberry.field(description="What was said and done, in order.")
+    async def observations(self, info: Info, first: int = 100, with_tools: _WithTools = True) -> list[Observation]:
+        return await linked(info, self, as_observation, exchanges.held_observations, first, with_tools)
+
+    @strawberry.field(description="The files and symbols that its tool calls touched or its text names.")
+    async def touched(self, info: Info, first: int = 50) -> list["Entity"]:
+        return await linked(info, self, as_entity, exchanges.touched, first)
+
+    @strawberry.field(
+        description="Its own sentences within a budget, fenced like `context`: those on the `query`, or else its end."
+    )
+    async def excerpt(self, info: Info, budget_tokens: int = 500, query: str | None = None) -> str:
+        check_count("budgetTokens", budget_tokens, MOST_TOKENS)
+        backend = info.context.backend
+        selection = await info.context.in_thread(lambda: for_exchange(Stored(backend, self.view), self.id, query))
+        return (await info.context.in_thread(tell, selection, Reader(), backend.zone, budget_tokens)).text
+
+    async def _span(self, info: Info) -> list[int]:
+        # It may have been forgotten since it was listed.
+        return await info.context.load(exchanges.spans, self.view, self.id) or [self.row["at"]]
+
+
+@strawberry.type(description="A thing that facts and observations name: a file, tool, service, person and so on.")
+class Entity(Record):
+    name: str = required("As it was first written.")
+
+    @strawberry.field(description="Such as file, service or person.")
+    async def kind(self, info: Info) -> str | None:
+        row = self.row if "kind" in self.row else await info.context.load(details, self.view, self.id)
+        return row["kind"] if row else None
+
+    @strawberry.field(description="Its other names, those of entities merged into it included.")
+    async def aliases(self, info: Info) -> list[str]:
+        row = await info.context.load(details, self.view, self.id)
+        return row["aliases"] if row else []
+
+    @strawberry.field(description="The facts that hold and have it as subject or object, by start.")
+    async def facts(self, info: Info, first: int = 100, after: str | None = None) -> "FactPage":
+        view, (last,) = resume(self.view, first, after, [""])
+        page = await info.context.load(facts_of_entities, view, (self.row["key"], last), first)
+        assert page is not None
+        return as_fact_page(page)
+
+    @strawberry.field(description="The newest observations that name it.")
+    async def mentions(self, info: Info, first: int = 20) -> list[Observation]:
+        return await linked(info, self, as_observation, mentioning, first)
+
+
+@strawberry.type(
+    description="`id` is the same in every version. The four times are those of the version seen at `asOf`; "
+    "null means open."
+)
+class Fact(Record, Origin):
+    kind: FactKind = required("What sort of thing it records.")
+    text: str = required("A sentence that makes sense alone.")
+    subject: Entity | None = required("Null for a sentence with no triple.")
+    predicate: str | None = required("How the subject relates to the object or value.")
+    object: Entity | None = required("Null if it has a `value`, or no triple.")
+    value: str | None = required("A plain value such as a port, in place of an object.")
+    negated: bool = required("True if it says that the triple does not hold.")
+    exclusive: bool = required("True if the subject has one such object at a time.")
+    reason: str | None = required("Why, where that was stated.")
+    alternatives: list[str] = required("What was considered and rejected.")
+    tags: list[str] = required("The caller's labels.")
+    tier: Tier = required("Which kind of memory it is.")
+    trust: Trust = required("The highest trust among its statements.")
+    confidence: float | None = required("From 0 to 1, for an extracted or imported fact.")
+    rule: str | None = required("The extraction rule or importer that found it.")
+    holds: bool = required("Whether this version is true and believed at `asOf`.")
+    valid_from: DateTime = required("When it became true.")
+    valid_to: DateTime | None = required("When it stopped being true.")
+    recorded_from: DateTime = required("When the graph began to believe this version.")
+    recorded_to: DateTime | None = required("When the graph stopped believing it, if that was by `knownAt`.")
+
+    @strawberry.field(description="The observations that stated it, oldest first.")
+    async def evidence(self, info: Info, first: int = 20) -> list[Observation]:
+        return await linked(info, self, as_observation, provenance.evidence, first, by="version_id")
+
+    @strawberry.field(description="Each time that it was stated, oldest first.")
+    async def statements(self, info: Info, first: int = 20) -> list[Statement]:
+        return await linked(info, self, as_statement, provenance.statements, first, by="version_id")
+
+    @strawberry.field(description="The versions of other facts that ended because of this one.")
+    async def replaces(self, info: Info, first: int = 20) -> list["Fact"]:
+        return await linked(info, self, as_fact, provenance.replaced, first)
+
+    @strawberry.field(description="The facts that ended this version.")
+    async def replaced_by(self, info: Info, first: int = 20) -> list["Fact"]:
+        return await linked(info, self, as_fact, provenance.replaced_by, first, by="version_id")
+
+    @strawberry.field(description="Further entities that it affects.")
+    async def about(self, info: Info, first: int = 20) -> list[Entity]:
+        return await linked(info, self, as_entity, provenance.about, first, by="version_id")
+
+    @strawberry.field(description="The entities that it bears on: its subject, its object and those it is about.")
+    async def affects(self, info: Info) -> list[Entity]:
+        found = await info.context.in_thread(impact.affected_entities, self.view, self.row)
+        info.context.count_records(len(found) + 100)
+        return [as_entity(self.view, row) for row in found]
+
+    @strawberry.field(description="The facts that hold about what it affects, then about whatever depends on that.")
+    async def dependents(self, info: Info, first: int = 50) -> list["Fact"]:
+        check_count("first", first)
+        info.context.count_records(first + 100)
+        affected = await info.context.in_thread(impact.affected_entities, self.view, self.row)
+        found = await info.context.in_thread(impact.dependent_facts, self.view, self.row, affected, first)
+        return [as_fact(self.view, row) for row in found]
+
+    @strawberry.field(
+        description="True if it names a file that, by the imported git history, is deleted or renamed at `asOf`."
+    )
+    async def stale(self, info: Info) -> bool:
+        return bool(await info.context.load(stale_versions, self.view, self.row["version_id"]))
+
+    @strawberry.field(description=_STANDING)
+    async def standing(self, info: Info) -> Standing:
+        return await _standing(self, info)
+
+
+@strawberry.type(description="Some facts.")
+class FactPage:
+    nodes: list[Fact] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+
+def as_observation(view: View, row: Row) -> Observation:
+    return Observation(
+        view=view,
+        row=row,
+        project=shown_project(row["project"]),
+        role=Role(row["role"]),
+        tier=Tier(row.get("tier", Tier.EPISODIC)),
+        **picked(row, "id", "text", "at", "recorded_at"),
+        tags=row.get("tags", []),
+        files=row.get("files", []),
+        **picked(row, "key", "author", "title", "tool", "command", "failed", *ORIGIN),
+    )
+
+
+def as_exchange(view: View, row: Row) -> Exchange:
+    return Exchange(
+        view=view,
+        row=row,
+        project=shown_project(row["project"]),
+        kind=ExchangeKind(row["kind"]),
+        **picked(row, "id", "session", "commit"),
+    )
+
+
+def as_entity(view: View, row: Row) -> Entity:
+    return Entity(view=view, row=row, id=row["id"], project=shown_project(row["project"]), name=row["name"])
+
+
+def as_fact(view: View, row: Row) -> Fact:
+    return Fact(
+        view=view,
+        row=row,
+        project=shown_project(row["project"]),
+        kind=FactKind(row["kind"]),
+        tier=Tier(row["tier"]),
+        trust=Trust(row["trust"]),
+        subject=as_entity(view, entity_at(row, "subject")) if "subject_id" in row else None,
+        object=as_entity(view, entity_at(row, "object")) if "object_id" in row else None,
+        holds=view.holds(row),
+        valid_to=unless_open(row["valid_to"]),
+        recorded_to=row["recorded_to"] if row["recorded_to"] <= view.known_at else None,
+        **picked(row, "id", "text", "negated", "exclusive", "valid_from", "recorded_from"),
+        tags=row.get("tags", []),
+        alternatives=row.get("alternatives", []),
+        **picked(row, "predicate", "value", "reason", "confidence", "rule", *ORIGIN),
+    )
+
+
+def as_fact_page(page: Page) -> FactPage:
+    return FactPage(nodes=[as_fact(page.view, row) for row in page.rows], page_info=page_info(page))
+
+
+async def _standing(root: Fact | Observation, info: Info) -> Standing:
+    key = root.row.get("version_id", root.id)
+    row = root.row if "life" in root.row else await info.context.load(with_lives, root.view, key)
+    if row is None:
+        raise NotFound(f"The record {root.id!r} has just been forgotten.")
+    found = standing_of(info.context.backend.home, root.view, row)
+    return Standing(**vars(found), strength=found.strength)
+
+
+async def _around(root: Observation, info: Info, direction: str, count: int) -> list[Observation]:
+    check_count("count", count)
+    rows = await info.context.load(around, root.view, root.id, direction, count)
+    return [as_observation(root.view, row) for row in rows or ()]
