@@ -1,6 +1,7 @@
 """What an exchange is about, in a few hundred bytes, and which exchanges share a subject."""
 
 import math
+import re
 import zlib
 from collections import Counter
 from collections.abc import Sequence
@@ -11,12 +12,14 @@ import numpy as np
 from ..onnx_model import Floats
 from .words import reads_as_english, subject_terms
 
+_COMMIT_FOOTER = re.compile(r"\n\nCommit [0-9a-f]{7}.*", re.DOTALL)
 _WORD_SLOTS = 512
 _FEWEST_TERMS = 8
 _MOST_LINKS = 2
 # A second link must be about as close as the first.
-_BEHIND_THE_FIRST = 0.05
-_LEAST_BY_MEANING, _LEAST_BY_WORDS = 0.55, 0.25
+_BEHIND_THE_FIRST = 0.1
+# The sum of the two cosines, or that of the words alone. Meaning alone also finds talk in the same manner alike.
+_LEAST_BY_BOTH, _LEAST_BY_WORDS = 1.0, 0.27
 # All of one project's talk is somewhat alike, so a link must also stand out from the exchange's usual likeness.
 _ABOVE_USUAL = 0.25
 _ENOUGH_TO_KNOW_THE_USUAL = 10
@@ -32,7 +35,8 @@ class Gist(NamedTuple):
 
 def gist_of(exchange: str, at: int, passages: Sequence[tuple[str, Sequence[float] | None]]) -> Gist | None:
     """None if it says too little to have a subject."""
-    text = "\n".join(text for text, _ in passages)
+    # Commits to one file are not on one subject for that.
+    text = _COMMIT_FOOTER.sub("", "\n".join(text for text, _ in passages))
     counts = Counter(subject_terms(text))
     if len(counts) < _FEWEST_TERMS:
         return None
@@ -55,9 +59,10 @@ def same_subjects(changed: Sequence[Gist], others: Sequence[Gist]) -> set[tuple[
     for gist in changed:
         is_other = np.array([other.exchange != gist.exchange for other in others], bool)
         by_meaning = is_other & has_meaning & bool(gist.meaning)
+        by_words = words @ _unpacked([gist.words], _WORD_SLOTS)[0]
         margins = np.maximum(
-            _margins(meanings @ _unpacked([gist.meaning], size)[0], by_meaning, _LEAST_BY_MEANING),
-            _margins(words @ _unpacked([gist.words], _WORD_SLOTS)[0], is_other & ~by_meaning, _LEAST_BY_WORDS),
+            _margins(by_words + meanings @ _unpacked([gist.meaning], size)[0], by_meaning, _LEAST_BY_BOTH),
+            _margins(by_words, is_other & ~by_meaning, _LEAST_BY_WORDS),
         )
         for place in np.argsort(-margins)[:_MOST_LINKS]:
             if margins[place] >= max(margins.max() - _BEHIND_THE_FIRST, 0) and (other := others[place]).at != gist.at:

@@ -7,6 +7,7 @@ from ...extractors.facts.wording import pattern, says
 from ...extractors.summaries.salience import repeats
 from ...extractors.summaries.standalone import is_of_the_moment, stands_alone
 from ...extractors.terms import terms
+from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
 from ..store.database import Row
@@ -105,7 +106,8 @@ def _is_own_words(saying: Row) -> bool:
 def _is_of_the_task(saying: Row, fact: Row) -> bool:
     """Unless it was most of its message, or says that it is for good."""
     is_alone = len(fact["text"]) >= _ALONE_SHARE * (saying.get("message_chars") or 0)
-    may_be = saying.get("rule") in _OF_THE_TASK or (fact["kind"] == FactKind.FACT and saying.get("rule") == "value")
+    is_a_detail = fact["kind"] == FactKind.FACT and fact.get("subject") != PROJECT_SUBJECT
+    may_be = saying.get("rule") in _OF_THE_TASK or is_a_detail
     return may_be and not is_alone and not (fact["kind"] == FactKind.RULE and says(_OPENS_FOR_GOOD, fact["text"]))
 
 

@@ -25,6 +25,7 @@ _ODDS_PER_SCORE, _LEAST_ODDS = 0.3, -4.5
 _MOST_PASSAGES = 28
 # How much a source matters as a whole. The weight falls by 1/e for each so much of score behind the best.
 _BEST_WEIGHT, _WEIGHT_SCALE = 1.0, 1.2
+_PER_LEAD = 0.2
 _DOCUMENT_WEIGHT, _LATER_WEIGHT = 0.15, 1.2
 # A source that scores this close to the best is about the subject too.
 _CENTRAL = -2.5
@@ -112,6 +113,9 @@ def _chosen(library: Library, bearings: Sequence[Bearing], reader: Reader, bar: 
         rest = [each for each in bearings[1:] if each.source in sources or each.source not in plausible]
         return _chosen(library, rest, reader, bar) if rest and rest[0].score >= bar else []
     weights = {each: _BEST_WEIGHT * math.exp(behind[each] / _WEIGHT_SCALE) for each in sources}
+    # The further the best is ahead, the more it is told whole before the others have their say.
+    lead = -max((behind[each] for each in list(sources)[1:]), default=_PLAUSIBLE)
+    weights[bearings[0].source] *= 1 + lead * _PER_LEAD
     central = {each for each in sources if behind[each] >= _CENTRAL}
     # The later word on the best source's subject may be in quite other words than the prompt.
     latest = next(iter(sources.values()))

@@ -199,7 +199,14 @@ def _may_overturn(later: Source, earlier: Source) -> bool:
 
 def _excerpt(source: Source, quotes: Sequence[Quote], caveat: str | None, zone: tzinfo | None) -> Excerpt:
     turns = {turn.id: turn for turn in source.turns}
-    lines = [_label(turns[quote.turn.id], source, caveat) + one_line(quote.text) for quote in quotes]
+    said = [(turns[quote.turn.id], one_line(quote.text)) for quote in quotes]
+    if source.kind == ExchangeKind.COMMIT and said:
+        # Its subject ends with no full stop, and would run into its body.
+        turn, text = said[0]
+        subject = " ".join(turn.text.partition("\n\n")[0].split())
+        parts = (subject, text.removeprefix(subject).strip()) if text.startswith(subject) else (text,)
+        said = [(turn, part) for part in parts if part]
+    lines = [_label(turn, source, caveat) + text for turn, text in said]
     return Excerpt(source, _heading(source, zone), quotes, lines)
 
 

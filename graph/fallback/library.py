@@ -104,6 +104,7 @@ class Copied:
         first = rows[0]
         alone = DOCUMENT if first["role"] == "DOCUMENT" else NOTE
         later = {row["exchange"]: row["at"] for row in self._linked(REVISITING + source_id)}
+        later |= {each: at for row in rows for each, at in row.get("later", ())}
         return Source(
             source_id,
             first.get("exchange_kind") or (ExchangeKind.CONVERSATION if first.get("session") else alone),

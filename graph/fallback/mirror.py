@@ -45,7 +45,8 @@ WITH o ORDER BY o.at DESC LIMIT $most
 RETURN o {{.*, text: left(o.text, {_OBSERVATION_CHARS})}} AS observation,
   [(o)<-[:SAID_IN]-(a) | [a.id, a.span, coalesce(a.object, a.value), a.host]] AS statements,
   [(o)<-[:HAS|HOLDS]-(holder) | [holder.id, holder.kind]] AS holders,
-  [(o)<-[:HOLDS]-()-[:REVISITS]->(earlier) | earlier.id] AS revisits
+  [(o)<-[:HOLDS]-()-[:REVISITS]->(earlier) | earlier.id] AS revisits,
+  [(o)<-[:HOLDS]-()<-[:REVISITS]-(later) | [later.id, later.at]] AS later
 """
 
 
@@ -113,6 +114,8 @@ def _observation(found: Row) -> Doc:
     row = found["observation"] | {
         "exchange": exchange,
         "exchange_kind": kind,
+        # Whichever of two exchanges is copied last knows of their link.
+        "later": found["later"],
         "states": [statement for statement, *_ in found["statements"]],
         # That a file or a dependency has changed since does not take back what a commit says.
         "stated": [statement for *statement, host in found["statements"] if host != "git"],

@@ -31,7 +31,8 @@ def test_a_choice_by_number_comes_with_the_options():
 
 def test_a_list_item_keeps_the_line_that_gives_it_its_sense():
     turns = [Turn("t0", "DOCUMENT", f"# Team\n\n{NARRATION}\n\n## Never\n- Skip review\n- Force-push to main\n")]
-    assert "## Never … - Force-push to main" in quoted(turns, 0, "force-push main", 30)[0]
+    told = {text for budget in range(5, 30) for text in quoted(turns, 0, "force-push main", budget)}
+    assert min((text for text in told if "Force" in text), key=len) == "# Team … ## Never … - Force-push to main"
 
 
 def test_a_wrapped_sentence_is_quoted_whole():
