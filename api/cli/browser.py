@@ -1,11 +1,17 @@
-"""A link that signs a browser in."""
+"""A link that signs a browser in, and opening it."""
 
+import os
+import sys
+import webbrowser
+
+import click
 import httpx
 
 from ...graph.home import Home
 from ...schema.errors import DaemonUnavailable, error_for
 from ..caller import REVIEW_TOKEN_FILE
 from ..control.lifecycle import ensure_running
+from .common import note
 
 
 def sign_in_link(home: Home, playground: bool = False, review: bool = False) -> str:
@@ -24,3 +30,16 @@ def sign_in_link(home: Home, playground: bool = False, review: bool = False) -> 
     for refusal in answer.get("errors", ()):
         raise error_for(refusal["extensions"]["code"], refusal["message"])
     return f"{url}{answer['path']}"
+
+
+def show_link(link: str, open_browser: bool) -> None:
+    from ..http.access.sessions import CODE_SECONDS
+
+    click.echo(link)
+    if not (open_browser and _has_desktop() and webbrowser.open(link)):
+        note(f"Open this link in a browser. It works once, within {CODE_SECONDS // 60} minutes.")
+
+
+def _has_desktop() -> bool:
+    """Without one, Python would start a text browser, which spends the link and cannot run the page."""
+    return sys.platform in ("darwin", "win32") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

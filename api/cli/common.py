@@ -1,13 +1,16 @@
-"""Options and output that the commands share."""
+"""Options, input and output that the commands share."""
 
 import functools
 import json
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
+
+from ...schema.errors import BadInput
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -30,6 +33,7 @@ project_option = click.option(
     help="The project. Default: that of the current folder.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+by_option = click.option("--by", metavar="NAME", help="The person who decided. Default: you.")
 
 
 class Time(click.ParamType[str]):
@@ -99,3 +103,23 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
         with (unwrapped := Console(width=10_000)).capture() as captured:
             unwrapped.print(table)
         click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def argument_or_stdin(text: str | None, what: str) -> str:
+    """Standard input stands in for a missing argument or `-`. It is UTF-8 whatever the locale."""
+    if text not in (None, "-"):
+        return text or ""
+    if text is None and sys.stdin.isatty():
+        raise BadInput(f"Give the {what} as an argument, or pipe it in.")
+    return sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+
+
+def json_object(context: click.Context, parameter: click.Parameter, text: str) -> dict[str, Any]:
+    """A callback for an option that takes a JSON object."""
+    try:
+        value = json.loads(text)
+    except ValueError as error:
+        raise click.BadParameter(f"it is not JSON: {error}") from None
+    if not isinstance(value, dict):
+        raise click.BadParameter('it must be a JSON object, such as {"name": "Redis"}')
+    return value

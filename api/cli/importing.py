@@ -16,7 +16,7 @@ from ..importing.run import plan_paths, plan_this_machine, run
 from ..importing.sink import Sink
 from ..importing.summary import REPLACED, Summary
 from .common import dim, note, plain, print_json
-from .once import unless_said_before
+from .showing import unless_said_before
 
 _WATCH_SECONDS = 2
 _LONGEST_WATCH_SECONDS = 120

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...schema.errors import BadInput
-from .common import Command, plain
+from ...schema.errors import BadInput, NotFound
+from .common import Command, note, plain
 
 if TYPE_CHECKING:
     from ..hosts.install.installer import Outcome
@@ -64,3 +64,19 @@ def fail_if_untouched(outcomes: Sequence["Outcome"]) -> None:
     untouched = [f"{file.path} ({file.problem})" for outcome in outcomes for file in outcome.files if file.problem]
     if untouched:
         raise BadInput(f"Left untouched: {'; '.join(untouched)}. Mend that and run this again.")
+
+
+def hosts_to_install(tools: tuple[str, ...], project: str | None) -> list[str]:
+    from ..hosts.install.catalogue import detected_hosts, known_hosts, named_hosts
+
+    known = known_hosts()
+    names = named_hosts(tools) if tools else detected_hosts()
+    if not names:
+        raise NotFound(f"No coding agent was found on this machine. Name one with --tool: {', '.join(known)}.")
+    able = [name for name in names if project is None or known[name].HAS_PROJECT_SCOPE]
+    if unable := " and ".join(known[name].TITLE for name in names if name not in able):
+        message = f"There is no project configuration for {unable}. Install there without --scope project."
+        if not able:
+            raise BadInput(message)
+        note(message)
+    return able

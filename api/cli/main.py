@@ -1,4 +1,4 @@
-"""The `everwhen` command. Each subcommand is a module in `commands`, imported only when it is run."""
+"""The `everwhen` command. A group of commands is imported only when one of them is run."""
 
 import gc
 import importlib
@@ -9,23 +9,80 @@ import sys
 import click
 
 from ...schema.errors import EverwhenError
-from . import commands
+
+# In the order of `--help`. A module's docstring is its heading, and the command NAME is its `NAME_command`.
+_GROUPS = {
+    "recall layered show fixes": ".commands.find",
+    "remember observe end retract forget pin unpin feedback extract": ".commands.write",
+    "context rehydrate checkpoint compact prefetch": ".commands.context",
+    "demo install uninstall init guide fetch mcp": ".commands.setup",
+    "status doctor logs sync": ".commands.health",
+    "task goal run auto": ".commands.work",
+    "ledger propose review": ".commands.review",
+    "facts history changes why conflicts stale": ".commands.facts",
+    "file entity entities around paths impact": ".commands.entities",
+    "sessions summary timeline observations patterns profile stats": ".commands.sessions",
+    "import export backup restore projects rebuild migrate": ".commands.transfer",
+    "up down restart pause resume serve service": ".commands.daemon",
+    "open query cypher token bolt": ".commands.access",
+    "consolidate retention audit reembed reextract": ".commands.upkeep",
+}
+_MODULES = {name: module for names, module in _GROUPS.items() for name in names.split()}
+# What other tools call the same job.
+_OTHER_WORDS = {
+    "search find grep ask": ("recall",),
+    "list ls": ("facts", "sessions", "projects", "task list"),
+    "add save note": ("remember", "task add"),
+    "get": ("show",),
+    "delete remove rm": ("forget", "retract"),
+    "brief prime": ("context", "rehydrate"),
+    "start": ("up",),
+    "stop quit kill": ("down",),
+    "config configure set": ("settings",),
+    "setup": ("install",),
+    "ui web": ("open",),
+    "help": ("--help",),
+    "version": ("--version",),
+}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        from ...schema.discovery import module_names
-
-        return [name.rstrip("_").replace("_", "-") for name in module_names(commands)]
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        stem = cmd_name.replace("-", "_")
-        for name in (stem, stem + "_"):  # A keyword such as `import` takes a trailing underscore.
-            if stem.isidentifier() and stem[0] != "_" and os.path.exists(f"{commands.__path__[0]}/{name}.py"):
-                command: click.Command = importlib.import_module(f"{commands.__name__}.{name}").command
-                command.name = cmd_name
-                return command
-        return None
+        if cmd_name not in _MODULES:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(_MODULES[cmd_name], __package__), f"{cmd_name}_command"
+        )
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _MODULES and not args[0].startswith("-") and not ctx.resilient_parsing:
+            meant = " or ".join(f"`everwhen {each}`" for each in _probably_meant(args[0].lower()))
+            ctx.fail(f"No such command {args[0]!r}." + f" Did you mean {meant}?" * bool(meant))
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for names, module_name in _GROUPS.items():
+            module = importlib.import_module(module_name, __package__)
+            commands = {name: getattr(module, f"{name}_command") for name in names.split()}
+            with formatter.section((module.__doc__ or "").removesuffix(".")):
+                formatter.write_dl(
+                    [(name.ljust(width), each.get_short_help_str(200)) for name, each in commands.items()]
+                )
+
+
+def _probably_meant(word: str) -> tuple[str, ...]:
+    from difflib import get_close_matches
+
+    meanings = {other: meant for others, meant in _OTHER_WORDS.items() for other in others.split()}
+    meanings |= {name: (name,) for name in _MODULES}
+    return next((meanings[close] for close in get_close_matches(word, meanings, n=1, cutoff=0.7)), ())
 
 
 @click.group(cls=_Commands, name="everwhen", context_settings={"help_option_names": ["-h", "--help"]})

@@ -8,13 +8,22 @@ from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
 from ...graph.server.installation import find_servers
 from ...schema.errors import EverwhenError
+from ...schema.limits import ROWS_PER_PAGE
+from ...schema.times import format_instant
 from ...schema.version import VERSION
 from ..client import Client
 from ..control.state import read_failure, read_state
+from .common import short_time
 
 _ANSWER_SECONDS = 10
 _STATUS_FIELDS = """{ __type(name: "Status") { fields { name args { name }
     type { kind ofType { kind ofType { kind ofType { kind } } } } } } }"""
+_CONFLICTS = "query($project: String!, $first: Int!) { conflicts(project: $project, first: $first) { id } }"
+_COUNTS = """query($project: String!) {
+  ledger(project: $project) { warning entries { id } }
+  proposals(project: $project, first: 1000) { nodes { id } }
+  taskCounts(project: $project) { open ready inProgress blocked }
+  goals(project: $project, statuses: [ACTIVE, WAITING, BLOCKED], first: 100) { nodes { id } } }"""
 
 
 def status_report(home: Home) -> dict[str, Any]:
@@ -62,3 +71,46 @@ def _ask_daemon(client: Client) -> dict[str, Any]:
 
 def _is_plain(kind: dict[str, Any]) -> bool:
     return _is_plain(kind["ofType"]) if kind.get("ofType") else kind["kind"] in ("SCALAR", "ENUM")
+
+
+def about_project(home: Home, url: str, project: str) -> dict[str, object]:
+    """A part that cannot be had does not cost the others."""
+    client, found = impatient_client(home, url), {}
+    for name, lines in (("capture", _capture), ("conflicts", _conflicts), ("work", _work)):
+        try:
+            found.update(lines(client, project))
+        except EverwhenError as error:
+            found[name] = f"unknown: {error}"
+    return found
+
+
+def _capture(client: Client, project: str) -> dict[str, object]:
+    from ...graph.settings import zone_of
+    from ..hooks.fired import last_fired
+    from ..switch import Switch
+
+    refusal, zone = Switch(client.home).refusal(project), zone_of(client.home)
+    fired = sorted(last_fired(client.home).items())
+    return {
+        "capture": f"off: {refusal}" if refusal else "on",
+        "hooks_last_ran": ", ".join(f"{host} {short_time(format_instant(at, zone))}" for host, at in fired),
+    }
+
+
+def _conflicts(client: Client, project: str) -> dict[str, object]:
+    return {"conflicts": len(client.execute(_CONFLICTS, project=project, first=ROWS_PER_PAGE)["conflicts"])}
+
+
+def _work(client: Client, project: str) -> dict[str, object]:
+    found = client.execute(_COUNTS, project=project)
+    tasks = found["taskCounts"]
+    return {
+        "approved_facts": len(found["ledger"]["entries"]),
+        "ledger_warning": found["ledger"]["warning"],
+        "proposals": len(found["proposals"]["nodes"]),
+        "open_tasks": tasks["open"],
+        "ready_tasks": tasks["ready"],
+        "claimed_tasks": tasks["inProgress"],
+        "blocked_tasks": tasks["blocked"],
+        "unfinished_goals": len(found["goals"]["nodes"]),
+    }

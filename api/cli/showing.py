@@ -1,5 +1,7 @@
 """How facts, observations and receipts look in a terminal."""
 
+import contextlib
+import os
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
@@ -7,15 +9,17 @@ from typing import Any
 
 import click
 
+from ...graph.home import Home, replace_private_file
 from ..client import Client
 from .common import dim, note, plain, print_json, short_time
-from .once import unless_said_before
 
 Record = dict[str, Any]
 
 RECEIPT_FIELDS = "state ids recordedAt"
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 _LARGEST_PAGE = 1_000
+_REDUCED = "Extraction is reduced"
+_SAID_MARKER = "said-reduced"
 
 
 def interval(fact: Record) -> str:
@@ -100,6 +104,17 @@ def note_more(limit: int) -> None:
 
 def file_size(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:,.1f} kB"
+
+
+def unless_said_before(notices: Iterable[str]) -> list[str]:
+    """A lasting shortcoming is said once by ordinary commands. `status` and `doctor` always say it."""
+    home, notices = Home(), list(notices)
+    others = [notice for notice in notices if not notice.startswith(_REDUCED)]
+    if others == notices or os.path.exists(home.file(_SAID_MARKER)):
+        return others
+    with contextlib.suppress(OSError):
+        replace_private_file(home.file(_SAID_MARKER), "")
+    return notices
 
 
 def print_notices(notices: Iterable[str]) -> None:

@@ -1,12 +1,96 @@
+"""Look up files and entities."""
+
+import os
 from typing import Any
 
 import click
 
-from ...client import Client
-from ..common import as_of_options, json_option, plain, print_json, print_table, project_option
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_receipt, take
+from ....schema.errors import NotFound
+from ....schema.limits import ROWS_PER_PAGE
+from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
+from ..common import as_of_options, dim, json_option, note, plain, print_json, print_table, project_option
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, print_fact, print_observation, print_receipt, take
 
-_LIST = f"""query($project: String!, $prefix: String!, $kind: String, $asOf: AsOf, $first: Int!, $after: String) {{
+_FILE = f"""query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) {{
+  file(project: $project, path: $path, asOf: $asOf, first: $first) {{ entities {{ id name }}
+    facts {{ {FACT_FIELDS} }} folderFacts {{ {FACT_FIELDS} }} observations {{ {OBSERVATION_FIELDS} }} }} }}"""
+_OBSERVATION_CHARS = 300
+
+
+@click.command()
+@click.argument("path")
+@click.option(
+    "--limit",
+    "-n",
+    type=click.IntRange(1, ROWS_PER_PAGE),
+    default=10,
+    show_default=True,
+    help="Show this many of each.",
+)
+@project_option
+@as_of_options
+@json_option
+def file_command(path: str, limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """Show what is known of a file or folder: facts, and what was said or done."""
+    known = Client().execute(_FILE, project=project, path=_from_root(path), asOf=as_of, first=limit)["file"]
+    if as_json:
+        print_json(known)
+        return
+    for heading, field in (("Facts:", "facts"), ("About its folders:", "folderFacts")):
+        if known[field]:
+            click.echo(heading)
+        for fact in known[field]:
+            print_fact(fact, "  ")
+    if known["observations"]:
+        click.echo("Said or done:")
+    for observation in known["observations"]:
+        print_observation(observation, "  ", _OBSERVATION_CHARS)
+    if not any(known.values()):
+        note(f"Nothing in {plain(project)} names {plain(path)}.")
+
+
+def _from_root(path: str) -> str:
+    """A path that exists here is taken from the current folder. Any other is taken as it was typed."""
+    from ...project import root_of
+
+    root, whole = root_of(os.getcwd()), os.path.abspath(path)
+    return os.path.relpath(whole, root) if os.path.exists(path) and whole.startswith(root + os.sep) else path
+
+
+_ENTITY = f"""query($project: String!, $name: String!, $asOf: AsOf, $first: Int!) {{
+  entity(project: $project, name: $name, asOf: $asOf) {{ id name kind aliases
+    facts(first: $first) {{ nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} mentions(first: 5) {{
+      {OBSERVATION_FIELDS} }} }} }}"""
+_MENTION_CHARS = 200
+
+
+@click.command()
+@click.argument("name")
+@project_option
+@as_of_options
+@click.option("--limit", "-n", type=int, default=100, show_default=True, help="The most facts to show.")
+@json_option
+def entity_command(name: str, project: str, as_of: dict[str, Any], limit: int, as_json: bool) -> None:
+    """Show an entity: its aliases, its facts and its latest mentions."""
+    entity = Client().execute(_ENTITY, project=project, name=name, asOf=as_of, first=limit)["entity"]
+    if entity is None:
+        raise NotFound(f"The entity {name!r} was not found in project {project!r}. Try `everwhen recall`.")
+    if as_json:
+        print_json(entity)
+        return
+    details = [entity["kind"], entity["aliases"] and f"also {', '.join(entity['aliases'])}", entity["id"]]
+    click.echo(f"{click.style(plain(entity['name']), bold=True)} {dim(plain(' · '.join(filter(None, details))))}")
+    for fact in entity["facts"]["nodes"]:
+        print_fact(fact, "  ")
+    if entity["facts"]["pageInfo"]["hasNextPage"]:
+        note("There are more facts. Raise --limit, or use `everwhen facts`.")
+    if entity["mentions"]:
+        click.echo("Latest mentions:")
+    for observation in entity["mentions"]:
+        print_observation(observation, "  ", _MENTION_CHARS)
+
+
+_ENTITIES = f"""query($project: String!, $prefix: String!, $kind: String, $asOf: AsOf, $first: Int!, $after: String) {{
   entities(project: $project, prefix: $prefix, kind: $kind, asOf: $asOf, first: $first, after: $after) {{
     nodes {{ id name kind aliases }} {PAGE_INFO} }} }}"""
 _DESCRIBE = f"""mutation($project: String!, $name: String!, $kind: String, $aliases: [String!]) {{
@@ -20,11 +104,11 @@ _UNMERGE = (
 
 
 @click.group()
-def command() -> None:
+def entities_command() -> None:
     """List, describe, merge and part entities. Earlier --known-at answers stay as they were."""
 
 
-@command.command("list")
+@entities_command.command("list")
 @click.argument("prefix", default="")
 @project_option
 @click.option("--kind", help="Only this kind, such as file.")
@@ -33,14 +117,14 @@ def command() -> None:
 @json_option
 def list_(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
     """List the entities, or those whose name starts with PREFIX."""
-    entities = take(Client(), _LIST, "entities", limit, asOf=as_of, **variables)
+    entities = take(Client(), _ENTITIES, "entities", limit, asOf=as_of, **variables)
     if as_json:
         print_json(entities)
     else:
         print_table(("Name", "Kind", "Aliases"), [(e["name"], e["kind"], ", ".join(e["aliases"])) for e in entities])
 
 
-@command.command()
+@entities_command.command()
 @click.argument("name")
 @project_option
 @click.option("--kind", help="What it is, such as service.")
@@ -51,7 +135,7 @@ def describe(as_json: bool, **variables: Any) -> None:
     print_receipt(Client().execute(_DESCRIBE, **variables)["describeEntity"], as_json, "Done.")
 
 
-@command.command()
+@entities_command.command()
 @click.argument("name")
 @click.argument("into")
 @project_option
@@ -62,7 +146,7 @@ def merge(name: str, into: str, project: str, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{name} is now an alias of {into}."))
 
 
-@command.command()
+@entities_command.command()
 @click.argument("name")
 @project_option
 @json_option
@@ -70,3 +154,92 @@ def unmerge(name: str, project: str, as_json: bool) -> None:
     """Make NAME an entity of its own again, with the facts that were stated under that name."""
     receipt = Client().execute(_UNMERGE, project=project, name=name)["unmergeEntity"]
     print_receipt(receipt, as_json, plain(f"{name} stands alone again."))
+
+
+_AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $predicates: [String!], $hops: Int!,
+  $asOf: AsOf, $first: Int!) {{
+  neighbourhood(project: $project, name: $name, direction: $direction, predicates: $predicates, hops: $hops,
+    asOf: $asOf,
+    first: $first) {{ entities {{ id name }} facts {{ {FACT_FIELDS} }} truncated }} }}"""
+
+
+@click.command()
+@click.argument("name")
+@project_option
+@click.option(
+    "--direction", type=choice_of("out in both"), default="both", show_default=True, help="Out is subject to object."
+)
+@click.option("--predicate", "predicates", multiple=True, help="Follow only this predicate.")
+@click.option("--hops", type=int, default=1, show_default=True, help="How far to go.")
+@as_of_options
+@click.option("--limit", "-n", "first", type=int, default=100, show_default=True, help="The most facts to show.")
+@json_option
+def around_command(direction: str, as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
+    """Show the neighbourhood of an entity: the facts within some hops, nearest first."""
+    found = Client().execute(_AROUND, direction=direction.upper(), asOf=as_of, **variables)["neighbourhood"]
+    if not found["entities"]:
+        raise NotFound(f"The entity {variables['name']!r} was not found in project {variables['project']!r}.")
+    if as_json:
+        print_json(found)
+        return
+    for fact in found["facts"]:
+        print_fact(fact)
+    if found["truncated"]:
+        note("There is more. Raise --limit, or narrow it with --predicate.")
+
+
+_PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops: Int!, $asOf: AsOf, $first: Int!) {{
+  paths(project: $project, from: $source, to: $target, maxHops: $hops, asOf: $asOf, first: $first) {{
+    entities {{ id name }} facts {{ {FACT_FIELDS} }} }} }}"""
+
+
+@click.command()
+@click.argument("source", metavar="FROM")
+@click.argument("target", metavar="TO")
+@project_option
+@click.option("--max-hops", "hops", type=int, default=4, show_default=True, help="The longest chain to look for.")
+@as_of_options
+@click.option("--limit", "-n", "first", type=int, default=10, show_default=True, help="The most chains to show.")
+@json_option
+def paths_command(as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
+    """Show the shortest chains of facts between two entities."""
+    paths = Client().execute(_PATHS, asOf=as_of, **variables)["paths"]
+    if as_json:
+        print_json(paths)
+        return
+    for path in paths:
+        line = path["entities"][0]["name"]
+        for fact, entity in zip(path["facts"], path["entities"][1:], strict=True):
+            forward = fact["object"]["name"] == entity["name"]
+            line += f" {'─' if forward else '←'}{fact['predicate']}{'→' if forward else '─'} {entity['name']}"
+        click.echo(plain(line))
+    if not paths:
+        note(f"No chain of at most {variables['hops']} facts joins them at that time.")
+
+
+_IMPACT = f"""query($project: String!, $id: ID!, $asOf: AsOf, $first: Int!) {{
+  why(project: $project, id: $id, asOf: $asOf) {{ {FACT_FIELDS} affects {{ id name kind }}
+    replaces {{ {FACT_FIELDS} }} dependents(first: $first) {{ {FACT_FIELDS} }} }} }}"""
+
+
+@click.command()
+@click.argument("fact_id", metavar="ID")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=50, show_default=True, help="Show this many."
+)
+@project_option
+@as_of_options
+@json_option
+def impact_command(fact_id: str, limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """Show what depends on a decision, or on any other fact."""
+    fact = Client().execute(_IMPACT, project=project, id=fact_id, asOf=as_of, first=limit)["why"]
+    if as_json:
+        print_json(fact)
+        return
+    print_fact(fact)
+    click.echo(plain(f"Affects: {', '.join(entity['name'] for entity in fact['affects']) or 'no entity'}"))
+    for heading, field in (("Replaces:", "replaces"), ("Facts that hang on it:", "dependents")):
+        if fact[field]:
+            click.echo(heading)
+        for other in fact[field]:
+            print_fact(other, "  ")

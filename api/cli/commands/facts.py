@@ -1,10 +1,28 @@
+"""Follow facts through time."""
+
+import shutil
 from typing import Any
 
 import click
 
-from ...client import FACT_FIELDS, Client
-from ..common import as_of_options, json_option, note, plain, print_json, project_option
-from ..showing import KINDS, PAGE_INFO, TIERS, print_fact, take, upper
+from ....schema.limits import ROWS_PER_PAGE
+from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
+from ..common import TIME, as_of_options, dim, json_option, note, plain, print_json, project_option, short_time
+from ..showing import (
+    KINDS,
+    PAGE_INFO,
+    RECEIPT_FIELDS,
+    TIERS,
+    choice_of,
+    fact_sentence,
+    interval,
+    print_fact,
+    print_observation,
+    print_receipt,
+    take,
+    upper,
+)
+from ..timeline import draw_timeline
 
 _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $object: String, $negated: Boolean,
   $kinds: [FactKind!], $tiers: [Tier!], $tags: [String!], $asOf: AsOf, $first: Int!, $after: String) {{
@@ -25,7 +43,7 @@ _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $obj
 @as_of_options
 @click.option("--limit", "-n", type=click.IntRange(1), help="The most facts to show. Default: all.")
 @json_option
-def command(project: str, as_of: dict[str, Any], limit: int | None, as_json: bool, **wanted: Any) -> None:
+def facts_command(project: str, as_of: dict[str, Any], limit: int | None, as_json: bool, **wanted: Any) -> None:
     """List the facts that hold, now or at a point on both clocks."""
     wanted |= {name: upper(wanted[name]) for name in ("kinds", "tiers")}
     facts = take(Client(), _FACTS, "facts", limit, project=project, asOf=as_of, **wanted)
@@ -36,3 +54,186 @@ def command(project: str, as_of: dict[str, Any], limit: int | None, as_json: boo
         print_fact(fact)
     if not facts:
         note(f"No such facts in {plain(project)}. Add one with `everwhen remember`.")
+
+
+_HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: String, $asOf: AsOf,
+  $first: Int!, $after: String) {{
+  history(project: $project, id: $id, subject: $subject, predicate: $predicate, asOf: $asOf, first: $first,
+    after: $after) {{
+    nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} }}"""
+
+
+@click.command()
+@click.argument("target", metavar="ID_OR_SUBJECT")
+@click.argument("predicate", required=False)
+@project_option
+@as_of_options
+@json_option
+def history_command(target: str, predicate: str | None, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """Draw every version of a fact, of a subject's slot, or of all of a subject's facts."""
+    named = (
+        {"id": target}
+        if target.startswith("fact_") and predicate is None
+        else {"subject": target, "predicate": predicate}
+    )
+    versions = take(Client(), _HISTORY, "history", None, project=project, asOf=as_of, **named)
+    if as_json:
+        print_json(versions)
+    elif versions:
+        click.echo("\n".join(draw_timeline(versions, shutil.get_terminal_size().columns)))
+    else:
+        note("Nothing was ever recorded for that. `everwhen facts` lists what holds.")
+
+
+_CHANGES = f"""query($project: String!, $since: DateTime!, $until: DateTime, $asOf: AsOf, $first: Int!,
+  $after: String) {{
+  changes(project: $project, since: $since, until: $until, asOf: $asOf, first: $first, after: $after) {{
+    nodes {{ kind at fact {{ {FACT_FIELDS} }} before {{ validFrom validTo }} after {{ validFrom validTo }} }}
+      {PAGE_INFO} }} }}"""
+_COLOURS = {"LEARNED": "green", "ENDED": "yellow", "CORRECTED": "cyan", "RETRACTED": "red"}
+
+
+@click.command()
+@project_option
+@click.option("--since", type=TIME, default="7 days ago", show_default=True, help="A recorded time, or a git revision.")
+@click.option("--until", type=TIME, help="Default: now.")
+@as_of_options
+@click.option("--limit", "-n", type=click.IntRange(1), default=200, show_default=True, help="The most changes to show.")
+@json_option
+def changes_command(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
+    """List what was learned, ended, corrected or retracted, newest first."""
+    changes = take(Client(), _CHANGES, "changes", limit, asOf=as_of, **variables)
+    if as_json:
+        print_json(changes)
+        return
+    for change in changes:
+        sides = [", ".join(map(interval, change[side])) or "never" for side in ("before", "after")]
+        valid = sides[1] if change["kind"] == "LEARNED" else f"was {sides[0]}; now {sides[1]}"
+        kind = click.style(change["kind"].lower().ljust(9), fg=_COLOURS.get(change["kind"]))
+        click.echo(f"{short_time(change['at'])} {kind} {fact_sentence(change['fact'])}")
+        click.echo(dim(f"  {valid} · {change['fact']['id']}"))
+    if not changes:
+        note("No fact changed in that time.")
+
+
+_WHY = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{ why(project: $project, id: $id, asOf: $asOf) {{
+  {FACT_FIELDS} holds alternatives evidence {{ {OBSERVATION_FIELDS} }}
+  statements {{ id saidAt recordedAt role recordedBy machine host session source rule }}
+  replaces {{ {FACT_FIELDS} }} replacedBy {{ {FACT_FIELDS} }} }} }}"""
+_EVIDENCE_CHARS = 600
+_ORIGIN = {
+    "recordedBy": "recorded by",
+    "machine": "on",
+    "host": "through",
+    "session": "in session",
+    "source": "from",
+    "rule": "by rule",
+}
+
+
+@click.command()
+@click.argument("fact_id", metavar="ID")
+@project_option
+@as_of_options
+@json_option
+def why_command(fact_id: str, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """Show who stated a fact, its evidence, and what it replaced."""
+    fact = Client().execute(_WHY, project=project, id=fact_id, asOf=as_of)["why"]
+    if as_json:
+        print_json(fact)
+        return
+    print_fact(fact)
+    if not fact["holds"]:
+        click.echo("It does not hold at that time.")
+    if fact["alternatives"]:
+        click.echo(plain(f"Rejected: {', '.join(fact['alternatives'])}"))
+    click.echo("Stated:")
+    for statement in fact["statements"]:
+        where = " ".join(f"{phrase} {statement[field]}" for field, phrase in _ORIGIN.items() if statement[field])
+        click.echo(plain(f"  {short_time(statement['saidAt'])}, {statement['role'].lower()}, {where}"))
+    if fact["evidence"]:
+        click.echo("Evidence:")
+    for observation in fact["evidence"]:
+        print_observation(observation, "  ", _EVIDENCE_CHARS)
+    for heading, field in (("Replaces:", "replaces"), ("Replaced by:", "replacedBy")):
+        if fact[field]:
+            click.echo(heading)
+        for other in fact[field]:
+            print_fact(other, "  ")
+
+
+_CONFLICTS = f"""query($project: String!, $asOf: AsOf, $first: Int!) {{
+  conflicts(project: $project, asOf: $asOf, first: $first) {{
+    id cause earlier {{ {FACT_FIELDS} trust }} later {{ {FACT_FIELDS} trust }} }} }}"""
+_RESOLVE = f"""mutation($project: String!, $id: ID!, $keep: Keep!) {{
+  resolveConflict(project: $project, id: $id, keep: $keep) {{ {RECEIPT_FIELDS} }} }}"""
+_CAUSES = {
+    "RIVALS": "nothing said that one replaces the other",
+    "SCOPE": "it was dropped in one place, and may be in use in others",
+    "TRUST": "the later one lacks the authority to replace the earlier",
+}
+_OUTCOMES = {
+    "earlier": "Retracted the later fact.",
+    "later": "Ended the earlier fact where the later one starts.",
+    "both": "Kept both.",
+}
+
+
+@click.command()
+@click.argument("conflict_id", metavar="[ID]", required=False)
+@click.option("--keep", type=choice_of("earlier later both"), help="Resolve the conflict ID: which fact is right.")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many."
+)
+@project_option
+@as_of_options
+@json_option
+def conflicts_command(
+    conflict_id: str | None, keep: str | None, limit: int, project: str, as_of: dict[str, Any], as_json: bool
+) -> None:
+    """List the facts that may contradict each other, or resolve one such conflict."""
+    if (conflict_id is None) != (keep is None):
+        raise click.UsageError("To resolve a conflict, give both its ID and --keep.")
+    if keep:
+        if any(as_of.values()):
+            raise click.UsageError("A conflict is resolved now. Leave out --valid-at and --known-at.")
+        receipt = Client().execute(_RESOLVE, project=project, id=conflict_id, keep=keep.upper())["resolveConflict"]
+        print_receipt(receipt, as_json, _OUTCOMES[keep])
+        return
+    found = Client().execute(_CONFLICTS, project=project, asOf=as_of, first=limit)["conflicts"]
+    if as_json:
+        print_json(found)
+        return
+    for conflict in found:
+        click.echo(f"{conflict['id']}: {_CAUSES[conflict['cause']]}")
+        for side in ("earlier", "later"):
+            click.echo(f"  {side} ({conflict[side]['trust'].lower()})")
+            print_fact(conflict[side], "    ")
+    note("Resolve one with `everwhen conflicts ID --keep earlier|later|both`." if found else "No conflicts.")
+
+
+_STALE = """query($project: String!, $asOf: AsOf, $first: Int!) {
+  staleFacts(project: $project, asOf: $asOf, first: $first) {
+    fact { id kind text } file removal { id text validFrom } } }"""
+
+
+@click.command()
+@click.option("--limit", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many.")
+@project_option
+@as_of_options
+@json_option
+def stale_command(limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """List the facts about files that are gone.
+
+    It goes by the git history that has been imported, so run `everwhen import .` first.
+    """
+
+    found = Client().execute(_STALE, project=project, asOf=as_of, first=limit)["staleFacts"]
+    if as_json:
+        print_json(found)
+        return
+    for each in found:
+        click.echo(f"{plain(each['fact']['text'])}  {dim(each['fact']['id'])}")
+        click.echo(dim(plain(f"  {each['removal']['validFrom'][:10]}  {each['removal']['text']}")))
+    if not found:
+        note("No fact is about a file that the imported history shows as gone.")

@@ -1,22 +1,56 @@
+"""Keep the ledger of approved facts."""
+
 import sys
+from itertools import groupby
 
 import click
 
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
-from ..common import json_option, note, plain, print_json, project_option
-from ..showing import RECEIPT_FIELDS, Record, print_receipt
-from ..work.ledger import print_proposal, proposals_of, warn_of_size
-from ..work.ledger_file import by_option, export, import_
-
-_FORGET = f"mutation($project: String!, $id: ID!) {{ forget(project: $project, ids: [$id]) {{ {RECEIPT_FIELDS} }} }}"
-_CLASHES = """query($project: String!) { conflicts(project: $project) {
-  id earlier { id text trust } later { id text trust } } }"""
-_RESOLVE = """mutation($project: String!, $id: ID!, $keep: Keep!) {
-  resolveConflict(project: $project, id: $id, keep: $keep) { state } }"""
-_KEEP = {"1": "EARLIER", "2": "LATER", "b": "BOTH"}
+from ..common import as_of_options, by_option, dim, json_option, note, plain, print_json, project_option, short_time
+from ..showing import RECEIPT_FIELDS, Record, indented, print_receipt
+from ..work.ledger import clashes_of, ledger_of, print_proposal, proposals_of, settle_clash, warn_of_size
+from ..work.ledger_file import export, import_
 
 _topic_option = click.option("--topic", help="architecture, invariants, performance, pitfalls, or a word of your own.")
+
+
+@click.command()
+@project_option
+@as_of_options
+@json_option
+def ledger_command(project: str, as_of: Record, as_json: bool) -> None:
+    """Show the facts that a person has approved, which lead every brief."""
+    ledger = ledger_of(Client(), project, as_of)
+    if as_json:
+        print_json(ledger)
+        return
+    for topic, entries in groupby(ledger["entries"], lambda entry: entry["topic"]):
+        click.secho(plain(topic), bold=True)
+        for entry in entries:
+            click.echo(indented(plain(entry["text"]), "  "))
+            click.echo(dim(plain(f"    {entry['approvedBy']} · {short_time(entry['approvedAt'])} · {entry['id']}")))
+    size = f"{ledger['tokens']:,} of {ledger['budgetTokens']:,} tokens."
+    click.echo(size if ledger["entries"] else "The ledger is empty. `everwhen propose` and `everwhen review` fill it.")
+    if ledger["warning"]:
+        note(f"Warning: {ledger['warning']}")
+
+
+@click.command()
+@click.argument("text", required=False)
+@project_option
+@click.option("--reason", required=True, help="Why it should last, or why the old one should go.")
+@_topic_option
+@click.option("--replaces", metavar="ID", help="The fact that it takes the place of. Without TEXT, retires it.")
+@json_option
+def propose_command(project: str, as_json: bool, **proposal: str | None) -> None:
+    """Propose a long-lived fact for the ledger. A person decides with `everwhen review`."""
+    receipt = propose(Client(), project, **proposal)
+    print_receipt(receipt, as_json, f"Proposed as {receipt['ids'][0]}. A person decides with `everwhen review`.")
+
+
+_FORGET = f"mutation($project: String!, $id: ID!) {{ forget(project: $project, ids: [$id]) {{ {RECEIPT_FIELDS} }} }}"
+_KEEP = {"1": "EARLIER", "2": "LATER", "b": "BOTH"}
 
 
 @click.group(invoke_without_command=True, commands=[export, import_])
@@ -24,7 +58,7 @@ _topic_option = click.option("--topic", help="architecture, invariants, performa
 @click.option("--all", "everything", is_flag=True, help="List decided proposals too.")
 @json_option
 @click.pass_context
-def command(context: click.Context, project: str, everything: bool, as_json: bool) -> None:
+def review_command(context: click.Context, project: str, everything: bool, as_json: bool) -> None:
     """Approve, edit or reject the facts that agents propose for the ledger.
 
     In a terminal it asks about each proposal in turn; otherwise it lists them.
@@ -37,8 +71,7 @@ def command(context: click.Context, project: str, everything: bool, as_json: boo
         print_json(proposals)
         return
     asks = sys.stdin.isatty() and sys.stdout.isatty() and not everything
-    conflicts = Client().execute(_CLASHES, project=project)["conflicts"]
-    clashes = [each for each in conflicts if "APPROVED" in (each["earlier"]["trust"], each["later"]["trust"])]
+    clashes, others = clashes_of(Client(), project)
     for proposal in proposals:
         print_proposal(proposal)
         if asks:
@@ -47,7 +80,7 @@ def command(context: click.Context, project: str, everything: bool, as_json: boo
         _show_clash(project, clash, asks)
     if not proposals and not clashes:
         click.echo("Nothing awaits review.")
-    if len(conflicts) > len(clashes):
+    if others:
         note("Some facts outside the ledger may contradict each other. See `everwhen conflicts`.")
     warn_of_size(Client(), project)
 
@@ -70,12 +103,8 @@ def _show_clash(project: str, clash: Record, asks: bool) -> None:
         click.echo(plain(f"  {number}. {fact['text']} ({fact['trust'].lower()}, {fact['id']})"))
     if asks:
         answer = click.prompt("Keep [1], [2], [b]oth, or [s]kip", type=click.Choice(list("12bs")), show_choices=False)
-        if answer == "2" and clash["later"]["trust"] != "APPROVED":
-            # It takes the place of the approved one, in the ledger too.
-            client, change = reviewer_client(), {"text": clash["later"]["text"], "replaces": clash["earlier"]["id"]}
-            decide(client, project, propose(client, project, reason="Chosen in review", **change)["ids"][0], True)
-        elif answer in _KEEP:
-            reviewer_client().execute(_RESOLVE, project=project, id=clash["id"], keep=_KEEP[answer])
+        if answer in _KEEP:
+            settle_clash(reviewer_client(), project, clash, _KEEP[answer])
 
 
 def _approve(project: str, proposal_id: str, as_json: bool, client: Client, **review: str | None) -> None:
@@ -85,7 +114,7 @@ def _approve(project: str, proposal_id: str, as_json: bool, client: Client, **re
         warn_of_size(client, project)
 
 
-@command.command()
+@review_command.command()
 @click.argument("proposal_id", metavar="ID")
 @project_option
 @click.option("--text", help="Approve this wording instead.")
@@ -98,7 +127,7 @@ def approve(proposal_id: str, project: str, as_json: bool, **review: str | None)
     _approve(project, proposal_id, as_json, reviewer_client(review["by"]), **review)
 
 
-@command.command()
+@review_command.command()
 @click.argument("proposal_id", metavar="ID")
 @project_option
 @click.option("--note", help="Why.")
@@ -109,7 +138,7 @@ def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_
     print_receipt(decide(reviewer_client(by), project, proposal_id, False, note=note, by=by), as_json, "Rejected.")
 
 
-@command.command()
+@review_command.command()
 @click.argument("text")
 @project_option
 @click.option("--reason", default="Stated in review", help="Why it should last.")
@@ -123,7 +152,7 @@ def add(project: str, by: str | None, as_json: bool, **proposal: str | None) -> 
     _approve(project, propose(client, project, **proposal)["ids"][0], as_json, client, by=by)
 
 
-@command.command()
+@review_command.command()
 @click.argument("replaces", metavar="ID")
 @project_option
 @click.option("--reason", default="Retired in review", help="Why it no longer holds.")
@@ -135,7 +164,7 @@ def retire(project: str, by: str | None, as_json: bool, **proposal: str | None) 
     _approve(project, propose(client, project, **proposal)["ids"][0], as_json, client, by=by)
 
 
-@command.command()
+@review_command.command()
 @click.argument("fact_id", metavar="ID")
 @project_option
 @by_option

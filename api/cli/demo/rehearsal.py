@@ -4,7 +4,7 @@ from ....graph.home import Home
 from ....graph.store.address import Neo4jAddress
 from ....schema.drafts import ObservationDraft
 from ...client import Client
-from ..readiness import wait_until_ready
+from ..waiting import wait_until_ready
 from .sample import PROJECT, Sample
 from .scratch import scratch_home
 

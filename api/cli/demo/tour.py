@@ -1,17 +1,21 @@
 """The demo's questions. Each answer is the output of a real command."""
 
-from collections.abc import Callable
+import os
+import shlex
+import shutil
+import sys
 
 import click
 
+from ....graph.home import Home
 from ...client import Client
 from .sample import PROJECT, Sample
 
 
-def give_tour(client: Client, run: Callable[..., None]) -> None:
+def give_tour(client: Client) -> None:
     def ask(question: str, *arguments: str) -> None:
         click.secho(f"\n{question}", bold=True)
-        run(*arguments, "-p", PROJECT)
+        _run_and_show(*arguments, "-p", PROJECT)
 
     sample = Sample(client)
     before_correction = sample.load().recorded_at
@@ -30,3 +34,27 @@ def give_tour(client: Client, run: Callable[..., None]) -> None:
     ask("5. What was the timeout in April?", *in_april)
     ask("6. And what did we believe about April, before the correction?", *in_april, "--known-at", before_correction)
     ask("7. Both clocks at once: when it was true, and when it was recorded.", "history", "payments")
+
+
+def say_what_next(home: Home) -> None:
+    # `make demo` runs us from an environment that is not on the path.
+    on_path = shutil.which("everwhen")
+    ours = os.path.abspath(sys.argv[0])
+    program = "everwhen" if on_path and os.path.samefile(on_path, shutil.which(ours) or on_path) else shlex.quote(ours)
+    in_demo = f"EVERWHEN_HOME={shlex.quote(home.path)} {program}"
+    click.secho("\nWhere to go from here", bold=True)
+    if sys.platform == "win32":
+        click.echo(f"With EVERWHEN_HOME set to {home.path}, the first three work on the sample.")
+        in_demo = program = "everwhen"
+    for purpose, line in (
+        ("Explore the sample", f"{in_demo} open"),
+        ("GraphQL playground", f"{in_demo} open --playground"),
+        ("Stop it afterwards", f"{in_demo} down"),
+        ("Connect your agents", f"{program} install"),
+    ):
+        click.echo(f"  {purpose + ':':<21}{line}")
+
+
+def _run_and_show(*arguments: str) -> None:
+    click.secho(f"$ everwhen {shlex.join(arguments)}", fg="cyan")
+    click.get_current_context().find_root().command.main(list(arguments), "everwhen", standalone_mode=False)

@@ -4,11 +4,12 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ....extractors.redact import redact
 from ....extractors.sources.outcomes import last_words, telling_part
+from ....graph.settings import load
 from ....schema.errors import BadInput, Conflict, GraphUnavailable
 from ....schema.settings.agents import Agents
 from ...client import Client
@@ -23,7 +24,7 @@ from ...work_requests import (
     goal_state,
     recent_commits,
 )
-from .launch import Finished, run_unattended
+from .launch import Finished, checked_command, run_unattended, words_of
 
 Record = dict[str, Any]
 
@@ -68,6 +69,18 @@ class Auto:
         if goal["status"] != "ACTIVE":
             raise BadInput(f"The goal is {goal_state(goal)}, and only an active one is worked on. See `everwhen goal`.")
         return goal
+
+    def work_on_tasks(self, labels: Sequence[str], most: int, keep_going: bool) -> list[Record]:
+        results: list[Record] = []
+        tried: set[str] = set()
+        while len(results) < most and (keep_going or all(each["passed"] for each in results)):
+            task = next((task for task in self.ready_tasks(labels) if task["id"] not in tried), None)
+            if task is None:
+                break
+            tried.add(task["id"])
+            self.say(f"Taking {task['key'] or task['id']}: {task['title']}")
+            results += filter(None, [self.work_on_task(task)])
+        return results
 
     def work_on_task(self, task: Record) -> Record | None:
         """None if someone else has claimed it."""
@@ -176,3 +189,19 @@ class Auto:
 
     def _execute(self, query: str, **variables: Any) -> Record:
         return self.client.execute(query, project=self.project, **variables)
+
+
+def chosen_agents(client: Client, commands: dict[str, str | None]) -> Agents:
+    agents = load(client.home, Agents)
+    work, plan, verify = (
+        getattr(agents, name) if (given := commands[name]) is None else words_of(given)
+        for name in ("work", "plan", "verify")
+    )
+    if not work or not verify:
+        raise BadInput(
+            'Name the commands, as in --agent "claude -p" --verify "make test", '
+            f"or as `work` and `verify` under [agents] in {client.home.file('settings.toml')}."
+        )
+    for each in filter(None, (work, plan, verify)):
+        checked_command(each)
+    return replace(agents, work=work, plan=plan, verify=verify)

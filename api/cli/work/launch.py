@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
 
@@ -17,6 +18,9 @@ from ...reviewer import AGENT_VARIABLE
 PROMPT, PROMPT_FILE = "{prompt}", "{prompt_file}"
 _KEPT_BYTES = 200_000
 _OPERATORS = ("&&", "||", "|", ";", ">", ">>", "<", "2>&1")
+# How each takes a text at the start of an interactive session. Any other agent gets it as its last argument.
+_OPTIONS = {"claude": ["--append-system-prompt"], "codex": [], "gemini": ["-i"], "opencode": ["--prompt"]}
+_POINTER = "Read {prompt_file} for where work on the project stands."
 
 
 @dataclass(frozen=True)
@@ -95,3 +99,16 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
                 child.kill()
     process.kill()
     process.wait()
+
+
+def installed_agent() -> str:
+    for name in filter(shutil.which, _OPTIONS):
+        return name
+    raise BadInput(f"None of {', '.join(_OPTIONS)} is installed. Name your agent: `everwhen run COMMAND`.")
+
+
+def briefed(words: list[str]) -> list[str]:
+    if any(PROMPT in word or PROMPT_FILE in word for word in words):
+        return words
+    text = _POINTER if is_batch_file(shutil.which(words[0]) or "") else PROMPT
+    return [*words, *_OPTIONS.get(Path(words[0]).stem.lower(), ()), text]

@@ -1,8 +1,9 @@
-"""How the ledger and proposals are asked for and shown in a terminal."""
+"""How the ledger and proposals are asked for, settled and shown in a terminal."""
 
 import click
 
 from ...client import Client
+from ...reviewer import decide, propose
 from ..common import dim, note, plain, short_time
 from ..showing import PAGE_INFO, Record, indented, take
 
@@ -12,6 +13,10 @@ _LEDGER = """query($project: String!, $asOf: AsOf) { ledger(project: $project, a
 _PROPOSALS = f"""query($project: String!, $statuses: [ProposalStatus!], $first: Int!, $after: String) {{
   proposals(project: $project, statuses: $statuses, first: $first, after: $after) {{ {PAGE_INFO} nodes {{
     id text topic reason status proposedBy host at reviewedBy reviewedAt note factId replaces {{ id text }} }} }} }}"""
+_CLASHES = """query($project: String!) { conflicts(project: $project) {
+  id earlier { id text trust } later { id text trust } } }"""
+_RESOLVE = """mutation($project: String!, $id: ID!, $keep: Keep!) {
+  resolveConflict(project: $project, id: $id, keep: $keep) { state } }"""
 
 
 def ledger_of(client: Client, project: str, as_of: Record | None = None) -> Record:
@@ -25,6 +30,22 @@ def own_entries(ledger: Record, project: str) -> list[Record]:
 
 def proposals_of(client: Client, project: str, statuses: list[str] | None = None) -> list[Record]:
     return take(client, _PROPOSALS, "proposals", None, project=project, statuses=statuses)
+
+
+def clashes_of(client: Client, project: str) -> tuple[list[Record], int]:
+    """The conflicts that involve an approved fact, and the number of others."""
+    conflicts = client.execute(_CLASHES, project=project)["conflicts"]
+    clashes = [each for each in conflicts if "APPROVED" in (each["earlier"]["trust"], each["later"]["trust"])]
+    return clashes, len(conflicts) - len(clashes)
+
+
+def settle_clash(client: Client, project: str, clash: Record, keep: str) -> None:
+    if keep == "LATER" and clash["later"]["trust"] != "APPROVED":
+        # It takes the place of the approved one, in the ledger too.
+        change = {"text": clash["later"]["text"], "replaces": clash["earlier"]["id"]}
+        decide(client, project, propose(client, project, reason="Chosen in review", **change)["ids"][0], True)
+    else:
+        client.execute(_RESOLVE, project=project, id=clash["id"], keep=keep)
 
 
 def warn_of_size(client: Client, project: str) -> None:

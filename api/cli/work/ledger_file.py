@@ -12,14 +12,12 @@ from ....schema.names import sentence_key
 from ....schema.work.ledger import DEFAULT_TOPIC, topic_key
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
-from ..common import json_option, plain, print_json, project_option
+from ..common import by_option, json_option, plain, print_json, project_option
 from ..showing import Record
 from .ledger import ledger_of, own_entries, proposals_of, warn_of_size
 
 if TYPE_CHECKING:
     from ....extractors.sources.ledger_markdown import WrittenFact
-
-by_option = click.option("--by", metavar="NAME", help="The person who decided. Default: you.")
 
 
 @click.command()

@@ -1,0 +1,240 @@
+"""Start, stop and configure."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ....graph.home import Home
+from ....schema.errors import Conflict, SetupError
+from ....schema.times import SECOND, format_instant
+from ...project import default_project
+from ..common import json_option, note, plain, print_json, short_time
+
+if TYPE_CHECKING:
+    from ...daemon.login_service import LoginService
+
+
+@click.command()
+@json_option
+def up_command(as_json: bool) -> None:
+    """Start the daemon and its Neo4j in the background, and wait until they are ready.
+
+    Other commands and hooks start them too, when they need them.
+    """
+    _start_and_report(Home(), as_json)
+
+
+def _start_and_report(home: Home, as_json: bool) -> None:
+    from ....graph import settings
+    from ....schema.settings.neo4j import Neo4j
+    from ...control.last_server import allow_private_server
+    from ...control.lifecycle import stop
+    from ...control.state import read_state
+    from ..report import status_report
+    from ..waiting import wait_until_ready
+
+    settings.check_all(home)
+    if read_state(home) and "starting" in (report := status_report(home)) and report["problem"]:
+        stop(home)  # It answers, but cannot use its Neo4j. A fetch or a setting may have mended that since.
+    if read_state(home) is None and (change := allow_private_server(home)):
+        note(f"Note: {change}")
+    notices = wait_until_ready(home, managed=not settings.load(home, Neo4j).uri)
+    state = read_state(home)
+    if state and state.settings_digest != settings.digest(home):
+        notices.append("The daemon was started with other settings than these. `everwhen restart` applies them.")
+    for notice in notices:
+        note(f"Note: {notice}")
+    if as_json:
+        print_json(status_report(home))
+    elif state:
+        click.echo(f"everwhen is ready at {state.url}/graphql")
+
+
+@click.command()
+@json_option
+def down_command(as_json: bool) -> None:
+    """Stop the daemon and its Neo4j. Queued writes are kept.
+
+    The next command or hook starts them again.
+    """
+    from ...control.lifecycle import stop
+
+    was_running = stop(Home())
+    if as_json:
+        print_json({"stopped": was_running})
+    else:
+        click.echo("everwhen has stopped." if was_running else "everwhen was not running.")
+
+
+@click.command()
+@json_option
+def restart_command(as_json: bool) -> None:
+    """Stop and start the daemon and its Neo4j, so that changed settings apply."""
+    from ....graph import settings
+    from ...control.lifecycle import stop
+
+    home = Home()
+    settings.check_all(home)  # A mistake in them must not cost a daemon that works.
+    stop(home)
+    _start_and_report(home, as_json)
+
+
+def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    project = click.option("--project", "-p", metavar="NAME", help="The project. Default: that of the current folder.")
+    everywhere = click.option("--all", "--everywhere", "everywhere", is_flag=True, help="Every project.")
+    return project(everywhere(json_option(command)))
+
+
+def _chosen_scope(project: str | None, everywhere: bool) -> str:
+    from ...switch import EVERYWHERE
+
+    if project is not None and (everywhere or not project.strip()):
+        raise click.UsageError("Give either --project with a name, or --all.")
+    return EVERYWHERE if everywhere else project or default_project(os.getcwd())
+
+
+def _print_pauses(home: Home, scope: str, as_json: bool) -> None:
+    from ....graph.settings import zone_of
+    from ...switch import EVERYWHERE, Switch
+
+    switch, zone = Switch(home), zone_of(home)
+    ends = {name: end and format_instant(end, zone) for name, end in switch.paused_scopes().items()}
+    if as_json:
+        paused = [{"project": name or None, "until": end} for name, end in ends.items()]
+        print_json({"paused": paused, "opt_in": switch.settings["opt_in"], "opted_in": switch.opted_in})
+        return
+    if scope not in ends and EVERYWHERE not in ends:
+        everywhere = "in the projects that opted in" if switch.settings["opt_in"] else "everywhere else" if ends else ""
+        where = f"in {scope}" if scope else everywhere or "everywhere"
+        click.echo(plain(f"Capture, import and injection are on {where}."))
+    for name, end in ends.items():
+        where, option = (f"in {name}", f"--project {name}") if name else ("everywhere", "--all")
+        until = f"until {short_time(str(end))} or" if end else "until"
+        click.echo(plain(f"Paused {where}, {until} `everwhen resume {option}`."))
+
+
+@click.command()
+@_scope_options
+@click.option("--minutes", type=click.IntRange(1, 1_000_000), help="Resume by itself after this long.")
+def pause_command(project: str | None, everywhere: bool, minutes: int | None, as_json: bool) -> None:
+    """Stop capture, import and injection.
+
+    What is said during a pause is also left out of later imports. `remember` and `recall` go on working.
+    """
+    from ...switch import Switch
+
+    home, scope = Home(), _chosen_scope(project, everywhere)
+    Switch(home).pause(scope, until=int((time.time() + minutes * 60) * SECOND) if minutes else None)
+    _print_pauses(home, scope, as_json)
+
+
+@click.command()
+@_scope_options
+def resume_command(project: str | None, everywhere: bool, as_json: bool) -> None:
+    """End a pause, or opt a project in.
+
+    --all ends the pause that `pause --all` began; projects that were paused by name stay paused.
+    """
+    from ...switch import Switch
+
+    home, scope = Home(), _chosen_scope(project, everywhere)
+    Switch(home).resume(scope)
+    _print_pauses(home, scope, as_json)
+
+
+@click.command()
+@click.option("--bind", metavar="IP", help="Listen on this address instead of loopback.")
+@click.option("--port", type=click.IntRange(1, 65_535), help="Listen on this port instead of the home's.")
+def serve_command(bind: str | None, port: int | None) -> None:
+    """Run the daemon in the foreground, until Ctrl-C."""
+    from ...control.downloads import fetch_what_a_start_needs
+    from ...control.last_server import allow_private_server
+    from ...control.state import take_home
+    from ...daemon.process import run
+
+    home = Home()
+    for variable, value in (("EVERWHEN_DAEMON_BIND", bind), ("EVERWHEN_DAEMON_PORT", port)):
+        if value:
+            os.environ[variable] = str(value)
+    fetch_what_a_start_needs(home)
+    descriptor = take_home(home)
+    if descriptor is None:
+        raise Conflict(f"A daemon already runs for {home.path}. Stop it first with `everwhen down`.")
+    if change := allow_private_server(home):
+        note(f"Note: {change}")
+    run(home, descriptor, to_terminal=True)
+
+
+@click.group()
+def service_command() -> None:
+    """Start the daemon at login, through systemd, launchd or the Startup folder."""
+
+
+@service_command.command()
+@click.option("--dry-run", is_flag=True, help="Print the file instead of writing it.")
+@json_option
+def install(dry_run: bool, as_json: bool) -> None:
+    """Start this home's daemon at each login. Running it again updates the file."""
+    service = _service()
+    if not dry_run:
+        Home().ensure()
+        service.path.parent.mkdir(parents=True, exist_ok=True)
+        service.path.write_bytes(service.content)
+        if failure := _run_all(service.enable):
+            raise SetupError(f"{service.path} is written but not enabled. {failure} Run that in a login session.")
+    if left_out := sorted(name for name in os.environ if name.startswith("EVERWHEN_") and name.count("_") > 1):
+        note(f"Note: the service will not see {', '.join(left_out)}. Put those settings in settings.toml.")
+    if as_json:
+        print_json({"path": str(service.path), "content": service.content.decode(), "installed": not dry_run})
+    elif dry_run:
+        note(f"This would be written to {service.path}:")
+        click.echo(service.content.decode(), nl=False)
+    else:
+        click.echo(f"everwhen starts at login, by {service.path}.")
+
+
+@service_command.command()
+@json_option
+def uninstall(as_json: bool) -> None:
+    """Stop starting this home's daemon at login."""
+    service = _service()
+    was_installed = service.path.exists()
+    if was_installed:
+        if failure := _run_all(service.disable):
+            note(f"Note: {failure}")
+        service.path.unlink()
+    if as_json:
+        print_json({"path": str(service.path), "removed": was_installed})
+    else:
+        click.echo(f"Removed {service.path}." if was_installed else "No service is installed for this home.")
+
+
+def _service() -> LoginService:
+    from pathlib import Path
+
+    from ...control.wake import daemon_command
+    from ...daemon.login_service import login_service
+
+    home = Home()
+    return login_service(sys.platform, Path.home(), os.environ, daemon_command(), home.path, home.cache)
+
+
+def _run_all(commands: Sequence[Sequence[str]]) -> str | None:
+    """What went wrong, if anything."""
+    import shlex
+    import subprocess
+
+    for arguments in commands:
+        try:
+            finished = subprocess.run(arguments, capture_output=True, text=True, errors="replace", timeout=60)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            return f"`{shlex.join(arguments)}` failed: {error}."
+        if finished.returncode:
+            return f"`{shlex.join(arguments)}` failed: {finished.stderr.strip().rstrip('.')}."
+    return None

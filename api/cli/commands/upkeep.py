@@ -1,0 +1,242 @@
+"""Tidy up."""
+
+from typing import Any
+
+import click
+
+from ....graph.home import Home
+from ...client import Client
+from ..common import TIME, dim, json_option, note, plain, print_json, print_table, project_option, short_time
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, indented, print_notices, print_receipt, take
+
+_COUNTS = "observations facts summaries procedures"
+_CONSOLIDATED = f"id state {_COUNTS} duplicates {{ originalId copies text }} summaryTexts procedureTexts"
+_CONSOLIDATE = f"mutation($project: String!) {{ report: consolidate(project: $project) {{ {_CONSOLIDATED} }} }}"
+_PREVIEW_CONSOLIDATION = (
+    f"query($project: String!) {{ report: consolidationPreview(project: $project) {{ {_CONSOLIDATED} }} }}"
+)
+_RUNS = (
+    f"query($project: String!) {{ consolidations(project: $project) {{ id automatic recordedAt undoneAt {_COUNTS} }} }}"
+)
+_UNDO = (
+    f"mutation($project: String!, $id: ID) {{ undoConsolidation(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"
+)
+
+
+@click.command()
+@project_option
+@click.option("--dry-run", is_flag=True, help="Show what would be done, and do nothing.")
+@click.option("--undo", metavar="[ID]", is_flag=False, flag_value="", help="Take back a run, by default the last.")
+@click.option("--list", "listing", is_flag=True, help="List past runs.")
+@json_option
+def consolidate_command(project: str, dry_run: bool, undo: str | None, listing: bool, as_json: bool) -> None:
+    """Merge duplicates, fold related old sessions, and keep recurring commands as procedures. Erases nothing."""
+    if dry_run + listing + (undo is not None) > 1:
+        raise click.UsageError("Give only one of --dry-run, --undo and --list.")
+    client = Client()
+    if undo is not None:
+        receipt = client.execute(_UNDO, project=project, id=undo or None)["undoConsolidation"]
+        print_receipt(receipt, as_json, f"Undid {plain(receipt['ids'][0])}.")
+    elif listing:
+        runs = client.execute(_RUNS, project=project)["consolidations"]
+        print_json(runs) if as_json else _print_runs(runs, project)
+    else:
+        report = client.execute(_PREVIEW_CONSOLIDATION if dry_run else _CONSOLIDATE, project=project)["report"]
+        print_json(report) if as_json else _print_consolidation(report, dry_run)
+
+
+def _print_runs(runs: list[dict[str, Any]], project: str) -> None:
+    rows = [
+        (
+            short_time(run["recordedAt"]),
+            run["id"],
+            *(run[name] for name in _COUNTS.split()),
+            "when idle" if run["automatic"] else "on request",
+            short_time(run["undoneAt"]),
+        )
+        for run in runs
+    ]
+    if rows:
+        print_table(("When", "Id", *_COUNTS.title().split(), "Ran", "Undone"), rows)
+    else:
+        note(f"No consolidation has changed {plain(project)}.")
+
+
+def _print_consolidation(report: dict[str, Any], dry_run: bool) -> None:
+    if not any(report[name] for name in _COUNTS.split()):
+        click.echo("Nothing to consolidate.")
+        return
+    click.echo(f"Duplicates: {report['observations']:,} of observations, {report['facts']:,} of facts")
+    for group in report["duplicates"]:
+        click.echo(f"  {group['copies'] + 1:>5,} × {plain(group['text'])}")
+    click.echo(f"Folds of old sessions: {report['summaries']:,}")
+    for text in report["summaryTexts"]:
+        click.echo(indented(plain(text.partition("\n")[0]), "  "))
+    click.echo(f"Procedures: {report['procedures']:,}")
+    for text in report["procedureTexts"]:
+        click.echo(indented(plain(text), "  "))
+    if dry_run:
+        click.echo(dim("Nothing was changed. Run it without --dry-run to do this."))
+    else:
+        outcome = "Done" if report["state"] == "APPLIED" else "Queued"
+        click.echo(dim(f"{outcome}. `everwhen consolidate --undo {report['id']}` takes it back."))
+
+
+_ERASED = "enabled state observations byRule { name count } spared megabytes megabytesLeft exampleIds"
+_PREVIEW_RETENTION = f"""query($project: String!, $rules: RetentionRules) {{
+  report: retentionPreview(project: $project, rules: $rules) {{ {_ERASED} }} }}"""
+_APPLY_RETENTION = f"""mutation($project: String!, $rules: RetentionRules) {{
+  report: applyRetention(project: $project, rules: $rules) {{ {_ERASED} }} }}"""
+
+
+def _amount(ctx: click.Context, parameter: click.Parameter, amount: float | None) -> float | None:
+    if amount is not None and not 0 <= amount <= 1e6:
+        raise click.BadParameter("it must be from 0 to 1000000.")
+    return amount
+
+
+@click.command()
+@project_option
+@click.option("--ttl-days", type=float, callback=_amount, help="Erase observations that are older than this.")
+@click.option("--tool-output-days", type=float, callback=_amount, help="Erase tool calls that are older than this.")
+@click.option("--max-megabytes", type=float, callback=_amount, help="Erase the oldest while there is more text.")
+@click.option("--apply", "erasing", is_flag=True, help="Erase it, for good. Without this, only show what would go.")
+@json_option
+def retention_command(project: str, erasing: bool, as_json: bool, **given: float | None) -> None:
+    """Preview or apply retention. Without options the rules are those of [retention] in the settings."""
+    rules = {
+        "ttlDays": given["ttl_days"],
+        "toolOutputDays": given["tool_output_days"],
+        "maxMegabytes": given["max_megabytes"],
+    }
+    report = Client().execute(_APPLY_RETENTION if erasing else _PREVIEW_RETENTION, project=project, rules=rules)[
+        "report"
+    ]
+    if as_json:
+        print_json(report)
+    elif report["enabled"]:
+        _print_retention(report)
+    else:
+        note(
+            f"Retention is off for {plain(project)}, so everything is kept. `everwhen retention --help` has the rules."
+        )
+
+
+def _print_retention(report: dict[str, Any]) -> None:
+    verb = {None: "Would erase", "QUEUED": "Will erase", "APPLIED": "Erased"}[report["state"]]
+    if report["observations"]:
+        click.echo(f"{verb} {report['observations']:,} observations ({report['megabytes']:.2f} MB of text):")
+    else:
+        click.echo("Nothing to erase.")
+    for rule in report["byRule"]:
+        click.echo(f"  {rule['count']:>9,}  {rule['name']}")
+    if report["spared"]:
+        click.echo(f"Spared {report['spared']:,}: evidence for current facts, pins and imported documents.")
+    click.echo(f"Text that stays: {report['megabytesLeft']:.2f} MB.")
+    if report["observations"] and report["state"] is None:
+        click.echo(dim(f"Such as {', '.join(report['exampleIds'][:3])}. Add --apply to erase them for good."))
+
+
+_AUDIT_LOG = f"""query($project: String!, $since: DateTime, $actions: [String!], $id: ID, $first: Int!, $after: String) {{
+  auditLog(project: $project, since: $since, actions: $actions, id: $id, first: $first, after: $after) {{
+    nodes {{ id action targets recordedBy machine automatic recordedAt }} {PAGE_INFO} }} }}"""
+_SHOWN_TARGETS = 2
+
+
+@click.command()
+@click.argument("record_id", metavar="[ID]", required=False)
+@project_option
+@click.option("--since", type=TIME, help="Only from this time on.")
+@click.option("--action", "actions", multiple=True, help="Only this action, such as forget. Can be repeated.")
+@click.option("--limit", "-n", type=click.IntRange(1), default=50, show_default=True, help="The most entries to show.")
+@json_option
+def audit_command(
+    record_id: str | None, project: str, since: str | None, actions: tuple[str, ...], limit: int, as_json: bool
+) -> None:
+    """Show who changed or removed what, newest first, or only what was done to one record."""
+    entries = take(Client(), _AUDIT_LOG, "auditLog", limit, project=project, since=since, actions=actions, id=record_id)
+    if as_json:
+        print_json(entries)
+    elif entries:
+        rows = [
+            (
+                short_time(entry["recordedAt"]),
+                "the daemon" if entry["automatic"] else entry["recordedBy"],
+                entry["machine"],
+                entry["action"],
+                _some(entry["targets"]),
+            )
+            for entry in entries
+        ]
+        print_table(("When", "Who", "Machine", "Did", "To"), rows)
+    else:
+        note(f"No such change is logged in {plain(project)}.")
+
+
+def _some(ids: list[str]) -> str:
+    more = len(ids) - _SHOWN_TARGETS
+    return ", ".join(ids[:_SHOWN_TARGETS]) + (f" and {more:,} more" if more > 0 else "")
+
+
+@click.command()
+@click.option("--no-wait", is_flag=True, help="Return once it has begun. `everwhen sync status` shows what is left.")
+@json_option
+def reembed_command(no_wait: bool, as_json: bool) -> None:
+    """Make every vector anew with the model in the [embedding] settings.
+
+    Search goes on meanwhile: by words over everything, and by meaning over what is done. On a shared Neo4j this
+    changes the model for everyone.
+    """
+    from ....extractors.embed import fetch_model, model_name
+    from ....graph import settings
+    from ....schema.settings.embedding import Embedding
+    from ...control.lifecycle import stop
+    from ...control.state import read_state
+    from ..waiting import drain
+
+    home = Home()
+    settings.check_all(home)
+    wanted = settings.load(home, Embedding)
+    fetch_model(home.cache, wanted)
+    if (state := read_state(home)) and state.settings_digest != settings.digest(home):
+        note("Restarting the daemon, which was started with other settings.")
+        stop(home)
+    client = Client(home)
+    passages = client.execute("mutation { reembed }")["reembed"]
+    if not no_wait:
+        drain(client, "Embedding")
+    notices = client.execute("{ status { notices } }")["status"]["notices"]
+    for notice in notices:
+        note(f"Note: {notice}")
+    if as_json:
+        print_json({"model": model_name(wanted), "passages": passages, "notices": notices})
+    else:
+        click.echo(f"{'Embedding' if no_wait else 'Embedded'} {passages:,} passages with {model_name(wanted)}.")
+
+
+_REEXTRACT = """mutation($project: String!, $since: DateTime) {
+  reextract(project: $project, since: $since) { observations receipt { state } } }"""
+
+
+@click.command()
+@click.option("--since", type=TIME, help="Only what happened from then on.")
+@click.option("--no-wait", is_flag=True, help="Return once the work is queued.")
+@project_option
+@json_option
+def reextract_command(since: str | None, no_wait: bool, project: str, as_json: bool) -> None:
+    """Run today's extractors over the stored observations.
+
+    Use it after an upgrade, or after adding a lexicon or an extractor. Earlier --known-at answers stay as they were,
+    and so does whatever was forgotten, retracted, ended or approved.
+    """
+    client = Client()
+    count = client.execute(_REEXTRACT, project=project, since=since)["reextract"]["observations"]
+    if not no_wait:
+        client.wait_until_applied()
+    print_notices(client.execute("{ status { notices } }")["status"]["notices"])
+    if as_json:
+        print_json({"observations": count, "state": "QUEUED" if no_wait else "APPLIED"})
+    elif no_wait:
+        click.echo(f"Queued {count:,} observations.")
+    else:
+        click.echo(f"Read {count:,} observations again. `everwhen changes` shows what differs.")
