@@ -8,7 +8,7 @@ import os
 import tomllib
 import types
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
 from typing import Any, TypeVar
 
@@ -35,17 +35,24 @@ _EXPECTED: dict[Any, str] = {
 
 def load(home: Home, section: type[Section]) -> Section:
     """The `[section]` that is named like the module of its dataclass."""
-    name, path = section_name(section), home.file(FILE_NAME)
-    written = _read_file(path).get(name, {})
+    path = home.file(FILE_NAME)
+    return section_from(read_file(path), os.environ, path, section)
+
+
+def section_from(
+    document: Mapping[str, Any], variables: Mapping[str, str], path: str, section: type[Section]
+) -> Section:
+    name = section_name(section)
+    written = document.get(name, {})
     if not isinstance(written, dict):
         raise SetupError(f"In {path}, {name} must be a section: write [{name}] and put its keys below.")
     kinds = key_types(section)
-    _refuse_unknown(written, kinds, f"In {path}, [{name}] has no setting")
+    refuse_unknown(written, kinds, f"In {path}, [{name}] has no setting")
     values = {}
     for key, kind in kinds.items():
         variable = variable_name(name, key)
-        if text := os.environ.get(variable):
-            values[key] = _checked(_from_text(text, kind), kind, variable)
+        if text := variables.get(variable):
+            values[key] = _checked(from_text(text, kind), kind, variable)
         elif key in written:
             values[key] = _checked(written[key], kind, f"In {path}, [{name}] {key}")
     try:
@@ -57,7 +64,7 @@ def load(home: Home, section: type[Section]) -> Section:
 def check_all(home: Home) -> None:
     """Raise on the first mistake in any section, so that a misspelt setting is never silently ignored."""
     path, known = home.file(FILE_NAME), all_sections()
-    _refuse_unknown(_read_file(path), known, f"{path} has no section")
+    refuse_unknown(read_file(path), known, f"{path} has no section")
     for section in known.values():
         load(home, section)
     zone_of(home)
@@ -80,7 +87,10 @@ def all_sections() -> dict[str, type]:
 
 def zone_of(home: Home) -> tzinfo | None:
     """The zone in which times without one are read. None stands for the machine's."""
-    name = load(home, General).zone
+    return zone_named(load(home, General).zone)
+
+
+def zone_named(name: str) -> tzinfo | None:
     if not name:
         return None
     from zoneinfo import ZoneInfo
@@ -112,19 +122,19 @@ def _without_none(kind: Any) -> Any:
     return kind
 
 
-def _read_file(path: str) -> dict[str, Any]:
+def read_file(path: str, parse: Callable[[str], dict[str, Any]] = tomllib.loads) -> dict[str, Any]:
     try:
         with open(path, "rb") as file:
             content = file.read()
         # Windows editors and shells add a byte order mark, or write UTF-16.
-        return tomllib.loads(content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
+        return parse(content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        return {}
+        return parse("")
     except (OSError, ValueError, RecursionError) as error:
         raise SetupError(f"{path} cannot be read as TOML in UTF-8: {error}. Correct it, or delete it.") from None
 
 
-def _refuse_unknown(given: Iterable[str], known: Mapping[str, object], preamble: str) -> None:
+def refuse_unknown(given: Iterable[str], known: Mapping[str, object], preamble: str) -> None:
     for name in given:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
@@ -132,7 +142,7 @@ def _refuse_unknown(given: Iterable[str], known: Mapping[str, object], preamble:
             raise SetupError(f"{preamble} {name!r}. {advice}")
 
 
-def _from_text(text: str, kind: Any) -> object:
+def from_text(text: str, kind: Any) -> object:
     """A variable holds a TOML value, but text needs no quotes and a list may be separated by commas."""
     shape = typing.get_origin(kind) or kind
     if shape in (str, typing.Literal):
@@ -144,7 +154,7 @@ def _from_text(text: str, kind: Any) -> object:
     except ValueError:
         value = text
     if shape is tuple and not isinstance(value, list):
-        return [_from_text(item.strip(), typing.get_args(kind)[0]) for item in text.split(",") if item.strip()]
+        return [from_text(item.strip(), typing.get_args(kind)[0]) for item in text.split(",") if item.strip()]
     return value
 
 

@@ -15,7 +15,7 @@ _GROUPS = {
     "recall layered show fixes": ".commands.find",
     "remember observe end retract forget pin unpin feedback extract": ".commands.write",
     "context rehydrate checkpoint compact prefetch": ".commands.context",
-    "demo install uninstall init guide fetch mcp": ".commands.setup",
+    "demo install uninstall init guide fetch completion mcp": ".commands.setup",
     "status doctor logs sync": ".commands.health",
     "task goal run auto": ".commands.work",
     "ledger propose review": ".commands.review",
@@ -23,7 +23,7 @@ _GROUPS = {
     "file entity entities around paths impact": ".commands.entities",
     "sessions summary timeline observations patterns profile stats": ".commands.sessions",
     "import export backup restore projects rebuild migrate": ".commands.transfer",
-    "up down restart pause resume serve service": ".commands.daemon",
+    "up down restart settings pause resume serve service": ".commands.daemon",
     "open query cypher token bolt": ".commands.access",
     "consolidate retention audit reembed reextract": ".commands.upkeep",
 }

@@ -40,7 +40,7 @@ def open_command(playground: bool, review: bool, no_browser: bool, as_json: bool
         show_link(link, open_browser=not no_browser)
 
 
-@click.command()
+@click.command(short_help="Run a GraphQL operation.")
 @click.argument("operation", required=False)
 @click.option("--variables", metavar="JSON", default="{}", callback=json_object, help="The operation's variables.")
 @click.option("--json", "as_json", is_flag=True, hidden=True)
@@ -160,7 +160,7 @@ def revoke(name: str, as_json: bool) -> None:
         click.echo(f"Revoked {name}.")
 
 
-@click.command()
+@click.command(short_help="Print Neo4j's address, user and password.")
 @json_option
 def bolt_command(as_json: bool) -> None:
     """Print Neo4j's address, user and password, for cypher-shell, Neo4j Browser or a driver.

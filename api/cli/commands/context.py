@@ -21,7 +21,7 @@ _CONTEXT = f"""query($project: String!, $query: String, $file: String, $budget: 
 _BRIEF = f"query($project: String!, $asOf: AsOf) {{ context: brief(project: $project, asOf: $asOf) {_CONTEXT_FIELDS} }}"
 
 
-@click.command()
+@click.command(short_help="Print what a new agent session would be told.")
 @click.argument("query", nargs=-1)
 @click.option("--file", metavar="PATH", help="What first touching this file brings, in place of a query.")
 @click.option("--budget", type=click.IntRange(0, 2**31 - 1), help="The most tokens. Default: as many as a hook gives.")
@@ -99,7 +99,7 @@ def _print_told(project: str, session: str, as_json: bool) -> None:
         note("Hooks on this machine have told that session nothing. `everwhen sessions` lists the keys.")
 
 
-@click.command()
+@click.command(short_help="Pick up where the last session stopped.")
 @project_option
 @click.option("--budget", type=click.IntRange(0, 10**9), default=BUDGET_TOKENS, show_default=True, help="In tokens.")
 @as_of_options
@@ -158,7 +158,7 @@ _PREFETCH = """query($project: String!, $entity: String, $files: [String!], $bud
     text tokens ids } }"""
 
 
-@click.command()
+@click.command(short_help="Gather what bears on some files, or on an entity.")
 @click.argument("files", nargs=-1)
 @project_option
 @click.option("--entity", metavar="NAME", help="A service, tool, symbol or other entity.")

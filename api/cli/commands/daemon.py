@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
@@ -14,13 +15,13 @@ from ....graph.home import Home
 from ....schema.errors import Conflict, SetupError
 from ....schema.times import SECOND, format_instant
 from ...project import default_project
-from ..common import json_option, note, plain, print_json, short_time
+from ..common import argument_or_stdin, dim, json_option, note, plain, print_json, short_time
 
 if TYPE_CHECKING:
     from ...daemon.login_service import LoginService
 
 
-@click.command()
+@click.command(short_help="Start the daemon and its Neo4j in the background.")
 @json_option
 def up_command(as_json: bool) -> None:
     """Start the daemon and its Neo4j in the background, and wait until they are ready.
@@ -72,7 +73,7 @@ def down_command(as_json: bool) -> None:
         click.echo("everwhen has stopped." if was_running else "everwhen was not running.")
 
 
-@click.command()
+@click.command(short_help="Stop and start the daemon, so that changed settings apply.")
 @json_option
 def restart_command(as_json: bool) -> None:
     """Stop and start the daemon and its Neo4j, so that changed settings apply."""
@@ -85,9 +86,89 @@ def restart_command(as_json: bool) -> None:
     _start_and_report(home, as_json)
 
 
+def _setting_names(context: click.Context, parameter: click.Parameter, start: str) -> list[str]:
+    from ..settings_file import NAMES
+
+    return [name for name in NAMES if name.startswith(start)]
+
+
+_name_argument = click.argument("name", shell_complete=_setting_names)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def settings_command(context: click.Context, as_json: bool) -> None:
+    """Show and change the settings.
+
+    Alone, it lists them all with where each value comes from. A NAME is a section and a key, as in general.zone.
+    Secrets are masked.
+    """
+    from ..settings_file import NAMES, path_of, shown
+
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
+        return
+    found = [shown(Home(), name) for name in NAMES]
+    print_json(found) if as_json else click.echo("\n".join(map(_setting_line, found)))
+    note(f"The file is {path_of(Home())}.")
+
+
+@settings_command.command("get")
+@_name_argument
+@json_option
+def get_setting(name: str, as_json: bool) -> None:
+    """Print the value that applies."""
+    from ..settings_file import shown
+
+    value = (setting := shown(Home(), name))["value"]
+    print_json(setting) if as_json else click.echo(plain(value if isinstance(value, str) else json.dumps(value)))
+
+
+# A value may begin with a dash and hold an h, as a Java option does.
+@settings_command.command("set", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@_name_argument
+@click.argument("value")
+@json_option
+def set_setting(name: str, value: str, as_json: bool) -> None:
+    """Check a value, and write it to the settings file.
+
+    Text needs no quotes, and a list is separated by commas. A VALUE of - is read from standard input, which keeps a
+    secret out of the shell's history.
+    """
+    _change_setting(name, argument_or_stdin(value, "value").rstrip("\r\n"), as_json)
+
+
+@settings_command.command("unset")
+@_name_argument
+@json_option
+def unset_setting(name: str, as_json: bool) -> None:
+    """Take a setting out of the file, so that its default applies."""
+    _change_setting(name, None, as_json)
+
+
+def _change_setting(name: str, text: str | None, as_json: bool) -> None:
+    from ..settings_file import change, shown
+
+    change(Home(), name, text)
+    setting = shown(Home(), name)
+    print_json(setting) if as_json else click.echo(_setting_line(setting))
+    if setting["source"] in ("file", "default"):
+        note("A daemon that is running needs `everwhen restart`.")
+    else:
+        note(f"The file is saved, but {setting['source']} overrides it here.")
+
+
+def _setting_line(setting: dict[str, Any]) -> str:
+    value = json.dumps(setting["value"], ensure_ascii=False)
+    return plain(f"{setting['name']} = {value}") + dim(f"  # {setting['source']}")
+
+
 def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
     project = click.option("--project", "-p", metavar="NAME", help="The project. Default: that of the current folder.")
-    everywhere = click.option("--all", "--everywhere", "everywhere", is_flag=True, help="Every project.")
+    everywhere = click.option(
+        "--all-projects", "--all", "--everywhere", "everywhere", is_flag=True, help="Every project."
+    )
     return project(everywhere(json_option(command)))
 
 
@@ -139,7 +220,7 @@ def pause_command(project: str | None, everywhere: bool, minutes: int | None, as
 def resume_command(project: str | None, everywhere: bool, as_json: bool) -> None:
     """End a pause, or opt a project in.
 
-    --all ends the pause that `pause --all` began; projects that were paused by name stay paused.
+    --all-projects ends the pause that `pause --all-projects` began; projects that were paused by name stay paused.
     """
     from ...switch import Switch
 
@@ -171,7 +252,7 @@ def serve_command(bind: str | None, port: int | None) -> None:
     run(home, descriptor, to_terminal=True)
 
 
-@click.group()
+@click.group(short_help="Start the daemon at login.")
 def service_command() -> None:
     """Start the daemon at login, through systemd, launchd or the Startup folder."""
 

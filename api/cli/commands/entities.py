@@ -17,7 +17,7 @@ _FILE = f"""query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) 
 _OBSERVATION_CHARS = 300
 
 
-@click.command()
+@click.command(short_help="Show what is known of a file or folder.")
 @click.argument("path")
 @click.option(
     "--limit",
@@ -64,7 +64,7 @@ _ENTITY = f"""query($project: String!, $name: String!, $asOf: AsOf, $first: Int!
 _MENTION_CHARS = 200
 
 
-@click.command()
+@click.command(short_help="Show an entity's aliases, facts and latest mentions.")
 @click.argument("name")
 @project_option
 @as_of_options
@@ -146,7 +146,7 @@ def merge(name: str, into: str, project: str, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{name} is now an alias of {into}."))
 
 
-@entities_command.command()
+@entities_command.command(short_help="Make NAME an entity of its own again.")
 @click.argument("name")
 @project_option
 @json_option
@@ -163,7 +163,7 @@ _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $
     first: $first) {{ entities {{ id name }} facts {{ {FACT_FIELDS} }} truncated }} }}"""
 
 
-@click.command()
+@click.command(short_help="Show the facts within some hops of an entity.")
 @click.argument("name")
 @project_option
 @click.option(
@@ -197,7 +197,9 @@ _PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops:
 @click.argument("source", metavar="FROM")
 @click.argument("target", metavar="TO")
 @project_option
-@click.option("--max-hops", "hops", type=int, default=4, show_default=True, help="The longest chain to look for.")
+@click.option(
+    "--hops", "--max-hops", "hops", type=int, default=4, show_default=True, help="The longest chain to look for."
+)
 @as_of_options
 @click.option("--limit", "-n", "first", type=int, default=10, show_default=True, help="The most chains to show.")
 @json_option

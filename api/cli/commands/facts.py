@@ -63,7 +63,7 @@ _HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: S
     nodes {{ {FACT_FIELDS} }} {PAGE_INFO} }} }}"""
 
 
-@click.command()
+@click.command(short_help="Draw every version of a fact, or of a subject's facts.")
 @click.argument("target", metavar="ID_OR_SUBJECT")
 @click.argument("predicate", required=False)
 @project_option
@@ -93,7 +93,7 @@ _CHANGES = f"""query($project: String!, $since: DateTime!, $until: DateTime, $as
 _COLOURS = {"LEARNED": "green", "ENDED": "yellow", "CORRECTED": "cyan", "RETRACTED": "red"}
 
 
-@click.command()
+@click.command(short_help="List what was learned, ended, corrected or retracted.")
 @project_option
 @click.option("--since", type=TIME, default="7 days ago", show_default=True, help="A recorded time, or a git revision.")
 @click.option("--until", type=TIME, help="Default: now.")
@@ -179,7 +179,7 @@ _OUTCOMES = {
 }
 
 
-@click.command()
+@click.command(short_help="List or resolve the facts that may contradict each other.")
 @click.argument("conflict_id", metavar="[ID]", required=False)
 @click.option("--keep", type=choice_of("earlier later both"), help="Resolve the conflict ID: which fact is right.")
 @click.option(
@@ -218,7 +218,9 @@ _STALE = """query($project: String!, $asOf: AsOf, $first: Int!) {
 
 
 @click.command()
-@click.option("--limit", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many.")
+@click.option(
+    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many."
+)
 @project_option
 @as_of_options
 @json_option

@@ -120,14 +120,16 @@ _LAYERED = """query($project: String!, $query: String!, $budget: Int!, $format: 
   layered(project: $project, query: $query, budgetTokens: $budget, format: $format, asOf: $asOf) { text degraded } }"""
 
 
-@click.command()
+@click.command(short_help="Search, and fit the best excerpts into a token budget.")
 @click.argument("query")
 @project_option
 @click.option("--budget", type=click.IntRange(0, 1_000_000), default=2_000, show_default=True, help="The most tokens.")
 @click.option("--format", "form", type=choice_of("markdown text json"), default="markdown", help="Default: markdown.")
 @as_of_options
-def layered_command(query: str, project: str, budget: int, form: str, as_of: dict[str, Any]) -> None:
+@json_option
+def layered_command(query: str, project: str, budget: int, form: str, as_of: dict[str, Any], as_json: bool) -> None:
     """Search within a token budget: the best facts, and excerpts of the best exchanges and documents."""
+    form = "json" if as_json else form
     variables = {"project": project, "query": query, "budget": budget, "format": form.upper(), "asOf": as_of}
     found = Client().execute(_LAYERED, **variables)["layered"]
     if found["degraded"]:
@@ -154,7 +156,7 @@ _ALIASES = {"entityKind": "kind", "exchangeKind": "kind", "sessionKey": "key"}
 _TOOL_CHARS = 200
 
 
-@click.command()
+@click.command(short_help="Show one record in full.")
 @click.argument("record_id", metavar="ID")
 @project_option
 @click.option("--around", type=int, default=0, help="With an observation, also show this many turns on each side.")
@@ -205,7 +207,7 @@ _FIXES = """query($project: String!, $error: String, $first: Int!) {
 @click.command()
 @click.argument("error", required=False)
 @project_option
-@click.option("--limit", type=click.IntRange(0), default=10, show_default=True, help="At most this many.")
+@click.option("--limit", "-n", type=click.IntRange(0), default=10, show_default=True, help="At most this many.")
 @json_option
 def fixes_command(error: str | None, project: str, limit: int, as_json: bool) -> None:
     """Show how an error was fixed before. Give its output, or `-` to pipe it in; without it, the newest fixes."""

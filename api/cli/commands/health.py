@@ -16,12 +16,11 @@ from ....graph.home import Home
 from ...client import Client
 from ...graphql.doctor.check import FAILED, OK, WARNING, Check
 from ..common import dim, json_option, note, plain, print_json, print_table, project_option, short_time
-from ..waiting import apply_queued
 
 _SHOWN_OTHERWISE = ("running", "asleep", "starting", "url", "pid", "neo4j_pid", "graph_up", "problem", "notices")
 
 
-@click.command()
+@click.command(short_help="Show what runs, what waits and what the project holds.")
 @project_option
 @json_option
 def status_command(project: str, as_json: bool) -> None:
@@ -131,7 +130,15 @@ _NEO4J_FILES = ("neo4j/logs/console.log", "neo4j/logs/debug.log", "neo4j/logs/ne
 
 @click.command()
 @click.option("--neo4j", is_flag=True, help="Show the managed Neo4j's logs instead of the daemon's.")
-@click.option("--lines", "-n", type=click.IntRange(0, 1_000_000), default=50, help="How many lines of each file.")
+@click.option(
+    "--limit",
+    "--lines",
+    "-n",
+    "lines",
+    type=click.IntRange(0, 1_000_000),
+    default=50,
+    help="How many lines of each file.",
+)
 @click.option("--follow", "-f", is_flag=True, help="Keep printing new lines, until Ctrl-C.")
 @json_option
 def logs_command(neo4j: bool, lines: int, follow: bool, as_json: bool) -> None:
@@ -186,7 +193,7 @@ def sync_command() -> None:
     """See and steer the writes that wait in the outbox."""
 
 
-@sync_command.command()
+@sync_command.command(short_help="Show what is queued, parked and retained, and who writes here.")
 @json_option
 def status(as_json: bool) -> None:
     """Show what is queued, parked and retained, and which machines write to this graph."""
@@ -197,6 +204,8 @@ def status(as_json: bool) -> None:
 @json_option
 def replay(as_json: bool) -> None:
     """Try the graph now, and wait until everything queued is applied. The daemon does this by itself too."""
+    from ..waiting import apply_queued
+
     client = Client()
     client.execute("mutation { replay { queued } }")
     apply_queued(client)
@@ -229,6 +238,8 @@ def parked(as_json: bool) -> None:
 @json_option
 def retry(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Queue parked writes again, and wait for the outcome. Exits 1 if any is refused again."""
+    from ..waiting import apply_queued
+
     client, chosen = Client(), _chosen(ids, everything)
     count = client.execute("mutation($ids: [ID!]) { retryParked(ids: $ids) }", ids=chosen)["retryParked"]
     apply_queued(client)

@@ -15,7 +15,7 @@ from ..work.ledger_file import export, import_
 _topic_option = click.option("--topic", help="architecture, invariants, performance, pitfalls, or a word of your own.")
 
 
-@click.command()
+@click.command(short_help="Show the facts that a person has approved.")
 @project_option
 @as_of_options
 @json_option
@@ -53,7 +53,11 @@ _FORGET = f"mutation($project: String!, $id: ID!) {{ forget(project: $project, i
 _KEEP = {"1": "EARLIER", "2": "LATER", "b": "BOTH"}
 
 
-@click.group(invoke_without_command=True, commands=[export, import_])
+@click.group(
+    invoke_without_command=True,
+    commands=[export, import_],
+    short_help="Approve, edit or reject the facts that agents propose.",
+)
 @project_option
 @click.option("--all", "everything", is_flag=True, help="List decided proposals too.")
 @json_option
@@ -130,7 +134,7 @@ def approve(proposal_id: str, project: str, as_json: bool, **review: str | None)
 @review_command.command()
 @click.argument("proposal_id", metavar="ID")
 @project_option
-@click.option("--note", help="Why.")
+@click.option("--reason", "--note", "note", help="Why.")
 @by_option
 @json_option
 def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_json: bool) -> None:
@@ -138,7 +142,7 @@ def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_
     print_receipt(decide(reviewer_client(by), project, proposal_id, False, note=note, by=by), as_json, "Rejected.")
 
 
-@review_command.command()
+@review_command.command(short_help="Put a fact of your own into the ledger, or reword one.")
 @click.argument("text")
 @project_option
 @click.option("--reason", default="Stated in review", help="Why it should last.")

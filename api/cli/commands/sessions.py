@@ -109,7 +109,7 @@ _FILE_HISTORY = """query($project: String!, $path: String!, $asOf: AsOf, $first:
     session at changes text observationIds } }"""
 
 
-@click.command()
+@click.command(short_help="Tell a project's or a file's story, session by session.")
 @project_option
 @click.option("--file", "path", metavar="PATH", help="The history of this file instead.")
 @click.option("--unfolded", is_flag=True, help="Show each session, even if consolidation has folded it.")
@@ -181,7 +181,7 @@ _PATTERNS = """query($project: String!, $kinds: [PatternKind!], $asOf: AsOf, $fi
   patterns(project: $project, kinds: $kinds, asOf: $asOf, first: $first) { kind text sessions observationIds } }"""
 
 
-@click.command()
+@click.command(short_help="List what recurs across sessions.")
 @project_option
 @click.option(
     "--kind", "kinds", multiple=True, type=choice_of("commands remedy failure files lesson"), help="Only these."
@@ -206,7 +206,7 @@ _PROFILE = f"""query($project: String!, $asOf: AsOf) {{ profile(project: $projec
   {" ".join(f"{name} {{ name count }}" for name in _COUNTED)} }} }}"""
 
 
-@click.command()
+@click.command(short_help="Show a project at a glance.")
 @project_option
 @as_of_options
 @json_option
@@ -241,7 +241,7 @@ _MOST_ROWS = 12
 _BAR_CHARS = 24
 
 
-@click.command()
+@click.command(short_help="Count memories, disk use and the tokens given to agents.")
 @click.option("--project", "-p", metavar="NAME", help="Only this project. Default: all.")
 @as_of_options
 @json_option

@@ -17,7 +17,7 @@ from ..common import json_option, note, print_json, project_option
 from ..installing import fail_if_untouched, host_options, hosts_to_install, project_folder, show
 
 
-@click.command()
+@click.command(short_help="Try it on a small sample history.")
 def demo_command() -> None:
     """Load a small sample history into a scratch home, and ask it a few questions.
 
@@ -45,7 +45,7 @@ def demo_command() -> None:
             click.pause("Press any key to stop the demo.")
 
 
-@click.command()
+@click.command(short_help="Give your coding agents memory.")
 @host_options
 @click.option("--mcp-only", is_flag=True, help="Only the MCP server: no hooks and no skill.")
 @click.option("--no-hooks", is_flag=True, help="The MCP server and the skill, so nothing is captured or injected.")
@@ -81,7 +81,7 @@ def install_command(
     fail_if_untouched(outcomes)
 
 
-@click.command()
+@click.command(short_help="Take everwhen out of your coding agents.")
 @host_options
 @click.option("--force", is_flag=True, help="Also remove a skill or plugin of ours that you have edited.")
 def uninstall_command(tools: tuple[str, ...], scope: str, dry_run: bool, force: bool) -> None:
@@ -105,7 +105,7 @@ def uninstall_command(tools: tuple[str, ...], scope: str, dry_run: bool, force: 
     fail_if_untouched(outcomes)
 
 
-@click.command()
+@click.command(short_help="Tell agents in AGENTS.md how to use tasks and the ledger.")
 @click.option("--file", type=click.Path(dir_okay=False), help="Default: AGENTS.md at the top of the repository.")
 @click.option("--remove", is_flag=True, help="Take the section out again.")
 @click.option("--dry-run", is_flag=True, help="Only print the section.")
@@ -124,7 +124,7 @@ def init_command(file: str | None, remove: bool, dry_run: bool) -> None:
         click.echo(f"{'Removed the section from' if remove else 'Wrote the section to'} {path}.")
 
 
-@click.command()
+@click.command(short_help="Print instructions for an agent that has no integration.")
 @project_option
 def guide_command(project: str) -> None:
     """Print instructions, with working examples, for an agent that has no integration."""
@@ -145,7 +145,7 @@ def guide_command(project: str) -> None:
     click.echo(filled, nl=False)
 
 
-@click.command()
+@click.command(short_help="Download all that is needed to work offline.")
 @click.option("--allow-missing-models", is_flag=True, help="Only warn when a model cannot be downloaded.")
 @click.option("--no-start-cache", is_flag=True, help="Skip the minute that shortens every later start of Neo4j.")
 @json_option
@@ -184,6 +184,19 @@ def _shorten_starts(home: Home) -> None:
             make_start_cache(home, lambda server, folder: rehearse(home, server, str(folder)))
     except EverwhenError as error:
         note(f"Note: Neo4j's start was not recorded, which costs only time. {error}")
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion_command(context: click.Context, shell: str) -> None:
+    """Print the script that completes commands and flags in a shell.
+
+    Save it, and `source` that file in your shell's start-up file.
+    """
+    from click.shell_completion import shell_complete
+
+    shell_complete(context.find_root().command, {}, "everwhen", "_EVERWHEN_COMPLETE", f"{shell}_source")
 
 
 @click.command()

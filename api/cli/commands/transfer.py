@@ -17,7 +17,6 @@ from ...client import Client
 from ...reviewer import client_for
 from ..common import TIME, json_option, note, plain, print_json, print_table, short_time
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, file_size, print_receipt, take
-from ..waiting import wait_after_migration
 
 if TYPE_CHECKING:
     from ...importing.importer import Importer
@@ -84,7 +83,7 @@ def import_command(
         raise SystemExit(1)
 
 
-@click.command()
+@click.command(short_help="Write memory to a file, with all its history.")
 @click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
 @click.option("--project", "-p", "projects", metavar="NAME", multiple=True, help="Only this project. Default: all.")
 @click.option(
@@ -229,7 +228,7 @@ def rename(old: str, new: str, by: str | None, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{old} is now {new}."))
 
 
-@projects_command.command()
+@projects_command.command(short_help="Move everything from SOURCE into TARGET.")
 @click.argument("source")
 @click.argument("target")
 @_by_option
@@ -240,7 +239,7 @@ def merge(source: str, target: str, by: str | None, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{source} is now part of {target}."))
 
 
-@click.command()
+@click.command(short_help="Rewrite the store, so that forgotten text leaves the disk.")
 @json_option
 def rebuild_command(as_json: bool) -> None:
     """Move everything into a fresh store, so that forgotten text is gone from the disk too.
@@ -276,6 +275,7 @@ def migrate_command(as_json: bool) -> None:
     Other machines queue their writes meanwhile, and until they are upgraded too. A private store is backed up and
     migrated by itself.
     """
+    from ..waiting import wait_after_migration
 
     client = Client(Home(), timeout_seconds=24 * 3_600)
     done = client.execute("mutation { migrate { before after } }")["migrate"]

@@ -23,7 +23,7 @@ _UNDO = (
 )
 
 
-@click.command()
+@click.command(short_help="Merge duplicates and fold old sessions. Erases nothing.")
 @project_option
 @click.option("--dry-run", is_flag=True, help="Show what would be done, and do nothing.")
 @click.option("--undo", metavar="[ID]", is_flag=False, flag_value="", help="Take back a run, by default the last.")
@@ -101,9 +101,12 @@ def _amount(ctx: click.Context, parameter: click.Parameter, amount: float | None
 @click.option("--tool-output-days", type=float, callback=_amount, help="Erase tool calls that are older than this.")
 @click.option("--max-megabytes", type=float, callback=_amount, help="Erase the oldest while there is more text.")
 @click.option("--apply", "erasing", is_flag=True, help="Erase it, for good. Without this, only show what would go.")
+@click.option("--dry-run", is_flag=True, help="Only show what would go, as is the default.")
 @json_option
-def retention_command(project: str, erasing: bool, as_json: bool, **given: float | None) -> None:
+def retention_command(project: str, erasing: bool, dry_run: bool, as_json: bool, **given: float | None) -> None:
     """Preview or apply retention. Without options the rules are those of [retention] in the settings."""
+    if erasing and dry_run:
+        raise click.UsageError("Give only one of --apply and --dry-run.")
     rules = {
         "ttlDays": given["ttl_days"],
         "toolOutputDays": given["tool_output_days"],
@@ -137,13 +140,14 @@ def _print_retention(report: dict[str, Any]) -> None:
         click.echo(dim(f"Such as {', '.join(report['exampleIds'][:3])}. Add --apply to erase them for good."))
 
 
-_AUDIT_LOG = f"""query($project: String!, $since: DateTime, $actions: [String!], $id: ID, $first: Int!, $after: String) {{
+_AUDIT_LOG = f"""query($project: String!, $since: DateTime, $actions: [String!], $id: ID, $first: Int!,
+  $after: String) {{
   auditLog(project: $project, since: $since, actions: $actions, id: $id, first: $first, after: $after) {{
     nodes {{ id action targets recordedBy machine automatic recordedAt }} {PAGE_INFO} }} }}"""
 _SHOWN_TARGETS = 2
 
 
-@click.command()
+@click.command(short_help="Show who changed or removed what.")
 @click.argument("record_id", metavar="[ID]", required=False)
 @project_option
 @click.option("--since", type=TIME, help="Only from this time on.")
@@ -178,7 +182,7 @@ def _some(ids: list[str]) -> str:
     return ", ".join(ids[:_SHOWN_TARGETS]) + (f" and {more:,} more" if more > 0 else "")
 
 
-@click.command()
+@click.command(short_help="Make every vector anew, after a change of model.")
 @click.option("--no-wait", is_flag=True, help="Return once it has begun. `everwhen sync status` shows what is left.")
 @json_option
 def reembed_command(no_wait: bool, as_json: bool) -> None:

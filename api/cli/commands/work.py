@@ -31,7 +31,10 @@ if TYPE_CHECKING:
     from ..work.auto import Auto
 
 
-@click.group(commands=[add, list_, show, update, close, block, unblock, ready, blocked, claim, tree])
+@click.group(
+    commands=[add, list_, show, update, close, block, unblock, ready, blocked, claim, tree],
+    short_help="Keep track of what is ready, who has it and what it waits for.",
+)
 def task_command() -> None:
     """Keep track of work: what is ready, who has it, and what it waits for.
 
@@ -43,7 +46,7 @@ _id_argument = click.argument("goal_id", metavar="ID")
 _reason_option = click.option("--reason", help="Why.")
 
 
-@click.group()
+@click.group(short_help="Work towards a goal in a recorded loop with bounds.")
 def goal_command() -> None:
     """Work towards a goal in a recorded loop with bounds: observe, orient, decide, act, verify."""
 
@@ -185,13 +188,13 @@ def run_command(words: tuple[str, ...], project: str, budget: int, dry_run: bool
         raise SystemExit(process.wait())
 
 
-@click.command()
+@click.command(short_help="Have your agent work through a goal, or the ready tasks.")
 @click.argument("goal", required=False)
 @project_option
 @click.option("--agent", "work", metavar="COMMAND", help="The agent that works. Default: `work` under [agents].")
 @click.option("--planner", "plan", metavar="COMMAND", help="An agent that plans first. Default: `plan` there.")
 @click.option("--verify", metavar="COMMAND", help="Exits with 0 when the work is right. Default: `verify` there.")
-@click.option("--label", "labels", multiple=True, help="Only tasks with this label.")
+@click.option("--tag", "--label", "labels", multiple=True, help="Only tasks with this label.")
 @click.option("--max-tasks", type=click.IntRange(1), default=10, show_default=True, help="Stop after this many.")
 @click.option("--keep-going", is_flag=True, help="Take the next task even after one did not pass.")
 @click.option("--as", "claimant", metavar="NAME", help="The name to claim tasks under.")

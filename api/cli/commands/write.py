@@ -33,7 +33,7 @@ _OUTCOME = f"""query($project: String!, $id: ID!) {{
 @click.option("--kind", type=KINDS, help="Default: what the text suggests.")
 @click.option("--valid-from", "validFrom", type=TIME, help="When it became true. Default: now.")
 @click.option("--valid-to", "validTo", type=TIME, help="When it stops being true.")
-@click.option("--supersedes", metavar="ID", help="A fact that ends where this one starts.")
+@click.option("--replaces", "--supersedes", "supersedes", metavar="ID", help="A fact that ends where this one starts.")
 @click.option("--reason", help="Why.")
 @click.option("--tag", "tags", multiple=True, help="A label. Repeat it for several.")
 @click.option("--key", help="Your own id for it. Sending the same key again adds nothing.")
@@ -70,7 +70,7 @@ _OBSERVE = f"""mutation($project: String!, $observation: ObservationInput!, $wai
   observe(project: $project, observations: [$observation], wait: $wait) {{ {RECEIPT_FIELDS} }} }}"""
 
 
-@click.command()
+@click.command(short_help="Record something that was said or done.")
 @click.argument("text", required=False)
 @project_option
 @click.option("--role", type=ROLES, default="user", show_default=True, help="Who or what said it.")
@@ -138,11 +138,11 @@ _FORGET = f"mutation($project: String!, $ids: [ID!]!) {{ forget(project: $projec
 _FORGET_PROJECT = f"mutation($project: String!) {{ forget: forgetProject(project: $project) {{ {RECEIPT_FIELDS} }} }}"
 
 
-@click.command()
+@click.command(short_help="Erase records for good.")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @project_option
 @click.option("--session", "sessions", multiple=True, help="A whole session, by its key or id.")
-@click.option("--everything", is_flag=True, help="The whole project.")
+@click.option("--all", "--everything", "everything", is_flag=True, help="The whole project.")
 @click.option("--dry-run", is_flag=True, help="Only show what would be erased.")
 @click.option(
     "--yes", "-y", is_flag=True, help="Do not ask before erasing a session, an exchange, an entity or a project."
@@ -164,7 +164,7 @@ def forget_command(
     To say that a fact stopped being true, use `end`; that it never was, `retract`.
     """
     if everything == bool(ids or sessions):
-        raise BadInput("Give ids or --session, or else --everything.")
+        raise BadInput("Give ids or --session, or else --all.")
     client = client_for(by)
     targets = None if everything else [*ids, *(_session_id(client, project, key) for key in sessions)]
     in_bulk = targets is None or any(each.startswith(("ses_", "exc_", "ent_")) for each in targets)

@@ -16,8 +16,8 @@ _READY = f"""query($project: String!, $type: String, $labels: [String!], $asOf: 
   readyTasks(project: $project, type: $type, labels: $labels, asOf: $asOf, first: $first) {{ {FIELDS} }} }}"""
 
 _type_option = click.option("--type", help="Only tasks of this type.")
-_label_option = click.option("--label", "labels", multiple=True, help="Only tasks with this label.")
-_limit_option = click.option("--limit", type=click.IntRange(min=0), help="At most this many. Default: all.")
+_label_option = click.option("--tag", "--label", "labels", multiple=True, help="Only tasks with this label.")
+_limit_option = click.option("--limit", "-n", type=click.IntRange(min=0), help="At most this many. Default: all.")
 
 
 @click.command("list")
@@ -41,7 +41,7 @@ def list_(
     print_tasks(take(Client(), LIST, "tasks", limit, statuses=chosen, asOf=as_of, **wanted), as_json, "No tasks.")
 
 
-@click.command()
+@click.command(short_help="List what can be started.")
 @project_option
 @_type_option
 @_label_option
@@ -59,7 +59,7 @@ def ready(limit: int | None, as_of: Any, as_json: bool, **wanted: Any) -> None:
     print_tasks(tasks[:limit], as_json, "No task is ready.")
 
 
-@click.command()
+@click.command(short_help="List the tasks that are blocked, with what they wait for.")
 @project_option
 @_limit_option
 @as_of_options

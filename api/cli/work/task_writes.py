@@ -20,7 +20,7 @@ _UPDATE = f"""mutation($project: String!, $id: ID!, $update: TaskUpdate!, $at: D
 _CLAIM = f"""mutation($project: String!, $id: ID!, $by: String, $seconds: Int!, $renew: Boolean!) {{
   claimTask(project: $project, id: $id, by: $by, leaseSeconds: $seconds, renew: $renew) {{ {FIELDS} }} }}"""
 _LINK_OPTIONS = {
-    "labels": ("label", "LABEL", "A label."),
+    "labels": ("tag label", "LABEL", "A label."),
     "blockers": ("blocked-by", "ID", "A task that must close first."),
     "parents": ("parent", "ID", "The task that it is part of."),
     "discoveredFrom": ("discovered-from", "ID", "The task during which it came up."),
@@ -39,9 +39,11 @@ _defer_option = click.option("--defer", "deferUntil", type=TIME, help="It is not
 
 def _link_options(prefix: str = "") -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
-        for field, (name, metavar, meaning) in reversed(_LINK_OPTIONS.items()):
-            flag, text = f"--{prefix}{name}", f"Undo a --{name}." if prefix else meaning
-            command = click.option(flag, f"{prefix[:-1]}_{field}", metavar=metavar, multiple=True, help=text)(command)
+        for field, (names, metavar, meaning) in reversed(_LINK_OPTIONS.items()):
+            flags = [f"--{prefix}{name}" for name in names.split()]
+            text = f"Undo a --{names.split()[0]}." if prefix else meaning
+            option = click.option(*flags, f"{prefix[:-1]}_{field}", metavar=metavar, multiple=True, help=text)
+            command = option(command)
         return command
 
     return decorate
