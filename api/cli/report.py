@@ -86,7 +86,7 @@ def about_project(home: Home, url: str, project: str) -> dict[str, object]:
 
 def _capture(client: Client, project: str) -> dict[str, object]:
     from ...graph.settings import zone_of
-    from ..hooks.fired import last_fired
+    from ..hooks.notes import last_fired
     from ..switch import Switch
 
     refusal, zone = Switch(client.home).refusal(project), zone_of(client.home)

@@ -54,7 +54,7 @@ def change(home: Home, name: str, text: str | None) -> None:
         return
     revised = tomlkit.dumps(document)
     try:
-        checked = settings.section_from(tomllib.loads(revised), {}, path, section)
+        checked: object = settings.section_from(tomllib.loads(revised), {}, path, section)
         settings.zone_named(getattr(checked, "zone", ""))
     except (SetupError, ValueError) as error:
         raise SetupError(f"Nothing was changed. {error}") from None

@@ -24,15 +24,14 @@ from ...work_requests import (
 )
 from ..common import as_of_options, by_option, dim, json_option, note, plain, print_json, project_option
 from ..showing import Record, choice_of, indented, print_receipt, take
-from ..work.task_reads import blocked, list_, ready, show, tree
-from ..work.task_writes import add, block, claim, close, unblock, update
+from ..work import task_reads, task_writes
 
 if TYPE_CHECKING:
     from ..work.auto import Auto
 
 
 @click.group(
-    commands=[add, list_, show, update, close, block, unblock, ready, blocked, claim, tree],
+    commands=[*task_reads.COMMANDS, *task_writes.COMMANDS],
     short_help="Keep track of what is ready, who has it and what it waits for.",
 )
 def task_command() -> None:

@@ -95,3 +95,6 @@ def tree(task_id: str | None, project: str, everything: bool, as_of: Any, as_jso
     shown = {task["id"] for task in tasks}
     found = nested(tasks, roots or [task for task in tasks if not any(each["id"] in shown for each in task["parents"])])
     print_json(found) if as_json else click.echo("\n".join(tree_lines(found)) or "No tasks.")
+
+
+COMMANDS = [list_, ready, blocked, show, tree]

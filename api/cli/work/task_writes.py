@@ -141,3 +141,6 @@ def claim(task_id: str, claimant: str | None, lease: str, renew: bool, project: 
     seconds = min(int(length[1]) * _UNIT_SECONDS[length[2]], 2**31 - 1)
     task = Client().execute(_CLAIM, project=project, id=task_id, by=claimant, seconds=seconds, renew=renew)["claimTask"]
     print_json(task) if as_json else click.echo(task_line(task))
+
+
+COMMANDS = [add, update, close, block, unblock, claim]
