@@ -2,7 +2,9 @@ import { go, refresh } from "../address.js";
 import { ask } from "../api.js";
 import { action, confirmThen, count, field, h } from "../dom.js";
 
-const onId = (name) => `mutation($project: String!, $id: ID!) { ${name}(project: $project, id: $id) { state } }`;
+const RETRACT = "mutation($project: String!, $id: ID!) { retractFact(project: $project, id: $id) { state } }";
+const PIN = "mutation($project: String!, $id: ID!) { pin(project: $project, id: $id) { state } }";
+const UNPIN = "mutation($project: String!, $id: ID!) { unpin(project: $project, id: $id) { state } }";
 const END =
   "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, at: $at) { state } }";
 const REMEMBER =
@@ -45,7 +47,7 @@ function end(project, id) {
 function retract(project, id) {
   const body = h("p", "It was never true. Its history keeps that it was once believed.");
   confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () =>
-    ask(onId("retractFact"), { project, id }).then(refresh),
+    ask(RETRACT, { project, id }).then(refresh),
   );
 }
 
@@ -66,7 +68,7 @@ export function factActions(project, fact) {
     action("End", () => end(project, id)),
     action("Retract", () => retract(project, id)),
     action(standing.pinned ? "Unpin" : "Pin", () =>
-      ask(onId(standing.pinned ? "unpin" : "pin"), { project, id }).then(refresh),
+      ask(standing.pinned ? UNPIN : PIN, { project, id }).then(refresh),
     ),
     action("Forget", () => forget(project, id), { class: "risky" }),
   );
