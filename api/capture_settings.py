@@ -18,7 +18,7 @@ _CACHE = "capture-settings.json"
 
 
 def capture_settings(home: Home) -> dict[str, Any]:
-    """The fields of `schema.settings.capture.Capture`. While the file has a mistake, the last good ones."""
+    """The fields of `schema.settings.Capture`. While the file has a mistake, the last good ones."""
     overrides = [f"{key}={value}" for key in DEFAULTS if (value := os.environ.get(f"EVERWHEN_CAPTURE_{key.upper()}"))]
     try:
         with open(home.file("settings.toml"), "rb") as file:
@@ -42,7 +42,7 @@ def capture_settings(home: Home) -> dict[str, Any]:
 
 def _load(home: Home) -> dict[str, Any]:
     from ..graph.settings import load
-    from ..schema.settings.capture import Capture
+    from ..schema.settings import Capture
 
     return vars(load(home, Capture))
 

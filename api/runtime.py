@@ -25,8 +25,7 @@ from ..graph.store.backend import Backend
 from ..graph.store.database import Graph
 from ..graph.store.fallback_file import Fallback
 from ..graph.store.models import Models
-from ..schema.settings.general import General
-from ..schema.settings.outages import Outages
+from ..schema.settings import General, Outages
 from .caller import Caller
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 from ..schema.errors import SetupError
-from ..schema.settings.embedding import Embedding
+from ..schema.settings import Embedding
 from .onnx_model import Floats, OnnxModel, model_files
 
 _ENDPOINT_BATCH = 64

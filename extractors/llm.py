@@ -13,7 +13,7 @@ from ..schema.drafts import FactDraft, Findings, Mention
 from ..schema.errors import BadInput
 from ..schema.kinds import FactKind
 from ..schema.model_findings import Answer, Excerpt
-from ..schema.settings.llm import Llm
+from ..schema.settings import Llm
 
 _LARGEST_ANSWER_BYTES = 1_000_000
 # These are about the one request. Any other status is about the endpoint.

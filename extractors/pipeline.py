@@ -9,7 +9,7 @@ from types import MappingProxyType
 
 from ..schema.drafts import FactDraft, Findings, FoundFact, Mention, ObservationDraft
 from ..schema.errors import SetupError
-from ..schema.settings.extraction import Extraction
+from ..schema.settings import Extraction
 from . import plugins, spacy_model
 from .entities.lexicon import Lexicon
 from .entities.listed_names import TaughtNames, technology_mention

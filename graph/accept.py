@@ -16,6 +16,7 @@ from ..schema.events import Event
 from ..schema.ids import assertion_id, digest, observation_id
 from ..schema.names import entity_key, mend
 from ..schema.times import format_instant
+from .checks import check_length, each_checked
 from .outbox.append import now
 from .records.keys import key_digest, stored_under_keys
 from .store.backend import Backend
@@ -64,14 +65,14 @@ class Acceptor:
     def observations(
         self, project: str, drafts: Sequence[ObservationDraft], bulk: bool = False, keep_existing: bool = False
     ) -> Accepted:
-        bodies = _bodies(drafts, "observation", _observation_body)
+        bodies = each_checked("observation", drafts, _observation_body)
         return self._accept("observe", "Observation", observation_id, project, bodies, now(), bulk, keep_existing)
 
     def facts(
         self, project: str, drafts: Sequence[FactDraft], bulk: bool = False, keep_existing: bool = False
     ) -> Accepted:
         accepted_at = now()
-        bodies = _bodies(drafts, "fact", lambda draft: _fact_body(draft, accepted_at, self._zone))
+        bodies = each_checked("fact", drafts, lambda draft: _fact_body(draft, accepted_at, self._zone))
         return self._accept("remember", "Assertion", assertion_id, project, bodies, accepted_at, bulk, keep_existing)
 
     def _event(
@@ -132,17 +133,6 @@ class Acceptor:
         return earlier | {row["key"]: (row["id"], row["fingerprint"], row["recorded_at"]) for row in stored}
 
 
-def _bodies(drafts: Sequence[Any], noun: str, to_body: Callable[[Any], dict[str, Any]]) -> list[dict[str, Any]]:
-    limits.check_at_most(f"The number of {noun}s in one mutation", len(drafts), limits.INPUTS_PER_MUTATION)
-    bodies = []
-    for number, draft in enumerate(drafts, 1):
-        try:
-            bodies.append(to_body(draft))
-        except BadInput as error:
-            raise type(error)(f"In {noun} {number}: {error}" if len(drafts) > 1 else str(error)) from None
-    return bodies
-
-
 def _checked_body(draft: ObservationDraft | FactDraft) -> dict[str, Any]:
     body = body_of(draft)
     for name, value in body.items():
@@ -151,7 +141,7 @@ def _checked_body(draft: ObservationDraft | FactDraft) -> dict[str, Any]:
         longest = _LONG_FIELDS.get(name, limits.NAME_CHARS)
         for text in value if isinstance(value, tuple) else (value,):
             if isinstance(text, str) and longest:
-                limits.check_at_most(f"The length of {name}, in characters,", len(text), longest)
+                check_length(name, text, longest)
     if draft.weight is not None and not _WEIGHTS[0] <= draft.weight <= _WEIGHTS[1]:
         raise BadInput(f"The weight is {draft.weight}; it must be from {_WEIGHTS[0]} to {_WEIGHTS[1]}.")
     names = {name: redacted_name(body[name]) for name in _IDENTIFYING_FIELDS if name in body}
@@ -169,7 +159,7 @@ def _observation_body(draft: ObservationDraft) -> dict[str, Any]:
 
 def _fact_body(draft: FactDraft, accepted_at: int, zone: tzinfo | None) -> dict[str, Any]:
     _check_shape(draft)
-    limits.check_at_most("The length of the text, in characters,", len(draft.text or ""), limits.FACT_CHARS)
+    check_length("the text", draft.text or "", limits.FACT_CHARS)
     if draft.confidence is not None and not (math.isfinite(draft.confidence) and 0 <= draft.confidence <= 1):
         raise BadInput(f"The confidence is {draft.confidence}; it must be from 0 to 1.")
     start = next(each for each in (draft.valid_from, draft.said_at, accepted_at) if each is not None)
@@ -184,9 +174,7 @@ def _fact_body(draft: FactDraft, accepted_at: int, zone: tzinfo | None) -> dict[
     if any(not entity_key(body[name]) for name in ("text", "subject", "predicate", "object", "value") if name in body):
         raise BadInput("Nothing is left of the fact once its <private> spans are dropped.")
     for name in ("subject", "predicate", "object"):
-        limits.check_at_most(
-            f"The length of {name}, in characters,", len(entity_key(body.get(name, ""))), limits.NAME_CHARS
-        )
+        check_length(name, entity_key(body.get(name, "")), limits.NAME_CHARS)
     return body
 
 

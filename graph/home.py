@@ -72,24 +72,50 @@ class Home:
         return text
 
 
+class Replacing:
+    """`with Replacing(path) as draft` names an empty private file, which becomes `path` only if the block succeeds.
+
+    Readers see the old content or the new, also after a crash.
+    """
+
+    def __init__(self, path: str, keep_existing: bool = False) -> None:
+        self._path, self._draft = path, f"{path}.{_random_text(6)}.tmp"
+        self._put_in_place = _link_unless_there if keep_existing else _rename_over
+
+    def __enter__(self) -> str:
+        os.close(os.open(self._draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        return self._draft
+
+    def __exit__(self, failure: object, *details: object) -> None:
+        try:
+            if failure is None:
+                with open(self._draft, "rb+") as written:
+                    os.fsync(written.fileno())
+                self._put_in_place(self._draft, self._path)
+        finally:
+            if os.path.exists(self._draft):
+                os.unlink(self._draft)
+
+
 def create_private_file(path: str, text: str) -> None:
     """Does nothing if the file exists. Of several racing processes one wins, and nobody reads half a file."""
-    draft = _write_draft(path, text)
+    replace_private_file(path, text, keep_existing=True)
+
+
+def replace_private_file(path: str, text: str, keep_existing: bool = False) -> None:
+    with Replacing(path, keep_existing) as draft, open(draft, "wb") as file:
+        file.write(text.encode("utf-8", "replace"))
+
+
+def _link_unless_there(draft: str, path: str) -> None:
     try:
         os.link(draft, path)
-    except FileExistsError:
-        pass
-    except OSError:  # The file system has no hard links.
+    except OSError:  # It is there, or the file system has no hard links.
         if not os.path.exists(path):
             os.replace(draft, path)
-    finally:
-        if os.path.exists(draft):
-            os.unlink(draft)
 
 
-def replace_private_file(path: str, text: str) -> None:
-    """Readers see the old content or the new, also after a crash."""
-    draft = _write_draft(path, text)
+def _rename_over(draft: str, path: str) -> None:
     for _ in range(100):
         try:
             return os.replace(draft, path)
@@ -138,17 +164,3 @@ def make_private(folder: str) -> None:
         # A folder that is another user's, or everyone's like /tmp, is not ours to close.
         if found.st_uid == os.geteuid() and not found.st_mode & stat.S_ISVTX:
             os.chmod(folder, 0o700)
-
-
-def _write_draft(path: str, text: str) -> str:
-    draft = f"{path}.{_random_text(6)}.tmp"
-    descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    try:
-        with open(descriptor, "w", encoding="utf-8", errors="replace", newline="\n") as file:
-            file.write(text)
-            file.flush()
-            os.fsync(descriptor)
-    except OSError:
-        os.unlink(draft)
-        raise
-    return draft

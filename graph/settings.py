@@ -12,10 +12,8 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import tzinfo
 from typing import Any, TypeVar
 
-from ..schema import settings as sections_package
-from ..schema.discovery import modules_of
 from ..schema.errors import EverwhenError, SetupError
-from ..schema.settings.general import General
+from ..schema.settings import SECTIONS, General
 from .home import Home
 
 Section = TypeVar("Section")
@@ -34,7 +32,7 @@ _EXPECTED: dict[Any, str] = {
 
 
 def load(home: Home, section: type[Section]) -> Section:
-    """The `[section]` that is named like the module of its dataclass."""
+    """The `[section]` that is named like its dataclass."""
     path = home.file(FILE_NAME)
     return section_from(read_file(path), os.environ, path, section)
 
@@ -77,12 +75,7 @@ def digest(home: Home) -> str:
 
 
 def all_sections() -> dict[str, type]:
-    found = {}
-    for module in modules_of(sections_package):
-        for value in vars(module).values():
-            if isinstance(value, type) and dataclasses.is_dataclass(value) and value.__module__ == module.__name__:
-                found[section_name(value)] = value
-    return found
+    return {section_name(section): section for section in SECTIONS}
 
 
 def zone_of(home: Home) -> tzinfo | None:
@@ -104,7 +97,7 @@ def zone_named(name: str) -> tzinfo | None:
 
 
 def section_name(section: type) -> str:
-    return section.__module__.rpartition(".")[2]
+    return section.__name__.lower()
 
 
 def variable_name(section: str, key: str) -> str:

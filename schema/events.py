@@ -13,7 +13,7 @@ EVENT_VERSION = 1
 
 
 class Event:
-    """`kind` chooses its handler, in `graph/apply/batch.py`. `body` is JSON, already redacted.
+    """`kind` chooses its handler, in `graph/apply/handlers/table.py`. `body` is redacted JSON: see `bodies.py`.
 
     An event that creates one record has that record's id. Times are integer microseconds since 1970.
     `bulk` events yield to live ones. `position` is the place in the outbox, known once it is stored.

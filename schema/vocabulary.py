@@ -1,7 +1,7 @@
 """Which predicates are exclusive: their subject has one object at a time. Any other is allowed, and is not."""
 
 from .names import predicate_key
-from .settings.vocabulary import Vocabulary
+from .settings import Vocabulary
 
 # The rule of an extracted fact whose predicate usually has one object. If it replaced none, a second one is a conflict.
 FILLS_ROLE = "role"

@@ -33,7 +33,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: build/cache
-          key: cache-${{ hashFiles('graph/server/jars.txt', 'schema/settings/*.py') }}
+          key: cache-${{ hashFiles('graph/server/jars.txt', 'schema/settings.py') }}
       - run: make test
         env:
           TEST_NEO4J: container

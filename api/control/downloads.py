@@ -9,9 +9,7 @@ from ...graph import settings
 from ...graph.home import Home
 from ...graph.server import jars
 from ...schema.errors import SetupError
-from ...schema.settings.embedding import Embedding
-from ...schema.settings.extraction import Extraction
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Embedding, Extraction, Neo4j
 
 
 def fetch_what_a_start_needs(home: Home) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...graph import settings
 from ...graph.home import Home, replace_private_file
 from ...schema.errors import SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 
 _FILE_NAME = "neo4j-uri"
 

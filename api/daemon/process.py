@@ -17,8 +17,7 @@ from ...graph.server import ports
 from ...graph.server.managed import ManagedNeo4j, end_servers
 from ...graph.store.address import Neo4jAddress
 from ...schema.errors import DaemonUnavailable, EverwhenError, SetupError
-from ...schema.settings.daemon import Daemon
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Daemon, Neo4j
 from ..control import last_server, lock
 from ..control.state import State, clear_failure, clear_state, record_failure
 from .logs import start_logging

@@ -10,7 +10,7 @@ from starlette.types import ASGIApp
 
 from ...graph import settings
 from ...schema.errors import BadInput, EverwhenError, NotFound
-from ...schema.settings.daemon import Daemon
+from ...schema.settings import Daemon
 from ..runtime import Runtime
 from .access.guard import Guard
 from .access.refusals import error_response

@@ -19,7 +19,8 @@ from ..store.backend import Backend
 from ..store.database import Refused, TimedOut
 from .ahead import Ahead
 from .backfill import place_some
-from .batch import apply_batch, handler_for, tick
+from .batch import apply_batch, tick
+from .handlers.table import HANDLERS
 
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
@@ -120,7 +121,7 @@ class Applier:
         return len(events) >= _BURST_EVENTS and Ahead.handles(events) and events[0].id not in self._awaited
 
     def _one_batch(self, head: list[Event]) -> list[Event]:
-        if not head or getattr(handler_for(head[0].kind), "ALONE", False):
+        if not head or (head[0].kind in HANDLERS and HANDLERS[head[0].kind].alone):
             return head[:1]
         first = head[0]
         for count, event in enumerate(head):

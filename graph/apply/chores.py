@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable
-from ...schema.settings.outages import Outages
+from ...schema.settings import Outages
 from ..fallback.mirror import refresh
 from ..fallback.queued import catch_up
 from ..outbox.connection import PARKED, QUEUED

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 
 from ...schema.errors import GraphUnavailable, SetupError
-from ...schema.settings.outages import Outages
+from ...schema.settings import Outages
 from ..outbox.connection import QUEUED
 from ..server.managed import ManagedNeo4j
 from ..server.watchdog import Watchdog

@@ -1,7 +1,5 @@
 """What the parts of `context` are given, and how they turn records into items."""
 
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -49,9 +47,3 @@ class Ask:
     def observation_item(self, heading: str, observation: Row, text: str) -> Item:
         speaker = observation.get("author") or observation.get("tool") or observation["role"].lower()
         return Item(heading, text, (self.day(observation["at"]), speaker, origin_of(observation)), observation["id"])
-
-
-def names_any(text: str, retired: Iterable[Row]) -> bool:
-    """Whether the text names the object or value of one of these facts. An echo of a retired fact is as stale as it."""
-    names = {name for fact in retired if (name := fact.get("object") or fact.get("value"))}
-    return any(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE) for name in names)

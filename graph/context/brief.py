@@ -1,26 +1,19 @@
-"""The brief for a new session. Each module in `sections` offers items, and they are shown in the order of `ORDER`.
+"""The brief for a new session: what its sections offer, with the graph or without it."""
 
-A section exports `ORDER` and `offers(ask, view) -> list[Offer]`. If it can answer while the graph is down it also
-exports `offline_offers(ask)`; otherwise its items from the brief on disk stand in.
-"""
-
-from collections.abc import Iterator
 from dataclasses import replace
-from types import ModuleType
 
-from ...schema.discovery import modules_of
 from ...schema.errors import GraphUnavailable
 from ...schema.ids import prefix_of
 from ..outbox.append import now
 from ..queries.view import View
-from . import sections
 from .ask import OFFLINE_FACTS, Ask
 from .items import Offer
+from .sections import SECTIONS
 from .shelf import Shelf
 
 
 def brief_offers(ask: Ask, view: View) -> list[Offer]:
-    return [_from(name, offer) for name, section in _sections() for offer in section.offers(ask, view)]
+    return [_from(name, offer) for name, section in SECTIONS.items() for offer in section.offers(ask, view)]
 
 
 def offline_brief_offers(ask: Ask) -> list[Offer]:
@@ -32,17 +25,12 @@ def offline_brief_offers(ask: Ask) -> list[Offer]:
     if len(holding) < OFFLINE_FACTS:
         kept = [item for item in kept if item.id in holding or prefix_of(item.id or "") != "fact"]
     offers = []
-    for name, section in _sections():
-        if hasattr(section, "offline_offers"):
+    for name, section in SECTIONS.items():
+        if section.offline_offers:
             offers += [_from(name, offer) for offer in section.offline_offers(ask)]
         else:
             offers.append(Offer([item for item in kept if item.section == name]))
     return offers
-
-
-def _sections() -> Iterator[tuple[str, ModuleType]]:
-    for section in sorted(modules_of(sections), key=lambda module: module.ORDER):
-        yield section.__name__.rpartition(".")[2], section
 
 
 def _from(section: str, offer: Offer) -> Offer:

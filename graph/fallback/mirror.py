@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from ...schema.settings.outages import Outages
+from ...schema.settings import Outages
 from ...schema.times import OPEN, SECOND
 from ..outbox.append import now
 from ..outbox.store import AMONG, as_json

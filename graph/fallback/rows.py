@@ -7,7 +7,7 @@ from ...schema.events import Event
 from ...schema.ids import derived_id
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.names import entity_key, predicate_key
-from ...schema.settings.vocabulary import Vocabulary
+from ...schema.settings import Vocabulary
 from ...schema.times import OPEN
 from ...schema.vocabulary import is_exclusive
 from ..records.facts.statements import sentence_of

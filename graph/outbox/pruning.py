@@ -1,6 +1,6 @@
 """Dropping delivered events once they are no longer worth their room. The ids of forgotten ones stay."""
 
-from ...schema.settings.outages import Outages
+from ...schema.settings import Outages
 from ...schema.times import DAY
 from .append import MOST_BYTES, now
 from .connection import DELIVERED

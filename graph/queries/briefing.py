@@ -82,16 +82,6 @@ def texts_found_by(view: View, rule: str, most: int) -> list[str]:
     return [row["text"] for row in rows]
 
 
-def facts_by_id(view: View, ids: Sequence[str]) -> list[Row]:
-    """Those that hold."""
-    rows = view.read(
-        f"UNWIND $ids AS id MATCH (f:Fact {{id: id}}) WHERE f.project IN $projects AND {view.visible('f')} "
-        "RETURN properties(f) AS fact",
-        ids=list(ids),
-    )
-    return [row["fact"] for row in rows]
-
-
 def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:
     """Those with something recorded or forgotten after the time given for each, by whichever machine."""
     work = "".join(

@@ -74,18 +74,8 @@ def copied(backend: Backend, project: str, also: Sequence[str]) -> Iterator[Copi
         yield Copied(reader.sql, view.projects, view.valid_at, reader.current)
 
 
-def current_facts(backend: Backend, view: View, limit: int) -> list[Row]:
-    """Newest first."""
-    return _newest(backend, view, True, limit)
-
-
-def recent_observations(backend: Backend, view: View, limit: int) -> list[Row]:
-    """Newest first."""
-    return _newest(backend, view, False, limit)
-
-
 def snapshot_of(backend: Backend, project: str, name: str) -> Any:
-    """What `snapshots/<name>.py` last gave for the project, or None."""
+    """What the mirror last kept under this name for the project, or None."""
     with _reader(backend, offline_view(backend, project)) as reader:
         row = reader.sql.execute(
             "SELECT value FROM snapshots WHERE project = ? AND name = ?", (project, name)
@@ -93,11 +83,12 @@ def snapshot_of(backend: Backend, project: str, name: str) -> Any:
     return json.loads(row[0]) if row else None
 
 
-def _newest(backend: Backend, view: View, facts: bool, limit: int) -> list[Row]:
+def current_facts(backend: Backend, view: View, limit: int) -> list[Row]:
+    """Newest first."""
     found: dict[str, Row] = {}
     with _reader(backend, view) as reader:
-        sql = f"SELECT row FROM docs WHERE project {AMONG} AND is_fact = ? ORDER BY at DESC, number DESC"
-        for (stored,) in reader.sql.execute(sql, (as_json(view.projects), facts)):
+        sql = f"SELECT row FROM docs WHERE project {AMONG} AND is_fact = 1 ORDER BY at DESC, number DESC"
+        for (stored,) in reader.sql.execute(sql, (as_json(view.projects),)):
             if len(found) >= limit:
                 break
             if row := reader.current(json.loads(stored)):

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...extractors.onnx_model import Floats
-from ...schema.discovery import modules_of
 from ...schema.kinds import Lane
 from ...schema.limits import check_count
 from ..queries.view import View
 from ..store.backend import Backend
-from . import adjusters, ranking
+from . import ranking
 from .asking import AskingPrompts
 from .duplicates import without_duplicates
 from .hits import (
@@ -25,6 +24,7 @@ from .meaning import SIDE_THREADS, Meaning
 from .query import Query, read_query
 from .question import Question
 from .scope import Scope
+from .weight import apply_weight_and_decay
 
 _DEPTH = 80
 _SPREADING = 20
@@ -32,7 +32,6 @@ _SEEDS = 3
 # Loaded beyond the limit, because folding and sinking free places.
 _SPARE_HITS = 6
 _RERANKED = 20
-_ADJUSTERS = modules_of(adjusters)
 
 
 def recall(backend: Backend, view: View, question: Question, meaning: Meaning | None = None) -> list[Hit]:
@@ -61,8 +60,7 @@ def recall(backend: Backend, view: View, question: Question, meaning: Meaning | 
     ranking.apply_priors(scores, query)
     hits = _best_hits(view, ranking.best_first(scores), query, vector if question.all_cosines else None, limit, asking)
     _rerank(backend, query, hits[:_RERANKED])
-    for adjuster in _ADJUSTERS:
-        adjuster.adjust(backend, view, hits)
+    apply_weight_and_decay(backend, view, hits)
     sink_outdated(hits)
     return latest_word_first(sorted(hits, key=lambda hit: -hit.score)[:limit])
 

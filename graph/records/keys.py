@@ -1,10 +1,22 @@
-"""A caller's key is unique in its project, also after the project was renamed and the id no longer follows from it."""
+"""Recognising what was written before: by its event's id, or by the caller's key.
+
+A key is unique in its project, also after the project was renamed and the id no longer follows from it.
+"""
 
 from collections.abc import Sequence
 
 from ...schema.events import Event
 from ...schema.ids import digest
 from .write import Write
+
+
+def applied_among(label: str) -> str:
+    """Those of `$ids` that have a record or a tombstone, with its recorded time."""
+    return (
+        f"MATCH (n:{label}) WHERE n.id IN $ids "
+        "RETURN n.id AS id, coalesce(n.recorded_at, n.recorded_from) AS at, false AS forgotten "
+        "UNION ALL MATCH (n:Tombstone) WHERE n.id IN $ids RETURN n.id AS id, n.recorded_at AS at, true AS forgotten"
+    )
 
 
 def key_digest(label: str, key: str) -> str:

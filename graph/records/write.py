@@ -1,14 +1,4 @@
-"""What a handler is given, and what it may export.
-
-A handler is a module that `apply/batch.py` names for a kind of event:
-
-- `apply(write, events)` changes the graph, or raises an `EverwhenError` to refuse. The events are consecutive and share
-  a kind and a project. After a refusal they are tried in smaller groups, until the one at fault is found and parked.
-- `prepare(backend, events)`, optional, does slow work before the transaction. Its result is `write.prepared`.
-- `committed(backend, events)`, optional, runs after the commit, and again if the daemon died in between.
-- `RECORD_LABEL`, optional, says that each event makes a node with that label and its id, which marks it as applied.
-- `ALONE = True`, optional, gives each event its own transaction and recorded time.
-"""
+"""What a handler is given: one transaction, in one project, at one recorded time."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

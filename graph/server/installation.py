@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from ...schema.errors import SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from ..home import Home
 from ..store.address import Neo4jAddress
 from . import jars

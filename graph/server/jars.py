@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...schema.errors import SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from .. import settings
 from ..home import Home
 

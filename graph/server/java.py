@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 
 from ...schema.errors import SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from ..allocator import THRIFTY_MALLOC
 
 OLDEST_VERSION = 21

@@ -8,7 +8,7 @@ import time
 import psutil
 
 from ...schema.errors import EverwhenError, SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from .. import settings
 from ..home import Home
 from .installation import Installation, find_servers, private_address

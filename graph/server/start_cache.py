@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...schema.errors import SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from .. import settings
 from ..home import Home
 from ..store.address import Neo4jAddress

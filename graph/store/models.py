@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from ...extractors.embed import Embedder, Reranker, fetch_model, model_name
 from ...extractors.onnx_model import Floats
 from ...schema.errors import EverwhenError, GraphUnavailable, SetupError
-from ...schema.settings.embedding import Embedding
-from ...schema.settings.extraction import Extraction
+from ...schema.settings import Embedding, Extraction
 from ..home import Home
 from ..priority import BackgroundThreads, in_background
 from ..settings import load, zone_of

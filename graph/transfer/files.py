@@ -1,9 +1,9 @@
 import contextlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...schema.errors import BadInput
+from ..home import Replacing
 
 
 def require_folder(path: Path) -> None:
@@ -18,13 +18,5 @@ def replacing(path: Path) -> Iterator[Path]:
         yield path
         return
     require_folder(path)
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    draft.touch(0o600)
-    try:
-        yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with Replacing(str(path.resolve())) as draft:
+        yield Path(draft)

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 
 from ...schema.errors import GraphUnavailable, SetupError
-from ...schema.settings.neo4j import Neo4j
+from ...schema.settings import Neo4j
 from ..home import Home, create_private_file
 from ..server.installation import PASSWORD_FILE, neo4j_folder
 from ..server.managed import ManagedNeo4j, end_servers

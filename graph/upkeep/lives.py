@@ -5,7 +5,7 @@ from functools import cache
 
 from ...schema import weight
 from ...schema.kinds import Trust
-from ...schema.settings.upkeep import Upkeep
+from ...schema.settings import Upkeep
 from ..home import Home
 from ..queries.view import View, believed
 from ..settings import load

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ...schema.kinds import Role, Trust
-from ...schema.settings.retention import Retention
+from ...schema.settings import Retention
 from ...schema.times import DAY, OPEN
 from ..queries.view import View
 from ..store.database import Row

@@ -1,8 +1,6 @@
 """Recording feedback, pins and openings."""
 
-from collections.abc import Sequence
-
-from ...schema.events import Event
+from ...schema.bodies import Events, Signal
 from ...schema.weight import SignalKind
 from ..queries.view import View, shown_project
 from ..records.write import MissingTarget, Write
@@ -23,7 +21,7 @@ WITH row, record WHERE record IS NULL RETURN row.id AS missing
 """
 
 
-def record_signals(write: Write, kind: SignalKind, events: Sequence[Event]) -> None:
+def record_signals(kind: SignalKind, write: Write, events: Events[Signal]) -> None:
     rows = [
         {
             "id": event.body["id"],

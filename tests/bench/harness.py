@@ -17,7 +17,7 @@ from pathlib import Path
 from everwhen.graph.server.installation import private_address
 from everwhen.graph.server.ports import kept_port
 from everwhen.graph.store.address import Neo4jAddress
-from everwhen.schema.settings.outages import Outages
+from everwhen.schema.settings import Outages
 from support.homes import ScratchHome, Settings
 
 TRIVIAL_CYPHER = '{ cypher(query: "RETURN 1") { rows } }'

@@ -12,7 +12,7 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import BadInput, Conflict, NotFound
 from everwhen.schema.kinds import Role
 from everwhen.schema.model_findings import Excerpt
-from everwhen.schema.settings.llm import Llm
+from everwhen.schema.settings import Llm
 from support.waiting import wait_for
 
 PENDING = "query($p: String!) { pendingPassages(project: $p) { observationId hash text } }"

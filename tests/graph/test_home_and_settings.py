@@ -10,9 +10,7 @@ import pytest
 from everwhen.graph import settings
 from everwhen.graph.home import Home, default_cache_folder, default_data_folder
 from everwhen.schema.errors import SetupError
-from everwhen.schema.settings.daemon import Daemon
-from everwhen.schema.settings.general import General
-from everwhen.schema.settings.neo4j import Neo4j
+from everwhen.schema.settings import Daemon, General, Neo4j
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from everwhen.api.cli.main import cli
 from everwhen.graph import settings
 
 DOCS = Path(__file__).parents[2] / "docs"
-SETTINGS_MARK = "<!-- The rest is written by `make docs` from schema/settings. -->\n"
+SETTINGS_MARK = "<!-- The rest is written by `make docs` from schema/settings.py. -->\n"
 
 
 def cli_page() -> str:

@@ -30,7 +30,7 @@ from everwhen.api.mcp.server import build_server
 from everwhen.api.runtime import Runtime
 from everwhen.extractors.plugins import ENTRY_POINT_GROUP
 from everwhen.graph import settings
-from everwhen.graph.apply.batch import handler_for
+from everwhen.graph.apply.handlers.table import HANDLERS
 from everwhen.graph.home import Home
 from everwhen.graph.store.address import Neo4jAddress
 
@@ -126,8 +126,7 @@ def _definition(name: str, value: object) -> Iterator[str]:
 
 
 def event_kinds() -> Iterator[str]:
-    """A kind is a stored value, so it is asked for and not listed. Add a new one to the file by hand."""
-    return (kind for kind in recorded("event_kinds") if handler_for(kind))
+    return iter(HANDLERS)
 
 
 def programs() -> Iterator[str]:

@@ -110,7 +110,7 @@ def cycle_in(graph: dict[str, set[str]]) -> list[str]:
 
 
 def test_no_files_import_each_other():
-    assert "everwhen.graph.work.handlers.task" in file_graph()["everwhen.graph.apply.batch"]
+    assert "everwhen.api.hosts.adapters.codex" in file_graph()["everwhen.api.hosts.table"]
     assert cycle_in({"a": {"b"}, "b": {"c"}, "c": {"a"}})
     assert cycle_in(file_graph()) == []
 

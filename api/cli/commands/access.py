@@ -170,7 +170,7 @@ def bolt_command(as_json: bool) -> None:
     from ....graph import settings
     from ....graph.server.installation import private_address
     from ....graph.server.ports import kept_port
-    from ....schema.settings.neo4j import Neo4j
+    from ....schema.settings import Neo4j
     from ..waiting import wait_until_ready
 
     home = Home()

@@ -33,7 +33,7 @@ def up_command(as_json: bool) -> None:
 
 def _start_and_report(home: Home, as_json: bool) -> None:
     from ....graph import settings
-    from ....schema.settings.neo4j import Neo4j
+    from ....schema.settings import Neo4j
     from ...control.last_server import allow_private_server
     from ...control.lifecycle import stop
     from ...control.state import read_state

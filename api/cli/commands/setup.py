@@ -175,7 +175,7 @@ def fetch_command(allow_missing_models: bool, no_start_cache: bool, as_json: boo
 def _shorten_starts(home: Home) -> None:
     from ....graph import settings
     from ....graph.server.start_cache import make_start_cache, needs_start_cache
-    from ....schema.settings.neo4j import Neo4j
+    from ....schema.settings import Neo4j
     from ..demo.rehearsal import rehearse
 
     try:

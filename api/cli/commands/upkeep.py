@@ -193,7 +193,7 @@ def reembed_command(no_wait: bool, as_json: bool) -> None:
     """
     from ....extractors.embed import fetch_model, model_name
     from ....graph import settings
-    from ....schema.settings.embedding import Embedding
+    from ....schema.settings import Embedding
     from ...control.lifecycle import stop
     from ...control.state import read_state
     from ..waiting import drain

@@ -170,7 +170,7 @@ def run_command(words: tuple[str, ...], project: str, budget: int, dry_run: bool
     `{prompt}` or `{prompt_file}` in the command says where the brief goes.
     """
     from ....graph.settings import load
-    from ....schema.settings.agents import Agents
+    from ....schema.settings import Agents
     from ..work.launch import briefed, installed_agent, prepared
 
     client = Client()

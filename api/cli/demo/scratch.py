@@ -12,7 +12,7 @@ from ....graph import settings
 from ....graph.home import Home, replace_private_file
 from ....graph.store.address import Neo4jAddress
 from ....schema.errors import Conflict
-from ....schema.settings.neo4j import Neo4j
+from ....schema.settings import Neo4j
 from ...control import lifecycle
 
 _MARK = "scratch-home"

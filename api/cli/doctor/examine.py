@@ -11,7 +11,7 @@ from ....graph.home import Home
 from ....graph.outbox.counts import count_waiting
 from ....graph.transfer.kept_backups import migration_backups
 from ....schema.errors import EverwhenError
-from ....schema.settings.neo4j import Neo4j
+from ....schema.settings import Neo4j
 from ....schema.times import format_instant
 from ...client import Client
 from ...control import lifecycle

@@ -11,7 +11,7 @@ from ....extractors.redact import redact
 from ....extractors.sources.outcomes import last_words, telling_part
 from ....graph.settings import load
 from ....schema.errors import BadInput, Conflict, GraphUnavailable
-from ....schema.settings.agents import Agents
+from ....schema.settings import Agents
 from ...client import Client
 from ...work_requests import (
     BUDGET_TOKENS,

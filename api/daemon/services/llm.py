@@ -15,7 +15,7 @@ from ....schema.drafts import Findings
 from ....schema.errors import BadInput, GraphUnavailable
 from ....schema.events import Event
 from ....schema.model_findings import BY_ENDPOINT, Answer
-from ....schema.settings.llm import Llm
+from ....schema.settings import Llm
 from ...runtime import Runtime
 from ...switch import Switch
 

@@ -17,8 +17,7 @@ from ....graph.upkeep.retention import expired
 from ....graph.upkeep.rota import Duty, Rota
 from ....schema.errors import GraphUnavailable
 from ....schema.events import Event
-from ....schema.settings.llm import Llm
-from ....schema.settings.retention import Retention
+from ....schema.settings import Llm, Retention
 from ....schema.times import SECOND
 from ...runtime import Runtime
 from ...switch import Switch

@@ -17,7 +17,7 @@ from ....graph.work.queries.fixes import stretches
 from ....schema.errors import OutboxFull
 from ....schema.events import Event
 from ....schema.ids import derived_id
-from ....schema.settings.context import Context
+from ....schema.settings import Context
 from ...runtime import Runtime
 
 _POLL_SECONDS = 1.0

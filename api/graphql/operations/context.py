@@ -17,7 +17,7 @@ from ....graph.queries import material
 from ....graph.settings import load
 from ....schema import limits
 from ....schema.errors import BadInput
-from ....schema.settings.context import Context as ContextSettings
+from ....schema.settings import Context as ContextSettings
 from ..context import AsOf, Info, described, required
 from ..scalars import DateTime
 from ..types.parts import MOST_TOKENS

@@ -8,9 +8,7 @@ from ....extractors.loops.fixes import advice_for
 from ....extractors.loops.signatures import error_lines, signature
 from ....extractors.redact import redact
 from ....graph.accept import redacted_name
-from ....graph.queries import paging
-from ....graph.settings import load
-from ....graph.work.checks import (
+from ....graph.checks import (
     checked_name,
     checked_names,
     checked_past,
@@ -19,13 +17,15 @@ from ....graph.work.checks import (
     optional_name,
     optional_text,
 )
+from ....graph.queries import paging
+from ....graph.settings import load
 from ....graph.work.queries import goals as queries
 from ....graph.work.queries.fixes import list_fixes
 from ....graph.work.queries.goals import list_checkpoints
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.ids import derived_id
-from ....schema.settings.work import Work
+from ....schema.settings import Work
 from ....schema.times import OPEN, format_instant
 from ....schema.work.loop import Cause, GoalStatus, Phase
 from ....schema.work.tasks import short_id, spoken

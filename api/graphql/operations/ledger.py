@@ -6,15 +6,15 @@ import strawberry
 
 from ....extractors.tokens import count_tokens
 from ....graph.accept import redacted_name
+from ....graph.checks import checked_name, checked_past, checked_text, optional_name, optional_text, picked
 from ....graph.queries import history, paging
 from ....graph.queries.view import View
 from ....graph.settings import load
 from ....graph.store.database import Row
-from ....graph.work.checks import checked_name, checked_past, checked_text, optional_name, optional_text, picked
 from ....graph.work.queries import ledger as queries
 from ....schema.errors import BadInput
 from ....schema.ids import derived_id
-from ....schema.settings.work import Work
+from ....schema.settings import Work
 from ....schema.times import OPEN
 from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning, topic_key
 from ..context import AsOf, Info, Receipt, Wait, described, require_reviewer, required

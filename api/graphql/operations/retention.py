@@ -12,7 +12,7 @@ from ....graph.upkeep.lives import pinned_records
 from ....graph.upkeep.retention import Expired, expired
 from ....graph.upkeep.signals import project_of
 from ....schema.errors import BadInput, EverwhenError
-from ....schema.settings.retention import Retention
+from ....schema.settings import Retention
 from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, required
 from ..scalars import DateTime
 from ..types.parts import NamedCount, PageInfo, Record, named_counts, page_info

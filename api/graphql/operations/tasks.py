@@ -9,8 +9,8 @@ import strawberry
 
 from ....graph.accept import Accepted
 from ....graph.apply.sent import sent_before
+from ....graph.checks import checked_name, checked_past, optional_name
 from ....graph.queries import paging
-from ....graph.work.checks import checked_name, checked_past, optional_name
 from ....graph.work.queries import tasks as queries
 from ....schema import limits
 from ....schema.errors import BadInput, GraphUnavailable, NotFound

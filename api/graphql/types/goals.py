@@ -2,9 +2,9 @@
 
 import strawberry
 
+from ....graph.checks import picked
 from ....graph.queries.view import View
 from ....graph.store.database import Row
-from ....graph.work.checks import picked
 from ....schema.work.loop import Cause, GoalStatus, Phase, is_verified, position_after
 from ..context import Info, required
 from ..scalars import DateTime

@@ -6,7 +6,7 @@ from typing import Any
 import strawberry
 
 from ....graph.accept import redacted_name
-from ....graph.work.checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
+from ....graph.checks import checked_name, checked_names, checked_text, given, optional_name, optional_text
 from ....schema import limits
 from ....schema.errors import BadInput
 from ....schema.work.tasks import DESCRIPTION_CHARS, LISTS, PRIORITIES, Patch, TaskStatus

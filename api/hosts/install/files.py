@@ -3,8 +3,8 @@
 import contextlib
 import os
 import shutil
-import tempfile
 
+from ....graph.home import Replacing
 from .formats.base import Unreadable
 
 
@@ -33,23 +33,17 @@ def replace_text(path: str, text: str | None) -> None:
     """Atomically write or, for None, delete. A link, as dotfile managers make, goes on pointing at the file."""
     path = os.path.realpath(path)
     if text is None:
-        return os.unlink(path)
+        os.unlink(path)
+        return
     exists = os.path.exists(path)
     if exists and not os.access(path, os.W_OK):
         raise PermissionError(13, "it is read-only")
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=os.path.dirname(path), prefix=".everwhen-", suffix=".tmp")
-    try:
-        with open(descriptor, "w", encoding="utf-8", newline="") as file:
+    with Replacing(path) as draft:
+        with open(draft, "w", encoding="utf-8", newline="") as file:
             file.write(text)
-            file.flush()
-            os.fsync(descriptor)
         if exists:
             _copy_owner_and_mode(path, draft)
-        return os.replace(draft, path)
-    except BaseException:
-        os.unlink(draft)
-        raise
 
 
 def remove_empty_folders(folders: list[str]) -> list[str]:

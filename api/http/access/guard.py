@@ -11,7 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ....graph.home import Home
 from ....schema import limits
 from ....schema.errors import EverwhenError, LimitExceeded, Unauthenticated
-from ....schema.settings.daemon import Daemon
+from ....schema.settings import Daemon
 from ...caller import REVIEW_TOKEN_FILE, Caller
 from .origins import check_host, check_origin
 from .refusals import error_response

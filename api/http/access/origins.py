@@ -5,7 +5,7 @@ import ipaddress
 import re
 
 from ....schema.errors import Forbidden
-from ....schema.settings.daemon import Daemon
+from ....schema.settings import Daemon
 
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9._-]+))(?::\d{1,5})?")
 

@@ -10,7 +10,7 @@ from ...outbox.append import now
 from ...queries.forgotten import MARK
 from ...store.backend import Backend
 from ..batch import apply_batch, tick
-from ..erasers.table import ERASERS
+from .derived import OTHER_LABELS
 from .purge import purge_outbox
 
 _PER_PASS = 1_000
@@ -28,8 +28,7 @@ log = logging.getLogger(__name__)
 
 def forget_again(backend: Backend) -> None:
     purge_outbox(backend)
-    labels = ["Observation", "Assertion"]
-    labels += [label for module in ERASERS for label in getattr(module, "LABELS", ())]
+    labels = ["Observation", "Assertion", *OTHER_LABELS]
     lookups = " UNION ALL ".join(f"MATCH (n:{label} {{id: row[0]}}) RETURN n" for label in labels)
     alive = (
         f"UNWIND $rows AS row CALL (row) {{ {lookups} }} FILTER NOT ({_ANOTHER_FACT}) "

@@ -6,7 +6,7 @@ from ...records.doomed import Doomed
 from ...records.facts.targets import ASSERTIONS_IN_SLOT_OF_ID, same_fact
 from ...records.merges import ASSERTIONS_NAMING
 from ...store.database import Row
-from ..erasers.table import ERASERS
+from .derived import OTHER_LABELS
 
 Run = Callable[..., list[Row]]
 
@@ -23,8 +23,7 @@ RETURN o.id AS id, o.text AS text, collect([a.span, a.text]) AS statements
 def find_doomed(run: Run, ids: Sequence[str]) -> Doomed:
     """`run` binds `$project`."""
     doomed = Doomed()
-    other_labels = [label for module in ERASERS for label in getattr(module, "LABELS", ())]
-    labels = ["Observation", "Entity", "Session", "Exchange", *other_labels]
+    labels = ["Observation", "Entity", "Session", "Exchange", *OTHER_LABELS]
     lookup = " UNION ALL ".join(
         f"MATCH (n:{label}) WHERE n.id IN $ids AND n.project = $project "
         f"RETURN n.id AS id, '{label}' AS label, coalesce(n.canonical, n.key) AS key"

@@ -20,7 +20,7 @@ from ...records.passages import index_observations, passages_of
 from ...records.sessions import relink
 from ...records.write import Write
 from ...store.database import Row
-from ..erasers.table import ERASERS
+from .derived import erase_derived
 
 _DELETE_PASSAGES = "CALL (n) { MATCH (p:Passage)-[:PART_OF]->(n) DETACH DELETE p }"
 _DELETE_ENTITY = """
@@ -36,9 +36,7 @@ UNWIND members AS member DETACH DELETE member
 
 
 def erase(write: Write, doomed: Doomed) -> None:
-    for module in ERASERS:
-        if hasattr(module, "erase"):
-            module.erase(write, doomed)
+    erase_derived(write, doomed)
     mentioned = write.each(
         [*doomed.observations, *doomed.cuts],
         "MATCH (:Observation {id: row})-[:MENTIONS]->(e) RETURN DISTINCT e.key AS key",

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ....schema.bodies import draft_of
+from ....schema import bodies
+from ....schema.bodies import Events, EventWith, draft_of
 from ....schema.drafts import FactDraft, Findings, FoundFact, Mention
-from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ...queries.excerpts import READABLE, excerpts_of
@@ -15,8 +15,6 @@ from ...records.findings import link_mentions, statement_from, with_canonical_na
 from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.database import Row
-
-ALONE = True
 
 _OBSERVATION = f"""
 MATCH (o:Observation {{id: $id}}) WHERE o.project = $project AND {READABLE}
@@ -30,7 +28,7 @@ SET o.summary_title = $title, o.summary_gist = $gist, o.summarised_at = $now
 """
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
     for event in events:
         found = write.run(_OBSERVATION, id=event.body["observation"])
         hashes = {excerpt.hash for row in found for excerpt in excerpts_of(row["observation"])}
@@ -40,7 +38,9 @@ def apply(write: Write, events: Sequence[Event]) -> None:
             write.backend.outbox.erase([event.id])
 
 
-def _record(write: Write, event: Event, observation: Row, read: Sequence[Row], hashes: set[str]) -> None:
+def _record(
+    write: Write, event: EventWith[bodies.ModelFindings], observation: Row, read: Sequence[Row], hashes: set[str]
+) -> None:
     body, extractor = event.body, write.backend.models.extractor()
     mentions = [extractor.canonical(name) or Mention(name, kind) for name, kind in body["entities"]]
     facts = [FoundFact(draft_of(FactDraft, fact), (start, end)) for fact, (start, end) in body["facts"]]

@@ -3,11 +3,11 @@
 A rename keeps recorded times. A merge records everything anew, so that the target's earlier answers stay as they were.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from ....schema import bodies
+from ....schema.bodies import Events
 from ....schema.drafts import Mention
-from ....schema.events import Event
 from ....schema.names import entity_key
 from ...context.journal import erase_texts
 from ...records.entities import ensure_entities
@@ -22,8 +22,6 @@ from ...store.database import Row
 from ...store.migrations.declared import project_labels
 from ...store.search_indexes import scope_token
 from ...work.task_nodes import refold_tasks
-
-ALONE = True
 
 _NODES_PER_PASS = 2_000
 _RESCOPE = "p.scope = replace(p.scope, $old_scope, $new_scope)"
@@ -56,7 +54,7 @@ RETURN o {{.id, .session, .at, .host}} AS observation
 """
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def apply(write: Write, events: Events[bodies.MoveProject]) -> None:
     into = events[0].body["into"]
     source = write.run(_BEGIN, into=into, merge=events[0].body["merge"])[0]
     target = replace(write, project=into)
@@ -78,7 +76,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
         write.run("MATCH (p:Project {name: $project}) DETACH DELETE p")
 
 
-def committed(backend: Backend, events: Sequence[Event]) -> None:
+def committed(backend: Backend, events: Events[bodies.MoveProject]) -> None:
     backend.outbox.move_queued(events[0].position, events[0].project, events[0].body["into"])
     # They are kept under the old name, where no later `forget` would reach them.
     erase_texts(backend.home, events[0].project)

@@ -19,8 +19,6 @@ from ...store.backend import Backend
 from ...store.database import Row
 from ...upkeep.working import expiry
 
-RECORD_LABEL = "Observation"
-
 
 @dataclass(frozen=True)
 class Prepared:
@@ -41,7 +39,7 @@ def prepare(backend: Backend, events: Sequence[Event]) -> Prepared:
 def apply(write: Write, events: Sequence[Event]) -> None:
     prepared: Prepared = write.prepared
     write.vectors |= prepared.vectors
-    rows = [_row(write, event, prepared.drafts[event.id]) for event in without_known_keys(write, RECORD_LABEL, events)]
+    rows = [_row(write, event, prepared.drafts[event.id]) for event in without_known_keys(write, "Observation", events)]
     write.each(rows, "CREATE (o:Observation) SET o = row")
     index_observations(write, rows, prepared.passages)
     link_into_sessions(write, rows)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ....schema.bodies import body_of, draft_of
+from ....schema import bodies
+from ....schema.bodies import Events, body_of, draft_of
 from ....schema.drafts import Findings, FoundFact, ObservationDraft
-from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ....schema.model_findings import MODEL_RULES
@@ -14,8 +14,6 @@ from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.backend import Backend
 from ...store.database import Row
-
-ALONE = True
 
 # Two readings are the same if these are.
 _MEANING = ("text", "kind", "subject", "predicate", "object", "value", "negated", "reason")
@@ -29,7 +27,7 @@ RETURN properties(o) AS observation, COLLECT {
 """
 
 
-def prepare(backend: Backend, events: Sequence[Event]) -> dict[tuple[str, str], Findings]:
+def prepare(backend: Backend, events: Events[bodies.Reextract]) -> dict[tuple[str, str], Findings]:
     """By id and text: a sentence may be forgotten before the transaction begins."""
     project, ids = events[0].project, [each for event in events for each in event.body["observations"]]
     observations = [row["o"] for row in backend.graph.read(_OBSERVATIONS, ids=ids, project=project)]
@@ -42,7 +40,7 @@ def _as_prose(observation: Row) -> ObservationDraft:
     return draft_of(ObservationDraft, observation | {"text": observation["text"].replace(MARK, "\n" * len(MARK))})
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def apply(write: Write, events: Events[bodies.Reextract]) -> None:
     stored = write.each([each for event in events for each in event.body["observations"]], _STORED)
     assertions = {row["observation"]["id"]: row["assertions"] for row in stored}
     observations = (row["observation"] for row in stored)

@@ -16,8 +16,6 @@ from ...records.write import Write
 from ...store.backend import Backend
 from ...upkeep.working import expiring
 
-RECORD_LABEL = "Assertion"
-
 
 def prepare(
     backend: Backend, events: Sequence[Event]
@@ -32,7 +30,7 @@ def prepare(
 def apply(write: Write, events: Sequence[Event]) -> None:
     statements, vectors = write.prepared
     write.vectors |= vectors
-    fresh = [statements[event.id] for event in without_known_keys(write, RECORD_LABEL, events)]
+    fresh = [statements[event.id] for event in without_known_keys(write, "Assertion", events)]
     ensure_entities(write, (mention for _, mentions in fresh for mention in mentions))
     record_statements(write, [statement for statement, _ in fresh])
 

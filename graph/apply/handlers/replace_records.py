@@ -1,8 +1,7 @@
 """A source has changed: of the records under its key prefix, those that it no longer holds are replaced."""
 
-from collections.abc import Sequence
-
-from ....schema.events import Event
+from ....schema import bodies
+from ....schema.bodies import Events
 from ....schema.kinds import Trust
 from ....schema.times import OPEN
 from ...records.exchanges.mending import mend_after_replacing
@@ -33,7 +32,7 @@ RETURN DISTINCT old.slot AS slot
 """
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def apply(write: Write, events: Events[bodies.ReplaceRecords]) -> None:
     groups = [event.body for event in events]
     found = [*write.each(groups, _CLOSE_OBSERVATIONS), *write.each(groups, _MARK_ASSERTIONS)]
     mend_after_replacing(write, [group["key_prefix"] for group in groups])

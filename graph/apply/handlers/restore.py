@@ -1,27 +1,31 @@
-"""Writes a batch of an export's nodes and links. With `for`, this is a staging project for a merge into that one."""
+"""Bringing an export back into a project."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ....schema.events import Event
+from ....schema import bodies
+from ....schema.bodies import Events
+from ...outbox.restores import drop_delivered_batches
+from ...records.exchanges.placing import place_later
 from ...records.facts.endings import retract_assertions
 from ...records.facts.slots import refresh_slots
 from ...records.passages import index_facts, index_observations, passages_of
 from ...records.sessions import note_authors
 from ...records.write import Write
+from ...store.backend import Backend
 from ...store.database import Row
 from ...transfer.labels import exported_labels
 from ..forgetting.doomed import find_doomed
-from ..forgetting.erase import erase
-
-ALONE = True
+from ..forgetting.erase import delete_unused_entities, erase
+from ..forgetting.purge import purge_outbox
 
 # A merge makes these again.
 _DERIVED = ("Fact", "Session", "Exchange")
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def restore(write: Write, events: Events[bodies.Restore]) -> None:
+    """Writes a batch of an export's nodes and links. With `for`, this project only stages a merge into that one."""
     for event in events:
         write.run("MATCH (p:Project {name: $project}) SET p.restoring = $checksum", checksum=event.body["checksum"])
         target = replace(write, project=event.body["for"]) if "for" in event.body else None
@@ -93,3 +97,18 @@ def _carry_corrections(target: Write, label: str, rows: Sequence[Row]) -> None:
         )
         slots = retract_assertions(target, [row["assertion"] for row in changed if row["retracted"]])
         refresh_slots(target, slots | {row["assertion"]["slot"] for row in changed})
+
+
+def finish(write: Write, events: Events[bodies.FinishRestore]) -> None:
+    """Follows the last batch of an export."""
+    write.run("MATCH (p:Project {name: $project}) REMOVE p.restoring")
+    place_later(write)
+    if events[0].body.get("staged"):
+        # Those of skipped records. One may have been forgotten here, and even its name must not come back.
+        keys = write.run("MATCH (e:Entity) WHERE e.project = $project AND e.key = e.canonical RETURN e.key AS key")
+        delete_unused_entities(write, [row["key"] for row in keys])
+
+
+def drop_batches(backend: Backend, events: Events[bodies.FinishRestore]) -> None:
+    drop_delivered_batches(backend.outbox, events[0].project)
+    purge_outbox(backend)

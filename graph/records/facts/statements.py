@@ -8,7 +8,7 @@ from ....schema.claims import claim_key, object_identity, sentence_slot, triple_
 from ....schema.drafts import FactDraft, Mention, Withdrawal
 from ....schema.kinds import FactKind, Role, Tier, Trust
 from ....schema.names import entity_key, predicate_key
-from ....schema.settings.vocabulary import Vocabulary
+from ....schema.settings import Vocabulary
 from ....schema.times import OPEN
 from ....schema.vocabulary import is_exclusive
 from ...settings import load

@@ -7,14 +7,13 @@ from collections.abc import Iterator
 
 from neomodel import StructuredNode
 
-from ....schema import nodes
-from ....schema.discovery import modules_of
+from ....schema.nodes import bookkeeping, extraction, memory, upkeep, work
 
 
 def declared_classes() -> list[type[StructuredNode]]:
     return [
         declared
-        for module in modules_of(nodes)
+        for module in (bookkeeping, extraction, memory, upkeep, work)
         for declared in vars(module).values()
         if isinstance(declared, type)
         and issubclass(declared, StructuredNode)

@@ -8,7 +8,7 @@ from ....extractors import llm
 from ....extractors.summaries.layers import ABSTRACT_TOKENS
 from ....extractors.summaries.wording import within_tokens
 from ....schema.model_findings import Excerpt
-from ....schema.settings.llm import Llm
+from ....schema.settings import Llm
 from ....schema.times import SECOND
 from ...queries.view import View, shown_project
 from ...store.database import Row

@@ -20,7 +20,7 @@ from everwhen.api.switch import EVERYWHERE, Switch
 from everwhen.graph.context.ready import brief_path
 from everwhen.graph.outbox.append import append_observations
 from everwhen.schema.limits import OBSERVATION_BYTES
-from everwhen.schema.settings.capture import Capture
+from everwhen.schema.settings import Capture
 from support.homes import ScratchHome
 from support.sessions import ClaudeSession, Reading, fire, repository, write_lines
 

@@ -23,7 +23,7 @@ from everwhen.graph.server import ports
 from everwhen.schema import limits
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.errors import BadInput, Conflict, Forbidden, NotFound, Unauthenticated
-from everwhen.schema.settings.daemon import Daemon
+from everwhen.schema.settings import Daemon
 
 STATUS = {"query": "{ status { pending } }"}
 

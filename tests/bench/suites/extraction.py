@@ -11,7 +11,7 @@ from everwhen.extractors.sources import claude_code, entries
 from everwhen.extractors.sources.source import Source
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role
-from everwhen.schema.settings.embedding import Embedding
+from everwhen.schema.settings import Embedding
 from support.scenarios import drafts_of
 
 _OBSERVATIONS = """query($p: String!, $after: String) { observations(project: $p, first: 1000, after: $after) {

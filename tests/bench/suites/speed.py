@@ -5,7 +5,7 @@ from dataclasses import replace
 from statistics import median
 
 from everwhen.extractors.embed import Embedder
-from everwhen.schema.settings.embedding import Embedding
+from everwhen.schema.settings import Embedding
 
 from ..harness import milliseconds
 from ..installed import Installed

@@ -8,7 +8,7 @@ from everwhen.extractors.pipeline import Extractor
 from everwhen.graph.home import Home
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role
-from everwhen.schema.settings.extraction import Extraction
+from everwhen.schema.settings import Extraction
 
 
 def kinds(findings):

@@ -6,7 +6,7 @@ from everwhen.extractors.pipeline import Extractor
 from everwhen.graph.home import Home
 from everwhen.schema.drafts import ObservationDraft, Withdrawal
 from everwhen.schema.kinds import Role
-from everwhen.schema.settings.extraction import Extraction
+from everwhen.schema.settings import Extraction
 from everwhen.schema.times import format_instant
 
 

@@ -17,7 +17,7 @@ from everwhen.graph.outbox.spool import spool, spooled
 from everwhen.graph.outbox.store import Outbox
 from everwhen.schema.errors import OutboxFull
 from everwhen.schema.events import Event
-from everwhen.schema.settings.outages import Outages
+from everwhen.schema.settings import Outages
 from everwhen.schema.times import DAY
 from support.waiting import wait_for
 

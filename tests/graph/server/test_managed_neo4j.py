@@ -16,7 +16,7 @@ from everwhen.graph.server.installation import Installation, find_servers
 from everwhen.graph.server.managed import LONGEST_PAUSE_SECONDS, pause_after
 from everwhen.graph.server.processes import is_alive
 from everwhen.schema.drafts import FactDraft
-from everwhen.schema.settings.neo4j import Neo4j
+from everwhen.schema.settings import Neo4j
 from support.homes import ScratchHome
 from support.waiting import wait_for
 

@@ -23,7 +23,7 @@ from everwhen.graph.transfer.backup import opened_backup
 from everwhen.graph.transfer.kept_backups import migration_backups
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import SetupError
-from everwhen.schema.settings.outages import Outages
+from everwhen.schema.settings import Outages
 from support.embedded import embedded
 from support.exchanges import COLOURS, RETRIES, cuts, settled, turns
 from support.homes import ScratchHome

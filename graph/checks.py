@@ -1,19 +1,38 @@
-"""What the resolvers of tasks, proposals, goals and checkpoints share: mostly checks of their inputs."""
+"""The checks of what callers send, for every kind of write."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from ...extractors.redact import redact
-from ...schema import limits
-from ...schema.errors import BadInput
-from ...schema.times import SECOND
-from ..outbox.append import now
+from ..extractors.redact import redact
+from ..schema import limits
+from ..schema.errors import BadInput
+from ..schema.times import SECOND
+from .outbox.append import now
+
+Input = TypeVar("Input")
+Checked = TypeVar("Checked")
 
 _SKEW = 60 * SECOND
 
 
+def each_checked(noun: str, inputs: Sequence[Input], check: Callable[[Input], Checked]) -> list[Checked]:
+    """Among several inputs, an error says which one is at fault."""
+    limits.check_at_most(f"The number of {noun}s in one mutation", len(inputs), limits.INPUTS_PER_MUTATION)
+    checked = []
+    for number, each in enumerate(inputs, 1):
+        try:
+            checked.append(check(each))
+        except BadInput as error:
+            raise type(error)(f"In {noun} {number}: {error}" if len(inputs) > 1 else str(error)) from None
+    return checked
+
+
+def check_length(what: str, text: str, longest: int) -> None:
+    limits.check_at_most(f"The length of {what}, in characters,", len(text), longest)
+
+
 def checked_text(what: str, text: str, longest: int = limits.FACT_CHARS) -> str:
-    limits.check_at_most(f"The length of the {what}, in characters,", len(text), longest)
+    check_length(f"the {what}", text, longest)
     if not redact(text).strip():
         raise BadInput(f"The {what} is empty" + (" once its <private> spans are dropped." if text.strip() else "."))
     return text.strip()

@@ -1,14 +1,14 @@
-"""A person approves or rejects a proposal. Nothing else makes an approved fact."""
+"""Changing the ledger: a proposal, then its review."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
+from ....schema import bodies
+from ....schema.bodies import Events, EventWith
 from ....schema.drafts import FactDraft
 from ....schema.errors import Conflict, Forbidden
-from ....schema.events import Event
 from ....schema.kinds import FactKind, Trust
 from ....schema.times import OPEN
-from ....schema.work.ledger import KINDS_BY_TOPIC, approved_fact_id
+from ....schema.work.ledger import DEFAULT_TOPIC, KINDS_BY_TOPIC, approved_fact_id
 from ...records.facts.endings import add_gaps, end_fact
 from ...records.facts.slots import refresh_slots
 from ...records.facts.statements import Statement, record_statements
@@ -18,16 +18,32 @@ from ...records.write import Write
 from ...store.database import Row
 from ..queries.ledger import entries_from, proposal_named
 
-RECORD_LABEL = "Review"
-ALONE = True
-
-_CREATE = """
+_PROPOSAL_FIELDS = ("text", "topic", "reason", "replaces", "session", "host", "source")
+_CREATE_REVIEW = """
 MATCH (p:Proposal {id: $review.proposal})
 CREATE (r:Review {project: $project, recorded_at: $now})-[:OF]->(p) SET r += $review
 """
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def record_proposals(write: Write, events: Events[bodies.Propose]) -> None:
+    """Someone proposes a fact for the ledger, a new wording for one, or its retirement."""
+    for event in events:
+        if "replaces" in event.body:
+            assertions_of(write, event.body["replaces"])
+    write.each(
+        [
+            {name: event.body.get(name) for name in _PROPOSAL_FIELDS}
+            | {"id": event.id, "by": event.author, "at": event.body.get("at", event.accepted_at)}
+            for event in events
+        ],
+        "CREATE (p:Proposal {project: $project, recorded_at: $now}) SET p += row, "
+        "p.topic = coalesce(row.topic, COLLECT { MATCH (r:Review {fact: row.replaces}) RETURN r.topic }[0], $topic)",
+        topic=DEFAULT_TOPIC,
+    )
+
+
+def record_reviews(write: Write, events: Events[bodies.Review]) -> None:
+    """A person approves or rejects a proposal. Nothing else makes an approved fact."""
     for event in events:
         body = event.body
         if not body.get("reviewer"):
@@ -45,10 +61,10 @@ def apply(write: Write, events: Sequence[Event]) -> None:
             "by": body.get("by", event.author),
             "at": body.get("at", event.accepted_at),
         }
-        write.run(_CREATE, review=review | (_enact(write, event, proposal, review) if body["approved"] else {}))
+        write.run(_CREATE_REVIEW, review=review | (_enact(write, event, proposal, review) if body["approved"] else {}))
 
 
-def _enact(write: Write, event: Event, proposal: Row, review: Row) -> Row:
+def _enact(write: Write, event: EventWith[bodies.Review], proposal: Row, review: Row) -> Row:
     text, target = event.body.get("text", proposal.get("text")), proposal.get("replaces")
     retires, whole_fact = _retire_wording(write, target, review["at"]) if target else (None, None)
     if text is None:

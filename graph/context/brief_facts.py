@@ -2,20 +2,18 @@
 
 from collections.abc import Mapping, Sequence
 
-from ....extractors.facts.sentences import sentences
-from ....extractors.summaries.standalone import is_finished
-from ....extractors.terms import terms
-from ....schema.kinds import FactKind
-from ...queries.briefing import candidate_facts, texts_found_by
-from ...queries.view import View
-from ...store.database import Row
-from ...upkeep.lives import strengths
-from ..ask import Ask
-from ..items import Item, Offer
-from ..merit import INSTRUCTIONS, KNOWN_ELSEWHERE, LEAST_CONFIDENCE, Merit, merit_of, without_repeats
-from ..shelf import Shelf
-
-ORDER = 40
+from ...extractors.facts.sentences import sentences
+from ...extractors.summaries.standalone import is_finished
+from ...extractors.terms import terms
+from ...schema.kinds import FactKind
+from ..queries.briefing import candidate_facts, texts_found_by
+from ..queries.view import View
+from ..store.database import Row
+from ..upkeep.lives import strengths
+from .ask import Ask
+from .items import Item, Offer
+from .merit import INSTRUCTIONS, KNOWN_ELSEWHERE, LEAST_CONFIDENCE, Merit, merit_of, without_repeats
+from .shelf import Shelf
 
 _STATED = {
     FactKind.RULE: ("Rules", 0.25),
@@ -32,7 +30,7 @@ _MOST_BORNE_OUT = 4
 _RECORD_CHARS = 280
 
 
-def offers(ask: Ask, view: View) -> list[Offer]:
+def fact_offers(ask: Ask, view: View) -> list[Offer]:
     found = candidate_facts(view, list(_STATED), KNOWN_ELSEWHERE, LEAST_CONFIDENCE, _CANDIDATES)
     facts = [fact | {"merit": merit} for fact in found if (merit := merit_of(fact))]
     may_repeat = any(fact["merit"] < Merit.GIVEN for fact in facts)
@@ -40,7 +38,7 @@ def offers(ask: Ask, view: View) -> list[Offer]:
     return _offers(ask, facts, strengths(ask.backend.home, view, facts))
 
 
-def offline_offers(ask: Ask) -> list[Offer]:
+def offline_fact_offers(ask: Ask) -> list[Offer]:
     """The fallback knows only a fact's first statement, so what was briefed before keeps its place."""
     briefed = {item.id for item in Shelf(ask.backend.home).items(ask.project) if item.section == "facts"}
     facts = []

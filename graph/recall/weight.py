@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ....schema.weight import LEAST, MOST
-from ...queries.view import View
-from ...store.backend import Backend
-from ...upkeep.lives import standing_of
-from ..hits import Hit
+from ...schema.weight import LEAST, MOST
+from ..queries.view import View
+from ..store.backend import Backend
+from ..upkeep.lives import standing_of
+from .hits import Hit
 
 # The heaviest memory gains 17% and the lightest loses 21%.
 _WEIGHT_POWER = 0.1
@@ -14,7 +14,7 @@ _WEIGHT_POWER = 0.1
 _DECAY_POWER = 0.015
 
 
-def adjust(backend: Backend, view: View, hits: Sequence[Hit]) -> None:
+def apply_weight_and_decay(backend: Backend, view: View, hits: Sequence[Hit]) -> None:
     for hit in hits:
         # A passage and the fact that it states share one hit, and feedback may have named either.
         records = [record for record in (hit.observation, hit.fact) if record and "life" in record]

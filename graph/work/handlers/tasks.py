@@ -1,10 +1,10 @@
 """Adds, changes, claims and imports tasks. The body's `action` says which, and `task` names the task."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
+from ....schema import bodies
+from ....schema.bodies import Events, EventWith
 from ....schema.errors import BadInput, Conflict
-from ....schema.events import Event
 from ....schema.times import SECOND, format_instant
 from ....schema.work.board import find_cycle
 from ....schema.work.snapshots import changes_towards
@@ -18,7 +18,7 @@ from ..task_desk import TaskDesk
 _SKEW = 60 * SECOND
 
 
-def apply(write: Write, events: Sequence[Event]) -> None:
+def apply(write: Write, events: Events[bodies.TaskAction]) -> None:
     desk = TaskDesk(write, (name for event in events for name in _names_in(event.body)))
     buried = write.each(
         [event.body["task"] for event in events if event.body["action"] == "import"],
@@ -32,7 +32,7 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     desk.save()
 
 
-def _names_in(body: dict[str, Any]) -> Iterator[str]:
+def _names_in(body: bodies.TaskAction) -> Iterator[str]:
     patch, snapshot = body.get("patch", {}), body.get("snapshot", {})
     yield body["task"]
     yield from (key for key in (patch.get("set", {}).get("key"), snapshot.get("key")) if key)
@@ -42,7 +42,7 @@ def _names_in(body: dict[str, Any]) -> Iterator[str]:
             yield from (name for link in TASK_LINKS for name in part.get(link, ()))
 
 
-def _add(desk: TaskDesk, event: Event) -> None:
+def _add(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
     key = event.body["patch"]["set"].get("key")
     if desk.knows(event.id) or (key and desk.knows(key)):
         return
@@ -51,7 +51,7 @@ def _add(desk: TaskDesk, event: Event) -> None:
     desk.record(event.id, event.id, event.body.get("at", event.accepted_at), event.author, patch)
 
 
-def _update(desk: TaskDesk, event: Event) -> None:
+def _update(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
     task, patch = desk.task(desk.id_of(event.body["task"])), _resolved(desk, event.body["patch"])
     at = event.body.get("at")
     if at is None:
@@ -68,7 +68,7 @@ def _update(desk: TaskDesk, event: Event) -> None:
     desk.record(event.id, task.id, at, event.author, patch)
 
 
-def _claim(desk: TaskDesk, event: Event) -> None:
+def _claim(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
     body, write = event.body, desk.write
     task = desk.task(desk.id_of(body["task"]))
     at = max(write.recorded_at, task.updated_at)
@@ -98,7 +98,7 @@ def _require_renewal(desk: TaskDesk, task: Task, claimant: str, renew: bool) -> 
     raise Conflict(f"The task {task.name} is claimed by {task.claimed_by or 'someone'}{until}. {advice}")
 
 
-def _import(desk: TaskDesk, event: Event) -> None:
+def _import(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
     """Links come as they are, cycles included. Those to tasks that the project lacks are left out."""
     snapshot = event.body["snapshot"]
     if not desk.knows(snapshot["key"]):

@@ -1,0 +1,63 @@
+"""Ending and retracting facts, and settling their conflicts."""
+
+from ....schema import bodies
+from ....schema.bodies import Events, EventWith
+from ....schema.errors import BadInput
+from ....schema.kinds import Trust
+from ....schema.times import OPEN, format_instant
+from ...records.facts.endings import add_gaps, end_fact, retract_assertions
+from ...records.facts.slots import refresh_slots
+from ...records.facts.targets import assertions_of, require_changeable
+from ...records.write import Write
+from ...settings import zone_of
+
+
+def end(write: Write, events: Events[bodies.EndFact]) -> None:
+    """A fact was true, and stopped being true at `at`."""
+    refresh_slots(write, {_end(write, event) for event in events})
+
+
+def _end(write: Write, event: EventWith[bodies.EndFact]) -> str:
+    assertions = assertions_of(write, event.body["id"])
+    by_reviewer = event.body.get("reviewer", False)
+    require_changeable(assertions, by_reviewer)
+    at, start = event.body.get("at", event.accepted_at), min(assertion["valid_from"] for assertion in assertions)
+    if at < start:
+        zone = zone_of(write.backend.home)
+        raise BadInput(
+            f"The end {format_instant(at, zone)} is before the fact's start {format_instant(start, zone)}. "
+            "If it was never true, retract it."
+        )
+    return end_fact(write, event.id, assertions, at, int(Trust.APPROVED if by_reviewer else Trust.USER))
+
+
+def retract(write: Write, events: Events[bodies.OneRecord]) -> None:
+    """A fact was never true."""
+    slots: set[str] = set()
+    for event in events:
+        assertions = assertions_of(write, event.body["id"])
+        require_changeable(assertions, event.body.get("reviewer", False))
+        slots |= retract_assertions(write, assertions)
+    refresh_slots(write, slots)
+
+
+def resolve_conflict(write: Write, events: Events[bodies.ResolveConflict]) -> None:
+    """Settles a conflict: the later fact replaces the earlier, or was never true, or both hold."""
+    for event in events:
+        body, by_reviewer = event.body, event.body.get("reviewer", False)
+        if body["keep"] == "BOTH":
+            query = "CREATE (:Dismissal {id: $id, project: $project, conflict: $conflict, recorded_at: $now})"
+            write.run(query, id=event.id, conflict=body["conflict"])
+            continue
+        loser = assertions_of(write, body["earlier"] if body["keep"] == "LATER" else body["later"])
+        require_changeable(loser, by_reviewer)
+        if body["keep"] == "LATER":
+            # An ending covers only what starts before it, and the earlier fact may have been said again since.
+            again = {each["id"]: [(body["at"], OPEN)] for each in loser if each["valid_from"] >= body["at"]}
+            add_gaps(write, again)
+            trust = Trust.APPROVED if by_reviewer else Trust.USER
+            refresh_slots(write, [end_fact(write, event.id, loser, body["at"], int(trust), body["later_lead"])])
+        else:
+            refresh_slots(
+                write, retract_assertions(write, [each for each in loser if each["valid_from"] >= body["at"]])
+            )

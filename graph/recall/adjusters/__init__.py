@@ -1,1 +1,0 @@
-"""Each module exports `adjust(backend, view, hits)`, which may change the parts of each hit's score."""
