@@ -39,6 +39,10 @@ class MergedInto(StructuredRel):
     recorded_to = IntegerProperty(required=True)
 
 
+class DuplicateOf(MergedInto):
+    run = StringProperty(required=True)
+
+
 class Project(StructuredNode):
     name = StringProperty(unique_index=True, required=True)
     authors = ArrayProperty(StringProperty())
@@ -114,6 +118,7 @@ class Observation(StructuredNode):
     next = RelationshipTo("Observation", "NEXT")
     next_turn = RelationshipTo("Observation", "NEXT_TURN")
     mentions = RelationshipTo("Entity", "MENTIONS", model=Mentions)
+    duplicate_of = RelationshipTo("Observation", "DUPLICATE_OF", model=DuplicateOf)
 
 
 class Entity(StructuredNode):
