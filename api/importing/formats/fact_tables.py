@@ -5,9 +5,8 @@ import time
 import click
 
 from ....extractors.sources.source import Source
-from ....extractors.sources.tables.columns import describes_facts, has_triple
 from ....extractors.sources.tables.facts import Calendar, fact_of
-from ....extractors.sources.tables.rows import fields_named, read_rows
+from ....extractors.sources.tables.rows import describes_facts, fields_named, has_triple, read_rows
 from ....schema.errors import BadInput
 from ..importer import Importer
 from ..sink import Sink

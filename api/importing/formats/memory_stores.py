@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ....extractors.sources.peers import agentmesh, aoms
 from ....extractors.sources.peers.agentmemory import read_agentmemory
-from ....extractors.sources.peers.agentmesh_goals import checkpoint_files
 from ....extractors.sources.peers.database import Tables
 from ....extractors.sources.peers.memmesh import ITEMS, read_items, read_memmesh
 from ....extractors.sources.peers.store import Store, objects_in, records_of
@@ -43,7 +42,7 @@ def _fill_agentmemory(source: Source, store: Store) -> None:
 def _detect_agentmesh(source: Source) -> bool:
     if not source.is_folder:
         return source.name == agentmesh.LEDGER or {"chunks", "files"} <= source.tables
-    has_goals = any('"goal_id"' in Source(path).head for path in checkpoint_files(source.path)[:5])
+    has_goals = any('"goal_id"' in Source(path).head for path in agentmesh.checkpoint_files(source.path)[:5])
     return (has_goals or (source.path / agentmesh.LEDGER).is_file()) and not (source.path / ".git").exists()
 
 

@@ -1,5 +1,6 @@
 """A document on its way in, and what it gives."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -9,7 +10,6 @@ from ....schema.kinds import Role
 from ....schema.limits import NAME_CHARS, OBSERVATION_BYTES
 from ...redact import redact
 from .markdown import Markdown, parse_markdown
-from .other_markup import as_markdown
 
 # A character takes up to four bytes, and redaction can lengthen a text.
 _PART_CHARS = OBSERVATION_BYTES // 5
@@ -57,3 +57,22 @@ def _parts(text: str) -> list[str]:
         parts.append(text[:cut])
         text = text[cut:]
     return [*parts, text]
+
+
+def as_markdown(text: str, suffix: str) -> str:
+    """Just enough of AsciiDoc and reStructuredText to find headings, fields and links with the Markdown parser."""
+    if suffix in (".adoc", ".asciidoc"):
+        text = re.sub(r"(?m)^(=+) ", lambda heading: "#" * len(heading[1]) + " ", text)
+        text = re.sub(r"(?:link|xref):([^\s\[]+)\[([^\]]*)\]", r"[\2](\1)", text)
+        text = re.sub(r"(?m)^-{4,}$", "```", text)
+    elif suffix == ".rst":
+        text = re.sub(r"(?m)^([=*#~^-])\1{2,}\n(.+)\n\1{3,}$", r"# \2", text)
+        text = re.sub(r"(?m)^(\S.*)\n([*#~^+\"])\2{2,}$", r"## \1", text)
+        text = re.sub(r"(?::doc:)?`([^`<]+) <([^`>]+)>`_*", r"[\1](\2)", text)
+        text = re.sub(r":doc:`([^`]+)`", r"[\1](\1)", text)
+    elif suffix in (".md", ".markdown"):
+        # Older renderers took "##Status" for a heading.
+        return re.sub(r"(?m)^(#{2,4})(?=[A-Z])", r"\1 ", text)
+    else:
+        return text
+    return re.sub(r"(?m)^:([\w -]+):", r"\1:", text)
