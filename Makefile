@@ -8,7 +8,7 @@ RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint format bench soak docs check-install jars clean
+.PHONY: demo test test-quick lint format bench soak docs check-install jars clean
 
 demo: .venv/installed
 	@$(BIN)/everwhen demo
@@ -16,6 +16,11 @@ demo: .venv/installed
 test: lint
 	$(BIN)/everwhen fetch --allow-missing-models
 	$(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# The tests that need no Neo4j.
+test-quick: .venv/installed-dev
+	$(BIN)/everwhen fetch --allow-missing-models
+	$(BIN)/python -m pytest -q -m "not neo4j" --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
 
 lint: .venv/installed-dev build/typing/everwhen
 	$(BIN)/ruff check .

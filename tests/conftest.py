@@ -10,12 +10,34 @@ import pytest
 
 from everwhen.api.client import Client
 from everwhen.graph.home import Home
+from everwhen.graph.server.managed import ManagedNeo4j
 from everwhen.graph.store.address import Neo4jAddress
 from support.homes import JAVA_OPTIONS, ScratchHome, Settings
 from support.memory import memory  # noqa: F401
 from support.servers import shared_neo4j
 
 _GIVEN_ENVIRONMENT = dict(os.environ)
+_LEADING_TO_NEO4J = {"neo4j", "make_home", "make_module_home"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
+    """A test needs Neo4j if any of its fixtures does. One that starts a server by itself carries the mark itself."""
+    for item in items:
+        if _LEADING_TO_NEO4J.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.neo4j)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_tier_starts_no_server(pytestconfig: pytest.Config) -> Iterator[None]:
+    def refuse(*_: object) -> None:
+        pytest.fail("This test starts a server. Give it `pytest.mark.neo4j`.")
+
+    with pytest.MonkeyPatch.context() as patch:
+        if pytestconfig.getoption("markexpr") == "not neo4j":
+            patch.setattr(ScratchHome, "up", refuse)
+            patch.setattr(ManagedNeo4j, "start", refuse)
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

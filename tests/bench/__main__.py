@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import json
+import pkgutil
 import shutil
 import sys
 import time
@@ -11,19 +12,19 @@ import traceback
 from dataclasses import asdict
 from pathlib import Path
 
-from everwhen.schema.discovery import module_names
 from support.data import CHECKOUT
 
 from . import suites
 from .harness import Bench, Skip
 
 # Those whose small samples together take under five minutes.
+_SUITES = [found.name for found in pkgutil.iter_modules(suites.__path__) if not found.name.startswith("_")]
 _QUICK = ("retrieval", "extraction", "speed", "startup")
 
 
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(module_names(suites))}")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"default: all of {', '.join(_SUITES)}")
     parser.add_argument("--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the evaluation data")
     parser.add_argument("--peers", type=Path, help="a folder with the JSON line that each peer's speed run printed")
     parser.add_argument("--quick", action="store_true", help=f"small samples, by default of {', '.join(_QUICK)}")
@@ -33,7 +34,7 @@ def arguments() -> argparse.Namespace:
     )
     parser.add_argument("--folder", type=Path, default=CHECKOUT / "build" / "bench", help="for stores and results")
     given = parser.parse_args()
-    for name in set(given.suites) - set(module_names(suites)):
+    for name in set(given.suites) - set(_SUITES):
         parser.error(f"there is no suite {name!r}")
     return given
 
@@ -47,7 +48,7 @@ def main() -> int:
     settings = tomllib.loads(given.settings.read_text(encoding="utf-8")) if given.settings else None
     bench, failed = Bench(given.data.resolve(), folder, given.quick, given.peers, settings), False
     try:
-        for name in given.suites or (_QUICK if given.quick else module_names(suites)):
+        for name in given.suites or (_QUICK if given.quick else _SUITES):
             result = folder / "results" / f"{name}.json"
             print(name, flush=True)
             bench.figures = []

@@ -26,6 +26,8 @@ from support.proxy import Proxy
 from support.sites import Site, settle, status
 from support.waiting import wait_for
 
+pytestmark = pytest.mark.neo4j
+
 SEED = os.environ.get("SOAK_SEED", "1")
 ROUNDS = int(os.environ.get("SOAK_ROUNDS", "0"))
 # The short form has every fault once, in pairs.

@@ -20,6 +20,8 @@ from everwhen.schema.settings import Neo4j
 from support.homes import ScratchHome
 from support.waiting import wait_for
 
+pytestmark = pytest.mark.neo4j
+
 
 @pytest.fixture(scope="module")
 def scratch(tmp_path_factory):

@@ -31,6 +31,8 @@ from support.memory import Memory
 from support.sites import settle, status
 from support.waiting import wait_for
 
+pytestmark = pytest.mark.neo4j
+
 PATIENT = {"outages": {"notice_seconds": 30}}
 NO_VECTORS = {"embedding": {"enabled": False}}
 FORGET = 'mutation($ids: [ID!]!) { forget(project: "p", ids: $ids) { state } }'

@@ -11,6 +11,8 @@ from support.homes import program
 from support.memory import Enum, Memory
 from support.waiting import wait_for
 
+pytestmark = pytest.mark.neo4j
+
 HISTORY = "nodes { id text validTo recordedFrom recordedTo evidence { id } }"
 
 
