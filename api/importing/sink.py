@@ -93,7 +93,7 @@ class Sink:
         """Returns the id that it has in the graph, or None if it was skipped."""
         return self._add(draft, project or self.project, draft.said_at, line)
 
-    def admits(self, project: str, at: int | None = None, line: int | None = None) -> bool:
+    def admits(self, project: str, at: int | None = None) -> bool:
         """Whether a record passes the off switch and `--since`. If not, it is counted as skipped."""
         if refusal := self.switch.refusal(project):
             self.summary.skip(refusal, project)
@@ -141,7 +141,7 @@ class Sink:
     def _add(self, draft: Draft, project: str, at: int | None, line: int | None) -> str | None:
         if draft.key is None:
             raise ValueError("An imported draft needs a key.")
-        if not self.admits(project, at, line):
+        if not self.admits(project, at):
             return None
         is_fact = isinstance(draft, FactDraft)
         record_id = (assertion_id if is_fact else observation_id)(project, draft.key)

@@ -32,7 +32,7 @@ def _read(source: Source, sink: Sink) -> None:
         sink.skip(reason, count=count)
     for line, (key, text) in export.memories.items():
         sink.remember(FactDraft(text, key=f"beads:{digest(key, text)}", source=str(source.path)), project, line)
-    tasks = {line: task for line, task in export.tasks.items() if sink.admits(project, _changed_at(task), line)}
+    tasks = {line: task for line, task in export.tasks.items() if sink.admits(project, _changed_at(task))}
     # Links may point forwards, so every task goes first without them.
     bare = _send(sink, project, {line: task | {"links": None if task["links"] else []} for line, task in tasks.items()})
     linked = _send(sink, project, {line: tasks[line] for line in bare if tasks[line]["links"]})
