@@ -6,7 +6,6 @@ import gc
 import logging
 import sys
 import time
-from collections.abc import Callable
 
 import psutil
 
@@ -15,11 +14,11 @@ from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
 from .services import history, llm, upkeep, warming, writes
+from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
 
-# Each starts its background work, and gives the function that stops it.
-_SERVICES: list[Callable[[Runtime], Callable[[], None]]] = [
+_SERVICES: list[Service] = [
     writes.keep_briefs,
     warming.warm_extractor,
     writes.link_fixes,
@@ -37,7 +36,7 @@ class Keeper:
     def __init__(self, runtime: Runtime, state: State, idle_seconds: float) -> None:
         self.activity = Activity(self._sleep, self._resume)
         self._runtime, self._state, self._idle_seconds = runtime, state, idle_seconds
-        self._service_stops: list[Callable[[], None]] = []
+        self._shift = Shift()
         self._last_well_at = time.monotonic()
         self._lean_bytes = _resident_bytes()
 
@@ -107,15 +106,15 @@ class Keeper:
             self._state.publish(self._runtime.home)
 
     def _start_services(self) -> None:
+        self._shift = Shift()
         for start in _SERVICES:
-            self._service_stops.append(start(self._runtime))
+            start(self._runtime, self._shift)
 
     def _stop_services(self) -> None:
-        while self._service_stops:
-            try:
-                self._service_stops.pop()()
-            except Exception:
-                log.exception("A background service did not stop cleanly.")
+        try:
+            self._shift.end()
+        except Exception:
+            log.exception("A background service did not stop cleanly.")
 
 
 def _resident_bytes() -> int:

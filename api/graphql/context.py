@@ -8,6 +8,8 @@ import strawberry
 from strawberry.dataloader import DataLoader
 
 from ...graph.accept import Accepted
+from ...graph.apply.sent import sent_before
+from ...graph.context.ask import Ask
 from ...graph.queries.paging import Page
 from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, open_view, stored_project
 from ...schema import limits
@@ -96,6 +98,11 @@ class Context:
             open_view, self.backend.graph, self.project(project), self.read_along(), as_of.valid_at, as_of.known_at
         )
 
+    def ask(self, project: str, as_of: AsOf | None = None) -> Ask:
+        """Unlike a view, it can be had in an outage."""
+        as_of = as_of or AsOf()
+        return Ask(self.backend, self.project(project), self.read_along(), as_of.valid_at, as_of.known_at)
+
     async def load(
         self, batch: Callable[..., Mapping[Any, Value]], view: View, key: Hashable, *arguments: Hashable
     ) -> Value | None:
@@ -133,6 +140,15 @@ class Context:
         return await self.write(
             lambda: Accepted([event.id for event in events] if ids is None else list(ids), list(events)), wait
         )
+
+    async def submit_once(self, event: Event, wait: bool) -> Receipt:
+        """For a record whose id may follow from a key."""
+
+        def accept() -> Accepted:
+            known = sent_before(self.backend, [event])
+            return Accepted([event.id], [] if known else [event], known)
+
+        return await self.write(accept, wait)
 
     async def write(self, accept: Callable[[], Accepted], wait: bool) -> Receipt:
         """Runs `accept` off the event loop, stores what it gives, and waits if asked."""

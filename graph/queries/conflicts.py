@@ -40,6 +40,11 @@ class Conflict:
     def id(self) -> str:
         return conflicts.conflict_id(self.earlier["id"], self.later["id"])
 
+    def resolution(self, keep: str) -> Row:
+        """The body of the event that resolves it."""
+        facts = {"earlier": self.earlier["id"], "later": self.later["id"], "later_lead": self.later["lead"]}
+        return {"conflict": self.id, "keep": keep, **facts, "at": self.later["valid_from"]}
+
 
 def open_conflicts(view: View) -> list[Conflict]:
     """Newest first."""

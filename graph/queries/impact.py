@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from ...schema.drafts import PROJECT_SUBJECT
+from ...schema.kinds import FactKind
 from ..store.database import Row
+from .briefing import newest_facts
 from .entities import ENTITY, resolve
 from .view import View, believed, holds
 
@@ -58,6 +60,21 @@ def facts_about(view: View, entities: Sequence[Row], first: int, leave_out: Sequ
     """Newest first."""
     parameters = {"ids": [entity["id"] for entity in entities], "first": first, "except": list(leave_out)}
     return [row["fact"] for row in view.read(_FACTS, **parameters)]
+
+
+def latest_facts(view: View, about: str | None, first: int) -> list[Row]:
+    if about is not None:
+        return facts_about(view, resolve(view, [about])[0], first)
+    rows = newest_facts(view, [kind.value for kind in FactKind], first)
+    return sorted(rows, key=lambda row: row["ordinal"], reverse=True)[:first]
+
+
+def file_knowledge(view: View, path: str, first: int) -> tuple[list[Row], list[Row], list[Row], list[Row]]:
+    """Its entities, the facts about it, the further facts about its folders, and the observations that name it."""
+    own, folders = file_entities(view, path.split("/"))
+    facts = facts_about(view, own, first)
+    of_folders = facts_about(view, folders, first, [row["id"] for row in facts])
+    return own, facts, of_folders, observations_naming(view, own, first)
 
 
 def observations_naming(view: View, entities: Sequence[Row], first: int) -> list[Row]:

@@ -1,12 +1,13 @@
 """Projects, sessions and observations."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from ...schema.errors import NotFound
 from ...schema.times import OPEN
 from ..store.database import Graph, Row
 from .paging import Page, page, resume
-from .view import PROBE_PREFIX, View, holds
+from .view import PROBE_PREFIX, View, holds, open_view, shown_project
 
 _KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND coalesce(o.expires_at, $OPEN) > $v"
 
@@ -25,6 +26,19 @@ def project_names(graph: Graph, with_forgotten: bool = False) -> list[str]:
     forgotten = " UNION MATCH (t:Tombstone) RETURN DISTINCT t.project AS name" if with_forgotten else ""
     rows = graph.read("MATCH (p:Project) RETURN p.name AS name" + forgotten)
     return sorted(row["name"] for row in rows if not row["name"].startswith(PROBE_PREFIX))
+
+
+def require_projects(wanted: Sequence[str], present: Sequence[str]) -> None:
+    for name in wanted:
+        if name not in present:
+            raise NotFound(f"The project {shown_project(name)!r} was not found. `everwhen projects` lists them.")
+
+
+def list_projects(graph: Graph, visible: Callable[[list[str]], list[str]], first: int, after: str | None) -> Page:
+    view, (last,) = resume(open_view(graph, ""), first, after, [""])
+    names = [name for name in visible(project_names(graph)) if name > last][: first + 1]
+    counts = project_counts(view, names)
+    return page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
 
 
 def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:

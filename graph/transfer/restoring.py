@@ -13,6 +13,7 @@ from ...schema.claims import ordinal
 from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.export_format import Line, stored
 from ...schema.ids import derived_id, digest, prefix_of
+from ..accept import Accepted, Acceptor, redacted
 from ..queries.view import STAGING_PREFIX
 from ..store.database import Graph
 from .labels import exported_labels
@@ -99,3 +100,20 @@ def _known(label: str) -> str:
     if label not in exported_labels():
         raise ValueError(label)
     return label
+
+
+def accept_lines(
+    graph: Graph, acceptor: Acceptor, lines: Any, project: str, checksum: str, as_is: bool, new_ids: bool, last: bool
+) -> Accepted:
+    """The events for some lines of an export and, after the `last`, those that finish it."""
+    bodies = {"restore": restore_body(redacted(lines), project, checksum, as_is, new_ids)}
+    if last:
+        bodies["finish_restore"] = {"staged": not as_is}
+    if last and not as_is:
+        bodies["move_project"] = {"into": project, "merge": True}
+    into = project if as_is else staging_project(project, checksum)
+    events = [acceptor.event(kind, into, {}, bulk=True) for kind in bodies]
+    for event in events:
+        event.body = bodies[event.kind]
+    known = [] if as_is else known_records(graph, bodies["restore"]["nodes"])
+    return Accepted([event.id for event in events], events, dict.fromkeys(known))

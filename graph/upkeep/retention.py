@@ -1,13 +1,17 @@
 """Which observations the rules of retention would erase."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
+from ...schema.errors import BadInput
 from ...schema.kinds import Role, Trust
 from ...schema.settings import Retention
 from ...schema.times import DAY, OPEN
+from ..home import Home
 from ..queries.view import View
+from ..settings import load
 from ..store.database import Row
 
 _READ_AT_ONCE = 5_000
@@ -77,3 +81,14 @@ def _rule_by_age(rules: Retention, now: int, role: str, at: int, expires_at: int
     if role == Role.TOOL and 0 < rules.tool_output_days * DAY < now - at:
         return "tool output age"
     return "time to live" if 0 < rules.ttl_days * DAY < now - at else None
+
+
+def rules_for(home: Home, project: str, given: Mapping[str, Any]) -> Retention:
+    """Those that are given for one run, if any are, or else the settings if they cover the project."""
+    if chosen := {name: value for name, value in given.items() if value is not None}:
+        try:
+            return Retention(**chosen)
+        except ValueError as error:
+            raise BadInput(f"In the rules of retention, {error}") from None
+    settings = load(home, Retention)
+    return settings if settings.covers(project) else Retention()

@@ -4,7 +4,7 @@ import asyncio
 import json
 import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from ...importing.following import Following, unread_commits
 from ...importing.sink import Sink
 from ...project import find_repository
 from ...runtime import Runtime
+from .service import Shift
 
 _POLL_SECONDS = 0.5
 _BUSY_POLL_SECONDS = 0.05
@@ -137,15 +138,9 @@ def _remove(notes: Sequence[str]) -> None:
         Path(path).unlink(missing_ok=True)
 
 
-def start(runtime: Runtime) -> Callable[[], None]:
+def start(runtime: Runtime, shift: Shift) -> None:
     follower = _Follower(runtime)
-    runtime.writer.listeners.append(follower.on_queued)
-    runtime.pending_counters.append(follower.pending)
-    threading.Thread(target=follower.run, name="history", daemon=True).start()
-
-    def stop() -> None:
-        runtime.writer.listeners.remove(follower.on_queued)
-        runtime.pending_counters.remove(follower.pending)
-        follower.stop()
-
-    return stop
+    shift.callback(follower.stop)
+    shift.enlist(runtime.writer.listeners, follower.on_queued)
+    shift.enlist(runtime.pending_counters, follower.pending)
+    shift.spawn("history", follower.run)

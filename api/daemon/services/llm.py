@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ....extractors import llm
 from ....graph.accept import Accepted
@@ -18,6 +18,7 @@ from ....schema.model_findings import BY_ENDPOINT, Answer
 from ....schema.settings import Llm
 from ...runtime import Runtime
 from ...switch import Switch
+from .service import Shift
 
 _PASSAGES_PER_ROUND = 8
 _TRIES_PER_OBSERVATION = 3
@@ -113,18 +114,12 @@ class Reader:
         del self._failures[excerpt.observation_id]
 
 
-def start(runtime: Runtime) -> Callable[[], None]:
+def start(runtime: Runtime, shift: Shift) -> None:
     settings = load(runtime.home, Llm)
     if not settings.url:
-        return lambda: None
+        return
     reader = Reader(runtime, settings)
-    runtime.applier.listeners.append(reader.on_applied)
-    runtime.notice_sources.append(reader.notices)
-    threading.Thread(target=reader.run, name="language-model", daemon=True).start()
-
-    def stop() -> None:
-        runtime.applier.listeners.remove(reader.on_applied)
-        runtime.notice_sources.remove(reader.notices)
-        reader.stop()
-
-    return stop
+    shift.callback(reader.stop)
+    shift.enlist(runtime.applier.listeners, reader.on_applied)
+    shift.enlist(runtime.notice_sources, reader.notices)
+    shift.spawn("language-model", reader.run)

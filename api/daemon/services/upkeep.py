@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from ....graph.accept import Accepted
 from ....graph.outbox.append import now
@@ -21,6 +21,7 @@ from ....schema.settings import Llm, Retention
 from ....schema.times import SECOND
 from ...runtime import Runtime
 from ...switch import Switch
+from .service import Shift
 
 _LONGEST_NAP_SECONDS = 30
 # Each job reads the whole project, so it runs once in this many idle periods at most: by default, six hours.
@@ -86,15 +87,10 @@ class _Caretaker:
             self._runtime.writer.submit(Accepted([event.id for event in events], events), wait=True)
 
 
-def start(runtime: Runtime) -> Callable[[], None]:
+def start(runtime: Runtime, shift: Shift) -> None:
     idle_seconds = 60 * upkeep_settings(runtime.home).idle_minutes
     caretaker = _Caretaker(runtime, idle_seconds)
-    runtime.applier.listeners.append(caretaker.on_applied)
+    shift.callback(caretaker.stopping.set)
+    shift.enlist(runtime.applier.listeners, caretaker.on_applied)
     if idle_seconds:
-        threading.Thread(target=caretaker.run, name="upkeep", daemon=True).start()
-
-    def stop() -> None:
-        runtime.applier.listeners.remove(caretaker.on_applied)
-        caretaker.stopping.set()
-
-    return stop
+        shift.spawn("upkeep", caretaker.run)

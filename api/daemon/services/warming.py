@@ -3,7 +3,6 @@
 import logging
 import threading
 import time
-from collections.abc import Callable
 
 from ....graph.context.stored import Stored
 from ....graph.outbox.connection import QUEUED
@@ -11,6 +10,7 @@ from ....graph.queries.material import Reader
 from ....graph.queries.view import open_view
 from ....schema.errors import EverwhenError
 from ...runtime import Runtime
+from .service import Shift
 
 _FIRST_ANSWER_SECONDS = 5
 _ROUND_SECONDS = 1
@@ -20,29 +20,23 @@ _EVENTS_BETWEEN = 1_000
 log = logging.getLogger(__name__)
 
 
-def warm_extractor(runtime: Runtime) -> Callable[[], None]:
+def warm_extractor(runtime: Runtime, shift: Shift) -> None:
     """Loads spaCy ahead of the first write, but not in the way of the first read."""
     problems: list[str] = []
-    stopping = threading.Event()
 
     def warm() -> None:
         extractor = runtime.backend.models.extractor()
         problems.extend(filter(None, [extractor.lexicon_problem]))
         if runtime.server:
-            _leave_the_cores_to_neo4j(runtime, stopping)
-        if not stopping.is_set():
+            _leave_the_cores_to_neo4j(runtime, shift.over)
+        if not shift.over.is_set():
             extractor.warm()
 
     def notices() -> list[str]:
         return [f"{problem} Until then only the built-in lexicon is used." for problem in problems]
 
-    def stop() -> None:
-        stopping.set()
-        runtime.notice_sources.remove(notices)
-
-    runtime.notice_sources.append(notices)
-    threading.Thread(target=warm, name="load-extractor", daemon=True).start()
-    return stop
+    shift.enlist(runtime.notice_sources, notices)
+    shift.spawn("load-extractor", warm)
 
 
 def _leave_the_cores_to_neo4j(runtime: Runtime, stopping: threading.Event) -> None:
@@ -55,13 +49,12 @@ def _leave_the_cores_to_neo4j(runtime: Runtime, stopping: threading.Event) -> No
             return
 
 
-def rehearse_context(runtime: Runtime) -> Callable[[], None]:
+def rehearse_context(runtime: Runtime, shift: Shift) -> None:
     """Has Neo4j plan the statements behind `context` before a hook needs them. Cold, that outlasts a hook."""
-    stopping = threading.Event()
 
     def run() -> None:
         rehearsed_at = -_EVENTS_BETWEEN
-        while not stopping.wait(_ROUND_SECONDS):
+        while not shift.over.wait(_ROUND_SECONDS):
             is_due = runtime.applier.applied >= rehearsed_at + _EVENTS_BETWEEN
             if is_due and runtime.graph_up and not runtime.graph.in_use and not runtime.backend.models.loading:
                 rehearsed_at = runtime.applier.applied
@@ -70,8 +63,7 @@ def rehearse_context(runtime: Runtime) -> Callable[[], None]:
                 except EverwhenError as error:
                     log.debug("Context was not rehearsed: %s", error)
 
-    threading.Thread(target=run, name="rehearsal", daemon=True).start()
-    return stopping.set
+    shift.spawn("rehearsal", run)
 
 
 def _rehearse(runtime: Runtime) -> None:

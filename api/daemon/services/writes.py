@@ -2,10 +2,8 @@
 
 import logging
 import sqlite3
-import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 from ....extractors.loops.fixes import find_fixes
 from ....graph.accept import Accepted
@@ -19,6 +17,7 @@ from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.settings import Context
 from ...runtime import Runtime
+from .service import Shift
 
 _POLL_SECONDS = 1.0
 _FAILURE_PAUSE_SECONDS = 10.0
@@ -26,16 +25,15 @@ _FAILURE_PAUSE_SECONDS = 10.0
 log = logging.getLogger(__name__)
 
 
-def drain_spool(runtime: Runtime) -> Callable[[], None]:
+def drain_spool(runtime: Runtime, shift: Shift) -> None:
     """Takes into the outbox what hooks had to leave beside it."""
-    stopping = threading.Event()
 
     def waiting() -> int:
         return len(spooled(runtime.home.outbox_path))
 
     def run() -> None:
         pause_seconds = 0.0
-        while not stopping.wait(pause_seconds):
+        while not shift.over.wait(pause_seconds):
             pause_seconds = _POLL_SECONDS
             try:
                 if waiting():
@@ -45,42 +43,27 @@ def drain_spool(runtime: Runtime) -> Callable[[], None]:
                 log.warning("What hooks left beside the outbox cannot be taken in yet: %s", error)
                 pause_seconds = _FAILURE_PAUSE_SECONDS
 
-    runtime.pending_counters.append(waiting)
-    threading.Thread(target=run, name="spool", daemon=True).start()
-
-    def stop() -> None:
-        stopping.set()
-        runtime.pending_counters.remove(waiting)
-
-    return stop
+    shift.enlist(runtime.pending_counters, waiting)
+    shift.spawn("spool", run)
 
 
-def keep_briefs(runtime: Runtime) -> Callable[[], None]:
+def keep_briefs(runtime: Runtime, shift: Shift) -> None:
     """Keeps the start briefs ready on disk."""
     keeper = BriefKeeper(runtime.backend, load(runtime.home, Context).brief_tokens)
-    runtime.applier.listeners.append(keeper.on_applied)
-    runtime.writer.listeners.append(keeper.on_queued)
-    runtime.pending_counters.append(keeper.pending)
+    shift.callback(keeper.stop)
+    shift.enlist(runtime.applier.listeners, keeper.on_applied)
+    shift.enlist(runtime.writer.listeners, keeper.on_queued)
+    shift.enlist(runtime.pending_counters, keeper.pending)
     keeper.start()
 
-    def stop() -> None:
-        runtime.applier.listeners.remove(keeper.on_applied)
-        runtime.writer.listeners.remove(keeper.on_queued)
-        runtime.pending_counters.remove(keeper.pending)
-        keeper.stop()
 
-    return stop
-
-
-def link_fixes(runtime: Runtime) -> Callable[[], None]:
+def link_fixes(runtime: Runtime, shift: Shift) -> None:
     """Looks for fixed errors whenever a command that passed reaches the graph, from a hook or from an import."""
     # A listener runs before its events count as delivered, so a crash cannot lose a link.
-    listener = partial(_submit_fixes, runtime)
-    runtime.applier.listeners.append(listener)
-    return lambda: runtime.applier.listeners.remove(listener)
+    shift.enlist(runtime.applier.listeners, lambda events, recorded_at: _submit_fixes(runtime, events))
 
 
-def _submit_fixes(runtime: Runtime, events: Sequence[Event], recorded_at: int) -> None:
+def _submit_fixes(runtime: Runtime, events: Sequence[Event]) -> None:
     passes: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for event in events:
         body = event.body

@@ -6,13 +6,11 @@ import strawberry
 
 from ....extractors.tokens import count_tokens
 from ....graph.context import rehydrate, work_lines
-from ....graph.context.ask import Ask
 from ....graph.context.compose import Composed, compose
 from ....graph.context.items import Item, text_of
 from ....graph.context.layered import Layer, TextFormat, layered
 from ....graph.context.prefetch import prefetch
-from ....graph.context.ready import HOST_CAP_CHARS, read_brief
-from ....graph.context.shelf import Shelf
+from ....graph.context.preview import start_brief
 from ....graph.queries import material
 from ....graph.settings import load
 from ....schema import limits
@@ -85,12 +83,6 @@ class Layered:
     degraded: bool = required("True when the answer came from the local fallback and may be incomplete.")
 
 
-def _ask(info: Info, project: str, budget_tokens: int, as_of: AsOf | None) -> Ask:
-    limits.check_count("budgetTokens", budget_tokens, MOST_TOKENS)
-    context, as_of = info.context, as_of or AsOf()
-    return Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
-
-
 @strawberry.input(description="A commit of the caller's working copy. The daemon does not read repositories.")
 class CommitInput:
     id: str = required("Its hash.")
@@ -153,11 +145,11 @@ class Query:
         symbols: Annotated[list[str] | None, strawberry.argument(description="Names that `file` defines.")] = None,
         reader: Reader | None = None,
     ) -> Context:
-        context, as_of, reader = info.context, as_of or AsOf(), reader or Reader()
+        context, reader = info.context, reader or Reader()
         limits.check_count("budgetTokens", budget_tokens, _ANY_AMOUNT)
         limits.check_count("maxChars", max_chars or 0, _ANY_AMOUNT)
         limits.check_count("The number of symbols", len(symbols or ()))
-        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        ask = context.ask(project, as_of)
         who = material.Reader(reader.session, reader.host, reader.since or 0, reader.told or (), reader.under_way)
         return as_context(
             await context.in_thread(compose, ask, query, file, budget_tokens, max_chars, who, symbols or ())
@@ -165,8 +157,8 @@ class Query:
 
     @strawberry.field(description="The brief for a new session, within the budget that the settings give it.")
     async def brief(self, info: Info, project: str, as_of: AsOf | None = None) -> Context:
-        context, as_of = info.context, as_of or AsOf()
-        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        context = info.context
+        ask = context.ask(project, as_of)
         budget_tokens = load(context.runtime.home, ContextSettings).brief_tokens
         return as_context(await context.in_thread(compose, ask, None, None, budget_tokens))
 
@@ -175,16 +167,7 @@ class Query:
         "or else a new one. A host with a low limit on context gets fewer of its items."
     )
     async def session_brief(self, info: Info, project: str) -> str:
-        context, home = info.context, info.context.runtime.home
-        ask, shelf = Ask(context.backend, context.project(project), context.read_along()), Shelf(home)
-
-        def brief() -> str:
-            # The one on disk holds the owner's `@user`, which is not for other tokens.
-            if ask.also == (shelf.own_user_project,) and shelf.holds(ask.project):
-                return read_brief(home, project)
-            return compose(ask, None, None, load(home, ContextSettings).brief_tokens, HOST_CAP_CHARS).text
-
-        return await context.in_thread(brief)
+        return await info.context.in_thread(start_brief, info.context.ask(project), project)
 
     @strawberry.field(
         name="layered",
@@ -200,7 +183,8 @@ class Query:
         format: TextFormat = TextFormat.MARKDOWN,
         as_of: AsOf | None = None,
     ) -> Layered:
-        ask = _ask(info, project, budget_tokens, as_of)
+        limits.check_count("budgetTokens", budget_tokens, MOST_TOKENS)
+        ask = info.context.ask(project, as_of)
         found = await info.context.in_thread(layered, ask, query, budget_tokens, format)
         sources = [LayeredSource(id=strawberry.ID(each.id), title=each.title, layer=each.layer) for each in found.shown]
         return Layered(text=found.text, tokens=count_tokens(found.text), sources=sources, degraded=found.degraded)
@@ -220,7 +204,8 @@ class Query:
         if entity is None and not files:
             raise BadInput("Give an `entity`, some `files`, or both.")
         limits.check_at_most("The number of files", len(files or ()), _MOST_FILES)
-        ask = _ask(info, project, budget_tokens, as_of)
+        limits.check_count("budgetTokens", budget_tokens, MOST_TOKENS)
+        ask = info.context.ask(project, as_of)
         return as_context(await info.context.in_thread(prefetch, ask, entity, files or (), budget_tokens))
 
     @strawberry.field(description="What is settled, what was tried, and what to do next. It answers in an outage too.")
@@ -232,10 +217,10 @@ class Query:
         commits: list[CommitInput] | None = None,
         as_of: AsOf | None = None,
     ) -> Rehydration:
-        context, as_of = info.context, as_of or AsOf()
+        context = info.context
         limits.check_count("budgetTokens", budget_tokens, _ANY_AMOUNT)
         limits.check_at_most("The number of commits", len(commits or ()), limits.ITEMS_PER_LIST)
-        ask = Ask(context.backend, context.project(project), context.read_along(), as_of.valid_at, as_of.known_at)
+        ask = context.ask(project, as_of)
         given = [rehydrate.Commit(each.id, each.subject, each.at) for each in commits or ()]
         status = await context.in_thread(context.runtime.status)
         found = await context.in_thread(rehydrate.rehydrate, ask, given, budget_tokens, status.pending, status.parked)

@@ -134,19 +134,13 @@ class Query:
             raise BadInput("The path is empty.")
         view = await info.context.view(project, as_of)
         info.context.count_records(3 * first)
-
-        def read() -> FileKnowledge:
-            own, folders = impact.file_entities(view, name.split("/"))
-            facts = impact.facts_about(view, own, first)
-            of_folders = impact.facts_about(view, folders, first, [row["id"] for row in facts])
-            return FileKnowledge(
-                entities=[as_entity(view, row) for row in own],
-                facts=[as_fact(view, row) for row in facts],
-                folder_facts=[as_fact(view, row) for row in of_folders],
-                observations=[as_observation(view, row) for row in impact.observations_naming(view, own, first)],
-            )
-
-        return await info.context.in_thread(read)
+        own, facts, of_folders, naming = await info.context.in_thread(impact.file_knowledge, view, name, first)
+        return FileKnowledge(
+            entities=[as_entity(view, row) for row in own],
+            facts=[as_fact(view, row) for row in facts],
+            folder_facts=[as_fact(view, row) for row in of_folders],
+            observations=[as_observation(view, row) for row in naming],
+        )
 
 
 @strawberry.type

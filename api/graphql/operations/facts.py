@@ -5,11 +5,10 @@ from typing import Annotated
 
 import strawberry
 
-from ....graph.queries import briefing, entities, history, impact
+from ....graph.queries import history, impact
 from ....graph.queries.conflicts import open_conflicts
 from ....graph.queries.facts import FactFilter, list_facts
 from ....graph.queries.stale import stale_facts
-from ....graph.store.database import Row
 from ....schema.errors import BadInput, NotFound
 from ....schema.kinds import FactKind, Tier
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
@@ -172,14 +171,7 @@ class Query:
         check_at_most("The length of `about`", len(about or ""), NAME_CHARS)
         info.context.count_records(first)
         view = await info.context.view(project, as_of)
-
-        def read() -> list[Row]:
-            if about is not None:
-                return impact.facts_about(view, entities.resolve(view, [about])[0], first)
-            rows = briefing.newest_facts(view, [kind.value for kind in FactKind], first)
-            return sorted(rows, key=lambda row: row["ordinal"], reverse=True)[:first]
-
-        return [as_fact(view, row) for row in await info.context.in_thread(read)]
+        return [as_fact(view, row) for row in await info.context.in_thread(impact.latest_facts, view, about, first)]
 
     @strawberry.field(description="The conflicts that nobody has resolved, newest first.")
     async def conflicts(self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100) -> list[Conflict]:
@@ -219,12 +211,5 @@ class Mutation:
         conflict = next((each for each in found if each.id == id), None)
         if conflict is None:
             raise NotFound(f"No conflict {id!r} is open in project {project!r}. `everwhen conflicts` lists them.")
-        body = {
-            "conflict": id,
-            "keep": keep.value,
-            "earlier": conflict.earlier["id"],
-            "later": conflict.later["id"],
-            "later_lead": conflict.later["lead"],
-            "at": conflict.later["valid_from"],
-        }
+        body = conflict.resolution(keep.name)
         return await context.submit([context.event("resolve_conflict", project, body)], wait, [id])

@@ -7,28 +7,21 @@ import strawberry
 from ....extractors.loops.fixes import advice_for
 from ....extractors.loops.signatures import error_lines, signature
 from ....extractors.redact import redact
-from ....graph.accept import redacted_name
 from ....graph.checks import (
     checked_name,
-    checked_names,
-    checked_past,
-    checked_text,
-    given,
-    optional_name,
-    optional_text,
 )
 from ....graph.queries import paging
 from ....graph.settings import load
+from ....graph.work import requests
 from ....graph.work.queries import goals as queries
 from ....graph.work.queries.fixes import list_fixes
 from ....graph.work.queries.goals import list_checkpoints
 from ....schema import limits
-from ....schema.errors import BadInput
 from ....schema.ids import derived_id
 from ....schema.settings import Work
 from ....schema.times import OPEN, format_instant
-from ....schema.work.loop import Cause, GoalStatus, Phase
-from ....schema.work.tasks import short_id, spoken
+from ....schema.work.loop import GoalStatus, Phase
+from ....schema.work.tasks import short_id
 from ..context import (
     AsOf,
     Context,
@@ -42,15 +35,11 @@ from ..context import (
 )
 from ..scalars import DateTime
 from ..types.goals import Checkpoint, Goal, as_checkpoint, as_goal
-from ..types.once import submit_once
 from ..types.parts import PageInfo, page_info
 from ..types.records import (
     Observation,
     as_observation,
 )
-
-_MOST_ITERATIONS = 200
-_MOST_EVIDENCE = 20
 
 
 @strawberry.type(description="Some goals, newest first.")
@@ -90,28 +79,6 @@ class StepInput:
     next: str | None = described("What you mean to do next.")
     session: str | None = described("The session's key.")
     host: str | None = described("The agent that it came through.")
-
-    def body(self) -> dict[str, object]:
-        if self.phase == Phase.STATUS:
-            raise BadInput(
-                "A step's phase is observe, orient, decide, act or verify. Use `setGoalStatus` for a status."
-            )
-        if self.phase == Phase.VERIFY and self.passed is None:
-            raise BadInput("A verification must say whether it passed.")
-        if self.phase not in (Phase.ACT, Phase.VERIFY) and self.passed is not None:
-            raise BadInput("Only an act or a verify step passes or fails.")
-        if self.phase == Phase.VERIFY and self.risky:
-            raise BadInput("A verification cannot wait for approval. Record the risky part as a decide step first.")
-        limits.check_at_most("The number of pieces of evidence", len(self.evidence or ()), _MOST_EVIDENCE)
-        return given(
-            phase=self.phase,
-            text=checked_text("text", self.text),
-            evidence=[text for each in self.evidence or () if (text := optional_text("evidence", each))],
-            passed=self.passed,
-            risky=self.risky or None,
-            **{name: optional_text(name, getattr(self, name)) for name in ("action", "next")},
-            **{name: optional_name(name, getattr(self, name)) for name in ("approach", "session", "host")},
-        )
 
 
 async def _record(context: Context, project: str, goal_id: str, step: dict[str, object], wait: bool) -> GoalReceipt:
@@ -225,25 +192,16 @@ class Query:
 class Mutation:
     @strawberry.mutation(description="Start a goal.")
     async def start_goal(self, info: Info, project: str, goal: GoalInput, wait: Wait = True) -> GoalReceipt:
-        context, bounds = info.context, {}
-        defaults = load(context.runtime.home, Work)
-        for name in ("max_iterations", "max_failures"):
-            if (bound := getattr(goal, name)) is not None:
-                limits.check_count(f"The bound {name}", bound, _MOST_ITERATIONS, least=1)
-            bounds[name] = bound or getattr(defaults, name)
-        body = {
-            "title": checked_name("title", goal.title),
-            "done_when": optional_text("test of being done", goal.done_when),
-            "task": optional_name("task", goal.task),
-        }
-        event = context.event("goal", project, body | bounds, short_id("goal", uuid.uuid4().hex))
+        context = info.context
+        body = requests.goal_body(load(context.runtime.home, Work), **vars(goal))
+        event = context.event("goal", project, body, short_id("goal", uuid.uuid4().hex))
         return GoalReceipt(project=project, goal_id=event.id, **vars(await context.submit([event], wait)))
 
     @strawberry.mutation(description="Record a step of an active goal. The bounds may stop the goal at this step.")
     async def record_step(
         self, info: Info, project: str, goal: strawberry.ID, step: StepInput, wait: Wait = True
     ) -> GoalReceipt:
-        return await _record(info.context, project, goal, step.body(), wait)
+        return await _record(info.context, project, goal, requests.step_body(**vars(step)), wait)
 
     @strawberry.mutation(
         description="DONE needs a passing verification. Making a WAITING goal ACTIVE needs the review token, and "
@@ -261,24 +219,10 @@ class Mutation:
     ) -> GoalReceipt:
         if refuse:
             require_reviewer(info.context, "Refusing an action")
-            if status != GoalStatus.ACTIVE:
-                raise BadInput("`refuse` goes with the status ACTIVE.")
-        text = optional_text("reason", reason) or f"marked {spoken(status)}"
-        body = given(phase=Phase.STATUS, status=status, text=text, refused=refuse or None)
-        return await _record(info.context, project, id, body, wait)
+        return await _record(info.context, project, id, requests.status_body(status, reason, refuse), wait)
 
     @strawberry.mutation(description="Write a checkpoint.")
     async def checkpoint(self, info: Info, project: str, checkpoint: CheckpointInput, wait: Wait = True) -> Receipt:
-        body = given(
-            cause=Cause.REQUEST,
-            summary=checked_text("summary", checkpoint.summary),
-            next=optional_text("next step", checkpoint.next),
-            at=checked_past(checkpoint.at),
-            **{name: checked_names(name, getattr(checkpoint, name)) for name in ("questions", "files")},
-            **{
-                name: optional_name(name, getattr(checkpoint, name)) for name in ("session", "host", "branch", "source")
-            },
-        )
-        key = redacted_name(checked_name("key", checkpoint.key)) if checkpoint.key else uuid.uuid4().hex
-        new_id = derived_id("chk", info.context.project(project), key)
-        return await submit_once(info.context, info.context.event("checkpoint", project, body, new_id), wait)
+        body = requests.checkpoint_body(**vars(checkpoint))
+        new_id = requests.id_for_key("chk", info.context.project(project), checkpoint.key)
+        return await info.context.submit_once(info.context.event("checkpoint", project, body, new_id), wait)

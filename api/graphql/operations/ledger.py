@@ -1,25 +1,20 @@
 """The reviewed ledger: agents propose, a person decides."""
 
-import uuid
-
 import strawberry
 
 from ....extractors.tokens import count_tokens
-from ....graph.accept import redacted_name
-from ....graph.checks import checked_name, checked_past, checked_text, optional_name, optional_text, picked
+from ....graph.checks import picked
 from ....graph.queries import history, paging
 from ....graph.queries.view import View
 from ....graph.settings import load
 from ....graph.store.database import Row
+from ....graph.work import requests
 from ....graph.work.queries import ledger as queries
-from ....schema.errors import BadInput
-from ....schema.ids import derived_id
 from ....schema.settings import Work
 from ....schema.times import OPEN
-from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning, topic_key
+from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning
 from ..context import AsOf, Info, Receipt, Wait, described, require_reviewer, required
 from ..scalars import DateTime
-from ..types.once import submit_once
 from ..types.parts import PageInfo, page_info
 from ..types.records import (
     Fact,
@@ -157,20 +152,9 @@ class Query:
 class Mutation:
     @strawberry.mutation(description="Ask for a change to the ledger. It takes effect when a person approves it.")
     async def propose(self, info: Info, project: str, proposal: ProposalInput, wait: Wait = True) -> Receipt:
-        if proposal.text is None and proposal.replaces is None:
-            raise BadInput("A proposal needs a text, or the id of a fact to retire.")
-        key = proposal.key and redacted_name(checked_name("key", proposal.key))
-        body = {
-            "text": None if proposal.text is None else checked_text("text", proposal.text),
-            "reason": checked_text("reason", proposal.reason),
-            "topic": None if proposal.topic is None else topic_key(checked_name("topic", proposal.topic)),
-            "at": checked_past(proposal.at),
-            **{
-                name: optional_name(name, getattr(proposal, name)) for name in ("replaces", "host", "session", "source")
-            },
-        }
-        new_id = derived_id("prop", info.context.project(project), key or uuid.uuid4().hex)
-        return await submit_once(info.context, info.context.event("propose", project, body, new_id), wait)
+        body = requests.proposal_body(**vars(proposal))
+        new_id = requests.id_for_key("prop", info.context.project(project), proposal.key)
+        return await info.context.submit_once(info.context.event("propose", project, body, new_id), wait)
 
     @strawberry.mutation(
         description="Approve or reject a proposal. It needs the review token. `text` and `topic` edit what is "
@@ -190,15 +174,5 @@ class Mutation:
         wait: Wait = True,
     ) -> Receipt:
         require_reviewer(info.context, "Reviewing")
-        if not approve and (text, topic) != (None, None):
-            raise BadInput("A rejection takes no text or topic. Give a note instead.")
-        body = {
-            "proposal": checked_name("id", id),
-            "approved": approve,
-            "text": None if text is None else checked_text("text", text),
-            "topic": None if topic is None else topic_key(checked_name("topic", topic)),
-            "note": optional_text("note", note),
-            "by": optional_name("reviewer", by),
-            "at": checked_past(at),
-        }
+        body = requests.review_body(id, approve, text, topic, note, by, at)
         return await info.context.submit([info.context.event("review", project, body)], wait, [id])

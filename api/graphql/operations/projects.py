@@ -1,20 +1,18 @@
 """Listing projects, renaming and merging them, and reading an export back into one."""
 
-from typing import Any
+from functools import partial
 
 import strawberry
 from strawberry.scalars import JSON
 
-from ....graph.accept import Accepted, redacted
+from ....graph.apply.beforehand import check_move
 from ....graph.queries import observations
-from ....graph.queries.paging import page, resume
-from ....graph.queries.view import USER_PROJECT, open_view, shown_project
-from ....graph.store.database import Graph, Row
-from ....graph.transfer.restoring import known_records, plan_restore, restore_body, staging_project
-from ....graph.work.queries.ledger import ledger_entries
+from ....graph.queries.view import shown_project
+from ....graph.store.database import Row
+from ....graph.transfer.restoring import accept_lines, plan_restore
 from ....schema import limits
-from ....schema.errors import BadInput, Forbidden, NotFound
-from ..context import Context, Info, Receipt, Wait, required
+from ....schema.errors import Forbidden
+from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
 from ..types.parts import PageInfo, page_info
 
@@ -34,27 +32,10 @@ class ProjectPage:
     page_info: PageInfo = required("How to go on.")
 
 
-def _has_ledger(graph: Graph, project: str) -> bool:
-    return bool(ledger_entries(open_view(graph, project)))
-
-
 async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) -> Receipt:
     context = info.context
     source, target = context.project(project), context.project(into)
-    if source == target or USER_PROJECT in (project, into):
-        raise BadInput(f"Give two different projects, neither of them {USER_PROJECT}.")
-    names = await context.in_thread(observations.project_names, context.backend.graph)
-    for name in (source, target) if merging else (source,):
-        if name not in names:
-            raise NotFound(f"The project {name!r} was not found. `everwhen projects` lists them.")
-    if not merging and target in names:
-        raise BadInput(f"The project {into!r} exists already. To join the two, merge them.")
-    # The ledger would leave this project's briefs, and enter another's unreviewed.
-    if not context.caller.reviewer and await context.in_thread(_has_ledger, context.backend.graph, source):
-        raise Forbidden(
-            f"The project {project!r} has approved facts, so moving it takes a person, with the review token. "
-            "Give `everwhen projects` their name with --by."
-        )
+    await context.in_thread(check_move, context.backend.graph, source, target, merging, context.caller.reviewer)
     event = context.event("move_project", project, {"merge": merging})
     event.body["into"] = target
     return await context.submit([event], wait)
@@ -66,28 +47,15 @@ class RestorePlan:
     new_ids: bool = required("Its ids are in use in another project of this store, so it gets new ones.")
 
 
-def _require_reviewer(context: Context) -> None:
-    if not context.caller.reviewer:
-        raise Forbidden("Restoring an export takes the review token. Use `everwhen import`.")
-
-
 @strawberry.type
 class Query:
     @strawberry.field(description="The projects that this token may read, by name.")
     async def projects(self, info: Info, first: int = 100, after: str | None = None) -> ProjectPage:
         context = info.context
-
-        def read() -> ProjectPage:
-            view, (last,) = resume(open_view(context.backend.graph, ""), first, after, [""])
-            visible = context.visible_projects(observations.project_names(view.graph))
-            names = [name for name in visible if name > last][: first + 1]
-            counts = observations.project_counts(view, names)
-            found = page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
-            shown: list[Row] = [row | {"name": shown_project(row["name"])} for row in found.rows]
-            nodes = [Project(**row) for row in shown]
-            return ProjectPage(nodes=nodes, page_info=page_info(found))
-
-        return await context.in_thread(read)
+        graph, visible = context.backend.graph, context.visible_projects
+        found = await context.in_thread(observations.list_projects, graph, visible, first, after)
+        shown: list[Row] = [row | {"name": shown_project(row["name"])} for row in found.rows]
+        return ProjectPage(nodes=[Project(**row) for row in shown], page_info=page_info(found))
 
     @strawberry.field(
         description="The first step of importing the export with this checksum. `ids` are some of its ids."
@@ -117,22 +85,10 @@ class Mutation:
         self, info: Info, project: str, checksum: str, as_is: bool, new_ids: bool, lines: list[JSON], last: bool = False
     ) -> Receipt:
         context = info.context
-        _require_reviewer(context)
+        # It can bring approved facts and set recorded times.
+        if not context.caller.reviewer:
+            raise Forbidden("Restoring an export takes the review token. Use `everwhen import`.")
         limits.check_at_most("The number of lines", len(lines), limits.INPUTS_PER_MUTATION)
-        target = context.project(project)
-        into = target if as_is else staging_project(target, checksum)
-
-        def accept() -> Accepted:
-            given: Any = lines
-            bodies = {"restore": restore_body(redacted(given), target, checksum, as_is, new_ids)}
-            if last:
-                bodies["finish_restore"] = {"staged": not as_is}
-            if last and not as_is:
-                bodies["move_project"] = {"into": target, "merge": True}
-            events = [context.runtime.acceptor(context.caller).event(kind, into, {}, bulk=True) for kind in bodies]
-            for event, body in zip(events, bodies.values(), strict=True):
-                event.body = body
-            known = [] if as_is else known_records(context.backend.graph, bodies["restore"]["nodes"])
-            return Accepted([event.id for event in events], events, dict.fromkeys(known))
-
+        acceptor, target = context.runtime.acceptor(context.caller), context.project(project)
+        accept = partial(accept_lines, context.backend.graph, acceptor, lines, target, checksum, as_is, new_ids, last)
         return await context.write(accept, wait=False)

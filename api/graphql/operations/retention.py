@@ -1,18 +1,15 @@
 """What stays and what goes: pins, feedback, retention, and the log of who changed or removed what."""
 
 import contextlib
-from dataclasses import replace
 
 import strawberry
 
 from ....graph.queries.view import USER_PROJECT
-from ....graph.settings import load
 from ....graph.upkeep.audit import audit_log
 from ....graph.upkeep.lives import pinned_records
-from ....graph.upkeep.retention import Expired, expired
+from ....graph.upkeep.retention import Expired, expired, rules_for
 from ....graph.upkeep.signals import project_of
 from ....schema.errors import BadInput, EverwhenError
-from ....schema.settings import Retention
 from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, required
 from ..scalars import DateTime
 from ..types.parts import NamedCount, PageInfo, Record, named_counts, page_info
@@ -73,18 +70,8 @@ class AuditPage:
     page_info: PageInfo = required("How to go on.")
 
 
-def _rules(context: Context, project: str, given: RetentionRules | None) -> Retention:
-    if chosen := {name: value for name, value in vars(given or RetentionRules()).items() if value is not None}:
-        try:
-            return replace(Retention(), **chosen)
-        except ValueError as error:
-            raise BadInput(f"In the rules of retention, {error}") from None
-    settings = load(context.backend.home, Retention)
-    return settings if settings.covers(project) else Retention()
-
-
 async def _find(context: Context, project: str, given: RetentionRules | None) -> tuple[Expired, RetentionReport]:
-    rules = _rules(context, project, given)
+    rules = rules_for(context.backend.home, project, vars(given or RetentionRules()))
     found = await context.in_thread(expired, await context.view(project), rules)
     return found, RetentionReport(
         enabled=rules.enabled,

@@ -1,9 +1,7 @@
 """Reading tasks at any point on both clocks, and adding, changing, claiming and importing them."""
 
-import json
-import uuid
-from collections.abc import Callable, Sequence
-from typing import Annotated, TypeVar
+from functools import partial
+from typing import Annotated
 
 import strawberry
 
@@ -12,16 +10,14 @@ from ....graph.apply.sent import sent_before
 from ....graph.checks import checked_name, checked_past, optional_name
 from ....graph.queries import paging
 from ....graph.work.queries import tasks as queries
+from ....graph.work.requests import TaskEvents, together
 from ....schema import limits
-from ....schema.errors import BadInput, GraphUnavailable, NotFound
-from ....schema.events import Event
-from ....schema.ids import derived_id
+from ....schema.errors import GraphUnavailable, NotFound
 from ....schema.limits import check_count
 from ....schema.times import DAY, SECOND
-from ....schema.work.tasks import TaskStatus, task_id
+from ....schema.work.tasks import TaskStatus
 from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, required
 from ..scalars import DateTime
-from ..types.once import submit_once
 from ..types.parts import PageInfo, page_info
 from ..types.task_inputs import ImportedTask, TaskInput, TaskUpdate
 from ..types.tasks import Task, as_task, load_tasks
@@ -46,8 +42,6 @@ class TaskCounts:
     closed: int = required("Closed.")
 
 
-Input = TypeVar("Input")
-
 At = Annotated[DateTime | None, strawberry.argument(description="When it happened. Default: now.")]
 
 
@@ -63,37 +57,8 @@ class TaskReceipt(Receipt):
         return await _current(info.context, self.project, self.name)
 
 
-def _each(inputs: Sequence[Input], to_event: Callable[[Input], Event]) -> list[Event]:
-    limits.check_at_most("The number of tasks in one mutation", len(inputs), limits.INPUTS_PER_MUTATION)
-    events: list[Event] = []
-    for number, each in enumerate(inputs, 1):
-        try:
-            events.append(to_event(each))
-        except BadInput as error:
-            raise type(error)(f"In task {number}: {error}") from None
-        # The applier keeps a mutation's events in one transaction when they were accepted at one instant.
-        events[-1].accepted_at = events[0].accepted_at
-    return events
-
-
-def _adding(context: Context, project: str, task: TaskInput) -> Event:
-    patch = task.patch()
-    new_id = task_id(context.project(project), patch["set"].get("key") or uuid.uuid4().hex)
-    body = {"action": "add", "task": new_id, "patch": patch, "at": checked_past(task.at)}
-    event = context.event("task", project, body, new_id)
-    event.body.setdefault("at", event.accepted_at)
-    return event
-
-
-def _importing(context: Context, project: str, task: ImportedTask) -> Event:
-    snapshot = task.snapshot()
-    new_id = task_id(context.project(project), snapshot["key"])
-    event = context.event("task", project, {"action": "import", "task": new_id, "snapshot": snapshot}, bulk=True)
-    stored = event.body["snapshot"]
-    event.id = derived_id("evt", new_id, json.dumps(stored, sort_keys=True))
-    if "created_at" not in stored:
-        stored["created_at"] = stored.setdefault("updated_at", event.accepted_at)
-    return event
+def _maker(context: Context, project: str) -> TaskEvents:
+    return TaskEvents(context.project(project), partial(context.event, "task", project))
 
 
 async def _update(
@@ -180,15 +145,17 @@ class Query:
 class Mutation:
     @strawberry.mutation(description="Add a task.")
     async def add_task(self, info: Info, project: str, task: TaskInput, wait: Wait = True) -> TaskReceipt:
-        event = _adding(info.context, project, task)
+        event = _maker(info.context, project).adding(task.patch(), task.at)
         # By its key, since the task that has it may be from before the project was renamed.
         name = event.body["patch"]["set"].get("key", event.id)
-        return TaskReceipt(project=project, name=name, **vars(await submit_once(info.context, event, wait)))
+        return TaskReceipt(project=project, name=name, **vars(await info.context.submit_once(event, wait)))
 
     @strawberry.mutation(description="Add tasks. One may link to an earlier one by its key.")
     async def add_tasks(self, info: Info, project: str, tasks: list[TaskInput], wait: Wait = True) -> Receipt:
+        maker = _maker(info.context, project)
+
         def accept() -> Accepted:
-            events = _each(tasks, lambda task: _adding(info.context, project, task))
+            events = together(tasks, lambda task: maker.adding(task.patch(), task.at))
             return Accepted([event.id for event in events], events)
 
         return await info.context.write(accept, wait)
@@ -236,10 +203,10 @@ class Mutation:
         description="Bring in tasks from another tracker, with their dates. `known` lists the unchanged."
     )
     async def import_tasks(self, info: Info, project: str, tasks: list[ImportedTask], wait: Wait = False) -> Receipt:
-        context = info.context
+        context, maker = info.context, _maker(info.context, project)
 
         def accept() -> Accepted:
-            events = _each(tasks, lambda task: _importing(context, project, task))
+            events = together(tasks, lambda task: maker.importing(task.snapshot()))
             seen = sent_before(context.backend, events)
             known = {event.body["task"]: seen[event.id] for event in events if event.id in seen}
             return Accepted([event.body["task"] for event in events], [e for e in events if e.id not in seen], known)

@@ -5,19 +5,15 @@ from typing import Annotated
 import strawberry
 
 from ....graph.accept import Accepted
-from ....graph.apply.forgetting.doomed import find_doomed
+from ....graph.apply.beforehand import forget_preview
 from ....graph.queries.keyed import keyed_records
-from ....graph.queries.observations import project_counts, project_names
 from ....graph.queries.targets import require_targets
-from ....graph.records.facts.plan import fact_identity
 from ....schema import limits
-from ....schema.errors import BadInput, NotFound
+from ....schema.errors import BadInput
 from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
 from ..types.inputs import FactInput, ObservationInput
 from ..types.parts import PageInfo, page_info
-
-_PREVIEWED_FACTS = 10
 
 Bulk = Annotated[bool, strawberry.argument(description="Part of an import: live writes go first.")]
 
@@ -67,27 +63,8 @@ class Query:
 
     @strawberry.field(description="What `forget` would erase; without `ids`, what `forgetProject` would.")
     async def forget_preview(self, info: Info, project: str, ids: list[strawberry.ID] | None = None) -> ForgetPreview:
-        context = info.context
-        view = await context.view(project)
-        if ids is None:
-            if view.project not in await context.in_thread(project_names, view.graph):
-                raise NotFound(f"The project {project!r} was not found. `everwhen projects` lists them.")
-            counts = (await context.in_thread(project_counts, view, [view.project]))[view.project]
-            return ForgetPreview(
-                sentences=0, examples=[], **{name: counts[name] for name in ("observations", "facts", "sessions")}
-            )
-        limits.check_at_most("The number of ids", len(ids), limits.INPUTS_PER_MUTATION)
-        doomed = await context.in_thread(find_doomed, view.read, ids)
-        for unknown in doomed.unknown:
-            raise NotFound(f"The record {unknown!r} was not found in project {project!r}.")
-        texts = {(each["slot"], fact_identity(each)): each["text"] for each in doomed.assertions.values()}
-        return ForgetPreview(
-            observations=len(doomed.observations),
-            facts=len(texts),
-            sentences=sum(len(set(spans)) for spans in doomed.cuts.values()),
-            sessions=len(doomed.session_keys),
-            examples=list(texts.values())[:_PREVIEWED_FACTS],
-        )
+        limits.check_at_most("The number of ids", len(ids or ()), limits.INPUTS_PER_MUTATION)
+        return ForgetPreview(**await info.context.in_thread(forget_preview, await info.context.view(project), ids))
 
 
 @strawberry.type

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 import strawberry
 
+from ....graph.checks import picked
 from ....graph.queries.paging import Page
 from ....graph.queries.view import View
 from ....graph.store.database import Row
@@ -86,11 +87,6 @@ def page_info(page: Page) -> PageInfo:
 
 def named_counts(counts: Iterable[tuple[str, int]]) -> list[NamedCount]:
     return [NamedCount(name=name, count=count) for name, count in counts]
-
-
-def picked(row: Row, *names: str) -> Row:
-    """Neo4j leaves out a property that is null."""
-    return {name: row.get(name) for name in names}
 
 
 def as_statement(view: View, row: Row) -> Statement:

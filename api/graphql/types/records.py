@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import strawberry
 
 from ....extractors.summaries.layers import document_abstract, document_overview
+from ....graph.checks import picked
 from ....graph.context.one_exchange import for_exchange
 from ....graph.context.stored import Stored
 from ....graph.context.telling import tell
@@ -36,7 +37,6 @@ from .parts import (
     as_statement,
     linked,
     page_info,
-    picked,
 )
 
 _STANDING = "Its weight and decay, and whether it is pinned."

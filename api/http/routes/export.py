@@ -7,11 +7,10 @@ from typing import IO, Annotated, Literal
 from fastapi import FastAPI, Query, Request
 from fastapi.responses import StreamingResponse
 
-from ....graph.queries.observations import project_names
+from ....graph.queries.observations import project_names, require_projects
 from ....graph.queries.view import open_view, shown_project
 from ....graph.transfer.export import export_lines
 from ....graph.transfer.markdown import markdown_lines
-from ....schema.errors import NotFound
 from ....schema.export_format import encoded
 from ...graphql.context import Context
 from ...runtime import Runtime
@@ -37,8 +36,7 @@ def _spooled(context: Context, wanted: list[str] | None, format: str) -> IO[byte
     graph = context.backend.graph
     present = project_names(graph, with_forgotten=True)
     names = [context.project(name) for name in wanted] if wanted else context.visible_projects(present)
-    for name in set(names) - set(present):
-        raise NotFound(f"The project {shown_project(name)!r} was not found. `everwhen projects` lists them.")
+    require_projects(names, present)
     spool = tempfile.TemporaryFile(dir=context.runtime.home.path)  # noqa: SIM115 - `_chunks` closes it.
     if format == "jsonl":
         spool.writelines(encoded(export_lines(graph, {name: shown_project(name) for name in names})))

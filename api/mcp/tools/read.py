@@ -71,6 +71,8 @@ RECALL = Tool(
     _recall,
     "reads",
 )
+
+
 _CONTEXT = """query($project: String!, $query: String, $budget: Int!, $asOf: AsOf) {
   context(project: $project, query: $query, budgetTokens: $budget, asOf: $asOf) { text degraded } }"""
 # What hosts let a tool's result hold, with a margin.
@@ -92,6 +94,8 @@ CONTEXT = Tool(
     _context,
     "reads",
 )
+
+
 _TIMES = "validFrom validTo recordedFrom recordedTo"
 _RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{
   record(project: $project, id: $id, asOf: $asOf) {{
@@ -158,6 +162,8 @@ GET = Tool(
     _get,
     "reads",
 )
+
+
 _STATUS = "{ status { graphUp pending parked notices } }"
 _STATS = """query($project: String!) { stats(project: $project) {
   observations facts sessions tokensInjected kinds { name count } tiers { name count } hosts { name count } } }"""

@@ -29,6 +29,8 @@ REMEMBER = Tool(
     _remember,
     "adds",
 )
+
+
 _END = """mutation($project: String!, $id: ID!, $at: DateTime) {
   answer: endFact(project: $project, id: $id, at: $at) { state ids } }"""
 _RETRACT = "mutation($project: String!, $id: ID!) { answer: retractFact(project: $project, id: $id) { state ids } }"
@@ -62,6 +64,8 @@ CORRECT = Tool(
     _correct,
     "adds",
 )
+
+
 _FORGET = "mutation($project: String!, $id: ID!) { forget(project: $project, ids: [$id]) { state ids } }"
 
 
@@ -75,6 +79,8 @@ FORGET = Tool(
     _forget,
     "destroys",
 )
+
+
 _PENDING = """query($project: String!, $limit: Int!) {
   pendingPassages(project: $project, first: $limit) { observationId hash role at text knownFacts } }"""
 _COMMIT = """mutation($project: String!, $passages: [ExtractionInput!]!) {
