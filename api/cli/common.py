@@ -1,11 +1,12 @@
 """Options, input and output that the commands share."""
 
+import contextlib
 import functools
 import json
 import os
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -14,6 +15,7 @@ from ...schema.errors import BadInput
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_POSITIVE = click.IntRange(1)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -34,6 +36,13 @@ project_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 by_option = click.option("--by", metavar="NAME", help="The person who decided. Default: you.")
+
+
+def limit_option(
+    what: str, default: int | None, allowed: Any = _POSITIVE, name: str = "limit"
+) -> Callable[[Command], Command]:
+    meaning = f"The most {what} to show. Default: {default or 'all'}."
+    return click.option("--limit", "-n", name, type=allowed, default=default, help=meaning)
 
 
 class Time(click.ParamType[str]):
@@ -123,3 +132,18 @@ def json_object(context: click.Context, parameter: click.Parameter, text: str) -
     if not isinstance(value, dict):
         raise click.BadParameter('it must be a JSON object, such as {"name": "Redis"}')
     return value
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Gives `show(stage, done, total)`, which draws a bar where a person can see it."""
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)

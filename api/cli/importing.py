@@ -5,7 +5,7 @@ import json
 import sys
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
@@ -15,7 +15,7 @@ from ..importing.plan import Changes, Job
 from ..importing.run import plan_paths, plan_this_machine, run
 from ..importing.sink import Sink
 from ..importing.summary import REPLACED, Summary
-from .common import dim, note, plain, print_json
+from .common import dim, note, plain, print_json, progress
 from .showing import unless_said_before
 
 _WATCH_SECONDS = 2
@@ -35,7 +35,7 @@ class ImportRun:
                 print_json({**sink.summary.as_json(), "found": _sources_by_format(jobs)})
             raise SystemExit(0)
         try:
-            with _progress() as show:
+            with progress() as show:
                 run(jobs, sink, lambda done: show("Reading", done, len(jobs)))
                 if jobs and not sink.dry_run:
                     _wait_until_searchable(sink, show)
@@ -92,20 +92,6 @@ class ImportRun:
 
 def _sources_by_format(jobs: Sequence[Job]) -> dict[str, int]:
     return dict(Counter(importer.name for importer, sources in jobs for _ in sources))
-
-
-@contextlib.contextmanager
-def _progress() -> Iterator[Callable[[str, int, int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task("Reading", total=None)
-        yield lambda stage, done, total: progress.update(task, description=stage, completed=done, total=total)
 
 
 def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) -> None:

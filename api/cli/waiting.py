@@ -5,6 +5,7 @@ import time
 from ...graph.home import Home
 from ...schema.errors import GraphUnavailable, SetupError
 from ..client import Client
+from .common import progress
 
 # A server that we do not run is either there or not; ours may have a store to recover or migrate.
 _STARTING_SECONDS = 900
@@ -31,21 +32,15 @@ def wait_until_ready(home: Home, managed: bool) -> list[str]:
 
 
 def drain(client: Client, title: str) -> None:
-    """With a bar, where a person can see it."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+    most = 0
+    with progress() as show:
 
-    console = Console(stderr=True)
-    columns = (title, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task, most = progress.add_task(title, total=None), 0
-
-        def show(pending: int) -> None:
+        def show_pending(pending: int) -> None:
             nonlocal most
             most = max(most, pending)
-            progress.update(task, total=most, completed=most - pending)
+            show(title, most - pending, most)
 
-        client.wait_until_applied(show)
+        client.wait_until_applied(show_pending)
 
 
 def apply_queued(client: Client) -> None:

@@ -7,14 +7,18 @@ import os
 import sys
 import time
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ....graph import settings
 from ....graph.home import Home
 from ....schema.errors import Conflict, SetupError
+from ....schema.settings import Neo4j
 from ....schema.times import SECOND, format_instant
 from ...project import default_project
+from ...switch import EVERYWHERE, Switch
 from ..common import argument_or_stdin, dim, json_option, note, plain, print_json, short_time
 
 if TYPE_CHECKING:
@@ -32,8 +36,6 @@ def up_command(as_json: bool) -> None:
 
 
 def _start_and_report(home: Home, as_json: bool) -> None:
-    from ....graph import settings
-    from ....schema.settings import Neo4j
     from ...control.last_server import allow_private_server
     from ...control.lifecycle import stop
     from ...control.state import read_state
@@ -77,7 +79,6 @@ def down_command(as_json: bool) -> None:
 @json_option
 def restart_command(as_json: bool) -> None:
     """Stop and start the daemon and its Neo4j, so that changed settings apply."""
-    from ....graph import settings
     from ...control.lifecycle import stop
 
     home = Home()
@@ -173,18 +174,13 @@ def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _chosen_scope(project: str | None, everywhere: bool) -> str:
-    from ...switch import EVERYWHERE
-
     if project is not None and (everywhere or not project.strip()):
         raise click.UsageError("Give either --project with a name, or --all.")
     return EVERYWHERE if everywhere else project or default_project(os.getcwd())
 
 
 def _print_pauses(home: Home, scope: str, as_json: bool) -> None:
-    from ....graph.settings import zone_of
-    from ...switch import EVERYWHERE, Switch
-
-    switch, zone = Switch(home), zone_of(home)
+    switch, zone = Switch(home), settings.zone_of(home)
     ends = {name: end and format_instant(end, zone) for name, end in switch.paused_scopes().items()}
     if as_json:
         paused = [{"project": name or None, "until": end} for name, end in ends.items()]
@@ -208,8 +204,6 @@ def pause_command(project: str | None, everywhere: bool, minutes: int | None, as
 
     What is said during a pause is also left out of later imports. `remember` and `recall` go on working.
     """
-    from ...switch import Switch
-
     home, scope = Home(), _chosen_scope(project, everywhere)
     Switch(home).pause(scope, until=int((time.time() + minutes * 60) * SECOND) if minutes else None)
     _print_pauses(home, scope, as_json)
@@ -222,8 +216,6 @@ def resume_command(project: str | None, everywhere: bool, as_json: bool) -> None
 
     --all-projects ends the pause that `pause --all-projects` began; projects that were paused by name stay paused.
     """
-    from ...switch import Switch
-
     home, scope = Home(), _chosen_scope(project, everywhere)
     Switch(home).resume(scope)
     _print_pauses(home, scope, as_json)
@@ -297,7 +289,6 @@ def uninstall(as_json: bool) -> None:
 
 
 def _service() -> LoginService:
-    from pathlib import Path
 
     from ...control.wake import daemon_command
     from ...daemon.login_service import login_service

@@ -8,7 +8,7 @@ import click
 from ....schema.errors import NotFound
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ..common import as_of_options, dim, json_option, note, plain, print_json, print_table, project_option
+from ..common import as_of_options, dim, json_option, limit_option, note, plain, print_json, print_table, project_option
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, print_fact, print_observation, print_receipt, take
 
 _FILE = f"""query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) {{
@@ -19,14 +19,7 @@ _OBSERVATION_CHARS = 300
 
 @click.command(short_help="Show what is known of a file or folder.")
 @click.argument("path")
-@click.option(
-    "--limit",
-    "-n",
-    type=click.IntRange(1, ROWS_PER_PAGE),
-    default=10,
-    show_default=True,
-    help="Show this many of each.",
-)
+@limit_option("of each kind", 10, click.IntRange(1, ROWS_PER_PAGE))
 @project_option
 @as_of_options
 @json_option
@@ -68,7 +61,7 @@ _MENTION_CHARS = 200
 @click.argument("name")
 @project_option
 @as_of_options
-@click.option("--limit", "-n", type=int, default=100, show_default=True, help="The most facts to show.")
+@limit_option("facts", 100, int)
 @json_option
 def entity_command(name: str, project: str, as_of: dict[str, Any], limit: int, as_json: bool) -> None:
     """Show an entity: its aliases, its facts and its latest mentions."""
@@ -113,7 +106,7 @@ def entities_command() -> None:
 @project_option
 @click.option("--kind", help="Only this kind, such as file.")
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1), default=200, show_default=True, help="The most to show.")
+@limit_option("entities", 200)
 @json_option
 def list_(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
     """List the entities, or those whose name starts with PREFIX."""
@@ -172,7 +165,7 @@ _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $
 @click.option("--predicate", "predicates", multiple=True, help="Follow only this predicate.")
 @click.option("--hops", type=int, default=1, show_default=True, help="How far to go.")
 @as_of_options
-@click.option("--limit", "-n", "first", type=int, default=100, show_default=True, help="The most facts to show.")
+@limit_option("facts", 100, int, "first")
 @json_option
 def around_command(direction: str, as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
     """Show the neighbourhood of an entity: the facts within some hops, nearest first."""
@@ -201,7 +194,7 @@ _PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops:
     "--hops", "--max-hops", "hops", type=int, default=4, show_default=True, help="The longest chain to look for."
 )
 @as_of_options
-@click.option("--limit", "-n", "first", type=int, default=10, show_default=True, help="The most chains to show.")
+@limit_option("chains", 10, int, "first")
 @json_option
 def paths_command(as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
     """Show the shortest chains of facts between two entities."""
@@ -226,9 +219,7 @@ _IMPACT = f"""query($project: String!, $id: ID!, $asOf: AsOf, $first: Int!) {{
 
 @click.command()
 @click.argument("fact_id", metavar="ID")
-@click.option(
-    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=50, show_default=True, help="Show this many."
-)
+@limit_option("dependents", 50, click.IntRange(1, ROWS_PER_PAGE))
 @project_option
 @as_of_options
 @json_option

@@ -7,7 +7,18 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ..common import TIME, as_of_options, dim, json_option, note, plain, print_json, project_option, short_time
+from ..common import (
+    TIME,
+    as_of_options,
+    dim,
+    json_option,
+    limit_option,
+    note,
+    plain,
+    print_json,
+    project_option,
+    short_time,
+)
 from ..showing import (
     KINDS,
     PAGE_INFO,
@@ -41,7 +52,7 @@ _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $obj
 @click.option("--tier", "tiers", type=TIERS, multiple=True, help="Only this tier.")
 @click.option("--tag", "tags", multiple=True, help="Only facts with this label.")
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1), help="The most facts to show. Default: all.")
+@limit_option("facts", None)
 @json_option
 def facts_command(project: str, as_of: dict[str, Any], limit: int | None, as_json: bool, **wanted: Any) -> None:
     """List the facts that hold, now or at a point on both clocks."""
@@ -98,7 +109,7 @@ _COLOURS = {"LEARNED": "green", "ENDED": "yellow", "CORRECTED": "cyan", "RETRACT
 @click.option("--since", type=TIME, default="7 days ago", show_default=True, help="A recorded time, or a git revision.")
 @click.option("--until", type=TIME, help="Default: now.")
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1), default=200, show_default=True, help="The most changes to show.")
+@limit_option("changes", 200)
 @json_option
 def changes_command(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
     """List what was learned, ended, corrected or retracted, newest first."""
@@ -182,9 +193,7 @@ _OUTCOMES = {
 @click.command(short_help="List or resolve the facts that may contradict each other.")
 @click.argument("conflict_id", metavar="[ID]", required=False)
 @click.option("--keep", type=choice_of("earlier later both"), help="Resolve the conflict ID: which fact is right.")
-@click.option(
-    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many."
-)
+@limit_option("conflicts", 100, click.IntRange(1, ROWS_PER_PAGE))
 @project_option
 @as_of_options
 @json_option
@@ -218,9 +227,7 @@ _STALE = """query($project: String!, $asOf: AsOf, $first: Int!) {
 
 
 @click.command()
-@click.option(
-    "--limit", "-n", type=click.IntRange(1, ROWS_PER_PAGE), default=100, show_default=True, help="Show this many."
-)
+@limit_option("facts", 100, click.IntRange(1, ROWS_PER_PAGE))
 @project_option
 @as_of_options
 @json_option

@@ -13,6 +13,7 @@ from ..common import (
     as_of_options,
     dim,
     json_option,
+    limit_option,
     note,
     plain,
     print_json,
@@ -47,7 +48,7 @@ _BESIDE = " hits { revisited reply { id text } replyTo { id text } }"
 @click.argument("query", nargs=-1, required=True)
 @project_option
 @click.option("--all-projects", is_flag=True, help="Search every project.")
-@click.option("--limit", "-n", type=int, default=10, show_default=True, help="The most hits to show.")
+@limit_option("hits", 10, int)
 @as_of_options
 @click.option("--since", type=TIME, help="Only what happened from this time on.")
 @click.option("--until", type=TIME, help="Only what happened before this time.")
@@ -207,7 +208,7 @@ _FIXES = """query($project: String!, $error: String, $first: Int!) {
 @click.command()
 @click.argument("error", required=False)
 @project_option
-@click.option("--limit", "-n", type=click.IntRange(0), default=10, show_default=True, help="At most this many.")
+@limit_option("fixes", 10, click.IntRange(0))
 @json_option
 def fixes_command(error: str | None, project: str, limit: int, as_json: bool) -> None:
     """Show how an error was fixed before. Give its output, or `-` to pipe it in; without it, the newest fixes."""

@@ -131,13 +131,7 @@ _NEO4J_FILES = ("neo4j/logs/console.log", "neo4j/logs/debug.log", "neo4j/logs/ne
 @click.command()
 @click.option("--neo4j", is_flag=True, help="Show the managed Neo4j's logs instead of the daemon's.")
 @click.option(
-    "--limit",
-    "--lines",
-    "-n",
-    "lines",
-    type=click.IntRange(0, 1_000_000),
-    default=50,
-    help="How many lines of each file.",
+    "--limit", "--lines", "-n", "lines", type=click.IntRange(0, 1_000_000), default=50, help="Lines of each file."
 )
 @click.option("--follow", "-f", is_flag=True, help="Keep printing new lines, until Ctrl-C.")
 @json_option

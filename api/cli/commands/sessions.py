@@ -11,6 +11,7 @@ from ..common import (
     as_of_options,
     dim,
     json_option,
+    limit_option,
     note,
     plain,
     print_json,
@@ -29,7 +30,7 @@ _OPENING_CHARS = 60
 @click.command()
 @project_option
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, show_default=True, help="The most sessions to show.")
+@limit_option("sessions", 50)
 @json_option
 def sessions_command(project: str, as_of: dict[str, Any], limit: int, as_json: bool) -> None:
     """List a project's sessions, newest first."""
@@ -114,7 +115,7 @@ _FILE_HISTORY = """query($project: String!, $path: String!, $asOf: AsOf, $first:
 @click.option("--file", "path", metavar="PATH", help="The history of this file instead.")
 @click.option("--unfolded", is_flag=True, help="Show each session, even if consolidation has folded it.")
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1, 199), default=15, show_default=True, help="The most to show.")
+@limit_option("entries", 15, click.IntRange(1, 199))
 @json_option
 def timeline_command(
     project: str, path: str | None, unfolded: bool, as_of: dict[str, Any], limit: int, as_json: bool
@@ -162,7 +163,7 @@ _SHOWN_CHARS = 600
 @click.option("--tier", "tiers", type=TIERS, multiple=True, help="Only this tier.")
 @click.option("--newest-first", "newest", is_flag=True, help="Start from the end.")
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, show_default=True, help="The most to show.")
+@limit_option("observations", 50)
 @json_option
 def observations_command(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
     """List observations in order of time."""
@@ -187,7 +188,7 @@ _PATTERNS = """query($project: String!, $kinds: [PatternKind!], $asOf: AsOf, $fi
     "--kind", "kinds", multiple=True, type=choice_of("commands remedy failure files lesson"), help="Only these."
 )
 @as_of_options
-@click.option("--limit", "-n", type=click.IntRange(1, 1_000), default=20, show_default=True, help="The most to show.")
+@limit_option("patterns", 20, click.IntRange(1, 1_000))
 @json_option
 def patterns_command(project: str, kinds: tuple[str, ...], as_of: dict[str, Any], limit: int, as_json: bool) -> None:
     """List what recurs across sessions: commands, remedies, failures, lessons, files that change together."""

@@ -15,7 +15,7 @@ from ....graph.home import Home
 from ....schema.errors import BadInput, DaemonUnavailable, error_for
 from ...client import Client
 from ...reviewer import client_for
-from ..common import TIME, json_option, note, plain, print_json, print_table, short_time
+from ..common import TIME, json_option, note, plain, print_json, print_table, progress, short_time
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, file_size, print_receipt, take
 
 if TYPE_CHECKING:
@@ -246,18 +246,10 @@ def rebuild_command(as_json: bool) -> None:
 
     Ids, both clocks and vectors are kept. It is safe to interrupt, and needs as much free space as the store takes.
     """
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ....graph.transfer.rebuild import rebuild
 
-    console = Console(stderr=True)
-    with (
-        _store_to_itself("rebuild") as home,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as bar,
-    ):
-        task = bar.add_task("Copying", total=None)
-        counts = rebuild(home, lambda done, total: bar.update(task, completed=done, total=total))
+    with _store_to_itself("rebuild") as home, progress() as show:
+        counts = rebuild(home, lambda done, total: show("Copying", done, total))
     if as_json:
         print_json(counts)
     else:

@@ -6,7 +6,18 @@ import click
 
 from ....graph.home import Home
 from ...client import Client
-from ..common import TIME, dim, json_option, note, plain, print_json, print_table, project_option, short_time
+from ..common import (
+    TIME,
+    dim,
+    json_option,
+    limit_option,
+    note,
+    plain,
+    print_json,
+    print_table,
+    project_option,
+    short_time,
+)
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, indented, print_notices, print_receipt, take
 
 _COUNTS = "observations facts summaries procedures"
@@ -152,7 +163,7 @@ _SHOWN_TARGETS = 2
 @project_option
 @click.option("--since", type=TIME, help="Only from this time on.")
 @click.option("--action", "actions", multiple=True, help="Only this action, such as forget. Can be repeated.")
-@click.option("--limit", "-n", type=click.IntRange(1), default=50, show_default=True, help="The most entries to show.")
+@limit_option("entries", 50)
 @json_option
 def audit_command(
     record_id: str | None, project: str, since: str | None, actions: tuple[str, ...], limit: int, as_json: bool

@@ -6,7 +6,7 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import Client
-from ..common import as_of_options, json_option, print_json, project_option
+from ..common import as_of_options, json_option, limit_option, print_json, project_option
 from ..showing import choice_of, note_more, take, upper
 from .tasks import DETAILS, FIELDS, LIST, UNCLOSED, nested, print_details, print_tasks, tree_lines
 
@@ -17,7 +17,7 @@ _READY = f"""query($project: String!, $type: String, $labels: [String!], $asOf: 
 
 _type_option = click.option("--type", help="Only tasks of this type.")
 _label_option = click.option("--tag", "--label", "labels", multiple=True, help="Only tasks with this label.")
-_limit_option = click.option("--limit", "-n", type=click.IntRange(min=0), help="At most this many. Default: all.")
+_limit_option = limit_option("tasks", None, click.IntRange(min=0))
 
 
 @click.command("list")
