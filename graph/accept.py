@@ -3,7 +3,7 @@
 import math
 import uuid
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..schema.drafts import FactDraft, ObservationDraft
 from ..schema.errors import BadInput, Conflict, GraphUnavailable
 from ..schema.events import Event
 from ..schema.ids import assertion_id, digest, observation_id
+from ..schema.model_findings import Answer, check_amounts, event_id_for
 from ..schema.names import entity_key, mend
 from ..schema.times import format_instant
 from .checks import check_length, each_checked
@@ -201,3 +202,19 @@ def _check_shape(draft: FactDraft) -> None:
         raise BadInput("A fact needs a text, or a subject, a predicate and an object or value.")
     if 0 < len(missing) < len(triple):
         raise BadInput(f"The triple lacks its {' and its '.join(missing)}.")
+
+
+def answer_event(acceptor: Acceptor, project: str, answer: Answer, said_at: int, rule: str) -> Event:
+    """Records a model's answer about a passage. Its facts pass the same checks as those given to `remember`."""
+    check_amounts(answer.findings, answer.title, answer.gist)
+    drafts = [replace(fact.draft, rule=rule, said_at=said_at) for fact in answer.findings.facts]
+    checked = acceptor.facts(project, drafts).events
+    body = {
+        "observation": answer.excerpt.observation_id,
+        "hash": answer.excerpt.hash,
+        "entities": [[mention.name, mention.kind] for mention in answer.findings.mentions],
+        "facts": [[event.body, fact.span] for event, fact in zip(checked, answer.findings.facts, strict=True)],
+        "title": answer.title,
+        "gist": answer.gist,
+    }
+    return acceptor.event("model_findings", project, body, event_id_for(answer.excerpt.hash))

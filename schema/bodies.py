@@ -53,6 +53,14 @@ class EventWith(Event, Generic[Body]):
 Events = Sequence[EventWith[Body]]
 
 
+class BesideDraft(TypedDict, total=False):
+    """What the body of a draft may hold besides its fields."""
+
+    # From before a sentence of it was forgotten.
+    fingerprint: str
+    trust: int
+
+
 class Sent(TypedDict, total=False):
     """What any body may say of its sender: that they had the review token, or that it was the daemon's own upkeep."""
 

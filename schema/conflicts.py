@@ -9,9 +9,8 @@ from .drafts import PROJECT_SUBJECT, Withdrawal
 from .endings import withdraws
 from .ids import derived_id
 from .kinds import Trust
+from .rows import FactRow
 from .vocabulary import FILLS_ROLE
-
-Version = Mapping[str, Any]
 
 
 class Cause(StrEnum):
@@ -24,10 +23,10 @@ def conflict_id(earlier_id: str, later_id: str) -> str:
     return derived_id("conflict", *sorted((earlier_id, later_id)))
 
 
-def in_slot(versions: Sequence[Version]) -> Iterator[tuple[Version, Version, Cause]]:
+def in_slot(versions: Sequence[FactRow]) -> Iterator[tuple[FactRow, FactRow, Cause]]:
     """Each fact against the last one that outranks it, or else against the one before it."""
     ordered = sorted(versions, key=lambda each: (each["valid_from"], each["said_at"], each["id"]))
-    last_by_trust: dict[int, Version] = {}
+    last_by_trust: dict[int, FactRow] = {}
     by_object = {(each.get("object_key"), each["negated"]): each for each in ordered}
     for before, later in pairwise(ordered):
         if not before["negated"]:
@@ -44,7 +43,7 @@ def in_slot(versions: Sequence[Version]) -> Iterator[tuple[Version, Version, Cau
             yield before, later, Cause.RIVALS
 
 
-def despite(ending: Mapping[str, Any], holding: Version) -> Cause | None:
+def despite(ending: Mapping[str, Any], holding: FactRow) -> Cause | None:
     """Why a fact still holds although its object was withdrawn after it began, if that is in doubt."""
     withdrawal = Withdrawal(ending["object_key"], ending.get("subject"), ending.get("predicate"))
     subject, predicate = holding["subject"], holding["predicate"]

@@ -8,7 +8,6 @@ import strawberry
 from strawberry.dataloader import DataLoader
 
 from ...graph.accept import Accepted
-from ...graph.apply.sent import sent_before
 from ...graph.context.ask import Ask
 from ...graph.queries.paging import Page
 from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, open_view, stored_project
@@ -143,12 +142,7 @@ class Context:
 
     async def submit_once(self, event: Event, wait: bool) -> Receipt:
         """For a record whose id may follow from a key."""
-
-        def accept() -> Accepted:
-            known = sent_before(self.backend, [event])
-            return Accepted([event.id], [] if known else [event], known)
-
-        return await self.write(accept, wait)
+        return await self.write(lambda: self.runtime.writer.unless_sent_before([event]), wait)
 
     async def write(self, accept: Callable[[], Accepted], wait: bool) -> Receipt:
         """Runs `accept` off the event loop, stores what it gives, and waits if asked."""

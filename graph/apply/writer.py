@@ -1,14 +1,17 @@
 """Storing accepted events in the outbox and, on request, waiting for the graph to apply them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from ...schema.errors import error_for
+from ...schema.errors import GraphUnavailable, error_for
 from ...schema.events import Event
 from ..accept import Accepted
 from ..outbox.connection import PARKED, QUEUED
+from ..records.keys import applied_among
 from ..store.backend import Backend
 from .applier import Applier
+from .handlers.table import HANDLERS
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,17 @@ class Writer:
             return queued
         times = [at for at in (*accepted.known.values(), *(each.recorded_at for each in outcomes.values())) if at]
         return Receipt(queued.ids, queued.known, True, max(times, default=None))
+
+    def unless_sent_before(self, events: Sequence[Event]) -> Accepted:
+        """For events of one kind whose ids follow from a key or their content: a second sending adds nothing."""
+        if not events:
+            return Accepted()
+        ids = [event.id for event in events]
+        known = {event_id: outcome.recorded_at for event_id, outcome in self._backend.outbox.outcomes(ids).items()}
+        with suppress(GraphUnavailable):  # The applier checks again.
+            applied = self._backend.graph.read(applied_among(HANDLERS[events[0].kind].label), ids=ids)
+            known |= {row["id"]: row["at"] for row in applied}
+        return Accepted(ids, [event for event in events if event.id not in known], known)
 
     def _store(self, events: Sequence[Event]) -> None:
         if events:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...schema.rows import FactRow, ObservationRow
 from ...schema.times import OPEN
 from ..queries.view import View, open_view
 from ..recall.offline import current_facts, offline_view
 from ..store.backend import Backend
-from ..store.database import Row
 from .items import Item
 from .lines import day, fact_parts, origin_of
 
@@ -28,7 +28,7 @@ class Ask:
         return open_view(self.backend.graph, self.project, self.also, self.valid_at, self.known_at)
 
     @cached_property
-    def offline_facts(self) -> list[Row]:
+    def offline_facts(self) -> list[FactRow]:
         """The newest that hold according to the fallback, which has also heard of the writes that are queued."""
         backend = self.backend
         return current_facts(backend, offline_view(backend, self.project, self.also), OFFLINE_FACTS)
@@ -40,10 +40,10 @@ class Ask:
     def day(self, instant: int) -> str:
         return day(instant, self.backend.zone)
 
-    def fact_item(self, heading: str, fact: Row) -> Item:
+    def fact_item(self, heading: str, fact: FactRow) -> Item:
         until = None if fact.get("valid_to", OPEN) == OPEN else fact["valid_to"]
         return Item(heading, *fact_parts(fact, self.backend.zone), fact["id"], until)
 
-    def observation_item(self, heading: str, observation: Row, text: str) -> Item:
+    def observation_item(self, heading: str, observation: ObservationRow, text: str) -> Item:
         speaker = observation.get("author") or observation.get("tool") or observation["role"].lower()
         return Item(heading, text, (self.day(observation["at"]), speaker, origin_of(observation)), observation["id"])

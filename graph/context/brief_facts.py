@@ -6,9 +6,9 @@ from ...extractors.facts.sentences import sentences
 from ...extractors.summaries.standalone import is_finished
 from ...extractors.terms import terms
 from ...schema.kinds import FactKind
+from ...schema.rows import FactRow
 from ..queries.briefing import candidate_facts, texts_found_by
 from ..queries.view import View
-from ..store.database import Row
 from ..upkeep.lives import strengths
 from .ask import Ask
 from .items import Item, Offer
@@ -43,7 +43,7 @@ def offline_fact_offers(ask: Ask) -> list[Offer]:
     briefed = {item.id for item in Shelf(ask.backend.home).items(ask.project) if item.section == "facts"}
     facts = []
     for fact in ask.offline_facts:
-        saying = fact | {"extracted": fact.get("confidence") is not None}
+        saying = {**fact, "extracted": fact.get("confidence") is not None}
         merit = merit_of(fact | {"sayings": [saying], "confirmed": False})
         if merit := merit or (Merit.BORNE_OUT if fact["id"] in briefed else Merit.NONE):
             facts.append(fact | {"merit": merit})
@@ -51,8 +51,8 @@ def offline_fact_offers(ask: Ask) -> list[Offer]:
     return _offers(ask, without_repeats(facts, instructions), {})
 
 
-def _offers(ask: Ask, facts: Sequence[Row], strength: Mapping[str, float]) -> list[Offer]:
-    def standing(fact: Row) -> tuple[int, float, int]:
+def _offers(ask: Ask, facts: Sequence[FactRow], strength: Mapping[str, float]) -> list[Offer]:
+    def standing(fact: FactRow) -> tuple[int, float, int]:
         return fact["merit"], strength.get(fact["id"], 1), fact["valid_from"]
 
     best = sorted(facts, key=standing, reverse=True)
@@ -69,9 +69,9 @@ def _offers(ask: Ask, facts: Sequence[Row], strength: Mapping[str, float]) -> li
     ]
 
 
-def _record_item(ask: Ask, fact: Row) -> Item:
+def _record_item(ask: Ask, fact: FactRow) -> Item:
     text = _gist(fact["value"], fact["text"]) if fact.get("value") else fact["text"]
-    return ask.fact_item("Decision records", fact | {"text": text, "reason": None})
+    return ask.fact_item("Decision records", fact | {"text": text, "reason": ""})
 
 
 def _gist(title: str, text: str) -> str:

@@ -6,7 +6,8 @@ from itertools import pairwise
 
 from ...extractors.exchanges.words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
 from ...schema.kinds import ExchangeKind
-from ..queries.material import Fact, Library, Reader, Source, deserves_a_line
+from ...schema.rows import FactRow
+from ..queries.material import Library, Reader, Source, deserves_a_line
 from .host_files import is_loaded_by
 from .telling import Chosen, Selection, is_focused, message_of
 
@@ -76,7 +77,7 @@ def _has_a_ruling(source: Source) -> bool:
     )
 
 
-def _is_worth_telling(fact: Fact, reader: Reader) -> bool:
+def _is_worth_telling(fact: FactRow, reader: Reader) -> bool:
     """Git's own facts only repeat the commits."""
     in_view = reader.sees(fact.get("session"), fact["said_at"]) or is_loaded_by(reader.host, fact.get("source"))
     return deserves_a_line(fact) and not (in_view or fact.get("host") == "git")

@@ -5,11 +5,11 @@ from datetime import tzinfo
 
 from ...extractors.fence import defuse
 from ...schema.kinds import Trust
+from ...schema.rows import FactRow, ObservationRow
 from ...schema.times import OPEN, format_instant
-from ..queries.material import Fact
 
 _LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
-_TRUST_NOTES = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}
+_TRUST_NOTES: dict[int, str] = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}
 
 
 def one_line(text: str, *notes: str | None) -> str:
@@ -22,7 +22,7 @@ def day(instant: int, zone: tzinfo | None) -> str:
     return format_instant(instant, zone)[:10]
 
 
-def fact_parts(fact: Fact, zone: tzinfo | None) -> tuple[str, tuple[str | None, ...]]:
+def fact_parts(fact: FactRow, zone: tzinfo | None) -> tuple[str, tuple[str | None, ...]]:
     """Its text with its reason, and the notes that go before its id."""
     text, reason, until = fact["text"], fact.get("reason"), fact.get("valid_to", OPEN)
     if reason and reason.casefold() not in text.casefold():
@@ -35,7 +35,7 @@ def fact_parts(fact: Fact, zone: tzinfo | None) -> tuple[str, tuple[str | None, 
     )
 
 
-def origin_of(record: Fact) -> str | None:
+def origin_of(record: FactRow | ObservationRow) -> str | None:
     # A transcript's path is long, and says less than its host's name.
-    origin: str | None = record.get("host") or record.get("source")
+    origin = record.get("host") or record.get("source")
     return origin if origin is None or len(origin) <= 60 else "…" + origin[-59:]

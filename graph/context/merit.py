@@ -10,6 +10,7 @@ from ...extractors.terms import terms
 from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
+from ...schema.rows import FactRow
 from ..store.database import Row
 
 INSTRUCTIONS = "instructions"
@@ -47,7 +48,7 @@ class Merit(IntEnum):
     GIVEN = 4
 
 
-def merit_of(fact: Row) -> Merit:
+def merit_of(fact: FactRow) -> Merit:
     """`fact` has its `sayings`, and whether somebody `confirmed` it."""
     sayings = [each for each in fact["sayings"] if each.get("rule") not in KNOWN_ELSEWHERE]
     if fact.get("tier") == Tier.WORKING:
@@ -70,10 +71,10 @@ def merit_of(fact: Row) -> Merit:
     return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
 
 
-def without_repeats(facts: Iterable[Row], instructions: Sequence[str]) -> list[Row]:
+def without_repeats(facts: Iterable[FactRow], instructions: Sequence[str]) -> list[FactRow]:
     """`facts` have their `merit`. What was given stays; of the rest, the latest word on a matter, if hosts lack it."""
     loaded = [(_words(text), says(_DENIES, text)) for text in instructions]
-    kept: list[tuple[Row, frozenset[str]]] = []
+    kept: list[tuple[FactRow, frozenset[str]]] = []
     for fact in sorted(facts, key=lambda each: (each["merit"], each["valid_from"], each["id"]), reverse=True):
         own, denies = _words(fact["text"]), says(_DENIES, fact["text"])
         if fact["merit"] == Merit.GIVEN or not (
@@ -103,7 +104,7 @@ def _is_own_words(saying: Row) -> bool:
     return saying.get("role") == Role.USER and (is_typed or _confidence(saying) >= _OUTRIGHT)
 
 
-def _is_of_the_task(saying: Row, fact: Row) -> bool:
+def _is_of_the_task(saying: Row, fact: FactRow) -> bool:
     """Unless it was most of its message, or says that it is for good."""
     is_alone = len(fact["text"]) >= _ALONE_SHARE * (saying.get("message_chars") or 0)
     is_a_detail = fact["kind"] == FactKind.FACT and fact.get("subject") != PROJECT_SUBJECT
@@ -111,7 +112,7 @@ def _is_of_the_task(saying: Row, fact: Row) -> bool:
     return may_be and not is_alone and not (fact["kind"] == FactKind.RULE and says(_OPENS_FOR_GOOD, fact["text"]))
 
 
-def _lasts(fact: Row) -> bool:
+def _lasts(fact: FactRow) -> bool:
     """ "Let's ..." steers the work in hand, unless it says what is to be used for what."""
     text = fact["text"]
     if is_of_the_moment(text):

@@ -7,7 +7,8 @@ from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt
 from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
 from ...extractors.terms import terms as terms_of
-from ..queries.material import DOCUMENT, READ_CHARS, Fact, Library, Passage, Reader, Source, deserves_a_line
+from ...schema.rows import FactRow
+from ..queries.material import DOCUMENT, READ_CHARS, Library, Passage, Reader, Source, deserves_a_line
 from .host_files import is_loaded_by
 from .telling import Chosen, Selection, is_focused
 
@@ -87,7 +88,7 @@ def _is_in_view(subject: Subject, passages: Sequence[Passage], reader: Reader) -
     return any(not best.source for best in weigh(subject, matches)[:1])
 
 
-def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated: bool) -> list[Fact]:
+def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated: bool) -> list[FactRow]:
     rarity, closeness = subject.rarity, {}
     enough = sum(sorted(rarity.values())[-12:])
     for match, *_, fact in passages:

@@ -6,6 +6,7 @@ from typing import Any
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...schema.kinds import Role
 from ...schema.names import entity_key
+from ...schema.rows import FactRow
 from ..queries.entities import STANDS_FOR
 from ..queries.exchanges import HELD, in_view
 from ..queries.material import (
@@ -15,7 +16,6 @@ from ..queries.material import (
     MOST_TURNS,
     NOTE,
     READ_CHARS,
-    Fact,
     Found,
     Passage,
     Reader,
@@ -99,7 +99,7 @@ class Stored:
         rows = self._view.read(_SOURCES, ids=list(ids), reach=dict(reach), before=self._view.happened_before)
         return [_source(row) for row in rows if all(turn[3] is not None for turn in row["turns"])]
 
-    def naming(self, names: Sequence[str]) -> tuple[list[str], list[Fact]]:
+    def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
         entities = "UNWIND $keys AS key MATCH (e:Entity {project: $project, key: key})"
         found = self._view.read(
             f"""RETURN COLLECT {{

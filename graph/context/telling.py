@@ -13,8 +13,9 @@ from ...extractors.fence import CLOSING, OPENING, host_length, wrap
 from ...extractors.sources.entries import SOME_SUBAGENT
 from ...extractors.tokens import count_tokens
 from ...schema.kinds import ExchangeKind
+from ...schema.rows import FactRow
 from ...schema.times import DAY
-from ..queries.material import DOCUMENT, Fact, Reader, Said, Source
+from ..queries.material import DOCUMENT, Reader, Said, Source
 from .lines import day, fact_parts, one_line
 
 _FACTS = "Current facts"
@@ -37,7 +38,7 @@ class Chosen(NamedTuple):
 class Selection:
     def __init__(
         self,
-        facts: Sequence[Fact] = (),
+        facts: Sequence[FactRow] = (),
         chosen: Sequence[Chosen] = (),
         *,
         rarity: Mapping[str, float] | None = None,
@@ -62,7 +63,7 @@ class Excerpt(NamedTuple):
 
 class Told(NamedTuple):
     text: str
-    facts: Sequence[Fact]
+    facts: Sequence[FactRow]
     excerpts: Sequence[Excerpt]
 
     @property
@@ -105,7 +106,7 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     chosen = [each for each in (_unseen(each, reader) for each in selection.chosen) if each.source.turns]
     successors = [fact for each in chosen if each.is_central for fact in each.source.successors]
     offered = {fact["id"]: fact for fact in (*selection.facts, *successors) if fact["id"] not in reader.told}
-    facts: list[Fact] = []
+    facts: list[FactRow] = []
     spent = count_tokens(_FACTS) + 2
     for fact in offered.values():
         cost = count_tokens(_fact_line(fact, zone)) + 1
@@ -126,7 +127,7 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     return Told(wrap("\n".join(lines)), facts, made)
 
 
-def _fact_line(fact: Fact, zone: tzinfo | None) -> str:
+def _fact_line(fact: FactRow, zone: tzinfo | None) -> str:
     text, notes = fact_parts(fact, zone)
     return "- " + one_line(text, *notes, fact["id"])
 
@@ -140,7 +141,7 @@ def _unseen(chosen: Chosen, reader: Reader) -> Chosen:
 
 
 def _wanted(
-    chosen: Chosen, others: Sequence[Chosen], facts: Sequence[Fact], reader: Reader, zone: tzinfo | None
+    chosen: Chosen, others: Sequence[Chosen], facts: Sequence[FactRow], reader: Reader, zone: tzinfo | None
 ) -> Wanted:
     source, matched = chosen.source, list(chosen.matched)
     turns = [
@@ -154,7 +155,7 @@ def _wanted(
     return Wanted(turns, chosen.weight, matched, *costs, always=status.span() if status else None)
 
 
-def _withheld(turn: Said, source: Source, facts: Sequence[Fact], reader: Reader) -> Iterator[tuple[int, int]]:
+def _withheld(turn: Said, source: Source, facts: Sequence[FactRow], reader: Reader) -> Iterator[tuple[int, int]]:
     """What was told before, retired statements, and echoes of them such as the agent's "MySQL it is"."""
     for mark in reader.told:
         if mark.startswith(turn.id) and len(span := mark.split(":")[1:]) == 2 and all(map(str.isdecimal, span)):

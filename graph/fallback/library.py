@@ -4,11 +4,12 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...extractors.terms import terms as terms_of
 from ...schema.kinds import ExchangeKind
+from ...schema.rows import FactRow
 from ...schema.times import OPEN
 from ..queries.material import (
     DEPTH,
@@ -17,7 +18,6 @@ from ..queries.material import (
     MOST_TURNS,
     NOTE,
     READ_CHARS,
-    Fact,
     Found,
     Passage,
     Reader,
@@ -65,13 +65,13 @@ class Copied:
     def sources(self, ids: Sequence[str], reach: Mapping[str, int]) -> list[Source]:
         return [self._source(each, rows[-MOST_TURNS:], reach) for each in ids if (rows := self._held(each))]
 
-    def naming(self, names: Sequence[str]) -> tuple[list[str], list[Fact]]:
+    def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
         whole = [found[-1] for name in names if (found := terms_of(name.rpartition("/")[2]))]
         named = re.compile(rf"(?<![\w/\\.-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
         rows = [row for row, _ in self._best(whole, DEPTH) if named.search(row["text"])]
         said = sorted((row for row in rows if "version_id" not in row), key=lambda row: -row["at"])
         sources = list(dict.fromkeys(row["exchange"] for row in said if row.get("exchange")))
-        return sources[:_MOST_NAMING], [row for row in rows if "version_id" in row][:_MOST_NAMING]
+        return sources[:_MOST_NAMING], [cast(FactRow, row) for row in rows if "version_id" in row][:_MOST_NAMING]
 
     def _best(self, terms: Sequence[str], most: int) -> Iterator[tuple[_Row, list[str]]]:
         """Each row that holds, with its terms."""
@@ -93,7 +93,8 @@ class Copied:
             if not wanted.isdisjoint(own):
                 when = row["said_at" if is_fact else "at"]
                 match = Match(source, row["id"], start, end, own)
-                yield Passage(match, row.get("session"), when, row.get("source"), row if is_fact else None)
+                fact = cast(FactRow, row) if is_fact else None
+                yield Passage(match, row.get("session"), when, row.get("source"), fact)
 
     def _held(self, source_id: str) -> list[_Row]:
         rows = [row for row in self._linked(source_id) if source_id in (row["id"], row.get("exchange"))]

@@ -6,15 +6,25 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from ...schema.bodies import body_of, draft_of
+from ...schema.claims import sentence_slot, triple_slot, value_key
+from ...schema.drafts import FactDraft
 from ...schema.events import Event
 from ...schema.ids import derived_id
+from ...schema.kinds import FactKind, Role, Tier, Trust
+from ...schema.names import entity_key, predicate_key
+from ...schema.settings import Vocabulary
 from ...schema.times import OPEN
+from ...schema.vocabulary import is_exclusive
 from ..outbox.connection import DELIVERED, QUEUED
 from ..outbox.store import AMONG, EVENT_COLUMNS, as_json, event_from
+from ..records.facts.statements import sentence_of
+from ..records.findings import interpret
+from ..settings import load
 from ..store.backend import Backend
 from ..store.database import Row
 from ..store.fallback_file import Doc, encode, mark_stale, put, remove_linked, scrub, set_cursor
-from .rows import fact_of, observation_of
+from ..upkeep.working import expiry
 
 _UNMIRRORED = f"(state = {QUEUED} OR state = {DELIVERED} AND recorded_at > ?)"
 _FIRST_UNMIRRORED = f"""
@@ -86,12 +96,12 @@ def _take_in(backend: Backend, cursor: str, condition: str, before: int) -> bool
 
 def _doc_of(backend: Backend, event: Event) -> Doc | None:
     if event.kind == "observe":
-        row = observation_of(backend, event)
+        row = _observation_row(backend, event)
         # Until the graph cuts it, all that a session has queued counts as one exchange.
         row["exchange"] = row.get("session") and derived_id("queued", event.project, row["session"])
         return Doc.of(row, other_ids=[row["exchange"]])
     if event.kind == "remember":
-        row = fact_of(backend, event)
+        row = _fact_row(backend, event)
         return Doc.of(row, other_ids=row["evidence"])
     return None
 
@@ -169,3 +179,57 @@ _CHANGES: dict[str, Callable[[sqlite3.Connection, Event], None]] = {
     "retract_fact": _retract,
     **_ERASING,
 }
+
+
+def _observation_row(backend: Backend, event: Event) -> Row:
+    """As the graph will give it. Here and for a fact, when it was accepted stands in for recorded time."""
+    row: Row = {"role": Role.USER, "tier": Tier.EPISODIC, "at": event.accepted_at, **event.body, **_origin(event)}
+    expires_at = expiry(backend.home, row["tier"], row["at"])
+    return row | {"expires_at": expires_at, "recorded_at": event.accepted_at, "recorded_to": OPEN}
+
+
+def _fact_row(backend: Backend, event: Event) -> Row:
+    draft = draft_of(FactDraft, event.body)
+    said_at = event.accepted_at if draft.said_at is None else draft.said_at
+    # A request must not wait for a model to load, or for a whole import to be read.
+    if backend.models.has_extracted and not event.bulk:
+        draft = interpret(backend, draft, said_at).draft
+    text = sentence_of(draft)
+    defaults = {"kind": FactKind.FACT, "tier": Tier.PROCEDURAL if draft.kind == FactKind.LESSON else Tier.SEMANTIC}
+    row = defaults | {"valid_from": said_at, "valid_to": OPEN} | body_of(draft) | _origin(event)
+    row |= {
+        "version_id": event.id,
+        "text": text,
+        "role": Role.USER,
+        "trust": event.body.get("trust", Trust.USER),
+        "said_at": said_at,
+        "start_stated": draft.valid_from is not None,
+        "evidence": [draft.evidence] if draft.evidence else [],
+        "recorded_from": event.accepted_at,
+        "recorded_to": OPEN,
+    }
+    if draft.subject is None or draft.predicate is None:
+        return row | {"slot": sentence_slot(text), "exclusive": False}
+    return row | _triple(backend, event.project, draft, draft.subject, draft.predicate)
+
+
+def _triple(backend: Backend, project: str, draft: FactDraft, subject: str, predicate: str) -> Row:
+    row: Row = {"slot": triple_slot(entity_key(subject), predicate_key(predicate))}
+    if draft.exclusive is None:
+        row["exclusive"] = is_exclusive(predicate, load(backend.home, Vocabulary))
+    if draft.value is not None:
+        row["object_key"] = value_key(draft.value)
+    for end, name in (("subject", subject), ("object", draft.object)):
+        if name is not None:
+            row |= {f"{end}_key": entity_key(name), f"{end}_id": derived_id("ent", project, entity_key(name))}
+    return row
+
+
+def _origin(event: Event) -> Row:
+    return {
+        "id": event.id,
+        "project": event.project,
+        "machine": event.machine,
+        "recorded_by": event.author or None,
+        "position": event.position,
+    }

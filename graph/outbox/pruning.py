@@ -10,6 +10,7 @@ PRUNED_THROUGH = "pruned_through"
 _DELIVERED_SHARE = 1 / 8
 # Writers wait for one pass.
 _EVENTS_PER_PASS = 200
+_BATCHES = f"FROM events WHERE kind = 'restore' AND project = ? AND state = {DELIVERED}"
 
 
 def set_size_limit(outbox: Outbox, settings: Outages) -> None:
@@ -43,3 +44,11 @@ def _prune_oldest(outbox: Outbox, through: int) -> int:
             sql.execute(f"DELETE FROM events WHERE position IN (SELECT position {oldest})", (through,))
             note_pruned(outbox, times[-1][0])
     return len(times)
+
+
+def drop_delivered_batches(outbox: Outbox, project: str) -> None:
+    """They hold text that `forget` could not find again by id. A refill that would need them reports a gap."""
+    with outbox.transaction() as sql:
+        if latest := sql.execute(f"SELECT max(recorded_at) {_BATCHES}", (project,)).fetchone()[0]:
+            sql.execute(f"DELETE {_BATCHES}", (project,))
+            note_pruned(outbox, latest)

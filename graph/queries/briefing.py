@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from ...schema.claims import ordinal
-from ..store.database import Graph, Row
+from ...schema.rows import FactRow
+from ..store.database import Graph
 from .view import View
 
 # A brief is rewritten after every burst of writes, so its cost must not grow with the store.
@@ -38,7 +39,7 @@ RETURN f {.*, confirmed: f.id IN confirmed, sayings: COLLECT {
 """
 
 
-def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[Row]:
+def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[FactRow]:
     """The latest facts of each kind that hold, in each of the view's projects."""
     rows = view.read(
         "UNWIND $projects AS project UNWIND $kinds AS kind CALL (project, kind) { MATCH (f:Fact) "
@@ -53,7 +54,7 @@ def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[Row]:
 
 def candidate_facts(
     view: View, kinds: Sequence[str], unwanted_rules: Sequence[str], least_confidence: float, each: int
-) -> list[Row]:
+) -> list[FactRow]:
     """The facts that hold and may earn a place in the brief, each with its `sayings` and whether it is `confirmed`.
 
     They are the latest `each` of every project, kind and origin, so that no origin crowds out another.

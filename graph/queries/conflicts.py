@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ...schema import conflicts
 from ...schema.conflicts import Cause
 from ...schema.kinds import Trust
+from ...schema.rows import FactRow
 from ...schema.vocabulary import FILLS_ROLE
 from ..store.database import Row
 from .view import View, holds
@@ -32,8 +33,8 @@ _DISMISSED = "MATCH (d:Dismissal {project: $project}) WHERE d.recorded_at <= $k 
 
 @dataclass(frozen=True)
 class Conflict:
-    earlier: Row
-    later: Row
+    earlier: FactRow
+    later: FactRow
     cause: Cause
 
     @property
@@ -49,7 +50,7 @@ class Conflict:
 def open_conflicts(view: View) -> list[Conflict]:
     """Newest first."""
     found = [
-        Conflict(dict(earlier), dict(later), cause)
+        Conflict(earlier, later, cause)
         for row in view.read(_SHARED_SLOTS, role=FILLS_ROLE)
         for earlier, later, cause in conflicts.in_slot(row["facts"])
     ]

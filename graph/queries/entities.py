@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...schema.names import entity_key
-from ..store.database import Row
+from ...schema.rows import EntityRow, ObservationRow
 from .paging import Page, page, resume
 from .view import View, believed
 
@@ -17,7 +17,7 @@ ENTITY = (
 )
 
 
-def resolve(view: View, names: Sequence[str]) -> list[list[Row]]:
+def resolve(view: View, names: Sequence[str]) -> list[list[EntityRow]]:
     """For each name, the entity it stands for in each of the view's projects, the project's own first."""
     rows = view.read(
         "UNWIND $keys AS key RETURN COLLECT { UNWIND $projects AS project "
@@ -28,7 +28,7 @@ def resolve(view: View, names: Sequence[str]) -> list[list[Row]]:
     return [sorted(row["entities"], key=lambda entity: entity["project"] != view.project) for row in rows]
 
 
-def details(view: View, ids: Sequence[str]) -> dict[str, Row]:
+def details(view: View, ids: Sequence[str]) -> dict[str, EntityRow]:
     rows = view.read(
         f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN {ENTITY} AS entity, "
         f"COLLECT {{ MATCH (alias) {_MERGED}+ (e) RETURN alias.name ORDER BY alias.key }} AS aliases",
@@ -37,7 +37,7 @@ def details(view: View, ids: Sequence[str]) -> dict[str, Row]:
     return {row["entity"]["id"]: row["entity"] | {"aliases": row["aliases"]} for row in rows}
 
 
-def list_entities(view: View, prefix: str, kind: str | None, first: int, after: str | None) -> Page:
+def list_entities(view: View, prefix: str, kind: str | None, first: int, after: str | None) -> Page[EntityRow]:
     view, (last,) = resume(view, first, after, [""])
     rows = view.read(
         "MATCH (e:Entity) WHERE e.project = $project AND e.key STARTS WITH $prefix AND e.key > $last "
@@ -51,7 +51,7 @@ def list_entities(view: View, prefix: str, kind: str | None, first: int, after: 
     return page(view, [row["entity"] for row in rows], first, lambda entity: [entity["key"]])
 
 
-def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
     """The newest observations that name each entity or one of its aliases."""
     rows = view.read(
         f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
@@ -65,7 +65,7 @@ def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row
     return {row["id"]: row["found"] for row in rows}
 
 
-def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:
     rows = view.read(
         "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) "
         "WHERE m.recorded_at <= $k "
@@ -77,7 +77,7 @@ def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict
     return {row["id"]: row["found"] for row in rows}
 
 
-def find_entity(view: View, entity_id: str) -> Row | None:
+def find_entity(view: View, entity_id: str) -> EntityRow | None:
     rows = view.read(
         "MATCH (named:Entity {id: $id}) WHERE named.project IN $projects AND named.recorded_at <= $k "
         f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} RETURN {ENTITY} AS entity",

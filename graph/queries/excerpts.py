@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ...extractors.chunk import passage_spans
 from ...schema.errors import Conflict, NotFound
 from ...schema.model_findings import Excerpt
+from ...schema.rows import ObservationRow
 from ...schema.times import OPEN
-from ..store.database import Graph, Row
+from ..store.database import Graph
 
 _EXCERPT_CHARS = 6_000
 # "ok, continue" is not worth a call.
@@ -26,12 +27,12 @@ RETURN properties(o) AS observation, [(a:Assertion)-[:SAID_IN]->(o) WHERE a.retr
 @dataclass(frozen=True)
 class Awaiting:
     excerpt: Excerpt
-    observation: Row
+    observation: ObservationRow
     # The facts that were already found in the observation.
     known: list[str]
 
 
-def excerpts_of(observation: Row) -> list[Excerpt]:
+def excerpts_of(observation: ObservationRow) -> list[Excerpt]:
     text, spans = observation["text"], list[tuple[int, int]]()
     for start, end in passage_spans(text):
         if spans and end - spans[-1][0] <= _EXCERPT_CHARS:
@@ -51,7 +52,7 @@ def awaiting(graph: Graph, project: str, first: int, skipped: Collection[str] = 
     ][:first]
 
 
-def find_excerpt(graph: Graph, project: str, observation_id: str, excerpt_hash: str) -> tuple[Excerpt, Row]:
+def find_excerpt(graph: Graph, project: str, observation_id: str, excerpt_hash: str) -> tuple[Excerpt, ObservationRow]:
     rows = graph.read(
         f"MATCH (o:Observation {{id: $id}}) WHERE o.project = $project AND {READABLE} RETURN properties(o) AS o",
         id=observation_id,
@@ -64,10 +65,6 @@ def find_excerpt(graph: Graph, project: str, observation_id: str, excerpt_hash: 
         if excerpt.hash == excerpt_hash:
             return excerpt, rows[0]["o"]
     raise Conflict(f"The observation {observation_id} has no passage with that hash. Fetch its passages again.")
-
-
-def project_names(graph: Graph) -> list[str]:
-    return [row["name"] for row in graph.read("MATCH (p:Project) RETURN p.name AS name ORDER BY name")]
 
 
 def observation_ids(graph: Graph, project: str, since: int | None) -> Sequence[str]:

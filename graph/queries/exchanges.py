@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from ...schema.rows import EntityRow, ExchangeRow, ObservationRow
 from ...schema.times import OPEN
-from ..store.database import Row
 from .entities import ENTITY, STANDS_FOR
 from .paging import Page, page, resume
 from .view import View
@@ -29,7 +30,7 @@ class ExchangeFilter:
     until: int | None = None
 
 
-def list_exchanges(view: View, wanted: ExchangeFilter, first: int, after: str | None) -> Page:
+def list_exchanges(view: View, wanted: ExchangeFilter, first: int, after: str | None) -> Page[ExchangeRow]:
     """Newest first, by when they began."""
     view, last = resume(view, first, after, [OPEN, ""])
     rows = view.read(
@@ -47,21 +48,23 @@ def list_exchanges(view: View, wanted: ExchangeFilter, first: int, after: str | 
     return page(view, [row["x"] for row in rows], first, lambda each: [each["at"], each["id"]])
 
 
-def exchanges_by_id(view: View, ids: Sequence[str]) -> dict[str, Row]:
+def exchanges_by_id(view: View, ids: Sequence[str]) -> dict[str, ExchangeRow]:
     return _each(view, ids, f"MATCH (x:Exchange {{id: id}}) WHERE x.project IN $projects AND {in_view('x')}")
 
 
-def exchanges_of(view: View, observation_ids: Sequence[str]) -> dict[str, Row]:
+def exchanges_of(view: View, observation_ids: Sequence[str]) -> dict[str, ExchangeRow]:
     return _each(view, observation_ids, f"MATCH (x:Exchange)-[held:HOLDS]->(o:Observation {{id: id}}) WHERE {HELD}")
 
 
-def session_exchanges(view: View, session_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def session_exchanges(view: View, session_ids: Sequence[str], first: int) -> dict[str, list[ExchangeRow]]:
     """In order."""
     found = f"MATCH (:Session {{id: id}})-[:HAS]->(x:Exchange) WHERE {in_view('x')} WITH x ORDER BY x.at, x.id"
     return _collect(view, session_ids, f"{found} RETURN properties(x)", first)
 
 
-def held_observations(view: View, ids: Sequence[str], first: int, with_tools: bool = True) -> dict[str, list[Row]]:
+def held_observations(
+    view: View, ids: Sequence[str], first: int, with_tools: bool = True
+) -> dict[str, list[ObservationRow]]:
     """In order."""
     roles = "" if with_tools else "AND o.role <> 'TOOL'"
     found = (
@@ -81,7 +84,7 @@ def spans(view: View, ids: Sequence[str]) -> dict[str, list[int]]:
     return {row["id"]: row["span"] for row in rows}
 
 
-def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:
     found = (
         "MATCH (x:Exchange {id: id})-[touch:TOUCHED]->(named) WHERE touch.recorded_at <= $k "
         f"AND EXISTS {{ MATCH (x)-[held:HOLDS]->(o)-[m:MENTIONS]->(named) WHERE m.recorded_at <= $k AND {HELD} }} "
@@ -90,7 +93,7 @@ def touched(view: View, ids: Sequence[str], first: int) -> dict[str, list[Row]]:
     return _collect(view, ids, f"{found} RETURN {ENTITY}", first)
 
 
-def linked(view: View, ids: Sequence[str], first: int, kind: str, outgoing: bool) -> dict[str, list[Row]]:
+def linked(view: View, ids: Sequence[str], first: int, kind: str, outgoing: bool) -> dict[str, list[ExchangeRow]]:
     """The exchanges at the other end of LED_TO, REVERTS or REVISITS, newest first."""
     link = f"-[link:{kind}]->" if outgoing else f"<-[link:{kind}]-"
     found = f"MATCH (own:Exchange {{id: id}}){link}(x) WHERE link.recorded_at <= $k AND {in_view('x')}"
@@ -100,12 +103,12 @@ def linked(view: View, ids: Sequence[str], first: int, kind: str, outgoing: bool
     return _collect(view, ids, f"{found} WITH x ORDER BY x.at DESC, x.id RETURN properties(x)", first)
 
 
-def _each(view: View, ids: Sequence[str], match: str) -> dict[str, Row]:
+def _each(view: View, ids: Sequence[str], match: str) -> dict[str, ExchangeRow]:
     query = f"UNWIND $ids AS id {match} RETURN id, properties(x) AS found"
     return {row["id"]: row["found"] for row in view.read(query, ids=list(ids), before=view.happened_before)}
 
 
-def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Row]]:
+def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Any]]:
     query = f"UNWIND $ids AS id RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found"
     rows = view.read(query, ids=list(ids), first=first, before=view.happened_before)
     return {row["id"]: row["found"] for row in rows}

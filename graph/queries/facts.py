@@ -7,6 +7,7 @@ from typing import Any
 
 from ...schema.claims import ordinal, triple_slot, value_key
 from ...schema.names import predicate_key
+from ...schema.rows import FactRow
 from ..store.database import Row
 from .entities import resolve
 from .paging import Page, page, resume
@@ -26,7 +27,7 @@ class FactFilter:
     tiers: Sequence[str] | None = None
 
 
-def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = None) -> Page:
+def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = None) -> Page[FactRow]:
     view, (last,) = resume(view, first, after, [""])
     subjects, objects = _keys_by_project(view, wanted.subject, wanted.object)
     predicate = None if wanted.predicate is None else predicate_key(wanted.predicate)
@@ -67,12 +68,14 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
     return _page(view, [row for rows in found for row in rows], first)
 
 
-def facts_of_entities(view: View, keys_and_lasts: Sequence[tuple[str, str]], first: int) -> dict[tuple[str, str], Page]:
+def facts_of_entities(
+    view: View, keys_and_lasts: Sequence[tuple[str, str]], first: int
+) -> dict[tuple[str, str], Page[FactRow]]:
     """For each entity key and ordinal to go on from, the facts that have the entity at either end."""
     anchors = [
         {"project": project, "key": key, "last": last} for key, last in keys_and_lasts for project in view.projects
     ]
-    found: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    found: dict[tuple[str, str], list[FactRow]] = defaultdict(list)
     for index, tests in (("subject_key", []), ("object_key", ["f.value IS NULL"])):
         for anchor, rows in zip(anchors, _walk(view, index, anchors, tests, first, {}), strict=True):
             found[anchor["key"], anchor["last"]] += rows
@@ -87,7 +90,7 @@ def _keys_by_project(view: View, *names: str | None) -> list[dict[str, str]]:
 
 def _walk(
     view: View, index: str | None, anchors: Sequence[Row], tests: Sequence[str], first: int, parameters: dict[str, Any]
-) -> list[list[Row]]:
+) -> list[list[FactRow]]:
     columns = ["project", *([index] if index else []), "ordinal"]
     conditions = [*([f"f.{index} = row.key"] if index else []), view.visible("f"), *tests]
     rows = view.read(
@@ -103,6 +106,6 @@ def _walk(
     return [row["facts"] for row in rows]
 
 
-def _page(view: View, rows: Sequence[Row], first: int) -> Page:
+def _page(view: View, rows: Sequence[FactRow], first: int) -> Page[FactRow]:
     distinct = {row["ordinal"]: row for row in rows}
     return page(view, [distinct[key] for key in sorted(distinct)], first, lambda row: [row["ordinal"]])

@@ -6,6 +6,7 @@ from enum import StrEnum
 from ...schema.claims import triple_slot
 from ...schema.errors import NotFound
 from ...schema.names import predicate_key
+from ...schema.rows import FactRow
 from ...schema.times import OPEN
 from ..store.database import Row
 from .entities import resolve
@@ -39,7 +40,7 @@ def fact_ids(view: View, any_id: str) -> list[str]:
     return sorted({row["id"] for row in rows if row["rank"] == min(each["rank"] for each in rows)})
 
 
-def find_fact(view: View, any_id: str) -> Row | None:
+def find_fact(view: View, any_id: str) -> FactRow | None:
     """The version that holds at the view's time, else the last one believed, else the last one ever."""
     rows = view.read(
         "MATCH (f:Fact) WHERE f.id IN $ids AND f.recorded_from <= $k "
@@ -56,7 +57,7 @@ def not_found(view: View, any_id: str) -> NotFound:
 
 def history(
     view: View, fact_id: str | None, subject: str | None, predicate: str | None, first: int, after: str | None
-) -> Page:
+) -> Page[FactRow]:
     """Every version recorded by `knownAt`, in the order of recording. A given `validAt` keeps those that cover it."""
     view, last = resume(view, first, after, [0, ""])
     if fact_id is not None:
@@ -82,7 +83,7 @@ def history(
     return page(view, [row["fact"] for row in rows], first, lambda fact: [fact["recorded_from"], fact["ordinal"]])
 
 
-def changes(view: View, since: int, first: int, after: str | None) -> Page:
+def changes(view: View, since: int, first: int, after: str | None) -> Page[Row]:
     """How belief at `knownAt` differs from belief at `since`, a row for each fact, newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
     rows = view.read(
@@ -111,7 +112,7 @@ def changes(view: View, since: int, first: int, after: str | None) -> Page:
     return page(view, rows, first, lambda row: [row["at"], row["id"]])
 
 
-def change_kind(before: Sequence[Row], after: Sequence[Row], retracted: bool) -> ChangeKind:
+def change_kind(before: Sequence[FactRow], after: Sequence[FactRow], retracted: bool) -> ChangeKind:
     if not before:
         return ChangeKind.LEARNED
     if not after:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind
-from ..store.database import Row
+from ...schema.rows import EntityRow, FactRow, ObservationRow
 from .briefing import newest_facts
 from .entities import ENTITY, resolve
 from .view import View, believed, holds
@@ -36,11 +36,11 @@ RETURN e.name AS name ORDER BY e.key LIMIT 50
 _FARTHEST_STEP = 3
 
 
-def affected_entities(view: View, fact: Row) -> list[Row]:
+def affected_entities(view: View, fact: FactRow) -> list[EntityRow]:
     return [row["entity"] for row in view.read(_AFFECTED, version=fact["version_id"])]
 
 
-def dependent_facts(view: View, fact: Row, entities: Sequence[Row], first: int) -> list[Row]:
+def dependent_facts(view: View, fact: FactRow, entities: Sequence[EntityRow], first: int) -> list[FactRow]:
     """The facts about what it affects, then those that say that something depends on that, nearest first."""
     found = {row["id"]: row for row in facts_about(view, entities, first, [fact["id"]])}
     ids = {entity["id"] for entity in entities}
@@ -56,20 +56,22 @@ def dependent_facts(view: View, fact: Row, entities: Sequence[Row], first: int) 
     return list(found.values())[:first]
 
 
-def facts_about(view: View, entities: Sequence[Row], first: int, leave_out: Sequence[str] = ()) -> list[Row]:
+def facts_about(view: View, entities: Sequence[EntityRow], first: int, leave_out: Sequence[str] = ()) -> list[FactRow]:
     """Newest first."""
     parameters = {"ids": [entity["id"] for entity in entities], "first": first, "except": list(leave_out)}
     return [row["fact"] for row in view.read(_FACTS, **parameters)]
 
 
-def latest_facts(view: View, about: str | None, first: int) -> list[Row]:
+def latest_facts(view: View, about: str | None, first: int) -> list[FactRow]:
     if about is not None:
         return facts_about(view, resolve(view, [about])[0], first)
     rows = newest_facts(view, [kind.value for kind in FactKind], first)
     return sorted(rows, key=lambda row: row["ordinal"], reverse=True)[:first]
 
 
-def file_knowledge(view: View, path: str, first: int) -> tuple[list[Row], list[Row], list[Row], list[Row]]:
+def file_knowledge(
+    view: View, path: str, first: int
+) -> tuple[list[EntityRow], list[FactRow], list[FactRow], list[ObservationRow]]:
     """Its entities, the facts about it, the further facts about its folders, and the observations that name it."""
     own, folders = file_entities(view, path.split("/"))
     facts = facts_about(view, own, first)
@@ -77,12 +79,12 @@ def file_knowledge(view: View, path: str, first: int) -> tuple[list[Row], list[R
     return own, facts, of_folders, observations_naming(view, own, first)
 
 
-def observations_naming(view: View, entities: Sequence[Row], first: int) -> list[Row]:
+def observations_naming(view: View, entities: Sequence[EntityRow], first: int) -> list[ObservationRow]:
     ids = [entity["id"] for entity in entities]
     return [row["observation"] for row in view.read(_OBSERVATIONS, ids=ids, first=first, before=view.happened_before)]
 
 
-def file_entities(view: View, parts: Sequence[str]) -> tuple[list[Row], list[Row]]:
+def file_entities(view: View, parts: Sequence[str]) -> tuple[list[EntityRow], list[EntityRow]]:
     """A file's entities, under its whole path and the shorter and longer ones that people use; and its folders'."""
     shorter = ["/".join(parts[start:]) for start in range(len(parts))]
     longer = [row["name"] for row in view.read(_LONGER_NAMES, ending=f"/{shorter[0].casefold()}")]
@@ -92,5 +94,5 @@ def file_entities(view: View, parts: Sequence[str]) -> tuple[list[Row], list[Row
     return _resolved(view, names), _resolved(view, folders)
 
 
-def _resolved(view: View, names: Sequence[str]) -> list[Row]:
+def _resolved(view: View, names: Sequence[str]) -> list[EntityRow]:
     return list({entity["id"]: entity for found in resolve(view, names) for entity in found}.values())

@@ -1,5 +1,6 @@
 """The records whose keys share a prefix, which is how an importer finds what it stored before."""
 
+from ..store.database import Row
 from .paging import Page, page, resume
 from .view import View
 
@@ -17,7 +18,7 @@ def _listing(label: str, replaced_at: str) -> str:
 _LISTING = f"{_listing('Observation', 'recorded_to')} UNION ALL {_listing('Assertion', 'replaced_at')}"
 
 
-def keyed_records(view: View, prefix: str, first: int, after: str | None) -> Page:
+def keyed_records(view: View, prefix: str, first: int, after: str | None) -> Page[Row]:
     view, (key, record_id) = resume(view, first, after, ["", ""])
     rows = view.read(
         _LISTING, first=max(prefix, key), beyond=prefix + "\U0010ffff", key=key, id=record_id, most=first + 1

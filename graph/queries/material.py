@@ -1,13 +1,12 @@
 """What there is to tell, and who is told. The graph and the fallback both supply it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from ...extractors.exchanges.bearing import Match
 from ...schema.kinds import FactKind, Trust
 from ...schema.model_findings import MODEL_RULES
-
-Fact = dict[str, Any]
+from ...schema.rows import FactRow
 
 # Beside the kinds of exchange, for an observation that stands alone.
 DOCUMENT, NOTE = "DOCUMENT", "NOTE"
@@ -21,7 +20,7 @@ MOST_TURNS = 300
 _LEAST_CONFIDENCE = 0.6
 
 
-def deserves_a_line(fact: Fact) -> bool:
+def deserves_a_line(fact: FactRow) -> bool:
     """Much that is extracted from talk is a passing remark. That is left to its exchange, which has it in context."""
     if not (fact.get("rule") and fact.get("session")) or fact["rule"] in MODEL_RULES:
         return True
@@ -79,7 +78,7 @@ class Source(NamedTuple):
     reverted: bool = False
     # The later exchanges on its subject, and the facts that replaced its statements.
     later: Sequence[str] = ()
-    successors: Sequence[Fact] = ()
+    successors: Sequence[FactRow] = ()
     title: str | None = None
 
     @property
@@ -104,7 +103,7 @@ class Passage(NamedTuple):
     at: int
     origin: str | None
     # If it is a fact's. With `replaced`: the names that its predecessors gave.
-    fact: Fact | None = None
+    fact: FactRow | None = None
 
 
 class Found(NamedTuple):
@@ -121,6 +120,6 @@ class Library(Protocol):
         """`reach` says how far to read into the turns in which something matched."""
         ...
 
-    def naming(self, names: Sequence[str]) -> tuple[list[str], list[Fact]]:
+    def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
         """The newest sources that touched these files or symbols, and the facts about them."""
         ...

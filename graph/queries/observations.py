@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...schema.errors import NotFound
+from ...schema.rows import ObservationRow
 from ...schema.times import OPEN
 from ..store.database import Graph, Row
 from .paging import Page, page, resume
@@ -34,7 +35,7 @@ def require_projects(wanted: Sequence[str], present: Sequence[str]) -> None:
             raise NotFound(f"The project {shown_project(name)!r} was not found. `everwhen projects` lists them.")
 
 
-def list_projects(graph: Graph, visible: Callable[[list[str]], list[str]], first: int, after: str | None) -> Page:
+def list_projects(graph: Graph, visible: Callable[[list[str]], list[str]], first: int, after: str | None) -> Page[Row]:
     view, (last,) = resume(open_view(graph, ""), first, after, [""])
     names = [name for name in visible(project_names(graph)) if name > last][: first + 1]
     counts = project_counts(view, names)
@@ -54,7 +55,7 @@ def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:
     return {row["name"]: row for row in rows}
 
 
-def list_sessions(view: View, first: int, after: str | None) -> Page:
+def list_sessions(view: View, first: int, after: str | None) -> Page[Row]:
     """Newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
     rows = view.read(
@@ -90,7 +91,9 @@ def find_session(view: View, id_or_key: str) -> Row | None:
     return rows[0]["session"] if rows else None
 
 
-def list_observations(view: View, wanted: ObservationFilter, newest_first: bool, first: int, after: str | None) -> Page:
+def list_observations(
+    view: View, wanted: ObservationFilter, newest_first: bool, first: int, after: str | None
+) -> Page[ObservationRow]:
     view, last = resume(view, first, after, [OPEN if newest_first else -OPEN, 0, ""])
     beyond, order = ("<", " DESC") if newest_first else (">", "")
     columns = ["project", *([] if wanted.session is None else ["session"]), "at", "position", "id"]
@@ -114,7 +117,7 @@ def list_observations(view: View, wanted: ObservationFilter, newest_first: bool,
     return page(view, [row["o"] for row in rows], first, lambda each: [each["at"], each["position"], each["id"]])
 
 
-def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, Row]:
+def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, ObservationRow]:
     rows = view.read(
         "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project IN $projects AND o.recorded_at <= $k "
         "RETURN properties(o) AS o",
@@ -123,7 +126,7 @@ def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, Row]:
     return {row["o"]["id"]: row["o"] for row in rows}
 
 
-def around(view: View, ids: Sequence[str], direction: str, count: int) -> dict[str, list[Row]]:
+def around(view: View, ids: Sequence[str], direction: str, count: int) -> dict[str, list[ObservationRow]]:
     """The observations just "before" or "after" each one in its session, in the session's order."""
     beyond, order = ("<", " DESC") if direction == "before" else (">", "")
     rows = view.read(

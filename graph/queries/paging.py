@@ -4,19 +4,20 @@ import base64
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ...schema.errors import BadInput
 from ...schema.limits import check_count
 from ...schema.times import OPEN
-from ..store.database import Row
 from .view import View
+
+Listed = TypeVar("Listed")
 
 
 @dataclass(frozen=True)
-class Page:
+class Page(Generic[Listed]):
     view: View
-    rows: list[Row]
+    rows: list[Listed]
     has_next: bool
     end_cursor: str | None
 
@@ -36,7 +37,7 @@ def resume(view: View, first: int, cursor: str | None, start: Sequence[Any]) -> 
     return view.at(valid_at, known_at, given), key
 
 
-def page(view: View, rows: Sequence[Row], first: int, key: Callable[[Row], Sequence[Any]]) -> Page:
+def page(view: View, rows: Sequence[Listed], first: int, key: Callable[[Listed], Sequence[Any]]) -> Page[Listed]:
     """`rows` are in order, with one more than `first` if there is a next page."""
     shown = list(rows[:first])
     cursor = json.dumps([view.valid_at, view.known_at, view.valid_at_given, *key(shown[-1])]) if shown else None

@@ -1,8 +1,9 @@
 """Where facts came from, and what replaced what. Each function answers for many facts in one statement."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from ..store.database import Row
+from ...schema.rows import AssertionRow, EntityRow, FactRow, ObservationRow
 from .entities import ENTITY
 from .view import View, believed, holds
 
@@ -10,14 +11,14 @@ from .view import View, believed, holds
 _STANDING_LINK = "link.recorded_at <= $k AND old.recorded_from <= $k AND (link.displaced OR old.recorded_to > $k)"
 
 
-def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Row]]:
+def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Any]]:
     rows = view.read(
         f"UNWIND $ids AS id RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found", ids=list(ids), first=first
     )
     return {row["id"]: row["found"] for row in rows}
 
 
-def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
     return _collect(
         view,
         version_ids,
@@ -27,7 +28,7 @@ def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, li
     )
 
 
-def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[AssertionRow]]:
     return _collect(
         view,
         version_ids,
@@ -37,7 +38,7 @@ def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, 
     )
 
 
-def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
     return _collect(
         view,
         fact_ids,
@@ -47,7 +48,7 @@ def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[
     )
 
 
-def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
     """Of each successor, the first version that is still believed and reaches past the replaced one's start."""
     return _collect(
         view,
@@ -61,13 +62,13 @@ def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str,
     )
 
 
-def about(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def about(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:
     return _collect(
         view, version_ids, f"MATCH (:Fact {{version_id: id}})-[:ABOUT]->(e) RETURN {ENTITY} ORDER BY e.key", first
     )
 
 
-def facts_from(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[Row]]:
+def facts_from(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
     """The versions that each observation is evidence for, as believed at the view's time, ended ones included."""
     return _collect(
         view,

@@ -1,16 +1,16 @@
 """Paths and neighbourhoods, a level a statement. Entities are taken by key, so a chain can pass through `@user`."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...schema import limits
 from ...schema.errors import LimitExceeded
 from ...schema.names import predicate_key
-from ..store.database import Row
+from ...schema.rows import EntityRow, FactRow
 from .entities import resolve
 from .view import View
 
@@ -36,8 +36,8 @@ class Edge(NamedTuple):
 
 @dataclass
 class Subgraph:
-    entities: list[Row] = field(default_factory=list)
-    facts: list[Row] = field(default_factory=list)
+    entities: list[EntityRow] = field(default_factory=list)
+    facts: list[FactRow] = field(default_factory=list)
     truncated: bool = False
 
 
@@ -75,11 +75,11 @@ def shortest_paths(view: View, source: str, target: str, max_hops: int, first: i
     ]
 
 
-def end_of(fact: Row, key: str) -> Row:
+def end_of(fact: FactRow, key: str) -> EntityRow:
     return entity_at(fact, "subject" if fact["subject_key"] == key else "object")
 
 
-def entity_at(fact: Row, end: str) -> Row:
+def entity_at(fact: Mapping[str, Any], end: str) -> EntityRow:
     return {"id": fact[f"{end}_id"], "key": fact[f"{end}_key"], "name": fact[end], "project": fact["project"]}
 
 
@@ -140,7 +140,7 @@ def _chains(onward: dict[str, list[Edge]], key: str, goal: str) -> Iterator[list
             yield [edge, *rest]
 
 
-def _versions(view: View, version_ids: set[str]) -> dict[str, Row]:
+def _versions(view: View, version_ids: set[str]) -> dict[str, FactRow]:
     query = "UNWIND $ids AS id MATCH (f:Fact {version_id: id}) RETURN properties(f) AS fact"
     return (
         {row["fact"]["version_id"]: row["fact"] for row in view.read(query, ids=list(version_ids))}
@@ -156,7 +156,7 @@ def neighbourhood(
     limits.check_count("hops", hops, limits.HOPS, least=1)
     limits.check_count("first", first)
     entities = {entity["key"]: entity for entity in resolve(view, [name])[0][:1]}
-    facts: list[Row] = []
+    facts: list[FactRow] = []
     frontier, truncated = list(entities), False
     while frontier and hops and not truncated:
         rows = view.read(

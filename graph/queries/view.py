@@ -6,6 +6,7 @@ from typing import Any
 from ...schema import limits
 from ...schema.errors import BadInput
 from ...schema.names import mend
+from ...schema.rows import FactRow
 from ...schema.times import OPEN
 from ..outbox.append import now
 from ..store.database import Graph, Row
@@ -79,9 +80,9 @@ class View:
         """Cypher: the version holds in this view."""
         return holds(fact) if len(self.projects) == 1 else f"{holds(fact)} AND {not_overridden(fact)}"
 
-    def holds(self, version: Row) -> bool:
+    def holds(self, version: FactRow) -> bool:
         valid = version["valid_from"] <= self.valid_at < version["valid_to"]
-        return bool(valid and version["recorded_from"] <= self.known_at < version["recorded_to"])
+        return valid and version["recorded_from"] <= self.known_at < version["recorded_to"]
 
     @property
     def happened_before(self) -> int:

@@ -4,10 +4,10 @@ from datetime import tzinfo
 
 from ...schema.kinds import ExchangeKind, Role
 from ...schema.limits import check_count
+from ...schema.rows import ExchangeRow
 from ..queries.exchanges import ExchangeFilter, exchanges_of
 from ..queries.view import View
 from ..store.backend import Backend
-from ..store.database import Row
 from .answer import answer
 from .hits import Hit
 from .question import Question
@@ -20,7 +20,7 @@ _FEWEST_HITS, _MOST_HITS = 50, 1_000
 
 def search_exchanges(
     backend: Backend, view: View, text: str, wanted: ExchangeFilter, limit: int, zone: tzinfo | None
-) -> list[tuple[Row, list[Hit]]]:
+) -> list[tuple[ExchangeRow, list[Hit]]]:
     """Best first."""
     check_count("limit", limit)
     kinds = wanted.kinds or tuple(ExchangeKind)
@@ -37,7 +37,7 @@ def search_exchanges(
     )
     said = [(hit.observation["id"], hit) for hit in answer(backend, question).hits if hit.observation]
     holders = exchanges_of(view, [observation for observation, _ in said])
-    found: dict[str, tuple[Row, list[Hit]]] = {}
+    found: dict[str, tuple[ExchangeRow, list[Hit]]] = {}
     for observation, hit in said:
         if (exchange := holders.get(observation)) and exchange["kind"] in kinds:
             found.setdefault(exchange["id"], (exchange, []))[1].append(hit)

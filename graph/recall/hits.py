@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
 from ...schema.kinds import Lane, Role
+from ...schema.rows import FactRow, ObservationRow
 from ..queries.exchanges import in_view
 from ..queries.provenance import retired_statements
 from ..queries.view import View
@@ -85,8 +87,8 @@ class Hit:
     # The score is their sum.
     parts: dict[str, float]
     lanes: set[Lane]
-    observation: Row | None = None
-    fact: Row | None = None
+    observation: ObservationRow | None = None
+    fact: FactRow | None = None
     cosine: float | None = None
     outdated: bool = False
     # A fact that someone gave as such, and that was not only drawn from an observation.
@@ -100,13 +102,17 @@ class Hit:
     exchange: str | None = None
     revisited_by: Sequence[str] = ()
 
-    def set_beside(self, previous: Row | None, following: Row | None) -> None:
+    def set_beside(self, previous: ObservationRow | None, following: ObservationRow | None) -> None:
         if self.observation and self.observation.get("text"):
             self.reply, self.reply_to = reply_of(self.observation, following), answered_by(self.observation, previous)
 
     @property
     def score(self) -> float:
         return sum(self.parts.values())
+
+    @property
+    def said_at(self) -> int:
+        return self.observation["at"] if self.observation else 0
 
     def scale(self, part: str, factor: float) -> None:
         """Multiply the score, keeping the difference as a part of its own."""
@@ -207,11 +213,11 @@ def fold_facts_into_their_sources(hits: Sequence[Hit]) -> list[Hit]:
 def sink_outdated(hits: Sequence[Hit]) -> None:
     """Newest first, so that in a chain of replacements each falls below the next."""
     outdated = [hit for hit in hits if hit.outdated]
-    for hit in sorted(outdated, key=lambda each: -(each.observation or {})["at"]):
+    for hit in sorted(outdated, key=lambda each: -each.said_at):
         successors = [
             other.score
             for other in hits
-            if other is not hit and (other.id in hit.successors or (other.fact or {}).get("id") in hit.successors)
+            if other is not hit and (other.id in hit.successors or (other.fact and other.fact["id"] in hit.successors))
         ]
         ceiling = min([hit.score * WEIGHTS.outdated, *(score * _JUST_BELOW for score in successors)])
         hit.parts["outdated"] = ceiling - hit.score
@@ -222,9 +228,25 @@ def latest_word_first(hits: Sequence[Hit]) -> list[Hit]:
 
     Oldest first, so that in a chain each rises above the one before.
     """
-    for hit in sorted((hit for hit in hits if hit.revisited_by), key=lambda each: (each.observation or {})["at"]):
+    for hit in sorted((hit for hit in hits if hit.revisited_by), key=lambda each: each.said_at):
         for exchange in hit.revisited_by:
             later = [other for other in hits if other.exchange == exchange and not other.outdated]
             if later and (best := max(later, key=lambda each: each.score)).score <= hit.score:
                 best.parts["latest"] = best.parts.get("latest", 0) + hit.score - best.score + _JUST_ABOVE
     return sorted(hits, key=lambda hit: -hit.score)
+
+
+def without_duplicates(hits: Sequence[Hit]) -> list[Hit]:
+    """What consolidation found to be the same takes one place. The copies stay in the indexes, for filters to find."""
+    places: dict[tuple[str, bool], Hit] = {}
+    for hit in hits:
+        life = _life(hit)
+        place = (life.get("original") or hit.id, hit.outdated)
+        # The first scored best, but a copy that someone pinned or rated is the one that they expect.
+        if place not in places or (life.get("signals") and not _life(places[place])["signals"]):
+            places[place] = hit
+    return list(places.values())
+
+
+def _life(hit: Hit) -> dict[str, Any]:
+    return hit.observation.get("life", {}) if hit.observation else {}

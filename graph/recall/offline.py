@@ -4,12 +4,13 @@ import json
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any
+from typing import Any, cast
 
 from ...schema import timeline
 from ...schema.claims import object_identity
 from ...schema.errors import GraphUnavailable
 from ...schema.kinds import Lane, Role
+from ...schema.rows import FactRow, ObservationRow
 from ...schema.times import OPEN, SECOND
 from ..fallback.library import PASSAGE, Copied
 from ..fallback.queued import catch_up
@@ -83,16 +84,16 @@ def snapshot_of(backend: Backend, project: str, name: str) -> Any:
     return json.loads(row[0]) if row else None
 
 
-def current_facts(backend: Backend, view: View, limit: int) -> list[Row]:
+def current_facts(backend: Backend, view: View, limit: int) -> list[FactRow]:
     """Newest first."""
-    found: dict[str, Row] = {}
+    found: dict[str, FactRow] = {}
     with _reader(backend, view) as reader:
         sql = f"SELECT row FROM docs WHERE project {AMONG} AND is_fact = 1 ORDER BY at DESC, number DESC"
         for (stored,) in reader.sql.execute(sql, (as_json(view.projects),)):
             if len(found) >= limit:
                 break
             if row := reader.current(json.loads(stored)):
-                found[row["id"]] = row
+                found[row["id"]] = cast(FactRow, row)
     return list(found.values())
 
 
@@ -111,11 +112,11 @@ class _Reader:
             return None
         return self._holding(row["project"], row["slot"]).get(row["version_id"])
 
-    def named(self, record_id: str) -> list[Row]:
+    def named(self, record_id: str) -> list[Any]:
         rows = self.sql.execute("SELECT row FROM links JOIN docs ON doc = number WHERE id = ? AND own", (record_id,))
         return [json.loads(row) for (row,) in rows.fetchall()]
 
-    def turn_beside(self, said: Row, later: bool) -> Row | None:
+    def turn_beside(self, said: ObservationRow, later: bool) -> ObservationRow | None:
         """The turn after an agent's, or before a user's."""
         if said.get("session") is None or said["role"] != (Role.ASSISTANT if later else Role.USER):
             return None
@@ -183,9 +184,9 @@ def _hit(reader: _Reader, row: Row, score: float, query: Query) -> Hit:
     text = max(passages, key=lambda each: coverage(each, query))
     hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT})
     if "version_id" in row:
-        hit.fact, hit.stated = row, not row.get("rule")
+        hit.fact, hit.stated = cast(FactRow, row), not row.get("rule")
         hit.observation = next((found for source in row["evidence"] for found in reader.named(source)), None)
     else:
-        hit.observation = row
+        hit.observation = cast(ObservationRow, row)
         hit.outdated = not all(any(map(reader.current, reader.named(each))) for each in row.get("states", ()))
     return hit

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...extractors.exchanges.words import opens_with_an_answer, subject_terms
 from ...schema.kinds import Role
-from ..store.database import Row
+from ...schema.rows import ObservationRow
 
 # Of a proposal the end is shown, where it asks, and of a reply the start.
 TURN_CHARS = 1_400
@@ -21,26 +21,26 @@ class Turn(NamedTuple):
     text: str
 
 
-def reply_of(said: Row, following: Row | None) -> Turn | None:
+def reply_of(said: ObservationRow, following: ObservationRow | None) -> Turn | None:
     """The user's answer to an agent's turn, if the turn that follows is one."""
     if following and _answers(following, said):
         return Turn(following["id"], _start(following["text"]))
     return None
 
 
-def answered_by(said: Row, previous: Row | None) -> Turn | None:
+def answered_by(said: ObservationRow, previous: ObservationRow | None) -> Turn | None:
     """What a user's short turn answers."""
     if previous and len(said["text"]) <= _SHORT_REPLY_CHARS and _answers(said, previous):
         return Turn(previous["id"], _end(previous["text"]))
     return None
 
 
-def is_aside(turn: Row) -> bool:
+def is_aside(turn: ObservationRow) -> bool:
     """It stands between the turns of the conversation. `hits.py` has the same in Cypher."""
     return turn["role"] == Role.TOOL or turn.get("author") == "subagent" or "summary" in turn.get("tags", ())
 
 
-def _answers(reply: Row, proposal: Row) -> bool:
+def _answers(reply: ObservationRow, proposal: ObservationRow) -> bool:
     if (proposal["role"], reply["role"]) != (Role.ASSISTANT, Role.USER) or is_aside(proposal):
         return False
     text = reply["text"]

@@ -10,7 +10,6 @@ from ..queries.view import View
 from ..store.backend import Backend
 from . import ranking
 from .asking import AskingPrompts
-from .duplicates import without_duplicates
 from .hits import (
     Hit,
     fold_facts_into_their_sources,
@@ -18,6 +17,7 @@ from .hits import (
     load_hits,
     sink_outdated,
     without_asking_prompts,
+    without_duplicates,
 )
 from .lanes import by_text, by_vector, surroundings
 from .meaning import SIDE_THREADS, Meaning

@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..store.database import Row
+from ...schema.rows import AssertionRow
 
 
 @dataclass
 class Doomed:
     observations: set[str] = field(default_factory=set)
-    assertions: dict[str, Row] = field(default_factory=dict)
+    assertions: dict[str, AssertionRow] = field(default_factory=dict)
     # The spans to cut from observations that stay, and their text before the cut.
     cuts: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
     texts: dict[str, str] = field(default_factory=dict)
@@ -20,5 +20,5 @@ class Doomed:
     others: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     unknown: list[str] = field(default_factory=list)
 
-    def add_assertions(self, assertions: Sequence[Row]) -> None:
+    def add_assertions(self, assertions: Sequence[AssertionRow]) -> None:
         self.assertions |= {assertion["id"]: assertion for assertion in assertions}

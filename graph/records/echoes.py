@@ -7,8 +7,8 @@ from ...schema.claims import claim_key, object_identity, sentence_slot, triple_s
 from ...schema.drafts import FactDraft
 from ...schema.kinds import FactKind, Trust
 from ...schema.names import entity_key, predicate_key
+from ...schema.rows import AssertionRow
 from ..queries.view import USER_PROJECT, stored_project
-from ..store.database import Row
 from ..store.search_indexes import TEXT_INDEX, scope_token
 from .facts.statements import Statement
 from .write import Write
@@ -65,7 +65,7 @@ def without_echoes(write: Write, statements: Sequence[Statement]) -> list[Statem
     return kept
 
 
-def earlier_echoes_of(write: Write, statements: Sequence[Statement]) -> list[Row]:
+def earlier_echoes_of(write: Write, statements: Sequence[Statement]) -> list[AssertionRow]:
     """An import may bring the user's statement after the agent's repeat of it."""
     rows = [{"said_at": each.said_at} | slot_and_claim(each.draft) for each in statements if each.trust > Trust.AGENT]
     return [row["assertion"] for row in write.each(rows, _ECHOES_OF)]

@@ -10,6 +10,7 @@ from ...schema.drafts import FactDraft, Findings, FoundFact, Mention, Observatio
 from ...schema.ids import derived_id
 from ...schema.kinds import Role, Trust
 from ...schema.names import entity_key
+from ...schema.rows import AssertionRow, ObservationRow
 from ..store.backend import Backend
 from ..store.database import Row
 from .echoes import earlier_echoes_of, without_echoes
@@ -45,7 +46,7 @@ def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str = "
     return replace(found, draft=merged)
 
 
-def record_findings(write: Write, found: Sequence[tuple[Row, Findings]]) -> None:
+def record_findings(write: Write, found: Sequence[tuple[ObservationRow, Findings]]) -> None:
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
     statements = [
         statement_from(observation, derived_id("fact", observation["id"], str(index)), fact)
@@ -56,7 +57,7 @@ def record_findings(write: Write, found: Sequence[tuple[Row, Findings]]) -> None
     record_extracted(write, statements)
 
 
-def record_extracted(write: Write, statements: Sequence[Statement], instead_of: Sequence[Row] = ()) -> None:
+def record_extracted(write: Write, statements: Sequence[Statement], instead_of: Sequence[AssertionRow] = ()) -> None:
     """All assertions change before any slot is refreshed, since a slot has one state for each recorded time."""
     slots = retract_assertions(write, [*instead_of, *earlier_echoes_of(write, statements)])
     record_statements(write, without_echoes(write, statements))
@@ -71,7 +72,9 @@ def with_canonical_names(extractor: Extractor, fact: FoundFact) -> FoundFact:
     return replace(fact, draft=replace(fact.draft, subject=spelt(fact.draft.subject), object=spelt(fact.draft.object)))
 
 
-def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]], first_time: bool = True) -> None:
+def link_mentions(
+    write: Write, found: Sequence[tuple[ObservationRow, Sequence[Mention]]], first_time: bool = True
+) -> None:
     """`about` marks the entity that the observation's title names."""
     links = [(observation["id"], mention, False) for observation, mentions in found for mention in mentions]
     links += [
@@ -95,7 +98,7 @@ def link_mentions(write: Write, found: Sequence[tuple[Row, Sequence[Mention]]], 
         link_touched(write, [observation["id"] for observation, _ in found])
 
 
-def statement_from(observation: Row, statement_id: str, fact: FoundFact) -> Statement:
+def statement_from(observation: ObservationRow, statement_id: str, fact: FoundFact) -> Statement:
     origin: Row = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
     return Statement(
         id=statement_id,
@@ -104,7 +107,7 @@ def statement_from(observation: Row, statement_id: str, fact: FoundFact) -> Stat
         position=observation["position"],
         trust=Trust.AGENT if observation["role"] == Role.ASSISTANT else Trust.USER,
         role=observation["role"],
-        machine=observation["machine"],
+        machine=observation.get("machine"),
         recorded_by=observation.get("recorded_by"),
         span=fact.span,
         withdraws=fact.withdraws,

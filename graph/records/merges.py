@@ -2,7 +2,7 @@
 
 from ...schema.errors import BadInput, NotFound
 from ...schema.names import entity_key
-from ..store.database import Row
+from ...schema.rows import AssertionRow
 from .entities import find_entities
 from .facts.slots import refresh_slots
 from .facts.statements import placement
@@ -23,7 +23,7 @@ SET member.canonical = $canonical
 """
 
 
-def assertions_naming(write: Write, key: str) -> list[Row]:
+def assertions_naming(write: Write, key: str) -> list[AssertionRow]:
     return [row["assertion"] for row in write.run(ASSERTIONS_NAMING, key=key)]
 
 
@@ -75,7 +75,7 @@ def unmerge(write: Write, name: str, by_reviewer: bool = False) -> None:
     require_changeable(assertions_naming(write, key), by_reviewer)
 
 
-def _place_again(write: Write, assertions: list[Row]) -> None:
+def _place_again(write: Write, assertions: list[AssertionRow]) -> None:
     names = (entity_key(each[end]) for each in assertions for end in ("subject", "object") if end in each)
     entities = find_entities(write, names)
     placed = [(each, placement(each, entities)) for each in assertions]
@@ -83,4 +83,4 @@ def _place_again(write: Write, assertions: list[Row]) -> None:
         [[each["id"], place] for each, place in placed if not place.items() <= each.items()],
         "MATCH (a:Assertion {id: row[0]}) SET a += row[1]",
     )
-    refresh_slots(write, {row["slot"] for pair in placed for row in pair})
+    refresh_slots(write, {slot for each, place in placed for slot in (each["slot"], place["slot"])})

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...extractors.chunk import passage_spans
 from ...extractors.terms import terms
+from ...schema.rows import ObservationRow
 from ...schema.times import OPEN
 from ..store.backend import Backend
 from ..store.database import Graph, Row
@@ -54,13 +55,15 @@ def passages_of(record: Mapping[str, Any]) -> list[Passage]:
     return [Passage(*span, text, " ".join(terms(f"{text} {tags}"))) for span, text in zip(spans, texts, strict=True)]
 
 
-def index_observations(write: Write, observations: Sequence[Row], passages: Mapping[str, Sequence[Passage]]) -> None:
-    def times(row: Row) -> Row:
+def index_observations(
+    write: Write, observations: Sequence[ObservationRow], passages: Mapping[str, Sequence[Passage]]
+) -> None:
+    def times(row: ObservationRow) -> Row:
         # An observation is found from `at` on, which only a search with its own `validAt` tests: clocks differ.
         valid = {"valid_from": -OPEN, "valid_to": row.get("expires_at") or OPEN}
         return valid | {"at": row["at"], "recorded_from": row["recorded_at"], "recorded_to": row["recorded_to"]}
 
-    entries = [(row["id"], row | times(row), passages[row["id"]]) for row in observations]
+    entries = [(row["id"], {**row, **times(row)}, passages[row["id"]]) for row in observations]
     _create(write, "(record:Observation {id: row.owner})", entries)
 
 

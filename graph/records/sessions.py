@@ -1,10 +1,12 @@
 """Putting observations into their sessions, in order of `at` and then of sending, however late they arrive."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 from ...schema.ids import derived_id
+from ...schema.rows import ObservationRow
 from ..store.database import Row
 from .write import Write
 
@@ -13,12 +15,12 @@ _MOST_AUTHORS = 500
 _CHAINS = {"NEXT": "true", "NEXT_TURN": "o.role <> 'TOOL'"}
 
 
-def link_into_sessions(write: Write, observations: Sequence[Row]) -> None:
-    by_session: dict[str, list[Row]] = defaultdict(list)
+def link_into_sessions(write: Write, observations: Sequence[ObservationRow]) -> None:
+    by_session: dict[str, list[ObservationRow]] = defaultdict(list)
     for observation in observations:
         if observation.get("session") is not None:
             by_session[observation["session"]].append(observation)
-    sessions = [
+    sessions: list[Row] = [
         {
             "key": key,
             "id": derived_id("ses", write.project, key, str(write.recorded_at)),
@@ -70,7 +72,7 @@ def relink(write: Write, stretches: Sequence[tuple[str, int, int]]) -> None:
         )
 
 
-def note_authors(write: Write, observations: Sequence[Row]) -> None:
+def note_authors(write: Write, observations: Sequence[Mapping[str, Any]]) -> None:
     """Recall reads this list to notice when a query names someone."""
     if authors := sorted({each["author"] for each in observations if each.get("author")}):
         write.run(

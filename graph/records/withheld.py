@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ...schema.drafts import Findings, FoundFact
 from ...schema.ids import derived_id, digest
 from ...schema.names import entity_key
-from ..store.database import Row
+from ...schema.rows import ObservationRow
 from .echoes import slot_and_claim
 from .write import Write
 
@@ -18,7 +18,9 @@ def withhold(write: Write, entity_keys: Iterable[str], claims: Iterable[str]) ->
     )
 
 
-def without_withheld(write: Write, found: Sequence[tuple[Row, Findings]]) -> list[tuple[Row, Findings]]:
+def without_withheld(
+    write: Write, found: Sequence[tuple[ObservationRow, Findings]]
+) -> list[tuple[ObservationRow, Findings]]:
     asked = {_of_name(mention.name) for _, findings in found for mention in findings.mentions}
     asked.update(each for _, findings in found for fact in findings.facts for each in _of_fact(fact))
     rows = write.each(

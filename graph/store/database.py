@@ -15,6 +15,7 @@ from ...schema.limits import CYPHER_SECONDS
 from .address import Neo4jAddress
 from .sockets import shut_down_connections
 
+# What one statement returns. The records in it are declared in `schema/rows.py`.
 Row = dict[str, Any]
 
 _CONNECT_SECONDS = 10

@@ -46,3 +46,10 @@ def read_store(graph: Graph) -> Row:
 
 def read_pulse(graph: Graph, outbox_id: str) -> Pulse:
     return Pulse(**graph.probe(_READ, outbox=outbox_id)[0])
+
+
+def machines(graph: Graph) -> list[Row]:
+    return graph.read(
+        "MATCH (o:Outbox) RETURN o.id AS id, o.machine AS machine, o.recorded_at AS recorded_at "
+        "ORDER BY recorded_at DESC LIMIT 1000"
+    )

@@ -6,9 +6,9 @@ from datetime import tzinfo
 
 from ...schema.kinds import FactKind
 from ...schema.limits import ROWS_PER_PAGE
+from ...schema.rows import FactRow
 from ...schema.times import OPEN, format_instant
 from ..queries.view import View, believed, shown_project
-from ..store.database import Row
 
 _HEADINGS = {
     FactKind.RULE: "Rules",
@@ -32,7 +32,7 @@ def markdown_lines(view: View, zone: tzinfo | None) -> Iterator[str]:
     yield "\n"
 
 
-def _facts(view: View, kinds: list[FactKind], ended: bool) -> Iterator[Row]:
+def _facts(view: View, kinds: list[FactKind], ended: bool) -> Iterator[FactRow]:
     last = ""
     while rows := view.read(
         f"MATCH (f:Fact) WHERE f.project = $project AND f.ordinal > $last AND f.kind IN $kinds AND {believed('f')} "
@@ -46,7 +46,7 @@ def _facts(view: View, kinds: list[FactKind], ended: bool) -> Iterator[Row]:
         last = rows[-1]["fact"]["ordinal"]
 
 
-def _item(fact: Row, zone: tzinfo | None) -> str:
+def _item(fact: FactRow, zone: tzinfo | None) -> str:
     start = format_instant(fact["valid_from"], zone)[:10]
     valid = (
         f"since {start}" if fact["valid_to"] == OPEN else f"{start} to {format_instant(fact['valid_to'], zone)[:10]}"

@@ -43,7 +43,7 @@ def audit_entry(event: Event) -> Row:
 
 def audit_log(
     view: View, since: int | None, actions: Sequence[str] | None, record: str | None, first: int, after: str | None
-) -> Page:
+) -> Page[Row]:
     """Newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
     rows = view.read(_ENTRIES, since=since or 0, actions=actions or None, record=record, last=last, most=first + 1)

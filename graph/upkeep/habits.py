@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from ...extractors.summaries.calls import Turn
 from ...extractors.summaries.patterns import LEAST_SESSIONS, Pattern, PatternKind, patterns_in
 from ...schema.kinds import FactKind, Tier, Trust
+from ...schema.rows import FactRow
 from ..home import Home
 from ..queries.briefing import newest_facts
 from ..queries.view import View, holds
-from ..store.database import Row
 from .episodes import HAPPENED
 from .lives import strengths
 
@@ -60,7 +60,7 @@ class Profile:
     technologies: Counts
     files: Counts
     commands: Counts
-    conventions: list[Row]
+    conventions: list[FactRow]
     patterns: list[Pattern]
 
 

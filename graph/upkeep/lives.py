@@ -1,10 +1,12 @@
 """A record's life: what its weight is worked out from. Its Cypher joins other statements, sparing a round trip."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
+from typing import Any
 
 from ...schema import weight
 from ...schema.kinds import Trust
+from ...schema.rows import FactRow
 from ...schema.settings import Upkeep
 from ..home import Home
 from ..queries.view import View, believed
@@ -57,7 +59,7 @@ def upkeep_settings(home: Home) -> Upkeep:
     return _settings_at(home.path)
 
 
-def standing_of(home: Home, view: View, record: Row) -> weight.Standing:
+def standing_of(home: Home, view: View, record: Mapping[str, Any]) -> weight.Standing:
     """Of a row that has its `life`."""
     life = record["life"]
     if "sayings" in life:
@@ -75,7 +77,7 @@ def standing_of(home: Home, view: View, record: Row) -> weight.Standing:
     )
 
 
-def pinned_records(view: View) -> list[Row]:
+def pinned_records(view: View) -> list[Any]:
     """The pinned facts that hold and the pinned observations, with their lives, the last pinned first."""
     rows = view.read(
         "MATCH (s:Signal) WHERE s.project IN $projects AND s.kind = 'PIN' AND s.recorded_at <= $k "
@@ -92,7 +94,7 @@ def pinned_records(view: View) -> list[Row]:
     return [each for each in records.values() if weight.is_pinned(weight.Signal(*s) for s in each["life"]["signals"])]
 
 
-def strengths(home: Home, view: View, facts: Sequence[Row]) -> dict[str, float]:
+def strengths(home: Home, view: View, facts: Sequence[FactRow]) -> dict[str, float]:
     """Each fact's weight after decay, by its id, in one read."""
     lives = with_lives(view, [fact["version_id"] for fact in facts]) if facts else {}
     return {row["id"]: standing_of(home, view, row).strength for row in lives.values()}

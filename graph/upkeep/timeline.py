@@ -55,7 +55,7 @@ class Visit:
     changes: int
 
 
-def timeline(view: View, first: int, after: str | None, folded: bool) -> Page:
+def timeline(view: View, first: int, after: str | None, folded: bool) -> Page[Row]:
     """Newest first. A fold takes the place of its last session, and its other sessions are left out."""
     found = list_sessions(view, first, after)
     view, keys = found.view, [row["key"] for row in found.rows]

@@ -22,6 +22,20 @@ def record_id(**options: Any) -> StringProperty:
     return StringProperty(db_property="id", required=True, **(options or {"unique_index": True}))
 
 
+class Record:
+    """What most nodes have."""
+
+    uid = record_id()
+    project = StringProperty(required=True)
+    recorded_at = IntegerProperty(required=True)
+
+
+class IndexedRecord(Record):
+    """For a label that is read by its project alone."""
+
+    project = StringProperty(required=True, index=True)
+
+
 class Recorded(StructuredRel):
     recorded_at = IntegerProperty(required=True)
 
@@ -68,19 +82,16 @@ class Session(StructuredNode):
     exchanges = RelationshipTo("Exchange", "HAS")
 
 
-class Exchange(StructuredNode):
+class Exchange(Record, StructuredNode):
     """A run of turns on one subject, a commit or a decision record. It holds no text, and only ever grows."""
 
     __indexes__ = (("project", "at"), ("project", "commit"), ("project", "source"))
 
-    uid = record_id()
-    project = StringProperty(required=True)
     kind = StringProperty(required=True)
     session = StringProperty()
     commit = StringProperty()
     source = StringProperty()
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
     holds = RelationshipTo("Observation", "HOLDS", model=Recorded)
     touched = RelationshipTo("Entity", "TOUCHED", model=Recorded)
@@ -101,11 +112,9 @@ class Gist(StructuredNode):
     of = RelationshipTo("Exchange", "OF")
 
 
-class Observation(StructuredNode):
+class Observation(Record, StructuredNode):
     __indexes__ = (("project", "key"), ("project", "at"), ("project", "session", "at"), ("project", "recorded_at"))
 
-    uid = record_id()
-    project = StringProperty(required=True)
     key = StringProperty()
     text = StringProperty(required=True)
     role = StringProperty(required=True)
@@ -113,7 +122,6 @@ class Observation(StructuredNode):
     author = StringProperty()
     title = StringProperty()
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
     recorded_to = IntegerProperty(required=True)
     next = RelationshipTo("Observation", "NEXT")
     next_turn = RelationshipTo("Observation", "NEXT_TURN")
@@ -121,24 +129,19 @@ class Observation(StructuredNode):
     duplicate_of = RelationshipTo("Observation", "DUPLICATE_OF", model=DuplicateOf)
 
 
-class Entity(StructuredNode):
+class Entity(Record, StructuredNode):
     __unique__ = (("project", "key"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     key = StringProperty(required=True)
     name = StringProperty(required=True)
     kind = StringProperty()
-    recorded_at = IntegerProperty(required=True)
     subject_of = RelationshipTo("Fact", "SUBJECT_OF")
     merged_into = RelationshipTo("Entity", "MERGED_INTO", model=MergedInto)
 
 
-class Assertion(StructuredNode):
+class Assertion(Record, StructuredNode):
     __indexes__ = (("project", "slot"), ("project", "key"), ("project", "subject_key"), ("project", "object_key"))
 
-    uid = record_id()
-    project = StringProperty(required=True)
     slot = StringProperty(required=True)
     claim = StringProperty(required=True)
     text = StringProperty(required=True)
@@ -147,19 +150,15 @@ class Assertion(StructuredNode):
     valid_from = IntegerProperty(required=True)
     valid_to = IntegerProperty(required=True)
     said_at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
     retracted_at = IntegerProperty()
     said_in = RelationshipTo("Observation", "SAID_IN")
 
 
-class Ending(StructuredNode):
+class Ending(Record, StructuredNode):
     __indexes__ = (("project", "claim"), ("project", "object_key"))
 
-    uid = record_id()
-    project = StringProperty(required=True)
     at = IntegerProperty(required=True)
     by = StringProperty(index=True)
-    recorded_at = IntegerProperty(required=True)
 
 
 class Fact(StructuredNode):

@@ -10,28 +10,22 @@ from neomodel import (
     StructuredNode,
 )
 
-from .memory import record_id
+from .memory import IndexedRecord, record_id
 
 
-class Signal(StructuredNode):
+class Signal(IndexedRecord, StructuredNode):
     """Feedback on a record, its pinning or unpinning, or its being opened."""
 
-    uid = record_id()
-    project = StringProperty(required=True, index=True)
     record = StringProperty(required=True, index=True)
     kind = StringProperty(required=True)
     score = FloatProperty()
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
 
-class Consolidation(StructuredNode):
+class Consolidation(IndexedRecord, StructuredNode):
     """One run that changed something."""
 
-    uid = record_id()
-    project = StringProperty(required=True, index=True)
     automatic = BooleanProperty()
-    recorded_at = IntegerProperty(required=True)
     undone_at = IntegerProperty()
 
 

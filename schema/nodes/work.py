@@ -5,7 +5,7 @@
 
 from neomodel import ArrayProperty, BooleanProperty, IntegerProperty, RelationshipTo, StringProperty, StructuredNode
 
-from .memory import Assertion, Entity, Observation, Session, record_id
+from .memory import Assertion, Entity, IndexedRecord, Observation, Record, Session, record_id
 
 
 class Task(StructuredNode):
@@ -32,95 +32,74 @@ class Task(StructuredNode):
     worked_in = RelationshipTo(Session, "WORKED_IN")
 
 
-class TaskChange(StructuredNode):
+class TaskChange(Record, StructuredNode):
     __indexes__ = (("project", "recorded_at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     task = StringProperty(required=True, index=True)
     patch = StringProperty(required=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
 
-class Proposal(StructuredNode):
+class Proposal(Record, StructuredNode):
     __indexes__ = (("project", "recorded_at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     text = StringProperty()
     topic = StringProperty(required=True)
     reason = StringProperty()
     replaces = StringProperty(index=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
 
-class Review(StructuredNode):
+class Review(Record, StructuredNode):
     """A person's verdict on a proposal. `fact` is the id of the assertion that an approval made."""
 
     __indexes__ = (("project", "recorded_at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     proposal = StringProperty(required=True, index=True)
     approved = BooleanProperty(required=True)
     fact = StringProperty(index=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
     of = RelationshipTo("Proposal", "OF")
 
 
-class Goal(StructuredNode):
+class Goal(Record, StructuredNode):
     __indexes__ = (("project", "recorded_at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     title = StringProperty(required=True)
     status = StringProperty(required=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
     steps = RelationshipTo("Step", "HAS")
     serves = RelationshipTo("Task", "SERVES")
 
 
-class Step(StructuredNode):
+class Step(IndexedRecord, StructuredNode):
     """`status`, `iteration` and `failures` say where it left its goal."""
 
-    uid = record_id()
-    project = StringProperty(required=True, index=True)
     goal = StringProperty(required=True, index=True)
     phase = StringProperty(required=True)
     text = StringProperty(required=True)
     status = StringProperty(required=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
 
-class Checkpoint(StructuredNode):
+class Checkpoint(Record, StructuredNode):
     __indexes__ = (("project", "at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     cause = StringProperty(required=True)
     summary = StringProperty()
     session = StringProperty()
     goal = StringProperty(index=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
 
 
-class Fix(StructuredNode):
+class Fix(Record, StructuredNode):
     """An error that went away. It holds no text: `failure`, `changes`, `remark` and `success` are observations' ids."""
 
     __indexes__ = (("project", "recorded_at"),)
 
-    uid = record_id()
-    project = StringProperty(required=True)
     signature = ArrayProperty(StringProperty(), required=True)
     failure = StringProperty(required=True)
     changes = ArrayProperty(StringProperty(), required=True)
     at = IntegerProperty(required=True)
-    recorded_at = IntegerProperty(required=True)
     fixes = RelationshipTo(Observation, "FIXES")
     changed = RelationshipTo(Observation, "CHANGED")

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....extractors import llm
-from ....graph.accept import Accepted
-from ....graph.apply.model_answers import answer_event
-from ....graph.queries.excerpts import Awaiting, awaiting, project_names
+from ....graph.accept import Accepted, answer_event
+from ....graph.queries.excerpts import Awaiting, awaiting
+from ....graph.queries.observations import project_names
 from ....graph.queries.view import shown_project
 from ....graph.settings import load
 from ....schema.drafts import Findings

@@ -43,18 +43,18 @@ class ObservationPage:
 def _find_record(view: View, record_id: str) -> Record | None:
     match prefix_of(record_id):
         case "obs":
-            row = observations.observations_by_id(view, [record_id]).get(record_id)
-            return as_observation(view, row) if row else None
+            observation = observations.observations_by_id(view, [record_id]).get(record_id)
+            return as_observation(view, observation) if observation else None
         case "fact":
-            row = history.find_fact(view, record_id)
-            return as_fact(view, row) if row else None
+            fact = history.find_fact(view, record_id)
+            return as_fact(view, fact) if fact else None
         case "ent":
-            row = entities.find_entity(view, record_id)
-            return as_entity(view, row) if row else None
+            entity = entities.find_entity(view, record_id)
+            return as_entity(view, entity) if entity else None
         case "exc" if row := exchanges.exchanges_by_id(view, [record_id]).get(record_id):
             return as_exchange(view, row)
-    row = observations.find_session(view, record_id)
-    return as_session(view, row) if row else None
+    session = observations.find_session(view, record_id)
+    return as_session(view, session) if session else None
 
 
 @strawberry.type(description="Some exchanges.")

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import strawberry
 
 from ....extractors.facts.finder import Reading
-from ....graph.accept import Accepted, redacted
-from ....graph.apply.model_answers import answer_event
+from ....graph.accept import Accepted, answer_event, redacted
 from ....graph.outbox.append import now
 from ....graph.queries.excerpts import awaiting, find_excerpt, observation_ids
 from ....graph.records.known_names import known_names
@@ -193,7 +192,7 @@ class Query:
                 hash=each.excerpt.hash,
                 text=each.excerpt.text,
                 role=Role(each.observation["role"]),
-                at=each.observation["at"],
+                at=DateTime(each.observation["at"]),
                 known_facts=each.known,
             )
             for each in await context.in_thread(awaiting, context.backend.graph, context.project(project), first)

@@ -5,9 +5,9 @@ from strawberry.scalars import JSON
 
 from ....graph.apply import refill
 from ....graph.outbox import inspection
-from ....graph.queries.machines import machines
 from ....graph.queries.view import shown_project
 from ....graph.store.migrations.runner import current_format, migrate
+from ....graph.store.pulse import machines
 from ....schema.errors import BadInput
 from ....schema.limits import check_count
 from ..context import Context, Info, require_owner, required

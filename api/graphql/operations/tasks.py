@@ -6,7 +6,6 @@ from typing import Annotated
 import strawberry
 
 from ....graph.accept import Accepted
-from ....graph.apply.sent import sent_before
 from ....graph.checks import checked_name, checked_past, optional_name
 from ....graph.queries import paging
 from ....graph.work.queries import tasks as queries
@@ -207,8 +206,8 @@ class Mutation:
 
         def accept() -> Accepted:
             events = together(tasks, lambda task: maker.importing(task.snapshot()))
-            seen = sent_before(context.backend, events)
-            known = {event.body["task"]: seen[event.id] for event in events if event.id in seen}
-            return Accepted([event.body["task"] for event in events], [e for e in events if e.id not in seen], known)
+            sent = context.runtime.writer.unless_sent_before(events)
+            known = {event.body["task"]: sent.known[event.id] for event in events if event.id in sent.known}
+            return Accepted([event.body["task"] for event in events], sent.events, known)
 
         return await context.write(accept, wait)

@@ -1,20 +1,21 @@
 """The interfaces and plain values that several types share."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import strawberry
 
 from ....graph.checks import picked
 from ....graph.queries.paging import Page
 from ....graph.queries.view import View
-from ....graph.store.database import Row
 from ....schema.kinds import Role, Trust
 from ....schema.limits import check_count
+from ....schema.rows import AssertionRow
 from ..context import Info, required
 from ..scalars import DateTime, unless_open
 
 Built = TypeVar("Built")
+Found = TypeVar("Found")
 
 ORIGIN = ("session", "host", "branch", "source", "machine", "recorded_by")
 # The highest budget of an answer that quotes its sources in depth.
@@ -26,7 +27,7 @@ class Record:
     id: strawberry.ID = required("Unique in the store.")
     project: str = required("The project that it belongs to.")
     view: strawberry.Private[View]
-    row: strawberry.Private[Row]
+    row: strawberry.Private[Mapping[str, Any]]
 
 
 @strawberry.interface(description="Where a record came from.")
@@ -81,7 +82,7 @@ class NamedCount:
     count: int = required("How many.")
 
 
-def page_info(page: Page) -> PageInfo:
+def page_info(page: Page[Any]) -> PageInfo:
     return PageInfo(has_next_page=page.has_next, end_cursor=page.end_cursor)
 
 
@@ -89,7 +90,7 @@ def named_counts(counts: Iterable[tuple[str, int]]) -> list[NamedCount]:
     return [NamedCount(name=name, count=count) for name, count in counts]
 
 
-def as_statement(view: View, row: Row) -> Statement:
+def as_statement(view: View, row: AssertionRow) -> Statement:
     return Statement(
         role=Role(row["role"]),
         trust=Trust(row["trust"]),
@@ -101,8 +102,8 @@ def as_statement(view: View, row: Row) -> Statement:
 async def linked(
     info: Info,
     record: Record,
-    build: Callable[[View, Row], Built],
-    batch: Callable[..., Mapping[str, list[Row]]],
+    build: Callable[[View, Found], Built],
+    batch: Callable[..., Mapping[str, list[Found]]],
     first: int,
     *arguments: Hashable,
     by: str = "id",

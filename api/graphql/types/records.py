@@ -18,11 +18,11 @@ from ....graph.queries.paging import Page, resume
 from ....graph.queries.stale import stale_versions
 from ....graph.queries.traversal import entity_at
 from ....graph.queries.view import View, shown_project
-from ....graph.store.database import Row
 from ....graph.upkeep.lives import standing_of, with_lives
 from ....schema.errors import NotFound
 from ....schema.kinds import ExchangeKind, FactKind, Role, Tier, Trust
 from ....schema.limits import check_count
+from ....schema.rows import EntityRow, ExchangeRow, FactRow, ObservationRow
 from ..context import Info, required
 from ..scalars import DateTime, unless_open
 from .parts import (
@@ -191,6 +191,7 @@ class Entity(Record):
     "null means open."
 )
 class Fact(Record, Origin):
+    row: strawberry.Private[FactRow]
     kind: FactKind = required("What sort of thing it records.")
     text: str = required("A sentence that makes sense alone.")
     subject: Entity | None = required("Null for a sentence with no triple.")
@@ -263,7 +264,7 @@ class FactPage:
     page_info: PageInfo = required("How to go on.")
 
 
-def as_observation(view: View, row: Row) -> Observation:
+def as_observation(view: View, row: ObservationRow) -> Observation:
     return Observation(
         view=view,
         row=row,
@@ -277,7 +278,7 @@ def as_observation(view: View, row: Row) -> Observation:
     )
 
 
-def as_exchange(view: View, row: Row) -> Exchange:
+def as_exchange(view: View, row: ExchangeRow) -> Exchange:
     return Exchange(
         view=view,
         row=row,
@@ -287,11 +288,13 @@ def as_exchange(view: View, row: Row) -> Exchange:
     )
 
 
-def as_entity(view: View, row: Row) -> Entity:
-    return Entity(view=view, row=row, id=row["id"], project=shown_project(row["project"]), name=row["name"])
+def as_entity(view: View, row: EntityRow) -> Entity:
+    return Entity(
+        view=view, row=row, id=strawberry.ID(row["id"]), project=shown_project(row["project"]), name=row["name"]
+    )
 
 
-def as_fact(view: View, row: Row) -> Fact:
+def as_fact(view: View, row: FactRow) -> Fact:
     return Fact(
         view=view,
         row=row,
@@ -303,7 +306,7 @@ def as_fact(view: View, row: Row) -> Fact:
         object=as_entity(view, entity_at(row, "object")) if "object_id" in row else None,
         holds=view.holds(row),
         valid_to=unless_open(row["valid_to"]),
-        recorded_to=row["recorded_to"] if row["recorded_to"] <= view.known_at else None,
+        recorded_to=DateTime(row["recorded_to"]) if row["recorded_to"] <= view.known_at else None,
         **picked(row, "id", "text", "negated", "exclusive", "valid_from", "recorded_from"),
         tags=row.get("tags", []),
         alternatives=row.get("alternatives", []),
@@ -311,7 +314,7 @@ def as_fact(view: View, row: Row) -> Fact:
     )
 
 
-def as_fact_page(page: Page) -> FactPage:
+def as_fact_page(page: Page[FactRow]) -> FactPage:
     return FactPage(nodes=[as_fact(page.view, row) for row in page.rows], page_info=page_info(page))
 
 

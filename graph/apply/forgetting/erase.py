@@ -1,7 +1,8 @@
 """Erasing records from the graph, history included."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ....schema.bodies import draft_of
 from ....schema.drafts import ObservationDraft
@@ -19,7 +20,6 @@ from ...records.keys import key_digest
 from ...records.passages import index_observations, passages_of
 from ...records.sessions import relink
 from ...records.write import Write
-from ...store.database import Row
 from .derived import erase_derived
 
 _DELETE_PASSAGES = "CALL (n) { MATCH (p:Passage)-[:PART_OF]->(n) DETACH DELETE p }"
@@ -63,7 +63,7 @@ def delete_unused_entities(write: Write, keys: Sequence[str]) -> None:
     write.each(keys, _DELETE_ENTITY, forced=False)
 
 
-def bury(write: Write, label: str, records: Iterable[Row], trimmed: Sequence[str] = ()) -> None:
+def bury(write: Write, label: str, records: Iterable[Mapping[str, Any]], trimmed: Sequence[str] = ()) -> None:
     rows = [{"id": each["id"], "key_digest": each.get("key") and key_digest(label, each["key"])} for each in records]
     if rows and trimmed:
         rows[0]["trimmed"] = list(trimmed)

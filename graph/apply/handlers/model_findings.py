@@ -8,6 +8,7 @@ from ....schema.bodies import Events, EventWith, draft_of
 from ....schema.drafts import FactDraft, Findings, FoundFact, Mention
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
+from ....schema.rows import ObservationRow
 from ...queries.excerpts import READABLE, excerpts_of
 from ...records.echoes import without_echoes
 from ...records.facts.statements import record_statements
@@ -39,7 +40,11 @@ def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
 
 
 def _record(
-    write: Write, event: EventWith[bodies.ModelFindings], observation: Row, read: Sequence[Row], hashes: set[str]
+    write: Write,
+    event: EventWith[bodies.ModelFindings],
+    observation: ObservationRow,
+    read: Sequence[Row],
+    hashes: set[str],
 ) -> None:
     body, extractor = event.body, write.backend.models.extractor()
     mentions = [extractor.canonical(name) or Mention(name, kind) for name, kind in body["entities"]]

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import cast
 
 from ....extractors.onnx_model import Floats
 from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import Findings, ObservationDraft
 from ....schema.events import Event
 from ....schema.kinds import Tier
+from ....schema.rows import ObservationRow
 from ....schema.times import OPEN
 from ...records.exchanges.placing import place_in_exchanges, takes_part
 from ...records.findings import find_in_observations, record_findings
@@ -16,7 +18,6 @@ from ...records.passages import Passage, index_observations, passages_of
 from ...records.sessions import link_into_sessions, note_authors
 from ...records.write import Write
 from ...store.backend import Backend
-from ...store.database import Row
 from ...upkeep.working import expiry
 
 
@@ -59,8 +60,8 @@ def _draft(event: Event) -> ObservationDraft:
     )
 
 
-def _row(write: Write, event: Event, draft: ObservationDraft) -> Row:
-    return body_of(draft) | {
+def _row(write: Write, event: Event, draft: ObservationDraft) -> ObservationRow:
+    row = body_of(draft) | {
         "expires_at": expiry(write.backend.home, draft.tier, draft.at or 0),
         "id": event.id,
         "project": write.project,
@@ -71,3 +72,4 @@ def _row(write: Write, event: Event, draft: ObservationDraft) -> Row:
         "recorded_at": write.recorded_at,
         "recorded_to": OPEN,
     }
+    return cast(ObservationRow, row)

@@ -1,6 +1,7 @@
 """Reads stored observations again. What changes is recorded now, so earlier `knownAt` answers stay as they were."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ....schema import bodies
 from ....schema.bodies import Events, body_of, draft_of
@@ -8,12 +9,12 @@ from ....schema.drafts import Findings, FoundFact, ObservationDraft
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ....schema.model_findings import MODEL_RULES
+from ....schema.rows import AssertionRow, ObservationRow
 from ...queries.forgotten import MARK
 from ...records.findings import find_in_observations, link_mentions, record_extracted, statement_from
 from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.backend import Backend
-from ...store.database import Row
 
 # Two readings are the same if these are.
 _MEANING = ("text", "kind", "subject", "predicate", "object", "value", "negated", "reason")
@@ -27,6 +28,10 @@ RETURN properties(o) AS observation, COLLECT {
 """
 
 
+class _Extracted(AssertionRow):
+    ended: bool
+
+
 def prepare(backend: Backend, events: Events[bodies.Reextract]) -> dict[tuple[str, str], Findings]:
     """By id and text: a sentence may be forgotten before the transaction begins."""
     project, ids = events[0].project, [each for event in events for each in event.body["observations"]]
@@ -35,7 +40,7 @@ def prepare(backend: Backend, events: Events[bodies.Reextract]) -> dict[tuple[st
     return {(each["id"], each["text"]): findings for each, findings in zip(observations, found, strict=True)}
 
 
-def _as_prose(observation: Row) -> ObservationDraft:
+def _as_prose(observation: ObservationRow) -> ObservationDraft:
     """The mark of a forgotten sentence is no part of the next one. Line breaks of its length keep the spans right."""
     return draft_of(ObservationDraft, observation | {"text": observation["text"].replace(MARK, "\n" * len(MARK))})
 
@@ -60,7 +65,9 @@ def apply(write: Write, events: Events[bodies.Reextract]) -> None:
     record_extracted(write, statements, instead_of=dropped)
 
 
-def _difference(assertions: Sequence[Row], findings: Findings, reduced: bool) -> tuple[list[FoundFact], list[Row]]:
+def _difference(
+    assertions: Sequence[_Extracted], findings: Findings, reduced: bool
+) -> tuple[list[FoundFact], list[_Extracted]]:
     """The facts to add, and the assertions to retract. A reduced extractor is no judge of what a whole one found."""
     settled = [each for each in assertions if reduced or _is_settled(each)]
     meanings = {_meaning(each) for each in assertions}
@@ -74,13 +81,13 @@ def _difference(assertions: Sequence[Row], findings: Findings, reduced: bool) ->
     return new, [each for each in assertions if each not in settled and _meaning(each) not in still_found]
 
 
-def _is_settled(assertion: Row) -> bool:
+def _is_settled(assertion: _Extracted) -> bool:
     """Somebody has ruled on it, or a model found it. Its sentence is then left alone."""
     ruled_on = assertion["ended"] or "retracted_at" in assertion or "gaps" in assertion
     return bool(ruled_on or assertion["trust"] == Trust.APPROVED or assertion.get("rule") in MODEL_RULES)
 
 
-def _meaning(fact: Row) -> tuple[object, ...]:
+def _meaning(fact: Mapping[str, Any]) -> tuple[object, ...]:
     return *(fact.get(name) for name in _MEANING), bool(fact.get("exclusive"))
 
 

@@ -3,12 +3,12 @@
 from ....schema import bodies
 from ....schema.bodies import Events
 from ....schema.kinds import Trust
+from ....schema.rows import AssertionRow
 from ....schema.times import OPEN
 from ...records.exchanges.mending import mend_after_replacing
 from ...records.facts.endings import add_gaps, retract_assertions
 from ...records.facts.slots import refresh_slots
 from ...records.write import Write
-from ...store.database import Row
 
 _CLOSE_OBSERVATIONS = """
 MATCH (o:Observation) USING INDEX o:Observation(project, key)
@@ -51,6 +51,6 @@ def apply(write: Write, events: Events[bodies.ReplaceRecords]) -> None:
     refresh_slots(write, slots)
 
 
-def _was_mistaken(assertion: Row, changed_at: int) -> bool:
+def _was_mistaken(assertion: AssertionRow, changed_at: int) -> bool:
     """A source that dates its own statements has corrected one. Otherwise it held for as long as the source said it."""
     return bool(("key" in assertion and assertion["start_stated"]) or changed_at <= assertion["valid_from"])

@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from ....schema import bodies
 from ....schema.bodies import Events
-from ...outbox.restores import drop_delivered_batches
+from ...outbox.pruning import drop_delivered_batches
 from ...records.exchanges.placing import place_later
 from ...records.facts.endings import retract_assertions
 from ...records.facts.slots import refresh_slots
@@ -55,7 +56,7 @@ def _create_nodes(write: Write, label: str, rows: Sequence[Row]) -> None:
         f"CREATE (n:{label}) SET n = row RETURN row.{key} AS id",
     )
     ids = {row["id"] for row in made}
-    created = [row for row in rows if row[key] in ids]
+    created: list[Any] = [row for row in rows if row[key] in ids]
     if label == "Observation":
         index_observations(write, created, {row["id"]: passages_of(row) for row in created})
         note_authors(write, created)

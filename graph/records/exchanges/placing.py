@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ....extractors.exchanges.cutting import Lately, opens_a_subject
 from ....schema.ids import derived_id
 from ....schema.kinds import ExchangeKind, Role
+from ....schema.rows import ObservationRow
 from ....schema.times import OPEN
 from ...store.database import Row
 from ..write import Write
@@ -55,7 +56,7 @@ WITH x MATCH (s:Session {project: $project, key: x.session}) CREATE (s)-[:HAS]->
 _HOLD = "MATCH (o:Observation {id: row[0]}), (x:Exchange {id: row[1]}) CREATE (x)-[:HOLDS {recorded_at: $now}]->(o)"
 
 
-def takes_part(observation: Row) -> bool:
+def takes_part(observation: ObservationRow) -> bool:
     """Other documents, and notes outside a session, stand alone."""
     return _kind_of(observation) is not None
 
@@ -121,14 +122,14 @@ def _leaves(exchange: str, row: Row, said: Row, placed: Mapping[str, str], steps
     return opens_a_subject(said["text"], row["observation"]["at"], so_far, cosine)
 
 
-def _kind_of(observation: Row) -> ExchangeKind | None:
+def _kind_of(observation: ObservationRow) -> ExchangeKind | None:
     if observation.get("session") is not None:
         return ExchangeKind.CONVERSATION
     tags = (observation.get("tags") or ()) if observation["role"] == Role.DOCUMENT else ()
     return next((_KINDS_BY_TAG[tag] for tag in tags if tag in _KINDS_BY_TAG), None)
 
 
-def _opened_by(write: Write, observation: Row) -> Row:
+def _opened_by(write: Write, observation: ObservationRow) -> Row:
     kind = _kind_of(observation)
     return {
         # The time keeps the id unique when a merge cuts the same turns again.

@@ -6,6 +6,7 @@ from ....schema.drafts import Withdrawal
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ....schema.names import entity_key
+from ....schema.rows import AssertionRow
 from ....schema.timeline import Interval
 from ....schema.times import OPEN
 from ...store.database import Row
@@ -16,7 +17,9 @@ from .targets import assertions_of, require_changeable
 _CREATE = "CREATE (e:Ending {project: $project, recorded_at: $now}) SET e += row"
 
 
-def end_fact(write: Write, cause_id: str, assertions: Sequence[Row], at: int, trust: int, by: str | None = None) -> str:
+def end_fact(
+    write: Write, cause_id: str, assertions: Sequence[AssertionRow], at: int, trust: int, by: str | None = None
+) -> str:
     claims = {assertion["claim"] for assertion in assertions}
     slot: str = assertions[0]["slot"]
     shared = {"slot": slot, "at": at, "trust": trust, "by": by}
@@ -24,7 +27,7 @@ def end_fact(write: Write, cause_id: str, assertions: Sequence[Row], at: int, tr
     return slot
 
 
-def supersede(write: Write, fact_id: str, successor: Row) -> str:
+def supersede(write: Write, fact_id: str, successor: AssertionRow) -> str:
     """Unlike a plain end, this also takes the assertions so far that start after the successor does."""
     assertions = assertions_of(write, fact_id)
     require_changeable(assertions, successor["trust"] == Trust.APPROVED)
@@ -44,9 +47,9 @@ def add_gaps(write: Write, gaps: Mapping[str, Sequence[Interval]]) -> None:
     )
 
 
-def record_withdrawals(write: Write, withdrawals: Sequence[tuple[Row, Withdrawal]]) -> set[str]:
+def record_withdrawals(write: Write, withdrawals: Sequence[tuple[AssertionRow, Withdrawal]]) -> set[str]:
     entities = find_entities(write, (entity_key(withdrawal.object) for _, withdrawal in withdrawals))
-    rows = []
+    rows: list[Row] = []
     for assertion, withdrawal in withdrawals:
         key = entity_key(withdrawal.object)
         rows.append(
@@ -80,7 +83,7 @@ def slots_with_objects(write: Write, object_keys: Sequence[str]) -> set[str]:
     return {row["slot"] for row in rows}
 
 
-def retract_assertions(write: Write, assertions: Sequence[Row]) -> set[str]:
+def retract_assertions(write: Write, assertions: Sequence[AssertionRow]) -> set[str]:
     """What they withdrew holds again, since they were never true."""
     ids = [each["id"] for each in assertions if "retracted_at" not in each]
     write.each(

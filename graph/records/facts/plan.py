@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from ....schema import timeline
 from ....schema.claims import object_identity, ordinal
@@ -12,6 +13,7 @@ from ....schema.endings import withdraws
 from ....schema.ids import derived_id, digest
 from ....schema.kinds import Trust
 from ....schema.names import predicate_key
+from ....schema.rows import AssertionRow
 from ....schema.times import OPEN
 from ...store.database import Row
 
@@ -21,13 +23,15 @@ _FROM_LEAD = (
     *("about", "confidence", "rule", "tier", "weight", "role", "host", "session", "branch", "source"),
     *("machine", "recorded_by", "said_at"),
 )
+# A version is the same while these are.
+_DIGESTED = ("id", "lead", "slot", "object_key", "valid_from", "valid_to", "reason", "tags", "alternatives", "trust")
 
 FactIdentity = tuple[str, bool]
 
 
 @dataclass
 class Slot:
-    assertions: list[Row] = field(default_factory=list)
+    assertions: list[AssertionRow] = field(default_factory=list)
     endings: list[Row] = field(default_factory=list)
     # The versions that are believed now, each with `version_id`, `digest`, `lead` and the ids in `support`.
     current: list[Row] = field(default_factory=list)
@@ -43,20 +47,20 @@ class Plan:
     successions: list[tuple[str, str, bool]] = field(default_factory=list)
 
 
-def fact_identity(assertion: Row) -> FactIdentity:
+def fact_identity(assertion: AssertionRow) -> FactIdentity:
     return object_identity(assertion.get("object_key"), assertion.get("value")), assertion["negated"]
 
 
-def first_recorded(assertions: Sequence[Row]) -> Row:
+def first_recorded(assertions: Sequence[AssertionRow]) -> AssertionRow:
     return min(assertions, key=lambda row: (row["recorded_at"], row["position"], row["id"]))
 
 
-def fact_id_of(assertions: Sequence[Row]) -> str:
+def fact_id_of(assertions: Sequence[AssertionRow]) -> str:
     first = first_recorded(assertions)
-    return str(first.get("inherited_id", first["id"]))
+    return first.get("inherited_id", first["id"])
 
 
-def by_fact(assertions: Sequence[Row]) -> dict[FactIdentity, list[Row]]:
+def by_fact(assertions: Sequence[AssertionRow]) -> dict[FactIdentity, list[AssertionRow]]:
     grouped = defaultdict(list)
     for row in assertions:
         grouped[fact_identity(row)].append(row)
@@ -128,9 +132,9 @@ def plan_slot(slot: Slot, now: int, plan: Plan) -> None:
             plan.successions.extend((cause, stored["version_id"], True) for cause in dict.fromkeys(causes))
 
 
-def _version_row(fact_id: str, version: timeline.Version, support: Sequence[Row]) -> Row:
+def _version_row(fact_id: str, version: timeline.Version, support: Sequence[AssertionRow]) -> Row:
     """Saying a fact again makes a new version only when it adds a reason, a tag, an alternative or trust."""
-    lead = support[0]
+    lead: Mapping[str, Any] = support[0]
     row = {name: lead[name] for name in _FROM_LEAD if name in lead}
     row |= {
         "id": fact_id,
@@ -142,43 +146,28 @@ def _version_row(fact_id: str, version: timeline.Version, support: Sequence[Row]
         "alternatives": sorted({name for each in support for name in each.get("alternatives", ())}),
         "trust": max(each["trust"] for each in support),
     }
-    content = [
-        row.get(name)
-        for name in (
-            "id",
-            "lead",
-            "slot",
-            "object_key",
-            "valid_from",
-            "valid_to",
-            "reason",
-            "tags",
-            "alternatives",
-            "trust",
-        )
-    ]
     return row | {
-        "digest": digest(json.dumps(content)),
+        "digest": digest(json.dumps([row.get(name) for name in _DIGESTED])),
         "ordinal": ordinal(version.start, fact_id),
         "predicate_key": predicate_key(lead["predicate"]) if "predicate" in lead else None,
     }
 
 
-def _endings_of(fact: Sequence[Row], endings: Sequence[Row]) -> list[Row]:
+def _endings_of(fact: Sequence[AssertionRow], endings: Sequence[Row]) -> list[Row]:
     if not endings:
         return []
     claims, first = {row["claim"] for row in fact}, fact[0]
     return [ending for ending in endings if ending.get("claim") in claims or _withdraws(ending, first)]
 
 
-def _withdraws(ending: Row, assertion: Row) -> bool:
+def _withdraws(ending: Row, assertion: AssertionRow) -> bool:
     if "object_key" not in ending or ending["object_key"] != assertion.get("object_key") or assertion["negated"]:
         return False
     withdrawal = Withdrawal(ending["object_key"], ending.get("subject"), ending.get("predicate"))
     return any(withdraws(withdrawal, assertion[name], assertion["predicate"]) for name in ("subject", "subject_key"))
 
 
-def _gaps(assertion: Row, endings: Sequence[Row]) -> Iterator[timeline.Interval]:
+def _gaps(assertion: AssertionRow, endings: Sequence[Row]) -> Iterator[timeline.Interval]:
     flat = assertion.get("gaps", ())
     yield from zip(flat[::2], flat[1::2], strict=True)
     for ending in endings:
@@ -186,7 +175,7 @@ def _gaps(assertion: Row, endings: Sequence[Row]) -> Iterator[timeline.Interval]
             yield ending["at"], ending.get("until", OPEN)
 
 
-def _withdrawn_until(assertion: Row, endings: Sequence[Row]) -> int:
+def _withdrawn_until(assertion: AssertionRow, endings: Sequence[Row]) -> int:
     """As in the timeline, a defaulted start gives way to an earlier date that was stated later."""
     backdated = (
         ending.get("until", OPEN)
@@ -197,6 +186,6 @@ def _withdrawn_until(assertion: Row, endings: Sequence[Row]) -> int:
     return int(max(backdated, default=-OPEN))
 
 
-def _may_end(ending: Row, assertion: Row) -> bool:
+def _may_end(ending: Row, assertion: AssertionRow) -> bool:
     withdraws_approved = "object_key" in ending and assertion["trust"] == Trust.APPROVED
     return ending["trust"] >= assertion["trust"] and not withdraws_approved

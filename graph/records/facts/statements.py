@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any, cast
 
 from ....schema.bodies import body_of
 from ....schema.claims import claim_key, object_identity, sentence_slot, triple_slot, value_key
 from ....schema.drafts import FactDraft, Mention, Withdrawal
 from ....schema.kinds import FactKind, Role, Tier, Trust
 from ....schema.names import entity_key, predicate_key
+from ....schema.rows import AssertionRow
 from ....schema.settings import Vocabulary
 from ....schema.times import OPEN
 from ....schema.vocabulary import is_exclusive
@@ -50,8 +52,8 @@ def record_statements(write: Write, statements: Sequence[Statement]) -> None:
     statements = _without_forgotten_targets(write, statements)
     entities = ensure_entities(write, (mention for each in statements for mention in mentions_of(body_of(each.draft))))
     vocabulary = load(write.backend.home, Vocabulary)
-    rows = [_assertion(write, each, vocabulary) for each in statements]
-    rows = [row | placement(row, entities) for row in rows]
+    unplaced = [_assertion(write, each, vocabulary) for each in statements]
+    rows = [cast(AssertionRow, row | placement(row, entities)) for row in unplaced]
     write.each(rows, "CREATE (a:Assertion) SET a = row")
     _link_evidence(write, statements)
     slots = {row["slot"] for row in rows}
@@ -75,7 +77,7 @@ def _without_forgotten_targets(write: Write, statements: Sequence[Statement]) ->
     return [replace(each, draft=unlinked(each.draft)) for each in statements] if buried else list(statements)
 
 
-def placement(assertion: Row, entities: Mapping[str, EntityRef]) -> Row:
+def placement(assertion: Mapping[str, Any], entities: Mapping[str, EntityRef]) -> Row:
     """Where an assertion stands under today's merges. Its `claim` keeps the names as they were stated."""
     if assertion.get("subject") is None:
         return {"slot": sentence_slot(assertion["text"])}
@@ -88,7 +90,7 @@ def placement(assertion: Row, entities: Mapping[str, EntityRef]) -> Row:
     }
 
 
-def mentions_of(fact: Row) -> list[Mention]:
+def mentions_of(fact: Mapping[str, Any]) -> list[Mention]:
     """The entities that an assertion, or the body of a draft, names."""
     ends = [Mention(fact[end], fact.get(f"{end}_kind")) for end in ("subject", "object") if end in fact]
     return ends + [Mention(name) for name in fact.get("about", ())]

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ....schema.errors import Forbidden
 from ....schema.kinds import Trust
+from ....schema.rows import AssertionRow
 from ...store.database import Row
 from ..write import MissingTarget, Write
 from .plan import fact_identity
@@ -20,20 +21,20 @@ RETURN properties(a) AS assertion, a = named AS named
 """
 
 
-def same_fact(rows: list[Row]) -> list[Row]:
+def same_fact(rows: list[Row]) -> list[AssertionRow]:
     """Of the rows of `ASSERTIONS_IN_SLOT_OF_ID`, the assertions of the named fact, retracted ones included."""
     named = {fact_identity(row["assertion"]) for row in rows if row["named"]}
     return [row["assertion"] for row in rows if fact_identity(row["assertion"]) in named]
 
 
-def assertions_of(write: Write, fact_id: str) -> list[Row]:
+def assertions_of(write: Write, fact_id: str) -> list[AssertionRow]:
     assertions = same_fact(write.run(ASSERTIONS_IN_SLOT_OF_ID, id=fact_id))
     if not assertions:
         raise MissingTarget(f"The fact {fact_id!r} was not found in project {write.project!r}.", fact_id)
     return assertions
 
 
-def require_changeable(assertions: Iterable[Row], by_reviewer: bool) -> None:
+def require_changeable(assertions: Iterable[AssertionRow], by_reviewer: bool) -> None:
     for assertion in assertions:
         if not by_reviewer and assertion["trust"] == Trust.APPROVED and "retracted_at" not in assertion:
             raise Forbidden(f"The fact {assertion['id']} is approved, and changes only through `everwhen review`.")

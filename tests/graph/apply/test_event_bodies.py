@@ -12,6 +12,7 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints, is_typedd
 import pytest
 
 from everwhen.graph.apply.handlers.table import HANDLERS
+from everwhen.schema.bodies import BesideDraft
 
 OUTBOXES = sorted((Path(__file__).parents[2] / "formats").glob("*/outbox.sqlite"))
 
@@ -19,7 +20,7 @@ OUTBOXES = sorted((Path(__file__).parents[2] / "formats").glob("*/outbox.sqlite"
 def fits(value, kind) -> bool:
     shape, parts = get_origin(kind), get_args(kind)
     if is_typeddict(kind) or dataclasses.is_dataclass(kind):
-        declared = get_type_hints(kind)
+        declared = get_type_hints(kind) | ({} if is_typeddict(kind) else get_type_hints(BesideDraft))
         known = required(kind) <= value.keys() <= declared.keys()
         return known and all(fits(each, declared[name]) for name, each in value.items())
     if shape is UnionType:
