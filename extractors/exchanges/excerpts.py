@@ -27,7 +27,7 @@ _FURTHER_IN = -0.8
 _IS_REPLY, _IS_PASTED, _IS_NARRATION, _IS_ASIDE = 0.8, -1.0, -1.8, -2.0
 _IS_CODE, _LEADS_ON, _IS_ANNOUNCEMENT = -0.3, -0.6, -0.9
 # From a passage that matched to the prompt and the reply of its round.
-_SAME_ROUND, _LEAST_TO_SPREAD = -1.8, -2.0
+_SAME_ROUND, _LEAST_TO_SPREAD = -1.8, -3.0
 # Log-odds that lie this far below the best piece's are worth 1/e.
 _ODDS_SCALE = 4.0
 _ANNOUNCEMENT = re.compile(r"I['’](?:m|ll)\b|Let me\b|Now\b|If you want\b|Want me\b")
@@ -39,7 +39,7 @@ _CODE = 0.4
 # How much of that is left in a long exchange.
 _WHEN_LONG = 0.3
 # An exchange of up to this size is worth telling whole.
-_WHOLE_CHARS = 7_000
+_WHOLE_CHARS = 6_000
 _NARRATION_CHARS = 400
 _PASTED_CHARS = 800
 _REPLY_CHARS = 1_500

@@ -12,7 +12,7 @@ _CHATTER = frozenset(
         thanks thank thx cheers please sorry hi hello hey bye morning afternoon evening night today hmm hm oh ah oops
         lol alright go ahead continue proceed carry keep next try stop wait moment ready done back never mind sounds
         looks seems think know want need like let us one another thing something way really actually maybe still well
-        get got make use tell say
+        get got make use tell say onto upon within among toward
         """
     )
 )
@@ -78,6 +78,8 @@ _PROPOSAL = re.compile(
     r"[?？](?:\W|$)|\b(?:(?:I|we)(?:['’]d| can| could| would| suggest| propose| recommend)|options?|either)\b",
     re.IGNORECASE,
 )
+_TERMINAL = re.compile(r"❯ |^\s*(?:\$ \w|\[[\w:.-]+\] )", re.MULTILINE)
+_TROUBLE = re.compile(r"error|fail|panic|fatal|exception|denied|refused|undefined|cannot", re.IGNORECASE)
 _READ_CHARS = 2_000
 
 
@@ -119,3 +121,14 @@ def is_everyday(term: str) -> bool:
 def picks_from_a_list(text: str) -> bool:
     """Such as "the second" or "do 2"."""
     return _PICK.search(text[:40]) is not None
+
+
+def has_terminal_output(text: str) -> bool:
+    return _TERMINAL.search(text) is not None
+
+
+def without_routine_output(text: str) -> str:
+    """The writer's own words, and the lines that tell what went wrong."""
+    lines = (line if _TROUBLE.search(line) else _TERMINAL.split(line)[0] for line in text.split("\n"))
+    kept = [line for line in lines if _TROUBLE.search(line) or not STOP_WORDS.isdisjoint(line.lower().split())]
+    return "\n".join(kept) or text

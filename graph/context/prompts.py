@@ -5,8 +5,14 @@ from collections.abc import Mapping, Sequence
 
 from ...extractors.exchanges.bearing import CONVINCING, Bearing, Subject, prompt_terms, weigh, without_addresses
 from ...extractors.exchanges.excerpts import Stretch
-from ...extractors.exchanges.words import opens_with_an_answer, reads_as_english
+from ...extractors.exchanges.words import (
+    has_terminal_output,
+    opens_with_an_answer,
+    reads_as_english,
+    without_routine_output,
+)
 from ...extractors.terms import terms as terms_of
+from ...schema.kinds import Role
 from ...schema.rows import FactRow
 from ..queries.material import DOCUMENT, READ_CHARS, Library, Passage, Reader, Source, deserves_a_line
 from .host_files import is_loaded_by
@@ -17,16 +23,20 @@ _MOST_SOURCES = 14
 _MOST_EXPLAINED = 8
 _MOST_LATER = 3
 # Once one source is convincing, others may come along if they score at most this far behind it.
-_PLAUSIBLE = -4.0
+_PLAUSIBLE = -7.0
 # In a session under way most prompts go on with what the agent is doing.
 _FEWEST_TERMS_UNDER_WAY = 3
-_MARGIN_UNDER_WAY = 6.0
+_MARGIN_UNDER_WAY = 5.0
+# Requests are worded alike whatever they are about. So under way it also counts how near the answers come.
+_NEAR_ANSWER, _PER_ANSWER_COSINE = 0.58, 12
+# A pasted command and its output resemble every other run of that command.
+_MARGIN_WHEN_PASTED = 4.0
 # What a source's score adds to the log-odds of its passages, and how far below the best passage's those may lie.
 _ODDS_PER_SCORE, _LEAST_ODDS = 0.3, -4.5
 _MOST_PASSAGES = 28
 # How much a source matters as a whole. The weight falls by 1/e for each so much of score behind the best.
-_BEST_WEIGHT, _WEIGHT_SCALE = 1.0, 1.2
-_PER_LEAD = 0.2
+_BEST_WEIGHT, _WEIGHT_SCALE = 0.6, 1.2
+_PER_LEAD = 0.4
 _DOCUMENT_WEIGHT, _LATER_WEIGHT = 0.15, 1.2
 # A source that scores this close to the best is about the subject too.
 _CENTRAL = -2.5
@@ -34,6 +44,8 @@ _COPIED_SHARE = 0.8
 
 # A fact is short and about one thing, so its cosine plus half the share of the prompt's terms in it will do.
 _CONVINCING_FACT = 0.6
+# More is asked under way, and of a sentence from a conversation, which has its own chance as a part of its exchange.
+_FACT_MARGIN = 0.12
 # "Which package manager?" shares no word with its answer, and has too few to be about much else.
 _CONVINCING_FOR_FEW_TERMS, _FEW_TERMS = 0.3, 2
 _COSINE_PER_COVERAGE = 0.6
@@ -43,7 +55,8 @@ def for_prompt(
     library: Library, prompt: str, reader: Reader, *, any_language: bool = False, gated: bool = True
 ) -> Selection:
     """`any_language` says that the embedder is not English only. Without `gated` the best are given, however poor."""
-    prompt = prompt[:_PROMPT_CHARS]
+    whole, pasted = prompt[:_PROMPT_CHARS], has_terminal_output(prompt[:_PROMPT_CHARS])
+    prompt = without_routine_output(whole) if pasted else whole
     terms = prompt_terms(prompt, gated)
     if not terms:
         return Selection(notes=["The prompt names no subject."])
@@ -51,7 +64,7 @@ def for_prompt(
         return Selection(notes=["The prompt goes on with what the session is doing."])
     found = library.search(without_addresses(prompt), terms, reader, any_language or reads_as_english(prompt))
     subject = Subject(prompt, found.counts, found.size)
-    asked = set(terms_of(prompt))
+    asked = set(terms_of(whole))
     usable = [
         each
         for each in found.passages
@@ -59,7 +72,7 @@ def for_prompt(
     ]
     others = [each for each in usable if not reader.sees(each.session, each.at)]
     bearings = weigh(subject, [each.match for each in others if not each.fact])
-    bar = CONVINCING + _MARGIN_UNDER_WAY * reader.under_way if gated else -math.inf
+    bar = _bar(pasted, bearings, others, reader) if gated else -math.inf
     selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_EXPLAINED], bar=bar)
     if reader.under_way and _is_in_view(subject, usable, reader):
         selection.notes.append("The session's own turns match the prompt best, so it opens no new subject.")
@@ -70,6 +83,16 @@ def for_prompt(
     elif bearings and bearings[0].score >= bar:
         selection.chosen = _chosen(library, bearings, reader, bar)
     return selection
+
+
+def _bar(pasted: bool, bearings: Sequence[Bearing], passages: Sequence[Passage], reader: Reader) -> float:
+    """The score that the best source must reach."""
+    bar = CONVINCING + _MARGIN_WHEN_PASTED * pasted
+    if not (reader.under_way and bearings):
+        return bar
+    own = [each for each in passages if each.match.source == bearings[0].source and each.match.cosine is not None]
+    nearest = max((each.match.cosine or 0 for each in own if each.role != Role.USER), default=_NEAR_ANSWER / 2)
+    return bar + _MARGIN_UNDER_WAY + (_PER_ANSWER_COSINE * (_NEAR_ANSWER - nearest) if own else 0)
 
 
 def _is_a_copy(passage: Passage, asked: set[str]) -> bool:
@@ -95,8 +118,9 @@ def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated:
         if fact and deserves_a_line(fact):
             coverage = min(sum(rarity.get(term, 0) for term in set(match.terms)) / enough, 1)
             cosine = _COSINE_PER_COVERAGE * coverage if match.cosine is None else match.cosine
+            margin = _FACT_MARGIN * (reader.under_way + bool(fact.get("rule") and fact.get("session")))
             is_terse = len(rarity) <= _FEW_TERMS and match.cosine is not None
-            bar = _CONVINCING_FOR_FEW_TERMS if is_terse or not gated else _CONVINCING_FACT + 0.1 * reader.under_way
+            bar = _CONVINCING_FOR_FEW_TERMS if is_terse or not gated else _CONVINCING_FACT + margin
             if cosine + coverage / 2 >= bar:
                 closeness[fact["id"]] = (cosine + coverage / 2, fact)
     return [fact for _, fact in sorted(closeness.values(), key=lambda each: (-each[0], each[1]["id"]))]
@@ -104,7 +128,7 @@ def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated:
 
 def _chosen(library: Library, bearings: Sequence[Bearing], reader: Reader, bar: float) -> list[Chosen]:
     best_score = bearings[0].score
-    behind = {each.source: max(each.score - best_score, 2 * _PLAUSIBLE) for each in bearings}
+    behind = {each.source: each.score - best_score for each in bearings}
     matched = _matched(bearings, behind)
     least = _CENTRAL if reader.under_way else _PLAUSIBLE
     plausible = [each.source for each in bearings if behind[each.source] >= least and matched[each.source]]

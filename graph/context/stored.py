@@ -139,7 +139,7 @@ class Stored:
             MATCH (p)-[:PART_OF]->(o) WHERE CASE WHEN o:Fact THEN {self._view.visible("o")} ELSE {_NO_SUMMARY} END
             RETURN collect([
               coalesce([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | x.id][0], p.record),
-              p.record, p.start, p.end, p.terms, {cosine}, p.session, coalesce(o.said_at, p.at), o.source,
+              p.record, p.start, p.end, p.terms, {cosine}, p.role, p.session, coalesce(o.said_at, p.at), o.source,
               CASE WHEN o:Fact THEN o {{.*, replaced: [
                 (o)-[link:SUPERSEDES]->(old) WHERE link.recorded_at <= $k | coalesce(old.object, old.value)
               ]}} END

@@ -94,7 +94,7 @@ class Copied:
                 when = row["said_at" if is_fact else "at"]
                 match = Match(source, row["id"], start, end, own)
                 fact = cast(FactRow, row) if is_fact else None
-                yield Passage(match, row.get("session"), when, row.get("source"), fact)
+                yield Passage(match, row["role"], row.get("session"), when, row.get("source"), fact)
 
     def _held(self, source_id: str) -> list[_Row]:
         rows = [row for row in self._linked(source_id) if source_id in (row["id"], row.get("exchange"))]

@@ -99,6 +99,7 @@ class Source(NamedTuple):
 
 class Passage(NamedTuple):
     match: Match
+    role: str
     session: str | None
     at: int
     origin: str | None
