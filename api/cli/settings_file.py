@@ -48,11 +48,14 @@ def change(home: Home, name: str, text: str | None) -> None:
     document = settings.read_file(path, tomlkit.parse)
     if not isinstance(document.get(table, {}), MutableMapping):
         raise SetupError(f"In {path}, {table} must be a section: write [{table}] and put its keys below.")
+    before = tomlkit.dumps(document)
     if text is not None:
         document.setdefault(table, {})[key] = settings.from_text(text, settings.key_types(section)[key])
     elif document.get(table, {}).pop(key, None) is None:
         return
     revised = tomlkit.dumps(document)
+    if before.count("\r\n") == before.count("\n") > 0:  # tomlkit ends the lines that it adds with LF alone.
+        revised = re.sub(r"\r?\n", "\r\n", revised)
     try:
         checked: object = settings.section_from(tomllib.loads(revised), {}, path, section)
         settings.zone_named(getattr(checked, "zone", ""))

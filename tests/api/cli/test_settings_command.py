@@ -32,6 +32,14 @@ def test_a_change_keeps_the_comments_and_a_variable_still_wins(file):
     assert settings("get", "general.author").stdout == "Ann\n"
 
 
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_added_lines_end_as_the_others_do(file, line_end):
+    file.write_bytes(WRITTEN.encode().replace(b"\n", line_end))
+    settings("set", "daemon.port", "8123")
+    settings("set", "capture.inject", "off")
+    assert {line[len(line.rstrip()) :] for line in file.read_bytes().splitlines(keepends=True)} == {line_end}
+
+
 @pytest.mark.parametrize(
     ("name", "value", "phrase"),
     [
