@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from ..graph.home import Home
 from ..schema.errors import DaemonUnavailable, GraphUnavailable, error_for
 from ..schema.times import format_instant
+from .control.lifecycle import ensure_running
 
 if TYPE_CHECKING:
     from ..schema.drafts import FactDraft, ObservationDraft
@@ -242,7 +243,7 @@ class Client:
         if time.monotonic() - getattr(self._local, "used_at", 0) > _IDLE_CONNECTION_SECONDS or self._was_dropped():
             self.close()
         if not hasattr(self._local, "connection"):
-            address = urlsplit(self._given_url or self._daemon_url())
+            address = urlsplit(self._given_url or ensure_running(self.home))
             opener = HTTPSConnection if address.scheme == "https" else HTTPConnection
             self._local.connection = opener(address.netloc, timeout=self._timeout_seconds)
         connection: HTTPConnection = self._local.connection
@@ -255,11 +256,6 @@ class Client:
         with selectors.DefaultSelector() as selector:
             selector.register(self._local.connection.sock, selectors.EVENT_READ)
             return bool(selector.select(0))
-
-    def _daemon_url(self) -> str:
-        from .control.lifecycle import ensure_running
-
-        return ensure_running(self.home)
 
 
 def _iso(value: object) -> str:

@@ -26,22 +26,10 @@ CHECKPOINT = """mutation($project: String!, $checkpoint: CheckpointInput!) {
   checkpoint(project: $project, checkpoint: $checkpoint) { state ids recordedAt } }"""
 _REHYDRATE = """query($project: String!, $budget: Int!, $commits: [CommitInput!], $asOf: AsOf) {{
   rehydrate(project: $project, budgetTokens: $budget, commits: $commits, asOf: $asOf) {{ {} }} }}"""
-_PARTS = (
-    "next",
-    "ledger",
-    "goals",
-    "steps",
-    "checkpoints",
-    "claimed",
-    "ready",
-    "questions",
-    "left",
-    "changes",
-    "commits",
-)
+_PARTS = "next ledger goals steps checkpoints claimed ready questions left changes commits"
 REHYDRATE_TEXT = _REHYDRATE.format("text")
 REHYDRATE_PARTS = _REHYDRATE.format(
-    " ".join(f"{part} {{ id text notes }}" for part in _PARTS) + " since leftOut tokens pending parked degraded"
+    " ".join(f"{part} {{ id text notes }}" for part in _PARTS.split()) + " since leftOut tokens pending parked degraded"
 )
 BUDGET_TOKENS = 3_000
 _COMMITS = 20

@@ -11,7 +11,7 @@ from ...graph.home import Home
 from ...schema.errors import DaemonUnavailable, error_for
 from ..caller import REVIEW_TOKEN_FILE
 from ..control.lifecycle import ensure_running
-from .common import note
+from .terminal import note
 
 
 def sign_in_link(home: Home, playground: bool = False, review: bool = False) -> str:

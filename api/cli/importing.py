@@ -15,8 +15,8 @@ from ..importing.plan import Changes, Job
 from ..importing.run import plan_paths, plan_this_machine, run
 from ..importing.sink import Sink
 from ..importing.summary import REPLACED, Summary
-from .common import dim, note, plain, print_json, progress
 from .showing import unless_said_before
+from .terminal import dim, note, plain, print_json, progress
 
 _WATCH_SECONDS = 2
 _LONGEST_WATCH_SECONDS = 120

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ...schema.errors import BadInput, NotFound
-from .common import Command, note, plain
+from .options import Command
+from .terminal import note, plain
 
 if TYPE_CHECKING:
     from ..hosts.install.installer import Outcome
@@ -42,11 +44,8 @@ def project_folder(scope: str) -> str | None:
     """The top of the repository, which is where hosts look."""
     if scope == "user":
         return None
-    folder = os.getcwd()
-    while not os.path.exists(os.path.join(folder, ".git")) and folder != os.path.dirname(folder):
-        folder = os.path.dirname(folder)
-    if not os.path.exists(os.path.join(folder, ".git")):
-        folder = os.getcwd()
+    here = Path.cwd()
+    folder = str(next((each for each in (here, *here.parents) if os.path.exists(each / ".git")), here))
     if os.path.realpath(folder) == os.path.realpath(os.path.expanduser("~")):
         raise BadInput("This is your home folder, not a project. Go to the project, or leave out --scope project.")
     return folder

@@ -53,9 +53,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(
-            importlib.import_module(_MODULES[cmd_name], __package__), f"{cmd_name}_command"
-        )
+        module = importlib.import_module(_MODULES[cmd_name], __package__)
+        command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 
     def resolve_command(

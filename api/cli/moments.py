@@ -27,9 +27,8 @@ def read_moment(text: str) -> str:
 
 def _commit_time(revision: str) -> str:
     try:
-        return (
-            git(".", "log", "-1", "--format=%cI", "--end-of-options", f"{revision}^{{commit}}", "--").decode().strip()
-        )
+        found = git(".", "log", "-1", "--format=%cI", "--end-of-options", f"{revision}^{{commit}}", "--")
+        return found.decode().strip()
     except BadInput:
         raise BadInput(
             f'{revision!r} is not a time. Give an ISO time such as 2026-03-01, "3 days ago" or a git revision.'

@@ -13,7 +13,7 @@ from ...schema.times import format_instant
 from ...schema.version import VERSION
 from ..client import Client
 from ..control.state import read_failure, read_state
-from .common import short_time
+from .terminal import short_time
 
 _ANSWER_SECONDS = 10
 _STATUS_FIELDS = """{ __type(name: "Status") { fields { name args { name }

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any
 
@@ -11,7 +11,7 @@ import click
 
 from ...graph.home import Home, replace_private_file
 from ..client import Client
-from .common import dim, note, plain, print_json, short_time
+from .terminal import dim, indented, note, plain, print_json, print_table, short_time
 
 Record = dict[str, Any]
 
@@ -40,6 +40,13 @@ def print_fact(fact: Record, indent: str = "") -> None:
     click.echo(indent + "  " + dim(plain(" · ".join(details))))
 
 
+def print_facts(heading: str, facts: Sequence[Record]) -> None:
+    if facts:
+        click.echo(heading)
+    for fact in facts:
+        print_fact(fact, "  ")
+
+
 def origin(observation: Record) -> str:
     """When, who and where from."""
     session = observation.get("session")
@@ -55,15 +62,15 @@ def origin(observation: Record) -> str:
 def print_observation(observation: Record, indent: str = "", most_chars: int | None = None) -> None:
     text = observation["text"]
     click.echo(indent + dim(f"{origin(observation)} · {observation['id']}"))
-    click.echo(
-        indented(
-            plain(text if most_chars is None or len(text) <= most_chars else text[:most_chars] + "…"), indent + "  "
-        )
-    )
+    shown = text if most_chars is None or len(text) <= most_chars else text[:most_chars] + "…"
+    click.echo(indented(plain(shown), indent + "  "))
 
 
-def indented(text: str, indent: str) -> str:
-    return "\n".join(indent + line for line in text.strip("\n").split("\n"))
+def print_observations(heading: str, observations: Sequence[Record], most_chars: int) -> None:
+    if observations:
+        click.echo(heading)
+    for observation in observations:
+        print_observation(observation, "  ", most_chars)
 
 
 def highlighted(text: str, query: str) -> str:
@@ -86,6 +93,27 @@ def print_receipt(receipt: Record, as_json: bool, done: str) -> None:
         click.echo(f"Queued as {', '.join(receipt['ids'])}. It is safe, and will be applied when Neo4j can be reached.")
 
 
+def print_each(as_json: bool, found: Sequence[Record], print_one: Callable[[Record], None], if_none: str) -> None:
+    if as_json:
+        print_json(found)
+    elif found:
+        for each in found:
+            print_one(each)
+    else:
+        note(plain(if_none))
+
+
+def print_rows(
+    as_json: bool, found: Sequence[Record], columns: Sequence[str], rows: Iterable[Sequence[object]], if_none: str
+) -> None:
+    if as_json:
+        print_json(found)
+    elif found:
+        print_table(columns, rows)
+    else:
+        note(plain(if_none))
+
+
 def take(client: Client, query: str, field: str, limit: int | None, **variables: Any) -> list[Record]:
     """Up to `limit` nodes of a paged query that takes `$first` and `$after`. Says so if there are more."""
     first = _LARGEST_PAGE if limit is None else min(limit + 1, _LARGEST_PAGE)
@@ -97,9 +125,8 @@ def take(client: Client, query: str, field: str, limit: int | None, **variables:
 
 def note_more(limit: int) -> None:
     """After the listing, which would otherwise push it off the screen."""
-    click.get_current_context().call_on_close(
-        lambda: note(f"There are more than {limit:,}. Raise --limit to see them.")
-    )
+    more = f"There are more than {limit:,}. Raise --limit to see them."
+    click.get_current_context().call_on_close(lambda: note(more))
 
 
 def file_size(size: int) -> str:
@@ -120,16 +147,3 @@ def unless_said_before(notices: Iterable[str]) -> list[str]:
 def print_notices(notices: Iterable[str]) -> None:
     for notice in unless_said_before(notices):
         note(f"Note: {notice}")
-
-
-def upper(choices: Sequence[str]) -> list[str] | None:
-    return [choice.upper() for choice in choices] or None
-
-
-def choice_of(names: str) -> click.Choice[str]:
-    return click.Choice(names.split(), case_sensitive=False)
-
-
-KINDS = choice_of("fact decision preference rule lesson")
-ROLES = choice_of("user assistant tool document")
-TIERS = choice_of("working episodic semantic procedural")

@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import groupby
 from typing import Any
 
-from .common import dim, short_time
 from .showing import fact_sentence, interval
+from .terminal import dim, short_time
 
 _BAR_COLUMNS = 30
 _BELIEVED, _CLOSED = "█", "░"
@@ -26,8 +26,7 @@ def draw_timeline(versions: Sequence[dict[str, Any]], columns: int) -> Iterator[
         for version in group:
             start = place[version["validFrom"]]
             end = max(place[version["validTo"]], start + 1) if version["validTo"] else width - 1
-            bar = (_CLOSED if version["recordedTo"] else _BELIEVED) * (end - start) + (
-                "" if version["validTo"] else "▶"
-            )
+            fill = _CLOSED if version["recordedTo"] else _BELIEVED
+            bar = fill * (end - start) + ("" if version["validTo"] else "▶")
             sentence = " ".join(fact_sentence(version).split())
             yield f"  {(' ' * start + bar).ljust(width)}  {sentence}  {dim(interval(version))}"

@@ -5,7 +5,7 @@ import time
 from ...graph.home import Home
 from ...schema.errors import GraphUnavailable, SetupError
 from ..client import Client
-from .common import progress
+from .terminal import progress
 
 # A server that we do not run is either there or not; ours may have a store to recover or migrate.
 _STARTING_SECONDS = 900

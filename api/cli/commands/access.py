@@ -10,18 +10,9 @@ import click
 
 from ....graph.home import Home
 from ...client import Client
-from ..common import (
-    argument_or_stdin,
-    as_of_options,
-    json_object,
-    json_option,
-    note,
-    plain,
-    print_json,
-    print_table,
-    project_option,
-)
-from ..showing import choice_of
+from ..options import argument_or_stdin, as_of_options, choice_of, json_object, json_option, project_option
+from ..showing import print_rows
+from ..terminal import note, plain, print_json, print_result, print_table
 
 
 @click.command()
@@ -134,16 +125,13 @@ def list_(as_json: bool) -> None:
     from ...http.access.tokens import issued_tokens
 
     issued = issued_tokens(Home())
-    if as_json:
-        print_json([{key: value for key, value in vars(token).items() if key != "sha256"} for token in issued])
-    elif issued:
-        rows = [
-            (t.name, "read" if t.read_only else "read, write", ", ".join(t.projects or ["(all)"]), t.issued_at[:10])
-            for t in issued
-        ]
-        print_table(("Name", "May", "Projects", "Issued"), rows)
-    else:
-        note("No token has been issued. `everwhen token issue NAME` makes one.")
+    public = [{key: value for key, value in vars(token).items() if key != "sha256"} for token in issued]
+    rows = (
+        (t.name, "read" if t.read_only else "read, write", ", ".join(t.projects or ["(all)"]), t.issued_at[:10])
+        for t in issued
+    )
+    if_none = "No token has been issued. `everwhen token issue NAME` makes one."
+    print_rows(as_json, public, ("Name", "May", "Projects", "Issued"), rows, if_none)
 
 
 @token_command.command()
@@ -154,10 +142,7 @@ def revoke(name: str, as_json: bool) -> None:
     from ...http.access import tokens
 
     tokens.revoke(Home(), name)
-    if as_json:
-        print_json({"revoked": name})
-    else:
-        click.echo(f"Revoked {name}.")
+    print_result(as_json, {"revoked": name}, f"Revoked {name}.")
 
 
 @click.command(short_help="Print Neo4j's address, user and password.")

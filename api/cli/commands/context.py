@@ -12,8 +12,9 @@ from ....schema.times import format_instant
 from ...client import Client
 from ...project import current_branch, default_project
 from ...work_requests import BUDGET_TOKENS, CHECKPOINT, REHYDRATE_PARTS, REHYDRATE_TEXT, recent_commits
-from ..common import argument_or_stdin, as_of_options, json_option, note, plain, print_json, project_option, short_time
+from ..options import argument_or_stdin, as_of_options, json_option, project_option
 from ..showing import Record, print_receipt
+from ..terminal import note, plain, print_json, short_time
 
 _CONTEXT_FIELDS = "{ text tokens ids degraded reasons }"
 _CONTEXT = f"""query($project: String!, $query: String, $file: String, $budget: Int!, $asOf: AsOf) {{

@@ -19,7 +19,8 @@ from ....schema.settings import Neo4j
 from ....schema.times import SECOND, format_instant
 from ...project import default_project
 from ...switch import EVERYWHERE, Switch
-from ..common import argument_or_stdin, dim, json_option, note, plain, print_json, short_time
+from ..options import argument_or_stdin, json_option
+from ..terminal import dim, note, plain, print_json, print_result, short_time
 
 if TYPE_CHECKING:
     from ...daemon.login_service import LoginService
@@ -69,10 +70,8 @@ def down_command(as_json: bool) -> None:
     from ...control.lifecycle import stop
 
     was_running = stop(Home())
-    if as_json:
-        print_json({"stopped": was_running})
-    else:
-        click.echo("everwhen has stopped." if was_running else "everwhen was not running.")
+    text = "everwhen has stopped." if was_running else "everwhen was not running."
+    print_result(as_json, {"stopped": was_running}, text)
 
 
 @click.command(short_help="Stop and start the daemon, so that changed settings apply.")
@@ -111,7 +110,7 @@ def settings_command(context: click.Context, as_json: bool) -> None:
         context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
         return
     found = [shown(Home(), name) for name in NAMES]
-    print_json(found) if as_json else click.echo("\n".join(map(_setting_line, found)))
+    print_result(as_json, found, "\n".join(map(_setting_line, found)))
     note(f"The file is {path_of(Home())}.")
 
 
@@ -123,7 +122,7 @@ def get_setting(name: str, as_json: bool) -> None:
     from ..settings_file import shown
 
     value = (setting := shown(Home(), name))["value"]
-    print_json(setting) if as_json else click.echo(plain(value if isinstance(value, str) else json.dumps(value)))
+    print_result(as_json, setting, plain(value if isinstance(value, str) else json.dumps(value)))
 
 
 # A value may begin with a dash and hold an h, as a Java option does.
@@ -153,7 +152,7 @@ def _change_setting(name: str, text: str | None, as_json: bool) -> None:
 
     change(Home(), name, text)
     setting = shown(Home(), name)
-    print_json(setting) if as_json else click.echo(_setting_line(setting))
+    print_result(as_json, setting, _setting_line(setting))
     if setting["source"] in ("file", "default"):
         note("A daemon that is running needs `everwhen restart`.")
     else:
@@ -282,14 +281,11 @@ def uninstall(as_json: bool) -> None:
         if failure := _run_all(service.disable):
             note(f"Note: {failure}")
         service.path.unlink()
-    if as_json:
-        print_json({"path": str(service.path), "removed": was_installed})
-    else:
-        click.echo(f"Removed {service.path}." if was_installed else "No service is installed for this home.")
+    text = f"Removed {service.path}." if was_installed else "No service is installed for this home."
+    print_result(as_json, {"path": str(service.path), "removed": was_installed}, text)
 
 
 def _service() -> LoginService:
-
     from ...control.wake import daemon_command
     from ...daemon.login_service import login_service
 

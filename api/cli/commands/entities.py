@@ -8,8 +8,19 @@ import click
 from ....schema.errors import NotFound
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ..common import as_of_options, dim, json_option, limit_option, note, plain, print_json, print_table, project_option
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, print_fact, print_observation, print_receipt, take
+from ...project import root_of
+from ..options import as_of_options, choice_of, json_option, limit_option, project_option
+from ..showing import (
+    PAGE_INFO,
+    RECEIPT_FIELDS,
+    print_each,
+    print_fact,
+    print_facts,
+    print_observations,
+    print_receipt,
+    take,
+)
+from ..terminal import dim, note, plain, print_json, print_table
 
 _FILE = f"""query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) {{
   file(project: $project, path: $path, asOf: $asOf, first: $first) {{ entities {{ id name }}
@@ -29,23 +40,15 @@ def file_command(path: str, limit: int, project: str, as_of: dict[str, Any], as_
     if as_json:
         print_json(known)
         return
-    for heading, field in (("Facts:", "facts"), ("About its folders:", "folderFacts")):
-        if known[field]:
-            click.echo(heading)
-        for fact in known[field]:
-            print_fact(fact, "  ")
-    if known["observations"]:
-        click.echo("Said or done:")
-    for observation in known["observations"]:
-        print_observation(observation, "  ", _OBSERVATION_CHARS)
+    print_facts("Facts:", known["facts"])
+    print_facts("About its folders:", known["folderFacts"])
+    print_observations("Said or done:", known["observations"], _OBSERVATION_CHARS)
     if not any(known.values()):
         note(f"Nothing in {plain(project)} names {plain(path)}.")
 
 
 def _from_root(path: str) -> str:
     """A path that exists here is taken from the current folder. Any other is taken as it was typed."""
-    from ...project import root_of
-
     root, whole = root_of(os.getcwd()), os.path.abspath(path)
     return os.path.relpath(whole, root) if os.path.exists(path) and whole.startswith(root + os.sep) else path
 
@@ -77,10 +80,7 @@ def entity_command(name: str, project: str, as_of: dict[str, Any], limit: int, a
         print_fact(fact, "  ")
     if entity["facts"]["pageInfo"]["hasNextPage"]:
         note("There are more facts. Raise --limit, or use `everwhen facts`.")
-    if entity["mentions"]:
-        click.echo("Latest mentions:")
-    for observation in entity["mentions"]:
-        print_observation(observation, "  ", _MENTION_CHARS)
+    print_observations("Latest mentions:", entity["mentions"], _MENTION_CHARS)
 
 
 _ENTITIES = f"""query($project: String!, $prefix: String!, $kind: String, $asOf: AsOf, $first: Int!, $after: String) {{
@@ -90,10 +90,8 @@ _DESCRIBE = f"""mutation($project: String!, $name: String!, $kind: String, $alia
   describeEntity(project: $project, name: $name, kind: $kind, aliases: $aliases) {{ {RECEIPT_FIELDS} }} }}"""
 _MERGE = f"""mutation($project: String!, $name: String!, $into: String!) {{
   mergeEntities(project: $project, name: $name, into: $into) {{ {RECEIPT_FIELDS} }} }}"""
-_UNMERGE = (
-    "mutation($project: String!, $name: String!) { unmergeEntity(project: $project, name: $name) { "
-    f"{RECEIPT_FIELDS} }} }}"
-)
+_UNMERGE = f"""mutation($project: String!, $name: String!) {{
+  unmergeEntity(project: $project, name: $name) {{ {RECEIPT_FIELDS} }} }}"""
 
 
 @click.group()
@@ -199,17 +197,15 @@ _PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops:
 def paths_command(as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
     """Show the shortest chains of facts between two entities."""
     paths = Client().execute(_PATHS, asOf=as_of, **variables)["paths"]
-    if as_json:
-        print_json(paths)
-        return
-    for path in paths:
-        line = path["entities"][0]["name"]
-        for fact, entity in zip(path["facts"], path["entities"][1:], strict=True):
-            forward = fact["object"]["name"] == entity["name"]
-            line += f" {'─' if forward else '←'}{fact['predicate']}{'→' if forward else '─'} {entity['name']}"
-        click.echo(plain(line))
-    if not paths:
-        note(f"No chain of at most {variables['hops']} facts joins them at that time.")
+    print_each(as_json, paths, _print_path, f"No chain of at most {variables['hops']} facts joins them at that time.")
+
+
+def _print_path(path: dict[str, Any]) -> None:
+    line = path["entities"][0]["name"]
+    for fact, entity in zip(path["facts"], path["entities"][1:], strict=True):
+        forward = fact["object"]["name"] == entity["name"]
+        line += f" {'─' if forward else '←'}{fact['predicate']}{'→' if forward else '─'} {entity['name']}"
+    click.echo(plain(line))
 
 
 _IMPACT = f"""query($project: String!, $id: ID!, $asOf: AsOf, $first: Int!) {{
@@ -231,8 +227,5 @@ def impact_command(fact_id: str, limit: int, project: str, as_of: dict[str, Any]
         return
     print_fact(fact)
     click.echo(plain(f"Affects: {', '.join(entity['name'] for entity in fact['affects']) or 'no entity'}"))
-    for heading, field in (("Replaces:", "replaces"), ("Facts that hang on it:", "dependents")):
-        if fact[field]:
-            click.echo(heading)
-        for other in fact[field]:
-            print_fact(other, "  ")
+    print_facts("Replaces:", fact["replaces"])
+    print_facts("Facts that hang on it:", fact["dependents"])

@@ -7,32 +7,20 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ..common import (
-    TIME,
-    as_of_options,
-    dim,
-    json_option,
-    limit_option,
-    note,
-    plain,
-    print_json,
-    project_option,
-    short_time,
-)
+from ..options import KINDS, TIERS, TIME, as_of_options, choice_of, json_option, limit_option, project_option, upper
 from ..showing import (
-    KINDS,
     PAGE_INFO,
     RECEIPT_FIELDS,
-    TIERS,
-    choice_of,
     fact_sentence,
     interval,
+    print_each,
     print_fact,
-    print_observation,
+    print_facts,
+    print_observations,
     print_receipt,
     take,
-    upper,
 )
+from ..terminal import dim, note, plain, print_json, short_time
 from ..timeline import draw_timeline
 
 _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $object: String, $negated: Boolean,
@@ -58,13 +46,7 @@ def facts_command(project: str, as_of: dict[str, Any], limit: int | None, as_jso
     """List the facts that hold, now or at a point on both clocks."""
     wanted |= {name: upper(wanted[name]) for name in ("kinds", "tiers")}
     facts = take(Client(), _FACTS, "facts", limit, project=project, asOf=as_of, **wanted)
-    if as_json:
-        print_json(facts)
-        return
-    for fact in facts:
-        print_fact(fact)
-    if not facts:
-        note(f"No such facts in {plain(project)}. Add one with `everwhen remember`.")
+    print_each(as_json, facts, print_fact, f"No such facts in {project}. Add one with `everwhen remember`.")
 
 
 _HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: String, $asOf: AsOf,
@@ -82,11 +64,8 @@ _HISTORY = f"""query($project: String!, $id: ID, $subject: String, $predicate: S
 @json_option
 def history_command(target: str, predicate: str | None, project: str, as_of: dict[str, Any], as_json: bool) -> None:
     """Draw every version of a fact, of a subject's slot, or of all of a subject's facts."""
-    named = (
-        {"id": target}
-        if target.startswith("fact_") and predicate is None
-        else {"subject": target, "predicate": predicate}
-    )
+    is_id = target.startswith("fact_") and predicate is None
+    named = {"id": target} if is_id else {"subject": target, "predicate": predicate}
     versions = take(Client(), _HISTORY, "history", None, project=project, asOf=as_of, **named)
     if as_json:
         print_json(versions)
@@ -114,17 +93,15 @@ _COLOURS = {"LEARNED": "green", "ENDED": "yellow", "CORRECTED": "cyan", "RETRACT
 def changes_command(as_of: dict[str, Any], limit: int, as_json: bool, **variables: Any) -> None:
     """List what was learned, ended, corrected or retracted, newest first."""
     changes = take(Client(), _CHANGES, "changes", limit, asOf=as_of, **variables)
-    if as_json:
-        print_json(changes)
-        return
-    for change in changes:
-        sides = [", ".join(map(interval, change[side])) or "never" for side in ("before", "after")]
-        valid = sides[1] if change["kind"] == "LEARNED" else f"was {sides[0]}; now {sides[1]}"
-        kind = click.style(change["kind"].lower().ljust(9), fg=_COLOURS.get(change["kind"]))
-        click.echo(f"{short_time(change['at'])} {kind} {fact_sentence(change['fact'])}")
-        click.echo(dim(f"  {valid} · {change['fact']['id']}"))
-    if not changes:
-        note("No fact changed in that time.")
+    print_each(as_json, changes, _print_change, "No fact changed in that time.")
+
+
+def _print_change(change: dict[str, Any]) -> None:
+    sides = [", ".join(map(interval, change[side])) or "never" for side in ("before", "after")]
+    valid = sides[1] if change["kind"] == "LEARNED" else f"was {sides[0]}; now {sides[1]}"
+    kind = click.style(change["kind"].lower().ljust(9), fg=_COLOURS.get(change["kind"]))
+    click.echo(f"{short_time(change['at'])} {kind} {fact_sentence(change['fact'])}")
+    click.echo(dim(f"  {valid} · {change['fact']['id']}"))
 
 
 _WHY = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{ why(project: $project, id: $id, asOf: $asOf) {{
@@ -162,15 +139,9 @@ def why_command(fact_id: str, project: str, as_of: dict[str, Any], as_json: bool
     for statement in fact["statements"]:
         where = " ".join(f"{phrase} {statement[field]}" for field, phrase in _ORIGIN.items() if statement[field])
         click.echo(plain(f"  {short_time(statement['saidAt'])}, {statement['role'].lower()}, {where}"))
-    if fact["evidence"]:
-        click.echo("Evidence:")
-    for observation in fact["evidence"]:
-        print_observation(observation, "  ", _EVIDENCE_CHARS)
-    for heading, field in (("Replaces:", "replaces"), ("Replaced by:", "replacedBy")):
-        if fact[field]:
-            click.echo(heading)
-        for other in fact[field]:
-            print_fact(other, "  ")
+    print_observations("Evidence:", fact["evidence"], _EVIDENCE_CHARS)
+    print_facts("Replaces:", fact["replaces"])
+    print_facts("Replaced by:", fact["replacedBy"])
 
 
 _CONFLICTS = f"""query($project: String!, $asOf: AsOf, $first: Int!) {{
@@ -236,13 +207,10 @@ def stale_command(limit: int, project: str, as_of: dict[str, Any], as_json: bool
 
     It goes by the git history that has been imported, so run `everwhen import .` first.
     """
-
     found = Client().execute(_STALE, project=project, asOf=as_of, first=limit)["staleFacts"]
-    if as_json:
-        print_json(found)
-        return
-    for each in found:
-        click.echo(f"{plain(each['fact']['text'])}  {dim(each['fact']['id'])}")
-        click.echo(dim(plain(f"  {each['removal']['validFrom'][:10]}  {each['removal']['text']}")))
-    if not found:
-        note("No fact is about a file that the imported history shows as gone.")
+    print_each(as_json, found, _print_stale, "No fact is about a file that the imported history shows as gone.")
+
+
+def _print_stale(stale: dict[str, Any]) -> None:
+    click.echo(f"{plain(stale['fact']['text'])}  {dim(stale['fact']['id'])}")
+    click.echo(dim(plain(f"  {stale['removal']['validFrom'][:10]}  {stale['removal']['text']}")))

@@ -7,40 +7,26 @@ import click
 
 from ....schema.errors import NotFound
 from ...client import EXCHANGE_LINKS, FACT_FIELDS, OBSERVATION_FIELDS, RECALL_FIELDS, Client
-from ..common import (
-    TIME,
-    argument_or_stdin,
-    as_of_options,
-    dim,
-    json_option,
-    limit_option,
-    note,
-    plain,
-    print_json,
-    project_option,
-    short_time,
-)
-from ..showing import (
+from ..options import (
     KINDS,
     ROLES,
     TIERS,
+    TIME,
+    argument_or_stdin,
+    as_of_options,
     choice_of,
-    highlighted,
-    indented,
-    interval,
-    origin,
-    print_fact,
-    print_notices,
-    print_observation,
+    json_option,
+    limit_option,
+    project_option,
     upper,
 )
+from ..showing import highlighted, interval, origin, print_fact, print_notices, print_observation
+from ..terminal import dim, indented, note, plain, print_json, short_time
 
 _RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter,
-  $lanes: [Lane!],
-  $all: Boolean!) {
+  $lanes: [Lane!], $all: Boolean!) {
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter, lanes: $lanes,
-    allProjects: $all)
-  { %s } status { notices } }"""
+    allProjects: $all) { %s } status { notices } }"""
 _BESIDE = " hits { revisited reply { id text } replyTo { id text } }"
 
 
@@ -182,12 +168,8 @@ def show_command(record_id: str, project: str, around: int, as_of: dict[str, Any
         click.echo(plain(f"The entity {record['name']}. `everwhen entity` shows its facts."))
     else:
         span = f"{short_time(record['startedAt'])} to {short_time(record['lastAt'])}"
-        click.echo(
-            plain(
-                f"Session {record['key']}, {span}, {record['observationCount']:,} "
-                f"observations\n{record['opening'] or ''}"
-            )
-        )
+        heading = f"Session {record['key']}, {span}, {record['observationCount']:,} observations"
+        click.echo(plain(f"{heading}\n{record['opening'] or ''}"))
 
 
 def _print_exchange(exchange: dict[str, Any]) -> None:

@@ -15,7 +15,9 @@ import click
 from ....graph.home import Home
 from ...client import Client
 from ...graphql.doctor.check import FAILED, OK, WARNING, Check
-from ..common import dim, json_option, note, plain, print_json, print_table, project_option, short_time
+from ..options import json_option, project_option
+from ..showing import print_rows
+from ..terminal import dim, note, plain, print_json, print_result, short_time
 
 _SHOWN_OTHERWISE = ("running", "asleep", "starting", "url", "pid", "neo4j_pid", "graph_up", "problem", "notices")
 
@@ -212,16 +214,8 @@ def parked(as_json: bool) -> None:
     """List the writes that the graph refused, with its reasons."""
     found = Client(wait_for_start=False).execute(_PARKED)["sync"]
     events = found["parkedEvents"]
-    if as_json:
-        print_json(events)
-    elif events:
-        rows = [
-            (each["id"], each["kind"], each["project"], short_time(each["acceptedAt"]), _gist(each), each["reason"])
-            for each in events
-        ]
-        print_table(("Id", "Kind", "Project", "Accepted", "What", "Reason"), rows)
-    else:
-        note("Nothing is parked.")
+    rows = ((e["id"], e["kind"], e["project"], short_time(e["acceptedAt"]), _gist(e), e["reason"]) for e in events)
+    print_rows(as_json, events, ("Id", "Kind", "Project", "Accepted", "What", "Reason"), rows, "Nothing is parked.")
     if found["parked"] > len(events):
         note(f"These are the first {len(events):,} of {found['parked']:,}.")
 
@@ -256,10 +250,7 @@ def drop(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
     """Delete parked writes for good."""
     mutation = "mutation($ids: [ID!]) { dropParked(ids: $ids) }"
     count = Client(wait_for_start=False).execute(mutation, ids=_chosen(ids, everything))["dropParked"]
-    if as_json:
-        print_json({"dropped": count})
-    else:
-        click.echo(f"Dropped {count:,}.")
+    print_result(as_json, {"dropped": count}, f"Dropped {count:,}.")
 
 
 @sync_command.command()

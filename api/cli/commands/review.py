@@ -7,8 +7,9 @@ import click
 
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
-from ..common import as_of_options, by_option, dim, json_option, note, plain, print_json, project_option, short_time
-from ..showing import RECEIPT_FIELDS, Record, indented, print_receipt
+from ..options import as_of_options, by_option, json_option, project_option
+from ..showing import RECEIPT_FIELDS, Record, print_receipt
+from ..terminal import dim, indented, note, plain, print_json, short_time
 from ..work.ledger import clashes_of, ledger_of, print_proposal, proposals_of, settle_clash, warn_of_size
 from ..work.ledger_file import export, import_
 

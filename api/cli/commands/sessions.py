@@ -1,25 +1,15 @@
 """Look back over sessions."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from ....schema.errors import NotFound
 from ...client import OBSERVATION_FIELDS, Client
-from ..common import (
-    TIME,
-    as_of_options,
-    dim,
-    json_option,
-    limit_option,
-    note,
-    plain,
-    print_json,
-    print_table,
-    project_option,
-    short_time,
-)
-from ..showing import PAGE_INFO, ROLES, TIERS, choice_of, indented, print_observation, take, upper
+from ..options import ROLES, TIERS, TIME, as_of_options, choice_of, json_option, limit_option, project_option, upper
+from ..showing import PAGE_INFO, print_each, print_observation, print_rows, take
+from ..terminal import dim, indented, note, plain, print_json, print_result, short_time
 
 _SESSIONS = f"""query($project: String!, $asOf: AsOf, $first: Int!, $after: String) {{
   sessions(project: $project, asOf: $asOf, first: $first, after: $after) {{
@@ -35,30 +25,24 @@ _OPENING_CHARS = 60
 def sessions_command(project: str, as_of: dict[str, Any], limit: int, as_json: bool) -> None:
     """List a project's sessions, newest first."""
     sessions = take(Client(), _SESSIONS, "sessions", limit, project=project, asOf=as_of)
-    if as_json:
-        print_json(sessions)
-    elif sessions:
-        rows = [
-            (
-                short_time(s["startedAt"]),
-                s["host"],
-                s["observationCount"],
-                s["key"],
-                " ".join((s["opening"] or "").split())[:_OPENING_CHARS],
-            )
-            for s in sessions
-        ]
-        print_table(("Started", "Agent", "Observations", "Key", "First prompt"), rows)
-    else:
-        note(f"No sessions in {plain(project)}. `everwhen import` reads your agents' transcripts.")
+    rows = ((short_time(s["startedAt"]), s["host"], s["observationCount"], s["key"], _opening(s)) for s in sessions)
+    columns = ("Started", "Agent", "Observations", "Key", "First prompt")
+    print_rows(as_json, sessions, columns, rows, _no_sessions(project))
+
+
+def _opening(session: dict[str, Any]) -> str:
+    return " ".join((session["opening"] or "").split())[:_OPENING_CHARS]
+
+
+def _no_sessions(project: str) -> str:
+    return f"No sessions in {plain(project)}. `everwhen import` reads your agents' transcripts."
 
 
 _SUMMARY_LINES = " ".join(
     f"{part} {{ text at sourceId outdated }}" for part in ("asked", "decided", "changed", "failed", "left")
 )
-_LAST_SESSION = (
-    """query($project: String!, $asOf: AsOf) { sessions(project: $project, asOf: $asOf, first: 1) { nodes { id } } }"""
-)
+_LAST_SESSION = """query($project: String!, $asOf: AsOf) {
+  sessions(project: $project, asOf: $asOf, first: 1) { nodes { id } } }"""
 _LAYERS = """query($project: String!, $id: ID!, $asOf: AsOf) { record(project: $project, id: $id, asOf: $asOf) { id
   ... on Session { key %s } ... on Observation { title %s } } }"""
 _LAYER_FIELDS = {
@@ -96,10 +80,8 @@ def summary_command(record_id: str | None, project: str, layer: str, as_of: dict
     record = client.execute(query, project=project, id=record_id, asOf=as_of)["record"]
     if record is None or "text" not in record:
         raise NotFound(f"No session or observation {record_id!r} is in project {project!r}. See `everwhen sessions`.")
-    if as_json:
-        print_json(record)
-    else:
-        click.echo(plain(record["text"]) or "It has no sentence to summarise. `--layer full` shows all of it.")
+    text = plain(record["text"]) or "It has no sentence to summarise. `--layer full` shows all of it."
+    print_result(as_json, record, text)
 
 
 _TIMELINE = f"""query($project: String!, $folded: Boolean!, $asOf: AsOf, $first: Int!, $after: String) {{
@@ -169,13 +151,7 @@ def observations_command(as_of: dict[str, Any], limit: int, as_json: bool, **var
     """List observations in order of time."""
     variables |= {name: upper(variables[name]) for name in ("roles", "tiers")}
     observations = take(Client(), _OBSERVATIONS, "observations", limit, asOf=as_of, **variables)
-    if as_json:
-        print_json(observations)
-        return
-    for observation in observations:
-        print_observation(observation, most_chars=_SHOWN_CHARS)
-    if not observations:
-        note("No such observations.")
+    print_each(as_json, observations, partial(print_observation, most_chars=_SHOWN_CHARS), "No such observations.")
 
 
 _PATTERNS = """query($project: String!, $kinds: [PatternKind!], $asOf: AsOf, $first: Int!) {
@@ -193,12 +169,9 @@ _PATTERNS = """query($project: String!, $kinds: [PatternKind!], $asOf: AsOf, $fi
 def patterns_command(project: str, kinds: tuple[str, ...], as_of: dict[str, Any], limit: int, as_json: bool) -> None:
     """List what recurs across sessions: commands, remedies, failures, lessons, files that change together."""
     found = Client().execute(_PATTERNS, project=project, kinds=upper(kinds), asOf=as_of, first=limit)["patterns"]
-    if as_json:
-        print_json(found)
-    elif found:
-        print_table(("Sessions", "Kind", "What"), [(p["sessions"], p["kind"].lower(), p["text"]) for p in found])
-    else:
-        note(f"Nothing has recurred in two sessions of {plain(project)} yet.")
+    rows = ((p["sessions"], p["kind"].lower(), p["text"]) for p in found)
+    if_none = f"Nothing has recurred in two sessions of {project} yet."
+    print_rows(as_json, found, ("Sessions", "Kind", "What"), rows, if_none)
 
 
 _COUNTED = {"hosts": "Agents", "technologies": "Spoken of", "files": "Changed most", "commands": "Run most"}
@@ -221,7 +194,7 @@ def profile_command(project: str, as_of: dict[str, Any], as_json: bool) -> None:
         span = f"{profile['firstAt'][:10]} to {profile['lastAt'][:10]}"
         click.echo(f"Sessions: {profile['sessions']:,}, {span}. Numbers count sessions.")
     else:
-        note(f"No sessions in {plain(project)}. `everwhen import` reads your agents' transcripts.")
+        note(_no_sessions(project))
     for name, heading in _COUNTED.items():
         _print_part(heading, [f"{each['count']:>4}  {each['name']}" for each in profile[name]])
     _print_part("Conventions", [f"   -  {' '.join(fact['text'].split())}" for fact in profile["conventions"]])
@@ -260,9 +233,8 @@ def stats_command(project: str | None, as_of: dict[str, Any], as_json: bool) -> 
     )
     for name, heading in _BREAKDOWNS.items():
         if stats[name] and not (name == "projects" and project):
-            _print_breakdown(
-                heading, stats[name][::-1] if name == "growth" else stats[name], name in ("tiers", "kinds")
-            )
+            counts = stats[name][::-1] if name == "growth" else stats[name]
+            _print_breakdown(heading, counts, lower=name in ("tiers", "kinds"))
 
 
 def _print_breakdown(heading: str, counts: list[dict[str, Any]], lower: bool) -> None:

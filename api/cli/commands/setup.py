@@ -13,8 +13,9 @@ from ....graph.home import Home
 from ....schema.errors import EverwhenError, SetupError
 from ...client import Client
 from ...project import root_of
-from ..common import json_option, note, print_json, project_option
 from ..installing import fail_if_untouched, host_options, hosts_to_install, project_folder, show
+from ..options import json_option, project_option
+from ..terminal import note, print_result
 
 
 @click.command(short_help="Try it on a small sample history.")
@@ -166,10 +167,8 @@ def fetch_command(allow_missing_models: bool, no_start_cache: bool, as_json: boo
         raise SetupError(" ".join(failures) + " Everything else is in the cache, and everwhen runs without these.")
     for failure in failures:
         note(f"Note: {failure}")
-    if as_json:
-        print_json({"cache": home.cache, "fetched_jars": fetched_jars, "complete": not failures})
-    else:
-        click.echo(f"The cache {home.cache} {'lacks only those models' if failures else 'is complete'}.")
+    text = f"The cache {home.cache} {'lacks only those models' if failures else 'is complete'}."
+    print_result(as_json, {"cache": home.cache, "fetched_jars": fetched_jars, "complete": not failures}, text)
 
 
 def _shorten_starts(home: Home) -> None:

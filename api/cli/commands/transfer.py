@@ -15,8 +15,9 @@ from ....graph.home import Home
 from ....schema.errors import BadInput, DaemonUnavailable, error_for
 from ...client import Client
 from ...reviewer import client_for
-from ..common import TIME, json_option, note, plain, print_json, print_table, progress, short_time
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, choice_of, file_size, print_receipt, take
+from ..options import TIME, choice_of, json_option
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, file_size, print_receipt, print_rows, take
+from ..terminal import note, plain, print_json, print_result, progress, short_time
 
 if TYPE_CHECKING:
     from ...importing.importer import Importer
@@ -164,7 +165,7 @@ def backup_command(file: Path, as_json: bool) -> None:
     with _store_to_itself("backup") as home:
         write_backup(home, file)
     size = file.stat().st_size
-    print_json({"file": str(file), "bytes": size}) if as_json else click.echo(f"Wrote {file} ({file_size(size)}).")
+    print_result(as_json, {"file": str(file), "bytes": size}, f"Wrote {file} ({file_size(size)}).")
 
 
 @click.command()
@@ -190,7 +191,7 @@ def restore_command(file: Path, yes: bool, as_json: bool) -> None:
     if running_url(home):
         # Until then, what was written or forgotten since the backup is missing or back.
         Client(home).wait_until_applied()
-    print_json({"restored": str(file)}) if as_json else click.echo(f"Restored {file}.")
+    print_result(as_json, {"restored": str(file)}, f"Restored {file}.")
 
 
 _PROJECTS = f"""query($first: Int!, $after: String) {{
@@ -208,13 +209,9 @@ def projects_command(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     projects = take(Client(), _PROJECTS, "projects", None)
-    if as_json:
-        print_json(projects)
-    elif projects:
-        rows = [(p["name"], p["sessions"], p["observations"], p["facts"], short_time(p["lastAt"])) for p in projects]
-        print_table(("Project", "Sessions", "Observations", "Facts", "Last activity"), rows)
-    else:
-        note("There are no projects yet. Start with `everwhen import` or `everwhen remember`.")
+    rows = ((p["name"], p["sessions"], p["observations"], p["facts"], short_time(p["lastAt"])) for p in projects)
+    if_none = "There are no projects yet. Start with `everwhen import` or `everwhen remember`."
+    print_rows(as_json, projects, ("Project", "Sessions", "Observations", "Facts", "Last activity"), rows, if_none)
 
 
 @projects_command.command()
@@ -250,13 +247,8 @@ def rebuild_command(as_json: bool) -> None:
 
     with _store_to_itself("rebuild") as home, progress() as show:
         counts = rebuild(home, lambda done, total: show("Copying", done, total))
-    if as_json:
-        print_json(counts)
-    else:
-        click.echo(
-            f"Rebuilt the store: {counts['nodes']:,} nodes, {counts['links']:,} links. "
-            "Backups and exports are unchanged."
-        )
+    copied = f"{counts['nodes']:,} nodes, {counts['links']:,} links"
+    print_result(as_json, counts, f"Rebuilt the store: {copied}. Backups and exports are unchanged.")
 
 
 @click.command()

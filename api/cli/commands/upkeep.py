@@ -1,37 +1,25 @@
 """Tidy up."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from ....graph.home import Home
 from ...client import Client
-from ..common import (
-    TIME,
-    dim,
-    json_option,
-    limit_option,
-    note,
-    plain,
-    print_json,
-    print_table,
-    project_option,
-    short_time,
-)
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, indented, print_notices, print_receipt, take
+from ..options import TIME, json_option, limit_option, project_option
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_notices, print_receipt, print_rows, take
+from ..terminal import dim, indented, note, plain, print_json, print_result, short_time
 
 _COUNTS = "observations facts summaries procedures"
 _CONSOLIDATED = f"id state {_COUNTS} duplicates {{ originalId copies text }} summaryTexts procedureTexts"
 _CONSOLIDATE = f"mutation($project: String!) {{ report: consolidate(project: $project) {{ {_CONSOLIDATED} }} }}"
-_PREVIEW_CONSOLIDATION = (
-    f"query($project: String!) {{ report: consolidationPreview(project: $project) {{ {_CONSOLIDATED} }} }}"
-)
-_RUNS = (
-    f"query($project: String!) {{ consolidations(project: $project) {{ id automatic recordedAt undoneAt {_COUNTS} }} }}"
-)
-_UNDO = (
-    f"mutation($project: String!, $id: ID) {{ undoConsolidation(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"
-)
+_PREVIEW_CONSOLIDATION = f"""query($project: String!) {{
+  report: consolidationPreview(project: $project) {{ {_CONSOLIDATED} }} }}"""
+_RUNS = f"""query($project: String!) {{
+  consolidations(project: $project) {{ id automatic recordedAt undoneAt {_COUNTS} }} }}"""
+_UNDO = f"""mutation($project: String!, $id: ID) {{
+  undoConsolidation(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"""
 
 
 @click.command(short_help="Merge duplicates and fold old sessions. Erases nothing.")
@@ -50,27 +38,17 @@ def consolidate_command(project: str, dry_run: bool, undo: str | None, listing: 
         print_receipt(receipt, as_json, f"Undid {plain(receipt['ids'][0])}.")
     elif listing:
         runs = client.execute(_RUNS, project=project)["consolidations"]
-        print_json(runs) if as_json else _print_runs(runs, project)
+        columns = ("When", "Id", *_COUNTS.title().split(), "Ran", "Undone")
+        print_rows(as_json, runs, columns, map(_run_row, runs), f"No consolidation has changed {project}.")
     else:
         report = client.execute(_PREVIEW_CONSOLIDATION if dry_run else _CONSOLIDATE, project=project)["report"]
         print_json(report) if as_json else _print_consolidation(report, dry_run)
 
 
-def _print_runs(runs: list[dict[str, Any]], project: str) -> None:
-    rows = [
-        (
-            short_time(run["recordedAt"]),
-            run["id"],
-            *(run[name] for name in _COUNTS.split()),
-            "when idle" if run["automatic"] else "on request",
-            short_time(run["undoneAt"]),
-        )
-        for run in runs
-    ]
-    if rows:
-        print_table(("When", "Id", *_COUNTS.title().split(), "Ran", "Undone"), rows)
-    else:
-        note(f"No consolidation has changed {plain(project)}.")
+def _run_row(run: dict[str, Any]) -> tuple[object, ...]:
+    counts = (run[name] for name in _COUNTS.split())
+    ran = "when idle" if run["automatic"] else "on request"
+    return short_time(run["recordedAt"]), run["id"], *counts, ran, short_time(run["undoneAt"])
 
 
 def _print_consolidation(report: dict[str, Any], dry_run: bool) -> None:
@@ -106,26 +84,23 @@ def _amount(ctx: click.Context, parameter: click.Parameter, amount: float | None
     return amount
 
 
+_amount_option = partial(click.option, type=float, callback=_amount)
+
+
 @click.command()
 @project_option
-@click.option("--ttl-days", type=float, callback=_amount, help="Erase observations that are older than this.")
-@click.option("--tool-output-days", type=float, callback=_amount, help="Erase tool calls that are older than this.")
-@click.option("--max-megabytes", type=float, callback=_amount, help="Erase the oldest while there is more text.")
+@_amount_option("--ttl-days", "ttlDays", help="Erase observations that are older than this.")
+@_amount_option("--tool-output-days", "toolOutputDays", help="Erase tool calls that are older than this.")
+@_amount_option("--max-megabytes", "maxMegabytes", help="Erase the oldest while there is more text.")
 @click.option("--apply", "erasing", is_flag=True, help="Erase it, for good. Without this, only show what would go.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go, as is the default.")
 @json_option
-def retention_command(project: str, erasing: bool, dry_run: bool, as_json: bool, **given: float | None) -> None:
+def retention_command(project: str, erasing: bool, dry_run: bool, as_json: bool, **rules: float | None) -> None:
     """Preview or apply retention. Without options the rules are those of [retention] in the settings."""
     if erasing and dry_run:
         raise click.UsageError("Give only one of --apply and --dry-run.")
-    rules = {
-        "ttlDays": given["ttl_days"],
-        "toolOutputDays": given["tool_output_days"],
-        "maxMegabytes": given["max_megabytes"],
-    }
-    report = Client().execute(_APPLY_RETENTION if erasing else _PREVIEW_RETENTION, project=project, rules=rules)[
-        "report"
-    ]
+    operation = _APPLY_RETENTION if erasing else _PREVIEW_RETENTION
+    report = Client().execute(operation, project=project, rules=rules)["report"]
     if as_json:
         print_json(report)
     elif report["enabled"]:
@@ -170,27 +145,15 @@ def audit_command(
 ) -> None:
     """Show who changed or removed what, newest first, or only what was done to one record."""
     entries = take(Client(), _AUDIT_LOG, "auditLog", limit, project=project, since=since, actions=actions, id=record_id)
-    if as_json:
-        print_json(entries)
-    elif entries:
-        rows = [
-            (
-                short_time(entry["recordedAt"]),
-                "the daemon" if entry["automatic"] else entry["recordedBy"],
-                entry["machine"],
-                entry["action"],
-                _some(entry["targets"]),
-            )
-            for entry in entries
-        ]
-        print_table(("When", "Who", "Machine", "Did", "To"), rows)
-    else:
-        note(f"No such change is logged in {plain(project)}.")
+    columns = ("When", "Who", "Machine", "Did", "To")
+    print_rows(as_json, entries, columns, map(_audit_row, entries), f"No such change is logged in {project}.")
 
 
-def _some(ids: list[str]) -> str:
-    more = len(ids) - _SHOWN_TARGETS
-    return ", ".join(ids[:_SHOWN_TARGETS]) + (f" and {more:,} more" if more > 0 else "")
+def _audit_row(entry: dict[str, Any]) -> tuple[object, ...]:
+    who = "the daemon" if entry["automatic"] else entry["recordedBy"]
+    more = len(entry["targets"]) - _SHOWN_TARGETS
+    targets = ", ".join(entry["targets"][:_SHOWN_TARGETS]) + (f" and {more:,} more" if more > 0 else "")
+    return short_time(entry["recordedAt"]), who, entry["machine"], entry["action"], targets
 
 
 @click.command(short_help="Make every vector anew, after a change of model.")
@@ -223,10 +186,9 @@ def reembed_command(no_wait: bool, as_json: bool) -> None:
     notices = client.execute("{ status { notices } }")["status"]["notices"]
     for notice in notices:
         note(f"Note: {notice}")
-    if as_json:
-        print_json({"model": model_name(wanted), "passages": passages, "notices": notices})
-    else:
-        click.echo(f"{'Embedding' if no_wait else 'Embedded'} {passages:,} passages with {model_name(wanted)}.")
+    model = model_name(wanted)
+    done = f"{'Embedding' if no_wait else 'Embedded'} {passages:,} passages with {model}."
+    print_result(as_json, {"model": model, "passages": passages, "notices": notices}, done)
 
 
 _REEXTRACT = """mutation($project: String!, $since: DateTime) {

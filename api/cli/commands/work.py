@@ -22,8 +22,9 @@ from ...work_requests import (
     goal_state,
     recent_commits,
 )
-from ..common import as_of_options, by_option, dim, json_option, note, plain, print_json, project_option
-from ..showing import Record, choice_of, indented, print_receipt, take
+from ..options import as_of_options, by_option, choice_of, json_option, project_option
+from ..showing import Record, print_receipt, take
+from ..terminal import dim, indented, note, plain, print_json, print_result
 from ..work import task_reads, task_writes
 
 if TYPE_CHECKING:
@@ -133,7 +134,7 @@ def list_(project: str, everything: bool, as_of: Record, as_json: bool) -> None:
     """List goals, newest first."""
     statuses = None if everything else UNFINISHED
     goals = take(Client(), GOALS, "goals", None, project=project, statuses=statuses, asOf=as_of)
-    print_json(goals) if as_json else click.echo("\n".join(map(_goal_line, goals)) or "No goals.")
+    print_result(as_json, goals, "\n".join(map(_goal_line, goals)) or "No goals.")
 
 
 @goal_command.command()
@@ -226,11 +227,8 @@ def auto_command(
     # Being told to stop gives the task back, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     results = [auto.work_on_goal(auto.goal_named(goal))] if goal else auto.work_on_tasks(labels, max_tasks, keep_going)
-    if as_json:
-        print_json(results)
-    else:
-        lines = (f"{each['id']}  {each['title']}: {'passed' if each['passed'] else 'not done'}" for each in results)
-        click.echo(plain("\n".join(lines)) or "No task is ready.")
+    lines = (f"{each['id']}  {each['title']}: {'passed' if each['passed'] else 'not done'}" for each in results)
+    print_result(as_json, results, plain("\n".join(lines)) or "No task is ready.")
     raise SystemExit(not all(each["passed"] for each in results))
 
 

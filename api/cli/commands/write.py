@@ -9,8 +9,9 @@ import click
 from ....schema.errors import BadInput, NotFound
 from ...client import FACT_FIELDS, Client
 from ...reviewer import client_for
-from ..common import TIME, argument_or_stdin, dim, json_option, note, plain, print_json, project_option, short_time
-from ..showing import KINDS, RECEIPT_FIELDS, ROLES, TIERS, fact_sentence, print_fact, print_notices, print_receipt
+from ..options import KINDS, ROLES, TIERS, TIME, argument_or_stdin, json_option, project_option
+from ..showing import RECEIPT_FIELDS, fact_sentence, print_each, print_fact, print_notices, print_receipt
+from ..terminal import dim, note, plain, print_json, print_result, short_time
 
 _REMEMBER = f"""mutation($project: String!, $fact: FactInput!) {{
   remember(project: $project, facts: [$fact]) {{ {RECEIPT_FIELDS} }} }}"""
@@ -87,13 +88,9 @@ def observe_command(
     text: str | None, project: str, role: str, tier: str | None, no_wait: bool, as_json: bool, **fields: Any
 ) -> None:
     """Record TEXT, or standard input, as something that was said or done."""
-    observation = fields | {
-        "text": argument_or_stdin(text, "text"),
-        "role": role.upper(),
-        "tier": tier and tier.upper(),
-    }
+    fields |= {"text": argument_or_stdin(text, "text"), "role": role.upper(), "tier": tier and tier.upper()}
     client = Client(wait_for_start=not no_wait)
-    receipt = client.execute(_OBSERVE, project=project, observation=observation, wait=not no_wait)["observe"]
+    receipt = client.execute(_OBSERVE, project=project, observation=fields, wait=not no_wait)["observe"]
     if no_wait and not as_json:
         click.echo(f"Queued as {receipt['ids'][0]}.")
     else:
@@ -101,10 +98,8 @@ def observe_command(
         print_notices(client.execute("{ status { notices } }")["status"]["notices"])
 
 
-_END = (
-    "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, "
-    f"at: $at) {{ {RECEIPT_FIELDS} }} }}"
-)
+_END = f"""mutation($project: String!, $id: ID!, $at: DateTime) {{
+  endFact(project: $project, id: $id, at: $at) {{ {RECEIPT_FIELDS} }} }}"""
 
 
 @click.command()
@@ -171,17 +166,16 @@ def forget_command(
     if dry_run or (in_bulk and not yes):
         preview = client.execute(_FORGET_PREVIEW, project=project, ids=targets)["forgetPreview"]
         if dry_run:
-            print_json(preview) if as_json else click.echo(_describe_erasure(preview, project))
+            print_result(as_json, preview, _describe_erasure(preview, project))
             return
         note(_describe_erasure(preview, project))
         if not sys.stdin.isatty():
             raise BadInput("Nothing was erased. Add --yes to go ahead.")
         click.confirm("Erase it?", abort=True, err=True)
-    answer = (
-        client.execute(_FORGET_PROJECT, project=project)
-        if everything
-        else client.execute(_FORGET, project=project, ids=targets)
-    )
+    if everything:
+        answer = client.execute(_FORGET_PROJECT, project=project)
+    else:
+        answer = client.execute(_FORGET, project=project, ids=targets)
     print_receipt(answer["forget"], as_json, "Forgotten. To clear it from Neo4j's files too, run `everwhen rebuild`.")
 
 
@@ -193,12 +187,9 @@ def _session_id(client: Client, project: str, key: str) -> str:
 
 
 def _describe_erasure(preview: dict[str, Any], project: str) -> str:
-    counts = ", ".join(
-        f"{name}: {preview[name]:,}" for name in ("sessions", "observations", "facts", "sentences") if preview[name]
-    )
-    return plain(
-        "\n  ".join([f"This erases from {project}: {counts or 'only the records named'}.", *preview["examples"]])
-    )
+    kinds = ("sessions", "observations", "facts", "sentences")
+    counts = ", ".join(f"{kind}: {preview[kind]:,}" for kind in kinds if preview[kind]) or "only the records named"
+    return plain("\n  ".join([f"This erases from {project}: {counts}.", *preview["examples"]]))
 
 
 _PIN = f"mutation($project: String!, $id: ID!) {{ pin(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"
@@ -217,13 +208,12 @@ def pin_command(record_id: str | None, project: str, as_json: bool) -> None:
         print_receipt(Client().execute(_PIN, project=project, id=record_id)["pin"], as_json, "Pinned.")
         return
     records = Client().execute(_PINNED, project=project)["pinned"]
-    if as_json:
-        print_json(records)
-        return
-    for record in records:
-        click.echo(f"{record['id']}  {plain(' '.join(record['text'].split())[:_PINNED_CHARS])}")
-    if not records:
-        note(f"Nothing is pinned in {plain(project)}. `everwhen pin ID` pins a fact or an observation.")
+    if_none = f"Nothing is pinned in {project}. `everwhen pin ID` pins a fact or an observation."
+    print_each(as_json, records, _print_pinned, if_none)
+
+
+def _print_pinned(record: dict[str, Any]) -> None:
+    click.echo(f"{record['id']}  {plain(' '.join(record['text'].split())[:_PINNED_CHARS])}")
 
 
 _UNPIN = f"mutation($project: String!, $id: ID!) {{ unpin(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"

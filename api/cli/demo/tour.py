@@ -15,7 +15,9 @@ from .sample import PROJECT, Sample
 def give_tour(client: Client) -> None:
     def ask(question: str, *arguments: str) -> None:
         click.secho(f"\n{question}", bold=True)
-        _run_and_show(*arguments, "-p", PROJECT)
+        words = [*arguments, "-p", PROJECT]
+        click.secho(f"$ everwhen {shlex.join(words)}", fg="cyan")
+        click.get_current_context().find_root().command.main(words, "everwhen", standalone_mode=False)
 
     sample = Sample(client)
     before_correction = sample.load().recorded_at
@@ -53,8 +55,3 @@ def say_what_next(home: Home) -> None:
         ("Connect your agents", f"{program} install"),
     ):
         click.echo(f"  {purpose + ':':<21}{line}")
-
-
-def _run_and_show(*arguments: str) -> None:
-    click.secho(f"$ everwhen {shlex.join(arguments)}", fg="cyan")
-    click.get_current_context().find_root().command.main(list(arguments), "everwhen", standalone_mode=False)

@@ -15,6 +15,7 @@ from ....schema.settings import Neo4j
 from ....schema.times import format_instant
 from ...client import Client
 from ...control import lifecycle
+from ...control.downloads import fetch_models
 from ...control.state import read_state
 from ...graphql.doctor.check import FAILED, OK, WARNING, Check
 from ...hooks.notes import last_fired
@@ -24,6 +25,7 @@ from ...switch import EVERYWHERE, Switch
 _LEAST_FREE_BYTES, _LOW_FREE_BYTES = 100_000_000, 1_000_000_000
 _ANSWER_SECONDS = 20
 _CHECK_STORE = "mutation($fix: Boolean!) { checkStore(fix: $fix) { name status detail fix } }"
+_REPLAY = "mutation { replay { queued } }"
 
 
 def examine(home: Home) -> list[Check]:
@@ -48,11 +50,10 @@ def _why_not_started(home: Home, error: EverwhenError) -> Check:
         queued, _ = count_waiting(home)
     except sqlite3.DatabaseError as damage:
         detail = f"{home.outbox_path} cannot be read ({damage})."
-        if isinstance(damage, sqlite3.OperationalError):  # Locked, or not ours to open: its content may be whole.
-            return Check("outbox", FAILED, detail, "everwhen restart")
-        detail += (
-            " Move it aside, with its -wal and -shm files. The graph is unharmed; writes that were queued are lost."
-        )
+        # An OperationalError means locked, or not ours to open: its content may be whole.
+        if not isinstance(damage, sqlite3.OperationalError):
+            detail += " Move it aside, with its -wal and -shm files."
+            detail += " The graph is unharmed; writes that were queued are lost."
         return Check("outbox", FAILED, detail, "everwhen restart")
     return Check("daemon", FAILED, f"{error} {queued:,} writes are queued.", "everwhen restart")
 
@@ -116,34 +117,22 @@ def mend(home: Home, checks: list[Check]) -> list[str]:
         return []
     downloads = any("everwhen fetch" in (check.fix or "") for check in ailing.values())
     hung = "daemon" in failed or ("graph" in failed and not settings.load(home, Neo4j).uri)
-    repairs: list[tuple[bool, str, Callable[[Home], object]]] = [
-        (downloads, "everwhen fetch", _fetch),
-        (downloads or hung, "everwhen restart", lifecycle.stop),
-        (bool(failed & {"indexes", "write"}), "making missing and failed indexes", _indexes),
-        ("parked" in failed, "everwhen sync retry --all", _retry),
-        (bool(ailing.keys() & {"graph", "outbox"}), "everwhen sync replay", _replay),
+    unindexed = failed & {"indexes", "write"}
+    client = Client(home)
+    repairs: list[tuple[object, str, Callable[[], object]]] = [
+        (downloads, "everwhen fetch", lambda: fetch_models(home)),
+        (downloads or hung, "everwhen restart", lambda: lifecycle.stop(home)),
+        (unindexed, "making missing and failed indexes", lambda: client.execute(_CHECK_STORE, fix=True)),
+        ("parked" in failed, "everwhen sync retry --all", lambda: _retry(client)),
+        (ailing.keys() & {"graph", "outbox"}, "everwhen sync replay", lambda: client.execute(_REPLAY)),
     ]
     for needed, _, repair in repairs:
         if needed:
             with contextlib.suppress(EverwhenError):  # The checks run again, and say what is still wrong.
-                repair(home)
+                repair()
     return [name for needed, name, _ in repairs if needed]
 
 
-def _fetch(home: Home) -> None:
-    from ...control.downloads import fetch_models
-
-    fetch_models(home)
-
-
-def _indexes(home: Home) -> None:
-    Client(home).execute(_CHECK_STORE, fix=True)
-
-
-def _retry(home: Home) -> None:
-    Client(home).execute("mutation { retryParked }")
-    Client(home).wait_until_applied()
-
-
-def _replay(home: Home) -> None:
-    Client(home).execute("mutation { replay { queued } }")
+def _retry(client: Client) -> None:
+    client.execute("mutation { retryParked }")
+    client.wait_until_applied()

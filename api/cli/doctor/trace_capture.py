@@ -32,10 +32,8 @@ def follow(home: Home, project: str, text: str) -> list[Check]:
     if later := client.execute(_TRACE, project=project, text=stored)["trace"]:
         kept = "kept as it was" if stored == text.strip() else f"kept, after redaction, as: {stored}"
         stages = [Check(**each) for each in later]
-        arrived = stages[0].name == "queue"
-        return (
-            [Check("capture", OK, "it reached the outbox"), Check("filter", OK, kept), *stages] if arrived else stages
-        )
+        arrival = [Check("capture", OK, "it reached the outbox"), Check("filter", OK, kept)]
+        return arrival + stages if stages[0].name == "queue" else stages
     for importer, path in _transcripts_with(text.strip()):
         return _from_transcript(client, importer, path, stored)
     if refusal := Switch(home).refusal(project, os.getcwd()):
@@ -95,10 +93,8 @@ def _from_transcript(client: Client, importer: Importer, path: Path, text: str) 
             importer.read(source, watcher)
     said = Check("capture", OK, f"it is in the {importer.name} transcript {path}")
     if watcher.taken_in is None:
-        return [
-            said,
-            Check("filter", FAILED, f"left out: {_reason(watcher, path, text)}", f"everwhen remember {quote(text)}"),
-        ]
+        detail = f"left out: {_reason(watcher, path, text)}"
+        return [said, Check("filter", FAILED, detail, f"everwhen remember {quote(text)}")]
     if refusal := watcher.switch.refusal(watcher.taken_in):
         return [said, Check("filter", FAILED, f"left out: {refusal}", _resume(watcher.taken_in, refusal))]
     host = next((check.detail for check in host_checks(client.home) if check.name == importer.name), "not set up")

@@ -24,9 +24,8 @@ from ...work_requests import (
     goal_state,
     recent_commits,
 )
+from ..showing import Record
 from .launch import Finished, checked_command, run_unattended, words_of
-
-Record = dict[str, Any]
 
 _READY = """query($project: String!, $labels: [String!]) { readyTasks(project: $project, labels: $labels, first: 200) {
   id key title description type children { status } } }"""

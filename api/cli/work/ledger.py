@@ -4,8 +4,8 @@ import click
 
 from ...client import Client
 from ...reviewer import decide, propose
-from ..common import dim, note, plain, short_time
-from ..showing import PAGE_INFO, Record, indented, take
+from ..showing import PAGE_INFO, Record, take
+from ..terminal import dim, indented, note, plain, short_time
 
 _LEDGER = """query($project: String!, $asOf: AsOf) { ledger(project: $project, asOf: $asOf) {
   tokens budgetTokens warning knownAt

@@ -12,8 +12,9 @@ from ....schema.names import sentence_key
 from ....schema.work.ledger import DEFAULT_TOPIC, topic_key
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
-from ..common import by_option, json_option, plain, print_json, project_option
+from ..options import by_option, json_option, project_option
 from ..showing import Record
+from ..terminal import plain, print_json
 from .ledger import ledger_of, own_entries, proposals_of, warn_of_size
 
 if TYPE_CHECKING:

@@ -6,8 +6,9 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import Client
-from ..common import as_of_options, json_option, limit_option, print_json, project_option
-from ..showing import choice_of, note_more, take, upper
+from ..options import as_of_options, choice_of, json_option, limit_option, project_option, upper
+from ..showing import note_more, take
+from ..terminal import print_json, print_result
 from .tasks import DETAILS, FIELDS, LIST, UNCLOSED, nested, print_details, print_tasks, tree_lines
 
 STATUSES = choice_of("open in_progress blocked deferred closed")
@@ -94,7 +95,7 @@ def tree(task_id: str | None, project: str, everything: bool, as_of: Any, as_jso
     tasks = take(client, LIST, "tasks", None, statuses=None if everything or roots else UNCLOSED, **scope)
     shown = {task["id"] for task in tasks}
     found = nested(tasks, roots or [task for task in tasks if not any(each["id"] in shown for each in task["parents"])])
-    print_json(found) if as_json else click.echo("\n".join(tree_lines(found)) or "No tasks.")
+    print_result(as_json, found, "\n".join(tree_lines(found)) or "No tasks.")
 
 
 COMMANDS = [list_, ready, blocked, show, tree]

@@ -8,8 +8,9 @@ import click
 
 from ....schema.errors import BadInput
 from ...client import Client
-from ..common import TIME, Command, json_option, print_json, project_option
+from ..options import TIME, Command, json_option, project_option
 from ..showing import RECEIPT_FIELDS
+from ..terminal import print_result
 from .task_reads import STATUSES
 from .tasks import FIELDS, print_written, task_line
 
@@ -140,7 +141,7 @@ def claim(task_id: str, claimant: str | None, lease: str, renew: bool, project: 
         raise BadInput(f"{lease!r} is not a length of time. Write it as 90s, 30m, 2h or 1d.")
     seconds = min(int(length[1]) * _UNIT_SECONDS[length[2]], 2**31 - 1)
     task = Client().execute(_CLAIM, project=project, id=task_id, by=claimant, seconds=seconds, renew=renew)["claimTask"]
-    print_json(task) if as_json else click.echo(task_line(task))
+    print_result(as_json, task, task_line(task))
 
 
 COMMANDS = [add, update, close, block, unblock, claim]

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from ..common import dim, plain, print_json, short_time
-from ..showing import PAGE_INFO, Record, indented, print_receipt
+from ..showing import PAGE_INFO, Record, print_receipt
+from ..terminal import dim, indented, plain, print_json, print_result, short_time
 
 _LINKED = "{ id key title status }"
 FIELDS = f"""id key title description type priority status ready stale labels files sessions deferUntil claimedBy
@@ -52,10 +52,7 @@ def task_line(task: Record) -> str:
 
 
 def print_tasks(tasks: Sequence[Record], as_json: bool, otherwise: str) -> None:
-    if as_json:
-        print_json(tasks)
-    else:
-        click.echo("\n".join(map(task_line, tasks)) or otherwise)
+    print_result(as_json, tasks, "\n".join(map(task_line, tasks)) or otherwise)
 
 
 def print_written(receipt: Record, as_json: bool) -> None:

@@ -30,7 +30,6 @@ class FileOutcome:
 
 @dataclass(frozen=True)
 class Outcome:
-    host: str
     title: str
     files: list[FileOutcome]
     notes: list[str]
@@ -52,7 +51,7 @@ def converge(
         ]
         ours = Installation(host, place.project, sorted(parts), [place.program, place.hook_program])
         ledger.installations = [*others, ours] if parts else others
-    return Outcome(host, module.TITLE, outcomes, [note for part, note in setup.notes.items() if part in parts])
+    return Outcome(module.TITLE, outcomes, [note for part, note in setup.notes.items() if part in parts])
 
 
 @contextlib.contextmanager

@@ -19,9 +19,8 @@ def describe(outcome: Outcome, *, dry_run: bool, removing: bool) -> list[str]:
         elif not removing and not file.kept:
             lines.append(f"  {'up to date':<14}  {_short(file.path)}")
         remedy = "--force removes it" if removing else "--force replaces it"
-        lines += [
-            f"  {'kept yours':<14}  {_short(file.path)}: {what} is not as we write it; {remedy}." for what in file.kept
-        ]
+        for what in file.kept:
+            lines.append(f"  {'kept yours':<14}  {_short(file.path)}: {what} is not as we write it; {remedy}.")
     if len(lines) == 1:
         lines.append("  nothing to remove")
     return lines + [f"  Next: {note}" for note in outcome.notes if not dry_run]

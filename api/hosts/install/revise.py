@@ -112,9 +112,8 @@ def _take_out(
         if document.get(tuple(path)) is ABSENT:
             document.put(tuple(path), value)
     _remove_empty_containers(document, record, paths)
-    if record is None:
-        return None if document.text != before and _holds_nothing(config, document) else document.text
-    return None if not record.existed and _holds_nothing(config, document) else document.text
+    may_be_ours = not record.existed if record else document.text != before
+    return None if may_be_ours and _holds_nothing(config, document) else document.text
 
 
 def _our_entries(

@@ -1,12 +1,10 @@
-"""Options, input and output that the commands share."""
+"""Options and input that the commands share."""
 
-import contextlib
 import functools
 import json
 import os
-import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import click
@@ -16,7 +14,6 @@ from ...schema.errors import BadInput
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 _POSITIVE = click.IntRange(1)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def _named_or_default_project(ctx: click.Context, parameter: click.Parameter, name: str | None) -> str:
@@ -71,49 +68,6 @@ def as_of_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_as_of
 
 
-def print_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2, ensure_ascii=False))
-
-
-def plain(text: str) -> str:
-    """Stored text must not steer the terminal."""
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
-
-
-def dim(text: str) -> str:
-    return click.style(text, dim=True)
-
-
-def short_time(iso: str | None, otherwise: str = "") -> str:
-    """The day, with the time of day unless it is midnight."""
-    return iso[:16].replace("T", " ").removesuffix(" 00:00") if iso else otherwise
-
-
-def note(message: str) -> None:
-    """Tell the person something without touching what a pipe receives."""
-    click.echo(message, err=True)
-
-
-def print_table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for column in columns:
-        table.add_column(Text(plain(column)), overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(plain("" if cell is None else str(cell))) for cell in row))
-    console = Console()
-    if console.is_terminal:
-        console.print(table)
-    else:
-        with (unwrapped := Console(width=10_000)).capture() as captured:
-            unwrapped.print(table)
-        click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
-
-
 def argument_or_stdin(text: str | None, what: str) -> str:
     """Standard input stands in for a missing argument or `-`. It is UTF-8 whatever the locale."""
     if text not in (None, "-"):
@@ -134,16 +88,14 @@ def json_object(context: click.Context, parameter: click.Parameter, text: str) -
     return value
 
 
-@contextlib.contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Gives `show(stage, done, total)`, which draws a bar where a person can see it."""
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+def upper(choices: Sequence[str]) -> list[str] | None:
+    return [choice.upper() for choice in choices] or None
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda stage, done, total: bar.update(task, description=stage, completed=done, total=total)
+
+def choice_of(names: str) -> click.Choice[str]:
+    return click.Choice(names.split(), case_sensitive=False)
+
+
+KINDS = choice_of("fact decision preference rule lesson")
+ROLES = choice_of("user assistant tool document")
+TIERS = choice_of("working episodic semantic procedural")
