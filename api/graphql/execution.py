@@ -77,10 +77,8 @@ def formatted(error: GraphQLError) -> dict[str, Any]:
         code = BadInput.code
     else:
         log.error("A resolver failed at %s", error.path, exc_info=cause)
-        code, message = (
-            EverwhenError.code,
-            f"The daemon failed on this field ({type(cause).__name__}). Read `everwhen logs`.",
-        )
+        code = EverwhenError.code
+        message = f"The daemon failed on this field ({type(cause).__name__}). Read `everwhen logs`."
     return {**error.formatted, "message": message[:_MOST_MESSAGE_CHARS], "extensions": {"code": code}}
 
 

@@ -4,7 +4,6 @@ import contextlib
 
 import strawberry
 
-from ....graph.accept import Accepted
 from ....graph.outbox.append import now
 from ....graph.queries import entities, exchanges, history, observations
 from ....graph.queries.exchanges import ExchangeFilter
@@ -13,31 +12,19 @@ from ....schema.errors import EverwhenError
 from ....schema.ids import derived_id, prefix_of
 from ....schema.kinds import ExchangeKind, Role, Tier
 from ....schema.times import DAY
-from ..context import AsOf, Context, Info, required
+from ..context import AsOf, Context, Info
 from ..scalars import DateTime
-from ..types.parts import PageInfo, Record, page_info
-from ..types.records import (
-    Exchange,
-    Fact,
-    Observation,
-    as_entity,
-    as_exchange,
-    as_fact,
-    as_observation,
-)
+from ..types.parts import Paged, Record
+from ..types.records import Exchange, Fact, Observation, as_entity, as_exchange, as_fact, as_observation
 from ..types.sessions import Session, as_session
 
 
 @strawberry.type(description="Some sessions.")
-class SessionPage:
-    nodes: list[Session] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class SessionPage(Paged[Session]): ...
 
 
 @strawberry.type(description="Some observations.")
-class ObservationPage:
-    nodes: list[Observation] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class ObservationPage(Paged[Observation]): ...
 
 
 def _find_record(view: View, record_id: str) -> Record | None:
@@ -58,9 +45,7 @@ def _find_record(view: View, record_id: str) -> Record | None:
 
 
 @strawberry.type(description="Some exchanges.")
-class ExchangePage:
-    nodes: list[Exchange] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class ExchangePage(Paged[Exchange]): ...
 
 
 async def _note_opened(context: Context, record: Record | None, as_of: AsOf | None) -> None:
@@ -70,7 +55,7 @@ async def _note_opened(context: Context, record: Record | None, as_of: AsOf | No
         event_id = derived_id("sig", record.id, str(now() // DAY))
         event = context.event("open_record", record.project, {"id": record.id}, event_id)
         with contextlib.suppress(EverwhenError):  # A full outbox must not fail the read.
-            await context.write(lambda: Accepted([event.id], [event]), wait=False)
+            await context.submit([event], wait=False)
 
 
 @strawberry.type
@@ -87,10 +72,9 @@ class Query:
     async def sessions(
         self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100, after: str | None = None
     ) -> SessionPage:
-        found = await info.context.in_thread(
-            observations.list_sessions, await info.context.view(project, as_of), first, after
-        )
-        return SessionPage(nodes=[as_session(found.view, row) for row in found.rows], page_info=page_info(found))
+        view = await info.context.view(project, as_of)
+        found = await info.context.in_thread(observations.list_sessions, view, first, after)
+        return SessionPage.of(found, as_session)
 
     @strawberry.field(
         name="observations", description="A project's observations in order of time. `until` is exclusive."
@@ -112,9 +96,7 @@ class Query:
         view = await info.context.view(project, as_of)
         wanted = observations.ObservationFilter(session, since, until, roles or None, tiers or None)
         found = await info.context.in_thread(observations.list_observations, view, wanted, newest_first, first, after)
-        return ObservationPage(
-            nodes=[as_observation(found.view, row) for row in found.rows], page_info=page_info(found)
-        )
+        return ObservationPage.of(found, as_observation)
 
     @strawberry.field(
         name="exchanges", description="A project's exchanges by when they began, newest first. `until` is exclusive."
@@ -133,4 +115,4 @@ class Query:
     ) -> ExchangePage:
         view, wanted = await info.context.view(project, as_of), ExchangeFilter(session, kinds, since, until)
         found = await info.context.in_thread(exchanges.list_exchanges, view, wanted, first, after)
-        return ExchangePage(nodes=[as_exchange(found.view, row) for row in found.rows], page_info=page_info(found))
+        return ExchangePage.of(found, as_exchange)

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from ....graph.store.database import Row
+from ....graph.checks import picked
 from ....graph.upkeep.consolidation.duplicates import Duplicates
 from ....graph.upkeep.consolidation.plan import Plan, past_runs, plan_consolidation
 from ....schema.errors import NotFound
@@ -46,10 +46,6 @@ class ConsolidationReport(ConsolidationCounts):
     procedure_texts: list[str] = required("The procedures.")
 
 
-def _as_consolidation(row: Row) -> Consolidation:
-    return Consolidation(**{name: row[name] for name in ("id", "automatic", "recorded_at", "undone_at", *_COUNTS)})
-
-
 def _largest(groups: list[Duplicates]) -> list[DuplicateGroup]:
     return [
         DuplicateGroup(original_id=strawberry.ID(each.original), copies=len(each.copies), text=each.text)
@@ -85,7 +81,7 @@ class Query:
     async def consolidations(self, info: Info, project: str, first: int = 20) -> list[Consolidation]:
         check_count("first", first)
         rows = await info.context.in_thread(past_runs, await info.context.view(project), first)
-        return list(map(_as_consolidation, rows))
+        return [Consolidation(**picked(row, "id", "automatic", "recorded_at", "undone_at", *_COUNTS)) for row in rows]
 
 
 @strawberry.type

@@ -7,20 +7,12 @@ import strawberry
 from ....extractors.entities.code_names import path_name
 from ....graph.queries import entities, impact, traversal
 from ....graph.queries.traversal import Direction
-from ....schema import limits
 from ....schema.errors import BadInput
-from ....schema.limits import NAME_CHARS, check_at_most, check_count
+from ....schema.limits import ITEMS_PER_LIST, NAME_CHARS, check_at_most, check_count
 from ....schema.names import entity_key, mend
 from ..context import AsOf, Info, Receipt, Wait, required
-from ..types.parts import PageInfo, page_info
-from ..types.records import (
-    Entity,
-    Fact,
-    Observation,
-    as_entity,
-    as_fact,
-    as_observation,
-)
+from ..types.parts import Paged
+from ..types.records import Entity, Fact, Observation, as_entity, as_fact, as_observation
 
 
 @strawberry.type(description="A chain of facts. The fact at each index joins the entities at that index and the next.")
@@ -37,16 +29,14 @@ class Neighbourhood:
 
 
 @strawberry.type(description="Some entities.")
-class EntityPage:
-    nodes: list[Entity] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class EntityPage(Paged[Entity]): ...
 
 
 def _check_names(*names: str) -> None:
     for key in map(entity_key, names):
         if not key:
             raise BadInput("A name is empty.")
-        limits.check_at_most("The length of a name", len(key), limits.NAME_CHARS)
+        check_at_most("The length of a name", len(key), NAME_CHARS)
 
 
 @strawberry.type(description="What is known of a file or folder.")
@@ -80,7 +70,7 @@ class Query:
     ) -> EntityPage:
         view = await info.context.view(project, as_of)
         page = await info.context.in_thread(entities.list_entities, view, prefix, kind, first, after)
-        return EntityPage(nodes=[as_entity(page.view, row) for row in page.rows], page_info=page_info(page))
+        return EntityPage.of(page, as_entity)
 
     @strawberry.field(description="Shortest chains of affirmed facts, in either direction, that all hold at `asOf`.")
     async def paths(
@@ -155,7 +145,7 @@ class Mutation:
         aliases: list[str] | None = None,
         wait: Wait = True,
     ) -> Receipt:
-        limits.check_at_most("The number of aliases", len(aliases or ()), limits.ITEMS_PER_LIST)
+        check_at_most("The number of aliases", len(aliases or ()), ITEMS_PER_LIST)
         event = info.context.event("describe_entity", project, {"name": name, "kind": kind, "aliases": aliases})
         _check_names(event.body["name"], event.body.get("kind", name), *event.body.get("aliases", ()))
         return await info.context.submit([event], wait)
@@ -165,9 +155,8 @@ class Mutation:
     )
     async def merge_entities(self, info: Info, project: str, name: str, into: str, wait: Wait = True) -> Receipt:
         _check_names(name, into)
-        return await info.context.submit(
-            [info.context.event("merge_entities", project, {"name": name, "into": into})], wait
-        )
+        event = info.context.event("merge_entities", project, {"name": name, "into": into})
+        return await info.context.submit([event], wait)
 
     @strawberry.mutation(
         description="Make an alias or a merged entity stand alone again, with the facts stated under its name."

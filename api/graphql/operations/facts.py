@@ -9,19 +9,16 @@ from ....graph.queries import history, impact
 from ....graph.queries.conflicts import open_conflicts
 from ....graph.queries.facts import FactFilter, list_facts
 from ....graph.queries.stale import stale_facts
+from ....graph.queries.view import View
+from ....graph.store.database import Row
 from ....schema.errors import BadInput, NotFound
 from ....schema.kinds import FactKind, Tier
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
 from ....schema.times import format_instant
 from ..context import AsOf, Info, Receipt, Wait, required
 from ..scalars import DateTime
-from ..types.parts import PageInfo, page_info
-from ..types.records import (
-    Fact,
-    FactPage,
-    as_fact,
-    as_fact_page,
-)
+from ..types.parts import Paged
+from ..types.records import Fact, FactPage, as_fact
 
 
 @strawberry.type(description="How belief in one fact differs between two instants.")
@@ -34,9 +31,7 @@ class Change:
 
 
 @strawberry.type(description="Some changes, newest first.")
-class ChangePage:
-    nodes: list[Change] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class ChangePage(Paged[Change]): ...
 
 
 @strawberry.enum(description="Why neither fact was retired.")
@@ -68,12 +63,16 @@ class StaleFact:
     removal: Fact = required("The file's deletion or renaming.")
 
 
+def _as_change(view: View, row: Row) -> Change:
+    before, after = ([as_fact(view, each) for each in row[side]] for side in ("before", "after"))
+    return Change(kind=row["kind"], at=row["at"], fact=(after or before)[-1], before=before, after=after)
+
+
 @strawberry.type
 class Query:
     @strawberry.field(
         description="The facts that hold, by start. `object` matches an entity or a value. "
-        "With `predicate` or `object`, "
-        "negated facts are left out unless asked for. A fact must have all the `tags`."
+        "With `predicate` or `object`, negated facts are left out unless asked for. A fact must have all the `tags`."
     )
     async def facts(
         self,
@@ -92,7 +91,7 @@ class Query:
     ) -> FactPage:
         wanted = FactFilter(subject, predicate, object, negated, kinds or None, tags or None, tiers or None)
         view = await info.context.view(project, as_of)
-        return as_fact_page(await info.context.in_thread(list_facts, view, wanted, first, after))
+        return FactPage.of(await info.context.in_thread(list_facts, view, wanted, first, after), as_fact)
 
     @strawberry.field(
         description="One fact, to ask for its `evidence`, `statements`, `replaces` and `replacedBy`: "
@@ -107,8 +106,7 @@ class Query:
 
     @strawberry.field(
         description="Every version of a fact (`id`), a slot (`subject` and `predicate`) or a subject that was "
-        "recorded by "
-        "`knownAt`, in the order of recording. A given `validAt` keeps the versions that cover it."
+        "recorded by `knownAt`, in the order of recording. A given `validAt` keeps the versions that cover it."
     )
     async def history(
         self,
@@ -124,7 +122,8 @@ class Query:
         if (id is None) == (subject is None) or (predicate is not None and subject is None):
             raise BadInput("Give a fact's `id`, or else a `subject` with an optional `predicate`.")
         view = await info.context.view(project, as_of)
-        return as_fact_page(await info.context.in_thread(history.history, view, id, subject, predicate, first, after))
+        page = await info.context.in_thread(history.history, view, id, subject, predicate, first, after)
+        return FactPage.of(page, as_fact)
 
     @strawberry.field(
         description="What was learned, ended, corrected or retracted after `since`, up to `until` or else `knownAt`. "
@@ -146,12 +145,7 @@ class Query:
             zone = info.context.runtime.zone
             raise BadInput(f"The end {format_instant(end, zone)} is before the start {format_instant(since, zone)}.")
         view = await info.context.view(project, AsOf(valid_at=as_of.valid_at, known_at=end))
-        page = await info.context.in_thread(history.changes, view, since, first, after)
-        nodes = []
-        for row in page.rows:
-            before, later = ([as_fact(page.view, each) for each in row[side]] for side in ("before", "after"))
-            nodes.append(Change(kind=row["kind"], at=row["at"], fact=(later or before)[-1], before=before, after=later))
-        return ChangePage(nodes=nodes, page_info=page_info(page))
+        return ChangePage.of(await info.context.in_thread(history.changes, view, since, first, after), _as_change)
 
     @strawberry.field(description="The facts that hold, the one that started last first.")
     async def latest_facts(

@@ -7,9 +7,7 @@ import strawberry
 from ....extractors.loops.fixes import advice_for
 from ....extractors.loops.signatures import error_lines, signature
 from ....extractors.redact import redact
-from ....graph.checks import (
-    checked_name,
-)
+from ....graph.checks import checked_name
 from ....graph.queries import paging
 from ....graph.settings import load
 from ....graph.work import requests
@@ -22,30 +20,15 @@ from ....schema.settings import Work
 from ....schema.times import OPEN, format_instant
 from ....schema.work.loop import GoalStatus, Phase
 from ....schema.work.tasks import short_id
-from ..context import (
-    AsOf,
-    Context,
-    Info,
-    Receipt,
-    Wait,
-    WriteState,
-    described,
-    require_reviewer,
-    required,
-)
+from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, require_reviewer, required
 from ..scalars import DateTime
 from ..types.goals import Checkpoint, Goal, as_checkpoint, as_goal
-from ..types.parts import PageInfo, page_info
-from ..types.records import (
-    Observation,
-    as_observation,
-)
+from ..types.parts import Paged
+from ..types.records import Observation, as_observation
 
 
 @strawberry.type(description="Some goals, newest first.")
-class GoalPage:
-    nodes: list[Goal] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class GoalPage(Paged[Goal]): ...
 
 
 @strawberry.type(description="The acknowledgement of a write to a goal.")
@@ -95,9 +78,7 @@ async def _goal(context: Context, project: str, goal_id: str, as_of: AsOf | None
 
 
 @strawberry.type(description="Some checkpoints, newest first.")
-class CheckpointPage:
-    nodes: list[Checkpoint] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class CheckpointPage(Paged[Checkpoint]): ...
 
 
 @strawberry.input(description="Where work stands.")
@@ -144,7 +125,7 @@ class Query:
         rows = await info.context.in_thread(queries.list_goals, view, statuses or list(GoalStatus), last, first + 1)
         page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
         info.context.count_records(sum(1 + len(row["steps"]) for row in page.rows))
-        return GoalPage(nodes=[as_goal(view, row) for row in page.rows], page_info=page_info(page))
+        return GoalPage.of(page, as_goal)
 
     @strawberry.field(description="Checkpoints; with `goal`, those of its iterations.")
     async def checkpoints(
@@ -159,7 +140,7 @@ class Query:
         view, last = paging.resume(await info.context.view(project, as_of), first, after, [OPEN, ""])
         rows = await info.context.in_thread(list_checkpoints, view, last, first + 1, goal)
         page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
-        return CheckpointPage(nodes=[as_checkpoint(row) for row in page.rows], page_info=page_info(page))
+        return CheckpointPage.of(page, lambda view, row: as_checkpoint(row))
 
     @strawberry.field(
         description="Earlier fixes of the error in this output, closest first; without `error`, the newest. "

@@ -15,11 +15,8 @@ from ....schema.times import OPEN
 from ....schema.work.ledger import DEFAULT_TOPIC, ProposalStatus, budget_warning
 from ..context import AsOf, Info, Receipt, Wait, described, require_reviewer, required
 from ..scalars import DateTime
-from ..types.parts import PageInfo, page_info
-from ..types.records import (
-    Fact,
-    as_fact,
-)
+from ..types.parts import Paged
+from ..types.records import Fact, as_fact
 
 _TOPIC = "architecture, invariants, performance, pitfalls, or a word of your own."
 
@@ -71,9 +68,7 @@ class Proposal:
 
 
 @strawberry.type(description="Some proposals, oldest first.")
-class ProposalPage:
-    nodes: list[Proposal] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class ProposalPage(Paged[Proposal]): ...
 
 
 @strawberry.input(description="A long-lived fact for the ledger. With `replaces` and no `text`, a retirement.")
@@ -109,8 +104,7 @@ def _as_proposal(view: View, row: Row) -> Proposal:
         reviewed_at=review.get("at"),
         note=review.get("note"),
         fact_id=review.get("fact"),
-        **{name: row[name] for name in ("id", "topic", "at")},
-        **picked(row, "text", "reason", "host"),
+        **picked(row, "id", "topic", "at", "text", "reason", "host"),
     )
 
 
@@ -145,7 +139,7 @@ class Query:
         wanted = statuses or [ProposalStatus.PENDING]
         rows = await info.context.in_thread(queries.list_proposals, view, wanted, last, first + 1)
         page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
-        return ProposalPage(nodes=[_as_proposal(view, row) for row in page.rows], page_info=page_info(page))
+        return ProposalPage.of(page, _as_proposal)
 
 
 @strawberry.type

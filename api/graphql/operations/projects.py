@@ -14,7 +14,7 @@ from ....schema import limits
 from ....schema.errors import Forbidden
 from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
-from ..types.parts import PageInfo, page_info
+from ..types.parts import Paged, page_info
 
 
 @strawberry.type(description="A body of memory, usually one repository's.")
@@ -27,9 +27,7 @@ class Project:
 
 
 @strawberry.type(description="Some projects.")
-class ProjectPage:
-    nodes: list[Project] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class ProjectPage(Paged[Project]): ...
 
 
 async def _move(info: Info, project: str, into: str, wait: bool, merging: bool) -> Receipt:

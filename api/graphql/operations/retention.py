@@ -12,11 +12,8 @@ from ....graph.upkeep.signals import project_of
 from ....schema.errors import BadInput, EverwhenError
 from ..context import AsOf, Context, Info, Receipt, Wait, WriteState, described, required
 from ..scalars import DateTime
-from ..types.parts import NamedCount, PageInfo, Record, named_counts, page_info
-from ..types.records import (
-    as_fact,
-    as_observation,
-)
+from ..types.parts import NamedCount, Paged, Record, named_counts
+from ..types.records import as_fact, as_observation
 
 _EXAMPLES = 20
 
@@ -65,9 +62,7 @@ class AuditEntry:
 
 
 @strawberry.type(description="Some of the audit log, newest first.")
-class AuditPage:
-    nodes: list[AuditEntry] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class AuditPage(Paged[AuditEntry]): ...
 
 
 async def _find(context: Context, project: str, given: RetentionRules | None) -> tuple[Expired, RetentionReport]:
@@ -110,8 +105,7 @@ class Query:
     ) -> AuditPage:
         view = await info.context.view(project)
         found = await info.context.in_thread(audit_log, view, since, actions, id, first, after)
-        nodes = [AuditEntry(**row) for row in found.rows]
-        return AuditPage(nodes=nodes, page_info=page_info(found))
+        return AuditPage.of(found, lambda view, row: AuditEntry(**row))
 
 
 @strawberry.type

@@ -20,14 +20,7 @@ from ....schema.kinds import ExchangeKind, FactKind, Lane, Role, Tier
 from ....schema.limits import CYPHER_SECONDS
 from ..context import AsOf, Info, described, required
 from ..scalars import DateTime
-from ..types.records import (
-    Exchange,
-    Fact,
-    Observation,
-    as_exchange,
-    as_fact,
-    as_observation,
-)
+from ..types.records import Exchange, Fact, Observation, as_exchange, as_fact, as_observation
 
 
 @strawberry.input(description="Narrows a search before the best hits are chosen.")

@@ -107,16 +107,14 @@ def _activity(events: Sequence[Event], recorded_at: int | None) -> Activity:
         state=WriteState.QUEUED if recorded_at is None else WriteState.APPLIED,
         at=DateTime(recorded_at or now()),
         total=len(events),
-        events=[
-            ActivityEvent(id=strawberry.ID(event.id), kind=event.kind, text=_preview(event))
-            for event in events[-_MOST_EVENTS:]
-        ],
+        events=[_preview(event) for event in events[-_MOST_EVENTS:]],
     )
 
 
-def _preview(event: Event) -> str | None:
+def _preview(event: Event) -> ActivityEvent:
     text = event.body.get("text")
-    return text[:_TEXT_CHARS] if isinstance(text, str) else None
+    start = text[:_TEXT_CHARS] if isinstance(text, str) else None
+    return ActivityEvent(id=strawberry.ID(event.id), kind=event.kind, text=start)
 
 
 @strawberry.type

@@ -9,10 +9,7 @@ from ....schema.limits import check_count
 from ..context import AsOf, Info, required
 from ..scalars import DateTime, unless_open
 from ..types.parts import NamedCount, PageInfo, named_counts, page_info
-from ..types.records import (
-    Fact,
-    as_fact,
-)
+from ..types.records import Fact, as_fact
 
 _MOST_ENTRIES = 200
 

@@ -13,7 +13,7 @@ from ....schema.errors import BadInput
 from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
 from ..types.inputs import FactInput, ObservationInput
-from ..types.parts import PageInfo, page_info
+from ..types.parts import Paged
 
 Bulk = Annotated[bool, strawberry.argument(description="Part of an import: live writes go first.")]
 
@@ -31,9 +31,7 @@ class KeyedRecord:
 
 
 @strawberry.type(description="Some keyed records, by key.")
-class KeyedRecordPage:
-    nodes: list[KeyedRecord] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class KeyedRecordPage(Paged[KeyedRecord]): ...
 
 
 @strawberry.input(description="What one source holds now.")
@@ -59,7 +57,7 @@ class Query:
         self, info: Info, project: str, key_prefix: str, first: int = 100, after: str | None = None
     ) -> KeyedRecordPage:
         page = await info.context.in_thread(keyed_records, await info.context.view(project), key_prefix, first, after)
-        return KeyedRecordPage(nodes=[KeyedRecord(**row) for row in page.rows], page_info=page_info(page))
+        return KeyedRecordPage.of(page, lambda view, row: KeyedRecord(**row))
 
     @strawberry.field(description="What `forget` would erase; without `ids`, what `forgetProject` would.")
     async def forget_preview(self, info: Info, project: str, ids: list[strawberry.ID] | None = None) -> ForgetPreview:

@@ -81,12 +81,10 @@ def as_goal(view: View, row: Row) -> Goal:
         task_id=row.get("task"),
         status=GoalStatus(position["status"]),
         verified=is_verified(row["steps"]),
-        done_when=row.get("done_when"),
         created_at=row["at"],
         steps=[_as_step(step) for step in row["steps"]],
-        **{name: row[name] for name in ("id", "title", "max_iterations", "max_failures")},
-        **{name: position[name] for name in ("iteration", "failures")},
-        **picked(position, "reason", "warning"),
+        **picked(row, "id", "title", "done_when", "max_iterations", "max_failures"),
+        **picked(position, "iteration", "failures", "reason", "warning"),
     )
 
 
@@ -96,16 +94,13 @@ def _as_step(row: Row) -> Step:
         status=GoalStatus(row["status"]),
         evidence=row.get("evidence", []),
         **{name: row.get(name, False) for name in ("risky", "refused")},
-        **{name: row[name] for name in ("id", "text", "iteration", "by", "at")},
-        **picked(row, "action", "approach", "passed", "next", "warning"),
+        **picked(row, "id", "text", "iteration", "by", "at", "action", "approach", "passed", "next", "warning"),
     )
 
 
 def as_checkpoint(row: Row) -> Checkpoint:
     return Checkpoint(
-        id=row["id"],
-        at=row["at"],
         cause=Cause(row["cause"]),
         **{name: row.get(name, []) for name in ("questions", "files")},
-        **picked(row, "summary", "next", "asked", "answered", "goal", "session", "host", "branch"),
+        **picked(row, "id", "at", "summary", "next", "asked", "answered", "goal", "session", "host", "branch"),
     )

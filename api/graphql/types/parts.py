@@ -1,7 +1,7 @@
 """The interfaces and plain values that several types share."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
 import strawberry
 
@@ -74,6 +74,18 @@ class Standing:
 class PageInfo:
     has_next_page: bool = required("Whether there is more.")
     end_cursor: str | None = required("Pass it as `after` to go on, at the same point in time.")
+
+
+@strawberry.type
+class Paged(Generic[Built]):
+    """The fields of a page. Each listing has a subclass, which gives the schema its name and description."""
+
+    nodes: list[Built] = required("This page.")
+    page_info: PageInfo = required("How to go on.")
+
+    @classmethod
+    def of(cls, page: Page[Found], build: Callable[[View, Found], Built]) -> Self:
+        return cls(nodes=[build(page.view, row) for row in page.rows], page_info=page_info(page))
 
 
 @strawberry.type(description="How many there are of something.")

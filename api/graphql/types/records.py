@@ -14,7 +14,7 @@ from ....graph.queries.entities import details, mentioned_in, mentioning
 from ....graph.queries.facts import facts_of_entities
 from ....graph.queries.material import Reader
 from ....graph.queries.observations import around
-from ....graph.queries.paging import Page, resume
+from ....graph.queries.paging import resume
 from ....graph.queries.stale import stale_versions
 from ....graph.queries.traversal import entity_at
 from ....graph.queries.view import View, shown_project
@@ -29,14 +29,13 @@ from .parts import (
     MOST_TOKENS,
     ORIGIN,
     Origin,
-    PageInfo,
+    Paged,
     Record,
     Standing,
     Statement,
     Summary,
     as_statement,
     linked,
-    page_info,
 )
 
 _STANDING = "Its weight and decay, and whether it is pinned."
@@ -179,7 +178,7 @@ class Entity(Record):
         view, (last,) = resume(self.view, first, after, [""])
         page = await info.context.load(facts_of_entities, view, (self.row["key"], last), first)
         assert page is not None
-        return as_fact_page(page)
+        return FactPage.of(page, as_fact)
 
     @strawberry.field(description="The newest observations that name it.")
     async def mentions(self, info: Info, first: int = 20) -> list[Observation]:
@@ -259,9 +258,7 @@ class Fact(Record, Origin):
 
 
 @strawberry.type(description="Some facts.")
-class FactPage:
-    nodes: list[Fact] = required("This page.")
-    page_info: PageInfo = required("How to go on.")
+class FactPage(Paged[Fact]): ...
 
 
 def as_observation(view: View, row: ObservationRow) -> Observation:
@@ -271,9 +268,9 @@ def as_observation(view: View, row: ObservationRow) -> Observation:
         project=shown_project(row["project"]),
         role=Role(row["role"]),
         tier=Tier(row.get("tier", Tier.EPISODIC)),
-        **picked(row, "id", "text", "at", "recorded_at"),
         tags=row.get("tags", []),
         files=row.get("files", []),
+        **picked(row, "id", "text", "at", "recorded_at"),
         **picked(row, "key", "author", "title", "tool", "command", "failed", *ORIGIN),
     )
 
@@ -289,9 +286,7 @@ def as_exchange(view: View, row: ExchangeRow) -> Exchange:
 
 
 def as_entity(view: View, row: EntityRow) -> Entity:
-    return Entity(
-        view=view, row=row, id=strawberry.ID(row["id"]), project=shown_project(row["project"]), name=row["name"]
-    )
+    return Entity(view=view, row=row, project=shown_project(row["project"]), **picked(row, "id", "name"))
 
 
 def as_fact(view: View, row: FactRow) -> Fact:
@@ -312,10 +307,6 @@ def as_fact(view: View, row: FactRow) -> Fact:
         alternatives=row.get("alternatives", []),
         **picked(row, "predicate", "value", "reason", "confidence", "rule", *ORIGIN),
     )
-
-
-def as_fact_page(page: Page[FactRow]) -> FactPage:
-    return FactPage(nodes=[as_fact(page.view, row) for row in page.rows], page_info=page_info(page))
 
 
 async def _standing(root: Fact | Observation, info: Info) -> Standing:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import strawberry
 
 from ....extractors.summaries.session import Line
+from ....graph.checks import picked
 from ....graph.queries import history, observations
 from ....graph.queries.exchanges import session_exchanges
 from ....graph.queries.view import View, shown_project
@@ -93,8 +94,8 @@ class Session(Record):
 
 
 def as_session(view: View, row: Row) -> Session:
-    fields = {name: row[name] for name in ("id", "key", "started_at", "last_at")}
-    return Session(view=view, row=row, project=shown_project(row["project"]), host=row.get("host"), **fields)
+    fields = picked(row, "id", "key", "host", "started_at", "last_at")
+    return Session(view=view, row=row, project=shown_project(row["project"]), **fields)
 
 
 def _as_lines(view: View, lines: Sequence[Line]) -> list[SummaryLine]:
