@@ -98,11 +98,7 @@ class Client:
 
     def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
         """Run a GraphQL operation and return its `data`."""
-        answer = self.request(query, variables)
-        for error in answer.get("errors") or ():
-            raise error_for(error.get("extensions", {}).get("code", ""), error["message"])
-        data: dict[str, Any] = answer["data"]
-        return data
+        return data_of(self.request(query, variables))
 
     def request(self, query: str, variables: dict[str, Any] | None = None) -> dict[str, Any]:
         """Run a GraphQL operation and return the whole response, errors included."""
@@ -256,6 +252,14 @@ class Client:
         with selectors.DefaultSelector() as selector:
             selector.register(self._local.connection.sock, selectors.EVENT_READ)
             return bool(selector.select(0))
+
+
+def data_of(response: dict[str, Any]) -> dict[str, Any]:
+    """Raises the first of a GraphQL response's errors, if it has any."""
+    for error in response.get("errors") or ():
+        raise error_for(error.get("extensions", {}).get("code", ""), error["message"])
+    data: dict[str, Any] = response["data"]
+    return data
 
 
 def _iso(value: object) -> str:

@@ -53,11 +53,8 @@ def despite(ending: Mapping[str, Any], holding: FactRow) -> Cause | None:
         return Cause.TRUST if _outranks(holding["trust"], ending["trust"]) else None
     # "We use Redis", then "dropped Redis from the API": it may have had no other use.
     general = holding["subject_key"] == PROJECT_SUBJECT and "(" not in predicate
-    return (
-        Cause.SCOPE
-        if general and withdraws(Withdrawal(withdrawal.object, None, withdrawal.predicate), subject, predicate)
-        else None
-    )
+    anywhere = Withdrawal(withdrawal.object, None, withdrawal.predicate)
+    return Cause.SCOPE if general and withdraws(anywhere, subject, predicate) else None
 
 
 def _outranks(trust: int, other: int) -> bool:

@@ -13,22 +13,7 @@ from ...schema.errors import DaemonUnavailable
 _STOP_GRACE_SECONDS = 3
 
 
-class _QuietServer(uvicorn.Server):
-    """uvicorn's own loop wakes ten times a second to see whether it should stop."""
-
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.settled = threading.Event()
-        self.loop: asyncio.AbstractEventLoop | None = None
-        self.stopping = asyncio.Event()
-
-    async def main_loop(self) -> None:
-        self.loop = asyncio.get_running_loop()
-        self.settled.set()
-        await self.stopping.wait()
-
-
-class HttpServer:
+class HttpServer(uvicorn.Server):
     def __init__(self, app: ASGIApp, listener: socket.socket) -> None:
         config = uvicorn.Config(
             app,
@@ -41,7 +26,9 @@ class HttpServer:
             timeout_keep_alive=30,
             timeout_graceful_shutdown=_STOP_GRACE_SECONDS,
         )
-        self._server = _QuietServer(config)
+        super().__init__(config)
+        self._settled, self._stopping = threading.Event(), asyncio.Event()
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._listener = listener
         self._thread = threading.Thread(target=self._run, name="http", daemon=True)
 
@@ -52,17 +39,23 @@ class HttpServer:
     def start(self) -> None:
         """Returns when requests are answered."""
         self._thread.start()
-        self._server.settled.wait()
-        if self._server.loop is None:
+        self._settled.wait()
+        if self._loop is None:
             raise DaemonUnavailable("The HTTP server did not start. Read `everwhen logs`.")
 
     def stop(self) -> None:
-        if self._server.loop and self.is_running:
-            self._server.loop.call_soon_threadsafe(self._server.stopping.set)
+        if self._loop and self.is_running:
+            self._loop.call_soon_threadsafe(self._stopping.set)
             self._thread.join(_STOP_GRACE_SECONDS + 2)
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second to see whether it should stop."""
+        self._loop = asyncio.get_running_loop()
+        self._settled.set()
+        await self._stopping.wait()
 
     def _run(self) -> None:
         try:
-            self._server.run([self._listener])
+            self.run([self._listener])
         finally:
-            self._server.settled.set()
+            self._settled.set()

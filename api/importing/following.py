@@ -71,7 +71,8 @@ class Following:
     def _leave_out_forgotten(self, forgotten_among: Callable[[Sequence[str]], Collection[str]]) -> None:
         """A tombstone bars only the same key, and a revert or a rebase gives the same message another."""
         entries, since = self._read.entries, self._read.since
-        ids = [(commit.sha, self._reviser.first_id(each)) for commit in self._commits for each in _alone(commit)]
+        # Each is read alone, as it was stored before anything reverted it.
+        ids = [(c.sha, self._reviser.first_id(each)) for c in self._commits for each in history.read_commits([c])]
         same = [*self._earlier_forms.items(), *((commit.sha, commit.sha) for commit in self._commits)]
         ids += [(new, stored) for old, new in same if old in entries and (stored := entries[old].observation)]
         forgotten = forgotten_among([each for _, each in ids])
@@ -107,8 +108,3 @@ class Following:
             entries[commit.sha] = Entry.of(commit, stored)
         for sha in rewritten:
             del entries[sha]
-
-
-def _alone(commit: Commit) -> list[Contents]:
-    """As it was stored before anything reverted it."""
-    return history.read_commits([commit])

@@ -1,17 +1,13 @@
 """What a format tells `everwhen import`. `catalogue.py` lists them all."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import click
+import click
 
-    from ...extractors.sources.source import Source
-    from .sink import Sink
+from ...extractors.sources.source import Source
+from .sink import Sink
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from ...extractors.sources.contents import Contents
 from ...extractors.sources.peers.store import Store
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...schema.errors import BadInput
 from .revising import Reviser
-from .sink import Sink
+from .sink import Sink, batched
 
 _TASKS = """mutation($project: String!, $given: [ImportedTask!]!) {
   sent: importTasks(project: $project, tasks: $given) { known } }"""
@@ -33,17 +32,13 @@ def move_in(tool: str, fill: Callable[[Source, Store], None], source: Source, si
     for project, sources in by_project.items():
         Reviser(sink, project, tool).revise(sources)
     for project in dict.fromkeys(projects[task.project] for task in store.tasks):
-        _send_tasks([task.fields for task in store.tasks if projects[task.project] == project], project, sink)
+        tasks = (task.fields for task in store.tasks if projects[task.project] == project)
+        for batch in batched(tasks, lambda task: 1, _TASKS_PER_MUTATION):
+            _send(_TASKS, batch, "tasks", len(batch), project, sink)
     for checkpoint in store.checkpoints:
         _send(_CHECKPOINT, checkpoint.fields, "checkpoints", 1, sink.project, sink)
     for description, count in (+store.left).items():
         sink.skip(f"no place for: {description}", count=count)
-
-
-def _send_tasks(tasks: list[dict[str, Any]], project: str, sink: Sink) -> None:
-    for start in range(0, len(tasks), _TASKS_PER_MUTATION):
-        batch = tasks[start : start + _TASKS_PER_MUTATION]
-        _send(_TASKS, batch, "tasks", len(batch), project, sink)
 
 
 def _send(mutation: str, given: object, kind: str, count: int, project: str, sink: Sink) -> None:

@@ -5,15 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any
 
 from ...extractors.sources.contents import Contents
-from ...schema import limits
 from ...schema.errors import GraphUnavailable
 from ...schema.files import SOURCE_KEYS, source_prefix
 from ...schema.ids import digest, observation_id
 from ...schema.times import format_instant
-from .sink import Sink
+from .sink import Sink, batched
 from .summary import REPLACED
 
 _STORED = """query($project: String!, $prefix: String!, $after: String) {
@@ -118,7 +116,7 @@ class Reviser:
                 self._sink.count(REPLACED, self._project, len(outdated))
         if groups:
             self._sink.flush()
-            for batch in _batches(groups):
+            for batch in batched(groups, lambda group: len(group["keep"]), _KEYS_PER_MUTATION):
                 self._sink.client.execute(_REPLACE, project=self._project, groups=batch)
 
     @cached_property
@@ -143,15 +141,3 @@ class Reviser:
             return stored
         stored.complete = settled
         return stored
-
-
-def _batches(groups: Sequence[dict[str, Any]]) -> list[list[dict[str, Any]]]:
-    batches: list[list[dict[str, Any]]] = [[]]
-    keys = 0
-    for group in groups:
-        if len(batches[-1]) == limits.INPUTS_PER_MUTATION or keys > _KEYS_PER_MUTATION:
-            batches.append([])
-            keys = 0
-        batches[-1].append(group)
-        keys += len(group["keep"])
-    return batches

@@ -3,12 +3,12 @@
 import dataclasses
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ...extractors.cut import redacted_within
 from ...extractors.sources.source import READ_ERRORS, Source
@@ -24,6 +24,7 @@ from ..switch import Switch
 from .summary import Summary
 
 Draft = ObservationDraft | FactDraft
+Item = TypeVar("Item")
 
 # JSON may spend six bytes on a character.
 _BATCH_CHARS = limits.REQUEST_BYTES // 7
@@ -176,6 +177,20 @@ class Sink:
         if self._path is None:
             return None
         return str(self._path) if line is None else f"{self._path}:{line}"
+
+
+def batched(items: Iterable[Item], size_of: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    """As many as one mutation takes, with sizes that add up to `most`. A larger item goes alone."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        total += (size := size_of(item))
+        if batch and (len(batch) == limits.INPUTS_PER_MUTATION or total > most):
+            yield batch
+            batch, total = [], size
+        batch.append(item)
+    if batch:
+        yield batch
 
 
 def _kind(draft: Draft) -> str:

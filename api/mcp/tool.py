@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ...graph.home import Home
-from ...schema.errors import BadInput, error_for
+from ...schema.errors import BadInput
+from ..client import data_of
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ class Call:
     def get(self, name: str, default: Any = None) -> Any:
         return self.arguments.get(name, default)
 
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: self.arguments[name] for name in names if name in self.arguments}
+
     def need(self, name: str, purpose: str) -> Any:
         if name not in self.arguments:
             raise BadInput(f"`{name}` is needed {purpose}.")
@@ -70,11 +74,7 @@ class Call:
 
     def execute(self, query: str, /, **variables: Any) -> dict[str, Any]:
         """Run an operation that takes `$project`, and return its data."""
-        answer = self.connection.request(query, {"project": self.project, **variables})
-        for error in answer.get("errors") or ():
-            raise error_for(error.get("extensions", {}).get("code", ""), error["message"])
-        data: dict[str, Any] = answer["data"]
-        return data
+        return data_of(self.connection.request(query, {"project": self.project, **variables}))
 
 
 @dataclass(frozen=True)

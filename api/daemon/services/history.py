@@ -50,10 +50,10 @@ class _OwnClient(Client):
 
 
 class _Follower:
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: Runtime, stopping: threading.Event) -> None:
         self._runtime = runtime
         self._client = _OwnClient(runtime)
-        self._stopping, self._asked = threading.Event(), threading.Event()
+        self._stopping, self._asked = stopping, threading.Event()
         self._saving = threading.Lock()
         self._served_in_outage: set[str] = set()
 
@@ -72,7 +72,6 @@ class _Follower:
                     read.save()
 
     def stop(self) -> None:
-        self._stopping.set()
         self._client.overtaken = True
         self._asked.set()
 
@@ -139,7 +138,7 @@ def _remove(notes: Sequence[str]) -> None:
 
 
 def start(runtime: Runtime, shift: Shift) -> None:
-    follower = _Follower(runtime)
+    follower = _Follower(runtime, shift.over)
     shift.callback(follower.stop)
     shift.enlist(runtime.writer.listeners, follower.on_queued)
     shift.enlist(runtime.pending_counters, follower.pending)

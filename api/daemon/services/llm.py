@@ -30,35 +30,28 @@ log = logging.getLogger(__name__)
 class Reader:
     """A passage awaits a model until an answer is recorded, so a failure or a restart loses nothing."""
 
-    def __init__(self, runtime: Runtime, settings: Llm) -> None:
+    def __init__(self, runtime: Runtime, settings: Llm, stopped: threading.Event) -> None:
         self._runtime, self._settings = runtime, settings
         self._failures: Counter[str] = Counter()
         self._problem: str | None = None
-        self._woken, self._stopped = threading.Event(), threading.Event()
+        self.woken, self._stopped = threading.Event(), stopped
 
     def on_applied(self, events: Sequence[Event], recorded_at: int) -> None:
         if events[0].kind == "observe":
-            self._woken.set()
+            self.woken.set()
 
     def notices(self) -> list[str]:
         problem = self._problem
-        return (
-            [f"The model {self._settings.model} is not reading: {problem}. Check the [llm] settings."]
-            if problem
-            else []
-        )
-
-    def stop(self) -> None:
-        self._stopped.set()
-        self._woken.set()
+        notice = f"The model {self._settings.model} is not reading: {problem}. Check the [llm] settings."
+        return [notice] if problem else []
 
     def run(self) -> None:
         pause = _PAUSE_SECONDS[0]
         while not self._stopped.is_set():
-            self._woken.clear()
+            self.woken.clear()
             try:
                 if not self._round():
-                    self._woken.wait()
+                    self.woken.wait()
                 pause = _PAUSE_SECONDS[0]
                 continue
             except GraphUnavailable:
@@ -99,17 +92,13 @@ class Reader:
             event = answer_event(self._runtime.acceptor(), project, answer, observation["at"], BY_ENDPOINT)
         except (llm.UnusableAnswer, BadInput) as error:
             self._failures[excerpt.observation_id] += 1
-            raise llm.UnusableAnswer(
-                str(error) if isinstance(error, llm.UnusableAnswer) else "its facts were invalid"
-            ) from None
+            problem = str(error) if isinstance(error, llm.UnusableAnswer) else "its facts were invalid"
+            raise llm.UnusableAnswer(problem) from None
         self._problem = None
         # Counted as a try as well, so that an answer which the graph refuses is not asked for without end.
-        tries = self._failures[excerpt.observation_id]
-        self._failures[excerpt.observation_id] = tries + 1
-        if (
-            not self._stopped.is_set()
-            and not self._runtime.writer.submit(Accepted([event.id], [event]), wait=True).applied
-        ):
+        self._failures[excerpt.observation_id] += 1
+        accepted = Accepted([event.id], [event])
+        if not self._stopped.is_set() and not self._runtime.writer.submit(accepted, wait=True).applied:
             raise GraphUnavailable("The answer is queued.")
         del self._failures[excerpt.observation_id]
 
@@ -118,8 +107,8 @@ def start(runtime: Runtime, shift: Shift) -> None:
     settings = load(runtime.home, Llm)
     if not settings.url:
         return
-    reader = Reader(runtime, settings)
-    shift.callback(reader.stop)
+    reader = Reader(runtime, settings, shift.over)
+    shift.callback(reader.woken.set)
     shift.enlist(runtime.applier.listeners, reader.on_applied)
     shift.enlist(runtime.notice_sources, reader.notices)
     shift.spawn("language-model", reader.run)

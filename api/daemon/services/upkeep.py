@@ -31,9 +31,8 @@ log = logging.getLogger(__name__)
 
 
 class _Caretaker:
-    def __init__(self, runtime: Runtime, idle_seconds: float) -> None:
-        self.stopping = threading.Event()
-        self._runtime, self._idle_seconds = runtime, idle_seconds
+    def __init__(self, runtime: Runtime, idle_seconds: float, stopping: threading.Event) -> None:
+        self._runtime, self._idle_seconds, self._stopping = runtime, idle_seconds, stopping
         self._rota = Rota(runtime.outbox)
         self._retention = load(runtime.home, Retention)
         self._written_at = time.monotonic()
@@ -44,7 +43,7 @@ class _Caretaker:
             self._written_at = time.monotonic()
 
     def run(self) -> None:
-        while not self.stopping.wait(min(self._idle_seconds / 2, _LONGEST_NAP_SECONDS)):
+        while not self._stopping.wait(min(self._idle_seconds / 2, _LONGEST_NAP_SECONDS)):
             for project, duty in self._rota.duties().items():
                 try:
                     self._look_after(project, duty)
@@ -55,7 +54,7 @@ class _Caretaker:
 
     def _is_idle(self) -> bool:
         quiet = time.monotonic() - self._written_at >= self._idle_seconds
-        return quiet and not self.stopping.is_set() and self._runtime.graph_up and not self._runtime.pending()
+        return quiet and not self._stopping.is_set() and self._runtime.graph_up and not self._runtime.pending()
 
     def _look_after(self, project: str, duty: Duty) -> None:
         """Each job is noted before it starts, so that one that fails is not repeated at once."""
@@ -77,20 +76,19 @@ class _Caretaker:
         view, run = open_view(self._runtime.graph, project), new_run_id()
         for row in written_abstracts(view, load(self._runtime.home, Llm)):
             self._submit("consolidate", project, [{"id": run, "known_at": view.known_at, "summaries": [row]}])
-            if self.stopping.is_set():
+            if self._stopping.is_set():
                 return
 
     def _submit(self, kind: str, project: str, bodies: Iterable[Row]) -> None:
         acceptor = self._runtime.acceptor()
         events = [acceptor.event(kind, project, body | {"automatic": True}, bulk=True) for body in bodies]
-        if events and not self.stopping.is_set():
+        if events and not self._stopping.is_set():
             self._runtime.writer.submit(Accepted([event.id for event in events], events), wait=True)
 
 
 def start(runtime: Runtime, shift: Shift) -> None:
     idle_seconds = 60 * upkeep_settings(runtime.home).idle_minutes
-    caretaker = _Caretaker(runtime, idle_seconds)
-    shift.callback(caretaker.stopping.set)
+    caretaker = _Caretaker(runtime, idle_seconds, shift.over)
     shift.enlist(runtime.applier.listeners, caretaker.on_applied)
     if idle_seconds:
         shift.spawn("upkeep", caretaker.run)

@@ -1,5 +1,6 @@
 """Which `Host` and `Origin` headers are ours. These checks keep other web sites out of a local server."""
 
+import contextlib
 import functools
 import ipaddress
 import re
@@ -17,11 +18,9 @@ def check_host(host: str, settings: Daemon) -> None:
         name = parts[1] or parts[2]
         if name == "localhost" or name in map(str.lower, settings.allowed_hosts):
             return
-        try:
+        with contextlib.suppress(ValueError):
             if ipaddress.ip_address(name).is_loopback or not ipaddress.ip_address(settings.bind).is_loopback:
                 return
-        except ValueError:
-            pass
     raise Forbidden("This daemon does not answer to that Host. Add the name to allowed_hosts in [daemon].")
 
 

@@ -43,11 +43,11 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
             raise NotFound("The explorer has no such file.")
         return FileResponse(files[name], media_type=_MEDIA_TYPES[files[name].suffix])
 
-    @app.get("/graphql", name="page")
+    @app.get("/graphql")
     def playground_page() -> Response:
         return FileResponse(_PLAYGROUND / "index.html", headers={"Content-Security-Policy": _PLAYGROUND_POLICY})
 
-    @app.get("/playground/{name}", name="own_file")
+    @app.get("/playground/{name}")
     def playground_file(name: str) -> Response:
         if name not in ("page.css", "page.js"):
             raise NotFound("The playground has no such file.")

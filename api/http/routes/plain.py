@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from ....graph.context.usage import note_injection
-from ....schema.errors import error_for
 from ....schema.kinds import FactKind, Role
+from ...client import data_of
 from ...graphql.execution import execute
 from ...runtime import Runtime
 
@@ -116,9 +116,7 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
 
     async def run(request: Request, model: type[Answer], query: str, /, **variables: Any) -> Answer:
         response = await execute(runtime, query, variables, request.state.caller)
-        for error in response.get("errors") or ():
-            raise error_for(error.get("extensions", {}).get("code", "BAD_INPUT"), error["message"])
-        return model.model_validate(response["data"]["answer"])
+        return model.model_validate(data_of(response)["answer"])
 
     @router.post("/observe")
     async def observe(body: ObserveRequest, request: Request) -> Receipt:

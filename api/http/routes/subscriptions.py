@@ -77,9 +77,7 @@ class _Connection:
     async def _follow(self, id: str, operation: _Operation) -> None:
         try:
             await self._stream(id, operation)
-        except (
-            Exception
-        ) as error:  # Such as a syntax error, which Strawberry raises here where elsewhere it returns it.
+        except Exception as error:  # Such as a syntax error, which Strawberry raises here and elsewhere returns.
             await self._send(type="error", id=id, payload=[formatted(GraphQLError(str(error), original_error=error))])
 
     async def _stream(self, id: str, operation: _Operation) -> None:

@@ -13,7 +13,7 @@ from ....schema.errors import BadInput, GraphUnavailable
 from ....schema.ids import digest
 from ....schema.times import parse_instant
 from ..importer import Importer
-from ..sink import Sink
+from ..sink import Sink, batched
 
 _IMPORT = """mutation($project: String!, $tasks: [ImportedTask!]!) {
   importTasks(project: $project, tasks: $tasks) { ids known } }"""
@@ -51,20 +51,8 @@ def _changed_at(task: Record) -> int | None:
 
 def _send(sink: Sink, project: str, tasks: Mapping[int, Record]) -> dict[int, bool]:
     """For each line that was accepted, whether it had been before."""
-    return {line: known for batch in _batches(tasks) for line, known in _send_batch(sink, project, batch)}
-
-
-def _batches(tasks: Mapping[int, Record]) -> Iterator[list[tuple[int, Record]]]:
-    batch: list[tuple[int, Record]] = []
-    size = 0
-    for line, task in tasks.items():
-        size += (length := len(json.dumps(task)))
-        if batch and (len(batch) == limits.INPUTS_PER_MUTATION or size > limits.REQUEST_BYTES // 2):
-            yield batch
-            batch, size = [], length
-        batch.append((line, task))
-    if batch:
-        yield batch
+    batches = batched(tasks.items(), lambda pair: len(json.dumps(pair[1])), limits.REQUEST_BYTES // 2)
+    return {line: known for batch in batches for line, known in _send_batch(sink, project, batch)}
 
 
 def _send_batch(sink: Sink, project: str, batch: list[tuple[int, Record]]) -> Iterator[tuple[int, bool]]:

@@ -22,9 +22,8 @@ def _is_document(source: Source) -> bool:
         return False
     if source.named:
         bare = not source.suffix and source.name.isupper()
-        return (
-            source.suffix in (*_MARKUP, ".txt", ".text") or source.name in _RULE_FILES or bare
-        ) and "\0" not in source.head
+        by_name = source.suffix in (*_MARKUP, ".txt", ".text") or source.name in _RULE_FILES or bare
+        return by_name and "\0" not in source.head
     if source.suffix == ".txt":
         # In a folder, most .txt files are data or settings.
         prose = len(re.findall(r"[^\W\d][.?!](?:\s|$)|[。？！]", source.head)) * 1_000 > len(source.head)

@@ -44,7 +44,8 @@ def _read(source: Source, sink: Sink) -> None:
         raise BadInput("An export is imported whole, so --since does not apply.")
     only = sink.named_project if sink.named_project in projects else None
     reviewer = Client(sink.client.home, token=sink.client.home.secret("review-token"))
-    for name, lines in groupby(_lines(source), key=lambda pair: pair[0]):
+    records = ((name, line) for name, line in _lines(source) if "node" in line or "link" in line)
+    for name, lines in groupby(records, key=lambda pair: pair[0]):
         project = name if own_projects and name not in own_projects else sink.named_project or name
         if only in (None, name) and sink.admits(project):
             known: Counter[str] = Counter()
@@ -60,27 +61,24 @@ def _survey(source: Source) -> tuple[str, dict[str, _Contents]]:
     from ....graph.store.migrations.runner import MIGRATIONS
 
     projects: dict[str, _Contents] = defaultdict(_Contents)
-    name = ""
-    with source.open() as file:
-        for line in decoded(file):
-            name = line.get("project", name)
-            if line.get("graph_format", 0) > len(MIGRATIONS):
-                raise StoreTooNew("This export comes from a newer everwhen. Upgrade to read it.")
-            if "node" in line:
-                contents = projects[name]
-                contents.nodes[line["node"]] += 1
-                if contents.nodes[line["node"]] <= _SAMPLE_IDS_PER_LABEL and "id" in line.get("properties", ()):
-                    contents.sample_ids.append(line["properties"]["id"])
+    for name, line in _lines(source):
+        if line.get("graph_format", 0) > len(MIGRATIONS):
+            raise StoreTooNew("This export comes from a newer everwhen. Upgrade to read it.")
+        if "node" in line:
+            contents = projects[name]
+            contents.nodes[line["node"]] += 1
+            if contents.nodes[line["node"]] <= _SAMPLE_IDS_PER_LABEL and "id" in line.get("properties", ()):
+                contents.sample_ids.append(line["properties"]["id"])
     return line["sha256"], projects
 
 
 def _lines(source: Source) -> Iterator[tuple[str, Line]]:
+    """Each with the project that it belongs to."""
     name = ""
     with source.open() as file:
         for line in decoded(file):
             name = line.get("project", name)
-            if "node" in line or "link" in line:
-                yield name, line
+            yield name, line
 
 
 def _send(

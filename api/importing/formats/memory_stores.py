@@ -84,10 +84,7 @@ def _detect_aoms(source: Source) -> bool:
         )
         return bool(marked) and not (source.path / ".git").exists()
     if source.is_sqlite:
-        return (
-            bool({"memories", "documents"} & source.tables)
-            and _columns(source) & {"record_json", "l2_file_path"} != set()
-        )
+        return bool({"memories", "documents"} & source.tables and {"record_json", "l2_file_path"} & _columns(source))
     portable = any({"provenance", "scope", "content"} <= record.keys() for record in source.head_records[:1])
     return _is_manifest(source.path) or portable or _is_tier_file(source)
 

@@ -1,7 +1,6 @@
 """The tools that follow the graph: `graph` for set questions, and `graphql` for any other."""
 
 import re
-from collections.abc import Callable
 
 from ....schema.errors import BadInput, NotFound
 from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, listing, more
@@ -36,11 +35,7 @@ def _path(call: Call) -> str:
 
 
 def _history(call: Call) -> str:
-    asked = {
-        "name": _entity(call, "predicate", "after"),
-        "predicate": call.get("predicate"),
-        "after": call.get("after"),
-    }
+    asked = {"name": _entity(call, "predicate", "after"), **call.given("predicate", "after")}
     page = call.execute(_HISTORY, asOf=call.as_of, **asked)["history"]
     lines = (
         fact_line(fact, f"believed from {fact['recordedFrom']}", fact["recordedTo"] and f"to {fact['recordedTo']}")
@@ -63,12 +58,7 @@ def _entity(call: Call, *others: str) -> str:
     return str(call.need("entity", purpose))
 
 
-_QUESTIONS: dict[str, Callable[[Call], str]] = {
-    "around": _around,
-    "path": _path,
-    "history": _history,
-    "changes": _changes,
-}
+_QUESTIONS = {"around": _around, "path": _path, "history": _history, "changes": _changes}
 
 GRAPH = Tool(
     "Facts around an entity, the path from it to another, its history, or all changes since a time.",

@@ -18,21 +18,14 @@ def _rehydrate(call: Call) -> str:
     call.only("action", purpose="to rehydrate")
     # Over HTTP this runs in the daemon, whose folder is not the project's.
     commits = work_requests.recent_commits(os.getcwd()) if default_project(os.getcwd()) == call.project else []
-    return str(
-        call.execute(work_requests.REHYDRATE_TEXT, budget=work_requests.BUDGET_TOKENS, commits=commits)["rehydrate"][
-            "text"
-        ]
-    )
+    found = call.execute(work_requests.REHYDRATE_TEXT, budget=work_requests.BUDGET_TOKENS, commits=commits)
+    return str(found["rehydrate"]["text"])
 
 
 def _checkpoint(call: Call) -> str:
     call.only("action", "text", "next", "questions", purpose="for a checkpoint")
-    checkpoint = {
-        "summary": call.need("text", "for a checkpoint"),
-        "host": call.host,
-        "branch": call.connection.branch(),
-    }
-    checkpoint |= {name: call.get(name) for name in ("next", "questions")}
+    checkpoint = {"summary": call.need("text", "for a checkpoint"), **call.given("next", "questions")}
+    checkpoint |= {"host": call.host, "branch": call.connection.branch()}
     return acknowledged("Recorded", call.execute(work_requests.CHECKPOINT, checkpoint=checkpoint)["checkpoint"])
 
 
@@ -51,9 +44,7 @@ def _goal(call: Call) -> str:
 
 def _step(call: Call) -> str:
     call.only("action", "id", "text", "detail", "passed", "risky", "approach", "next", purpose="for a step")
-    step: dict[str, Any] = {
-        name: call.get(name) for name in ("passed", "risky", "approach", "next") if name in call.arguments
-    }
+    step = call.given("passed", "risky", "approach", "next")
     step |= {"phase": call.get("action").upper(), "text": call.need("text", "for a step"), "host": call.host}
     step["evidence"] = [call.get("detail", "")]
     return _told(call.execute(work_requests.RECORD_STEP, id=call.need("id", "to name the goal"), step=step)["written"])

@@ -24,7 +24,7 @@ def _recall(call: Call) -> str:
     if "query" not in call.arguments:
         return _list(call)
     call.only("query", "kinds", "limit", "since", "until", *CLOCKS, purpose="with a query")
-    narrowed = {name: call.get(name) for name in ("kinds", "since", "until")}
+    narrowed = call.given("kinds", "since", "until")
     found = call.execute(_SEARCH, query=call.get("query"), limit=call.get("limit", 8), asOf=call.as_of, filter=narrowed)
     warning = "\nThe graph is down, so this may be incomplete." if found["recall"]["degraded"] else ""
     return listing(map(_hit_lines, found["recall"]["hits"]), "Nothing found.") + warning

@@ -48,9 +48,8 @@ def _list(call: Call) -> str:
     statuses = [call.get("status")] if call.get("status") else _STATUSES[:-1]
     page = call.execute(_LIST, statuses=statuses, text=call.get("text"))["tasks"]
     rest = page["total"] - len(page["nodes"])
-    return listing(map(_line, page["nodes"]), "No tasks.") + (
-        f"\n{rest:,} more. Narrow it with `text`." if rest else ""
-    )
+    warning = f"\n{rest:,} more. Narrow it with `text`." if rest else ""
+    return listing(map(_line, page["nodes"]), "No tasks.") + warning
 
 
 def _show(call: Call) -> str:
@@ -58,22 +57,20 @@ def _show(call: Call) -> str:
     return as_json(without_blanks(call.execute(_SHOW, id=call.need("id", "to show a task"))["task"]))
 
 
-def _given(call: Call) -> tuple[dict[str, Any], dict[str, Any]]:
-    values = {name: call.get(name) for name in _DESCRIBING if name in call.arguments}
-    return values, {field: call.get(name) for name, field in _LINKS.items() if name in call.arguments}
+def _links(call: Call) -> dict[str, Any]:
+    return {_LINKS[name]: ids for name, ids in call.given(*_LINKS).items()}
 
 
 def _add(call: Call) -> str:
     call.only("action", "text", *_DESCRIBING, *_LINKS, purpose="to add a task")
     call.need("title", "to add a task")
-    values, links = _given(call)
-    return acknowledged("Added", call.execute(_ADD, task=values | links | {"description": call.get("text")})["addTask"])
+    task = call.given(*_DESCRIBING) | _links(call) | {"description": call.get("text")}
+    return acknowledged("Added", call.execute(_ADD, task=task)["addTask"])
 
 
 def _update(call: Call) -> str:
     call.only("action", "id", "text", "status", *_DESCRIBING, *_LINKS, purpose="to update a task")
-    values, links = _given(call)
-    update = values | {"add": links, "status": call.get("status"), "note": call.get("text")}
+    update = call.given("status", *_DESCRIBING) | {"add": _links(call), "note": call.get("text")}
     receipt = call.execute(_UPDATE, id=call.need("id", "to update a task"), update=update)["updateTask"]
     return acknowledged("Updated", receipt)
 

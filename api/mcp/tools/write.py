@@ -49,7 +49,7 @@ def _correct(call: Call) -> str:
     call.only("id", "action", *takes, purpose=f"to {action}")
     if action == "rate":
         call.need("score", "to rate")
-    return acknowledged(done, call.execute(mutation, **{name: call.get(name) for name in ("id", *takes)})["answer"])
+    return acknowledged(done, call.execute(mutation, **call.given("id", *takes))["answer"])
 
 
 CORRECT = Tool(
@@ -68,15 +68,10 @@ CORRECT = Tool(
 
 _FORGET = "mutation($project: String!, $id: ID!) { forget(project: $project, ids: [$id]) { state ids } }"
 
-
-def _forget(call: Call) -> str:
-    return acknowledged("Forgot", call.execute(_FORGET, id=call.get("id"))["forget"])
-
-
 FORGET = Tool(
     "Erase a record for good, from history too. Only when the user asks.",
     {"id": Parameter(required=True), **PROJECT},
-    _forget,
+    lambda call: acknowledged("Forgot", call.execute(_FORGET, id=call.get("id"))["forget"]),
     "destroys",
 )
 
