@@ -41,7 +41,7 @@ RETURN f {.*, confirmed: f.id IN confirmed, sayings: COLLECT {
 
 def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[FactRow]:
     """The latest facts of each kind that hold, in each of the view's projects."""
-    rows = view.read(
+    return view.column(
         "UNWIND $projects AS project UNWIND $kinds AS kind CALL (project, kind) { MATCH (f:Fact) "
         f"WHERE f.project = project AND f.kind = kind AND f.ordinal < $end AND {view.visible('f')} "
         "RETURN f ORDER BY f.project DESC, f.kind DESC, f.ordinal DESC LIMIT $each } RETURN properties(f) AS fact",
@@ -49,7 +49,6 @@ def newest_facts(view: View, kinds: Sequence[str], each: int) -> list[FactRow]:
         end=ordinal(view.valid_at + 1),
         each=each,
     )
-    return [row["fact"] for row in rows]
 
 
 def candidate_facts(
@@ -59,7 +58,7 @@ def candidate_facts(
 
     They are the latest `each` of every project, kind and origin, so that no origin crowds out another.
     """
-    rows = view.read(
+    return view.column(
         _CANDIDATES.replace("{visible}", view.visible("f")),
         kinds=list(kinds),
         unwanted=list(unwanted_rules),
@@ -68,19 +67,17 @@ def candidate_facts(
         each=each,
         scanned=_SCANNED_OF_A_KIND,
     )
-    return [row["fact"] for row in rows]
 
 
 def texts_found_by(view: View, rule: str, most: int) -> list[str]:
     """Of the project's latest facts that hold and that this extraction rule or importer found."""
-    rows = view.read(
+    return view.column(
         f"MATCH (f:Fact) WHERE f.project = $project AND f.ordinal < $end AND f.rule = $rule AND {view.visible('f')} "
         "RETURN f.text AS text ORDER BY f.ordinal DESC LIMIT $most",
         rule=rule,
         end=ordinal(view.valid_at + 1),
         most=most,
     )
-    return [row["text"] for row in rows]
 
 
 def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:

@@ -22,7 +22,7 @@ def resolve(view: View, names: Sequence[str]) -> list[list[EntityRow]]:
     rows = view.read(
         "UNWIND $keys AS key RETURN COLLECT { UNWIND $projects AS project "
         f"MATCH (named:Entity {{project: project, key: key}}) WHERE named.recorded_at <= $k "
-        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} RETURN {ENTITY} }} AS entities",
+        f"{STANDS_FOR} RETURN {ENTITY} }} AS entities",
         keys=[entity_key(name) for name in names],
     )
     return [sorted(row["entities"], key=lambda entity: entity["project"] != view.project) for row in rows]
@@ -53,34 +53,24 @@ def list_entities(view: View, prefix: str, kind: str | None, first: int, after: 
 
 def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
     """The newest observations that name each entity or one of its aliases."""
-    rows = view.read(
-        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
+    return view.by_id(
+        ids,
+        f"MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
         "MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k "
-        "AND o.at < $before "
-        "WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) } AS found",
-        ids=list(ids),
+        "AND o.at < $before WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) } AS found",
         first=first,
-        before=view.happened_before,
     )
-    return {row["id"]: row["found"] for row in rows}
 
 
 def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:
-    rows = view.read(
-        "UNWIND $ids AS id RETURN id, COLLECT { MATCH (:Observation {id: id})-[m:MENTIONS]->(named) "
-        "WHERE m.recorded_at <= $k "
-        f"{STANDS_FOR} WITH DISTINCT e ORDER BY e.key LIMIT $first "
-        f"RETURN {ENTITY} }} AS found",
-        ids=list(observation_ids),
-        first=first,
-    )
-    return {row["id"]: row["found"] for row in rows}
+    named = "MATCH (:Observation {id: id})-[m:MENTIONS]->(named) WHERE m.recorded_at <= $k"
+    return view.collect(observation_ids, f"{named} {STANDS_FOR} WITH DISTINCT e ORDER BY e.key RETURN {ENTITY}", first)
 
 
 def find_entity(view: View, entity_id: str) -> EntityRow | None:
     rows = view.read(
         "MATCH (named:Entity {id: $id}) WHERE named.project IN $projects AND named.recorded_at <= $k "
-        f"MATCH (named) {_MERGED}* (e) WHERE {_NOT_MERGED} RETURN {ENTITY} AS entity",
+        f"{STANDS_FOR} RETURN {ENTITY} AS entity",
         id=entity_id,
     )
     return rows[0]["entity"] if rows else None

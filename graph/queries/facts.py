@@ -40,10 +40,8 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
     elif value is not None:
         index, starts = "object_key", sorted({*objects.items(), *((project, value) for project in view.projects)})
     else:
-        index, starts = (
-            None if predicate is None else "predicate_key",
-            [(each, predicate or "") for each in view.projects],
-        )
+        index = None if predicate is None else "predicate_key"
+        starts = [(each, predicate or "") for each in view.projects]
     negated = False if wanted.negated is None and (predicate, value) != (None, None) else wanted.negated
     tests = {
         "predicate": ("f.predicate_key = $predicate", predicate),
@@ -53,18 +51,11 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
         "tiers": ("f.tier IN $tiers", wanted.tiers),
         "tags": ("all(tag IN $tags WHERE tag IN f.tags)", wanted.tags),
     }
-    used = {name: test for name, test in tests.items() if test[1] is not None}
+    parameters = {name: given for name, (_, given) in tests.items() if given is not None}
     anchors = [
         {"project": project, "key": key, "object": objects.get(project), "last": last} for project, key in starts
     ]
-    found = _walk(
-        view,
-        index,
-        anchors,
-        [test for test, _ in used.values()],
-        first,
-        {name: given for name, (_, given) in used.items()},
-    )
+    found = _walk(view, index, anchors, [tests[name][0] for name in parameters], first, parameters)
     return _page(view, [row for rows in found for row in rows], first)
 
 
@@ -93,7 +84,7 @@ def _walk(
 ) -> list[list[FactRow]]:
     columns = ["project", *([index] if index else []), "ordinal"]
     conditions = [*([f"f.{index} = row.key"] if index else []), view.visible("f"), *tests]
-    rows = view.read(
+    return view.column(
         f"UNWIND $anchors AS row RETURN COLLECT {{ MATCH (f:Fact) USING INDEX f:Fact({', '.join(columns)}) "
         f"WHERE f.project = row.project AND f.ordinal > row.last AND f.ordinal < $end AND {' AND '.join(conditions)} "
         f"WITH f ORDER BY {', '.join(f'f.{column}' for column in columns)} LIMIT $most "
@@ -103,7 +94,6 @@ def _walk(
         most=first + 1,
         **parameters,
     )
-    return [row["facts"] for row in rows]
 
 
 def _page(view: View, rows: Sequence[FactRow], first: int) -> Page[FactRow]:

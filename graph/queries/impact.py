@@ -16,7 +16,7 @@ WITH DISTINCT e ORDER BY e.key RETURN {ENTITY} AS entity
 """
 _FACTS = f"""
 UNWIND $ids AS id MATCH (e:Entity {{id: id}}) {_MEMBERS}
-MATCH (member)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {holds("f")} AND NOT f.id IN $except
+MATCH (member)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {holds("f")} AND NOT f.id IN $leave_out
 WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT $first RETURN properties(f) AS fact
 """
 _DEPENDANTS = f"""
@@ -37,7 +37,7 @@ _FARTHEST_STEP = 3
 
 
 def affected_entities(view: View, fact: FactRow) -> list[EntityRow]:
-    return [row["entity"] for row in view.read(_AFFECTED, version=fact["version_id"])]
+    return view.column(_AFFECTED, version=fact["version_id"])
 
 
 def dependent_facts(view: View, fact: FactRow, entities: Sequence[EntityRow], first: int) -> list[FactRow]:
@@ -50,7 +50,7 @@ def dependent_facts(view: View, fact: FactRow, entities: Sequence[EntityRow], fi
         if len(found) >= first or not frontier:
             break
         ids |= frontier
-        further = [row["fact"] for row in view.read(_DEPENDANTS, ids=sorted(frontier), first=first)]
+        further = view.column(_DEPENDANTS, ids=sorted(frontier), first=first)
         found |= {row["id"]: row for row in further if row["id"] != fact["id"]}
         frontier = {row["subject_id"] for row in further}
     return list(found.values())[:first]
@@ -58,8 +58,7 @@ def dependent_facts(view: View, fact: FactRow, entities: Sequence[EntityRow], fi
 
 def facts_about(view: View, entities: Sequence[EntityRow], first: int, leave_out: Sequence[str] = ()) -> list[FactRow]:
     """Newest first."""
-    parameters = {"ids": [entity["id"] for entity in entities], "first": first, "except": list(leave_out)}
-    return [row["fact"] for row in view.read(_FACTS, **parameters)]
+    return view.column(_FACTS, ids=[entity["id"] for entity in entities], first=first, leave_out=list(leave_out))
 
 
 def latest_facts(view: View, about: str | None, first: int) -> list[FactRow]:
@@ -76,18 +75,13 @@ def file_knowledge(
     own, folders = file_entities(view, path.split("/"))
     facts = facts_about(view, own, first)
     of_folders = facts_about(view, folders, first, [row["id"] for row in facts])
-    return own, facts, of_folders, observations_naming(view, own, first)
-
-
-def observations_naming(view: View, entities: Sequence[EntityRow], first: int) -> list[ObservationRow]:
-    ids = [entity["id"] for entity in entities]
-    return [row["observation"] for row in view.read(_OBSERVATIONS, ids=ids, first=first, before=view.happened_before)]
+    return own, facts, of_folders, view.column(_OBSERVATIONS, ids=[entity["id"] for entity in own], first=first)
 
 
 def file_entities(view: View, parts: Sequence[str]) -> tuple[list[EntityRow], list[EntityRow]]:
     """A file's entities, under its whole path and the shorter and longer ones that people use; and its folders'."""
     shorter = ["/".join(parts[start:]) for start in range(len(parts))]
-    longer = [row["name"] for row in view.read(_LONGER_NAMES, ending=f"/{shorter[0].casefold()}")]
+    longer = view.column(_LONGER_NAMES, ending=f"/{shorter[0].casefold()}")
     folders = ["/".join(parts[:end]) for end in range(len(parts) - 1, 0, -1)]
     # The last part of a folder's path, alone, is an ordinary word.
     names = [name for name in (*shorter, *longer) if name == shorter[0] or "." in name or "/" in name]

@@ -63,7 +63,6 @@ def list_sessions(view: View, first: int, after: str | None) -> Page[Row]:
         "AND [s.started_at, s.id] < $last RETURN properties(s) AS session "
         "ORDER BY s.started_at DESC, s.id DESC LIMIT $most",
         last=last,
-        before=view.happened_before,
         most=first + 1,
     )
     return page(view, [row["session"] for row in rows], first, lambda session: [session["started_at"], session["id"]])
@@ -76,7 +75,6 @@ def session_details(view: View, ids: Sequence[str]) -> dict[str, Row]:
         f"head(COLLECT {{ MATCH (s)-[:HAS]->(o:Observation {{role: 'USER'}}) WHERE {_KNOWN} "
         "RETURN left(o.text, 200) ORDER BY o.at, o.position LIMIT 1 }) AS opening",
         ids=list(ids),
-        before=view.happened_before,
     )
     return {row["id"]: row for row in rows}
 
@@ -118,12 +116,8 @@ def list_observations(
 
 
 def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, ObservationRow]:
-    rows = view.read(
-        "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project IN $projects AND o.recorded_at <= $k "
-        "RETURN properties(o) AS o",
-        ids=list(ids),
-    )
-    return {row["o"]["id"]: row["o"] for row in rows}
+    found = "MATCH (o:Observation {id: id}) WHERE o.project IN $projects AND o.recorded_at <= $k"
+    return view.by_id(ids, f"{found} RETURN id, properties(o) AS found")
 
 
 def around(view: View, ids: Sequence[str], direction: str, count: int) -> dict[str, list[ObservationRow]]:
@@ -136,6 +130,5 @@ def around(view: View, ids: Sequence[str], direction: str, count: int) -> dict[s
         f"WITH o ORDER BY o.at{order}, o.position{order}, o.id{order} LIMIT $count RETURN properties(o) }} AS found",
         ids=list(ids),
         count=count,
-        before=view.happened_before,
     )
     return {row["id"]: row["found"][:: -1 if order else 1] for row in rows}

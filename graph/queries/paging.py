@@ -3,7 +3,7 @@
 import base64
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from ...schema.errors import BadInput
@@ -34,7 +34,7 @@ def resume(view: View, first: int, cursor: str | None, start: Sequence[Any]) -> 
         usable = False
     if not usable or any(isinstance(part, int) and abs(part) > OPEN for part in parts):
         raise BadInput("The cursor is not one that this listing gave. Pass `endCursor` unchanged.")
-    return view.at(valid_at, known_at, given), key
+    return replace(view, valid_at=valid_at, known_at=known_at, valid_at_given=given), key
 
 
 def page(view: View, rows: Sequence[Listed], first: int, key: Callable[[Listed], Sequence[Any]]) -> Page[Listed]:

@@ -1,7 +1,6 @@
 """Where facts came from, and what replaced what. Each function answers for many facts in one statement."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from ...schema.rows import AssertionRow, EntityRow, FactRow, ObservationRow
 from .entities import ENTITY
@@ -11,16 +10,8 @@ from .view import View, believed, holds
 _STANDING_LINK = "link.recorded_at <= $k AND old.recorded_from <= $k AND (link.displaced OR old.recorded_to > $k)"
 
 
-def _collect(view: View, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Any]]:
-    rows = view.read(
-        f"UNWIND $ids AS id RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found", ids=list(ids), first=first
-    )
-    return {row["id"]: row["found"] for row in rows}
-
-
 def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
-    return _collect(
-        view,
+    return view.collect(
         version_ids,
         "MATCH (f:Fact {version_id: id})-[link:STATED_BY]->(a)-[:SAID_IN]->(o) WHERE link.recorded_at <= $k "
         "WITH DISTINCT o RETURN properties(o) ORDER BY o.at, o.position, o.id",
@@ -29,8 +20,7 @@ def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, li
 
 
 def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[AssertionRow]]:
-    return _collect(
-        view,
+    return view.collect(
         version_ids,
         "MATCH (:Fact {version_id: id})-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k "
         "RETURN a {.*, observation_id: head([(a)-[:SAID_IN]->(o) | o.id])} ORDER BY a.said_at, a.position, a.id",
@@ -39,8 +29,7 @@ def statements(view: View, version_ids: Sequence[str], first: int) -> dict[str, 
 
 
 def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
-    return _collect(
-        view,
+    return view.collect(
         fact_ids,
         f"MATCH (:Fact {{id: id}})-[link:SUPERSEDES]->(old) WHERE {_STANDING_LINK} "
         "WITH DISTINCT old RETURN properties(old) ORDER BY old.ordinal DESC",
@@ -50,8 +39,7 @@ def replaced(view: View, fact_ids: Sequence[str], first: int) -> dict[str, list[
 
 def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
     """Of each successor, the first version that is still believed and reaches past the replaced one's start."""
-    return _collect(
-        view,
+    return view.collect(
         version_ids,
         f"MATCH (successor:Fact)-[link:SUPERSEDES]->(old:Fact {{version_id: id}}) WHERE {_STANDING_LINK} "
         "WITH DISTINCT successor.id AS successor, old "
@@ -63,15 +51,14 @@ def replaced_by(view: View, version_ids: Sequence[str], first: int) -> dict[str,
 
 
 def about(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:
-    return _collect(
-        view, version_ids, f"MATCH (:Fact {{version_id: id}})-[:ABOUT]->(e) RETURN {ENTITY} ORDER BY e.key", first
+    return view.collect(
+        version_ids, f"MATCH (:Fact {{version_id: id}})-[:ABOUT]->(e) RETURN {ENTITY} ORDER BY e.key", first
     )
 
 
 def facts_from(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[FactRow]]:
     """The versions that each observation is evidence for, as believed at the view's time, ended ones included."""
-    return _collect(
-        view,
+    return view.collect(
         observation_ids,
         f"MATCH (f:Fact)-[link:EVIDENCE]->(:Observation {{id: id}}) WHERE link.recorded_at <= $k AND {believed('f')} "
         "RETURN properties(f) ORDER BY f.ordinal",
@@ -89,9 +76,5 @@ def retired_statements(observation: str) -> str:
 
 
 def outdated(view: View, observation_ids: Sequence[str]) -> dict[str, bool]:
-    rows = view.read(
-        f"UNWIND $ids AS id MATCH (o:Observation {{id: id}}) RETURN id, EXISTS {{ {retired_statements('o')} }} "
-        "AS outdated",
-        ids=list(observation_ids),
-    )
-    return {row["id"]: row["outdated"] for row in rows}
+    query = f"MATCH (o:Observation {{id: id}}) RETURN id, EXISTS {{ {retired_statements('o')} }} AS found"
+    return view.by_id(observation_ids, query)

@@ -40,7 +40,6 @@ def last_stop(view: View) -> Row | None:
     rows = view.read(
         f"MATCH (o:Observation) WHERE {_SAID} AND o.at < $before AND o.role = 'USER' AND o.session IS NOT NULL "
         f"WITH o ORDER BY o.project DESC, o.at DESC LIMIT 1 WITH o.session AS session, $before - 1 AS until {_STOPS}",
-        before=view.happened_before,
     )
     return _stop(rows[0]) if rows else None
 

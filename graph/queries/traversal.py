@@ -65,7 +65,8 @@ def shortest_paths(view: View, source: str, target: str, max_hops: int, first: i
     start, goal = ends[0][0], ends[1][0]["key"]
     onward = _shortest_edges(view, start["key"], goal, max_hops)
     chains = list(islice(_chains(onward, start["key"], goal), first))
-    facts = _versions(view, {edge.version_id for chain in chains for edge in chain})
+    ids = list({edge.version_id for chain in chains for edge in chain})
+    facts = view.by_id(ids, "MATCH (f:Fact {version_id: id}) RETURN id, properties(f) AS found") if ids else {}
     return [
         Subgraph(
             [start, *(end_of(facts[edge.version_id], edge.far) for edge in chain)],
@@ -138,15 +139,6 @@ def _chains(onward: dict[str, list[Edge]], key: str, goal: str) -> Iterator[list
     for edge in sorted(onward.get(key, ())):
         for rest in _chains(onward, edge.far, goal):
             yield [edge, *rest]
-
-
-def _versions(view: View, version_ids: set[str]) -> dict[str, FactRow]:
-    query = "UNWIND $ids AS id MATCH (f:Fact {version_id: id}) RETURN properties(f) AS fact"
-    return (
-        {row["fact"]["version_id"]: row["fact"] for row in view.read(query, ids=list(version_ids))}
-        if version_ids
-        else {}
-    )
 
 
 def neighbourhood(

@@ -1,6 +1,7 @@
 """A project as seen from one point on both clocks. Every read goes through one."""
 
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...schema import limits
@@ -66,15 +67,29 @@ class View:
     authors: tuple[str, ...] = field(default=(), compare=False)
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
-        """`$project`, `$projects`, `$v`, `$k` and `$OPEN` are bound."""
+        """`$project`, `$projects`, `$v`, `$k`, `$before` (which is `happened_before`) and `$OPEN` are bound."""
         bound = {
             "project": self.project,
             "projects": self.projects,
             "v": self.valid_at,
             "k": self.known_at,
+            "before": self.happened_before,
             "OPEN": OPEN,
         }
         return self.graph.read(query, **bound | parameters)
+
+    def column(self, query: str, /, **parameters: Any) -> list[Any]:
+        """The values of a query that returns one column."""
+        return [value for (value,) in (row.values() for row in self.read(query, **parameters))]
+
+    def by_id(self, ids: Sequence[str], query: str, /, **parameters: Any) -> dict[str, Any]:
+        """Runs the query for each `id`. It returns `id` and `found`."""
+        rows = self.read(f"UNWIND $ids AS id {query}", ids=list(ids), **parameters)
+        return {row["id"]: row["found"] for row in rows}
+
+    def collect(self, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Any]]:
+        """For each `id`, the first values that the subquery returns."""
+        return self.by_id(ids, f"RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found", first=first)
 
     def visible(self, fact: str) -> str:
         """Cypher: the version holds in this view."""
@@ -88,9 +103,6 @@ class View:
     def happened_before(self) -> int:
         """Observations are cut by their own time only on request, since another machine's clock may run ahead."""
         return self.valid_at + 1 if self.valid_at_given else OPEN
-
-    def at(self, valid_at: int, known_at: int, valid_at_given: bool) -> "View":
-        return replace(self, valid_at=valid_at, known_at=known_at, valid_at_given=valid_at_given)
 
 
 def open_view(

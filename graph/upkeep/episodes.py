@@ -1,9 +1,8 @@
 """Sessions as summaries. They are drawn from the observations when read, so they follow both clocks and `forget`."""
 
-import threading
-from collections import OrderedDict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from ...extractors.summaries.calls import Turn
 from ...extractors.summaries.layers import session_abstract, session_overview
@@ -70,27 +69,32 @@ class Episode:
         return session_overview(self.digest)
 
 
-_digests: OrderedDict[tuple[object, ...], Digest] = OrderedDict()
-_digests_lock = threading.Lock()
+@dataclass(frozen=True)
+class _Reading:
+    """Views in which a session has the same `state` share its digest. Any forgetting, on any machine, changes that."""
+
+    session_id: str
+    state: tuple[object, ...]
+    view: View = field(compare=False)
 
 
 def episodes(view: View, sessions: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Episode]:
     """By project and key. A session with nothing in the view is left out."""
     kinds = [kind for kind in FactKind if kind != FactKind.FACT]
-    rows = view.read(_STATE, sessions=[list(each) for each in sessions], kinds=kinds, before=view.happened_before)
+    rows = view.read(_STATE, sessions=[list(each) for each in sessions], kinds=kinds)
     found = {}
     for row in rows:
-        if digest := _digest(view, row):
+        session = row["session"]
+        state = tuple(row[name] for name in ("count", "chars", "recorded_at", "placed", "forgot_at"))
+        if digest := _digest(_Reading(session["id"], state, view)):
             decided = [Line(shortened(text, _DECISION_CHARS), *rest) for text, *rest in row["decided"]]
-            episode = Episode(
-                row["session"], replace(digest, decided=decided), row["count"], row["chars"], row["written"]
-            )
-            found[row["session"]["project"], row["session"]["key"]] = episode
+            episode = Episode(session, replace(digest, decided=decided), row["count"], row["chars"], row["written"])
+            found[session["project"], session["key"]] = episode
     return found
 
 
 def turns_of(view: View, session_id: str, most_chars: int = _READ_CHARS) -> list[Turn]:
-    rows = view.read(_TURNS, id=session_id, chars=most_chars, before=view.happened_before)
+    rows = view.read(_TURNS, id=session_id, chars=most_chars)
     return [Turn(*row) for row in rows[0]["turns"]]
 
 
@@ -98,18 +102,7 @@ def full_text(view: View, session_id: str) -> str:
     return "\n\n".join(f"{turn.role.lower()}: {turn.text}" for turn in turns_of(view, session_id, OBSERVATION_BYTES))
 
 
-def _digest(view: View, state: Row) -> Digest | None:
-    # Any forgetting, on any machine, changes the key.
-    key = (state["session"]["id"], *(state[name] for name in ("count", "chars", "recorded_at", "placed", "forgot_at")))
-    with _digests_lock:
-        if key in _digests:
-            _digests.move_to_end(key)
-            return _digests[key]
-    if not (turns := turns_of(view, state["session"]["id"])):
-        return None
-    digest = digest_of(turns)
-    with _digests_lock:
-        _digests[key] = digest
-        if len(_digests) > _KEPT_DIGESTS:
-            _digests.popitem(last=False)
-    return digest
+@lru_cache(_KEPT_DIGESTS)
+def _digest(reading: _Reading) -> Digest | None:
+    turns = turns_of(reading.view, reading.session_id)
+    return digest_of(turns) if turns else None

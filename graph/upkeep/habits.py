@@ -67,7 +67,7 @@ class Profile:
 def recent_calls(view: View) -> dict[str, list[Turn]]:
     """By session."""
     sessions = defaultdict(list)
-    for row in view.read(_CALLS, most=_RECENT_CALLS, before=view.happened_before)[0]["calls"]:
+    for row in view.read(_CALLS, most=_RECENT_CALLS)[0]["calls"]:
         sessions[row[4]].append(Turn(*row))
     return sessions
 
@@ -89,8 +89,8 @@ def patterns(view: View, calls: Mapping[str, Sequence[Turn]] | None = None) -> l
 
 def profile(home: Home, view: View) -> Profile:
     calls = recent_calls(view)
-    spans = view.read(_SPAN, before=view.happened_before)
-    subjects = view.read(_SUBJECTS, most=_RECENT_CALLS, shown=_SHOWN, before=view.happened_before)
+    spans = view.read(_SPAN)
+    subjects = view.read(_SUBJECTS, most=_RECENT_CALLS, shown=_SHOWN)
     kinds = (FactKind.RULE, FactKind.PREFERENCE, FactKind.DECISION)
     facts = [fact for fact in newest_facts(view, kinds, _CANDIDATE_FACTS) if fact["tier"] != Tier.WORKING]
     strength = strengths(home, view, facts)

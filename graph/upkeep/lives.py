@@ -88,7 +88,6 @@ def pinned_records(view: View) -> list[Any]:
         "    UNION MATCH (:Assertion {id: id})<-[:STATED_BY]-(f:Fact) RETURN f } "
         f"  WITH f WHERE {view.visible('f')} RETURN {fact_with_life('f')} AS record "
         "} RETURN record ORDER BY at DESC, id",
-        before=view.happened_before,
     )
     records = {row["record"]["id"]: row["record"] for row in rows}
     return [each for each in records.values() if weight.is_pinned(weight.Signal(*s) for s in each["life"]["signals"])]

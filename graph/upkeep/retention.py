@@ -59,9 +59,8 @@ def expired(view: View, rules: Retention) -> Expired:
     found.chars_left = sum(row[4] for row in rows)
     rule_of = {row[0]: _rule_by_age(rules, view.valid_at, *row[1:4]) for row in rows} if rules.enabled else {}
     # The cap comes last, since the other rules may make room enough. It takes tool output first, oldest first.
-    for record_id, _, _, _, chars, spared in sorted(
-        rows, key=lambda row: (not rule_of.get(row[0]), row[1] != Role.TOOL)
-    ):
+    rows.sort(key=lambda row: (not rule_of.get(row[0]), row[1] != Role.TOOL))
+    for record_id, _, _, _, chars, spared in rows:
         over = 0 < rules.max_megabytes * _MEGABYTE < found.chars_left
         if not (rule := rule_of.get(record_id) or (over and "size cap")):
             break

@@ -43,9 +43,9 @@ def record_signals(kind: SignalKind, write: Write, events: Events[Signal]) -> No
 
 
 def project_of(view: View, record_id: str) -> str | None:
-    rows = view.read(
+    projects = view.column(
         "MATCH (n:Observation {id: $id}) RETURN n.project AS project UNION MATCH (n:Fact {id: $id}) RETURN n.project "
         "AS project UNION MATCH (n:Assertion {id: $id}) RETURN n.project AS project",
         id=record_id,
     )
-    return rows[0]["project"] if rows else None
+    return projects[0] if projects else None

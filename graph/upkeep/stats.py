@@ -46,7 +46,7 @@ class Tally:
 def tally(view: View, projects: Sequence[str], zone: tzinfo | None) -> Tally:
     found = Tally()
     for name in projects:
-        for row in view.read(_GROUPS, name=name, step=_QUARTER_HOUR, before=view.happened_before):
+        for row in view.read(_GROUPS, name=name, step=_QUARTER_HOUR):
             count = row["count"]
             found.totals[row["what"]] += count
             if row["tier"]:

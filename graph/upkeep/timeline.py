@@ -59,7 +59,7 @@ def timeline(view: View, first: int, after: str | None, folded: bool) -> Page[Ro
     """Newest first. A fold takes the place of its last session, and its other sessions are left out."""
     found = list_sessions(view, first, after)
     view, keys = found.view, [row["key"] for row in found.rows]
-    folds = view.read(_FOLDS, keys=keys, before=view.happened_before) if folded else []
+    folds = view.read(_FOLDS, keys=keys) if folded else []
     fold_of = {key: row for row in folds for key in row["keys"]}
     summarised = episodes(view, [(view.project, key) for key in keys if key not in fold_of])
     entries = []
@@ -77,7 +77,7 @@ def visits(view: View, path: str) -> list[Visit]:
     key = entity_key(path_name(path))
     if not key:
         raise BadInput("The file's path is empty.")
-    rows: list[Row] = view.read(_TOUCHES, key=key, most=_MOST_TOUCHES, before=view.happened_before)
+    rows: list[Row] = view.read(_TOUCHES, key=key, most=_MOST_TOUCHES)
     grouped: dict[tuple[str | None, str | None], list[Turn]] = {}
     for turn in (Turn(*row["turn"]) for row in rows):
         grouped.setdefault((turn.session, None if turn.session else turn.id), []).append(turn)
@@ -93,7 +93,7 @@ def account_of(view: View, visit: Visit) -> str:
     if visit.session is None:
         return shortened(visit.turns[0].text.strip().partition("\n")[0], _ACCOUNT_CHARS)
     last = next((turn for turn in reversed(visit.turns) if turn.changed_files), visit.turns[-1])
-    near = view.read(_AROUND, session=visit.session, at=last.at, before=view.happened_before)[0]
+    near = view.read(_AROUND, session=visit.session, at=last.at)[0]
     commits = (commit_subject(Turn("", "TOOL", "", 0, command=command)) for command in near["commits"] if visit.changes)
     requests = (text for text in near["prompts"] if len(telling_terms(text)) >= _LEAST_TERMS)
     return shortened(next(filter(None, commits), None) or next(requests, ""), _ACCOUNT_CHARS)

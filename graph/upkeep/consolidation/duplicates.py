@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from ....extractors.summaries.sameness import statement_key
 from ....extractors.summaries.session import FORGOTTEN
@@ -13,7 +14,6 @@ from ....schema.kinds import Role, Trust
 from ...queries.view import View
 from ...records.facts.slots import refresh_slots
 from ...records.write import Write
-from ...store.database import Row
 
 _READ_AT_ONCE = 2_000
 _EXAMPLE_CHARS = 120
@@ -56,35 +56,33 @@ class Duplicates:
     text: str
 
 
-def _in_parts(view: View, listing: str, query: str) -> Iterator[Row]:
+def _in_parts(view: View, listing: str, query: str) -> Iterator[list[Any]]:
     ids = view.read(listing)[0]["ids"]
     for start in range(0, len(ids), _READ_AT_ONCE):
-        yield view.read(query, ids=ids[start : start + _READ_AT_ONCE])[0]
+        yield from view.read(query, ids=ids[start : start + _READ_AT_ONCE])[0]["rows"]
 
 
 def duplicate_observations(view: View, redo: bool) -> list[Duplicates]:
     """Those not merged yet. Without `redo`, none that an undo has parted."""
     originals: dict[str, str] = {}
     groups: dict[str, Duplicates] = {}
-    for part in _in_parts(view, _OBSERVATION_IDS, _OBSERVATIONS):
-        for record_id, text, role, details, links in part["rows"]:
-            if any(links) or (links and not redo) or FORGOTTEN in text:
-                continue
-            said = statement_key(text) if role in (Role.USER, Role.ASSISTANT) else text.strip()
-            original = originals.setdefault(digest(said, role, json.dumps(details)), record_id)
-            if original != record_id:
-                if original not in groups:
-                    groups[original] = Duplicates(original, [], shortened(text, _EXAMPLE_CHARS))
-                groups[original].copies.append(record_id)
+    for record_id, text, role, details, links in _in_parts(view, _OBSERVATION_IDS, _OBSERVATIONS):
+        if any(links) or (links and not redo) or FORGOTTEN in text:
+            continue
+        said = statement_key(text) if role in (Role.USER, Role.ASSISTANT) else text.strip()
+        original = originals.setdefault(digest(said, role, json.dumps(details)), record_id)
+        if original != record_id:
+            if original not in groups:
+                groups[original] = Duplicates(original, [], shortened(text, _EXAMPLE_CHARS))
+            groups[original].copies.append(record_id)
     return list(groups.values())
 
 
 def duplicate_facts(view: View, redo: bool) -> list[Duplicates]:
     same = defaultdict(list)
-    for part in _in_parts(view, _FACT_VERSIONS, _FACTS):
-        for first, fact_id, text, details, parted in part["rows"]:
-            if redo or not parted:
-                same[digest(statement_key(text), json.dumps(details))].append((first, fact_id, text))
+    for first, fact_id, text, details, parted in _in_parts(view, _FACT_VERSIONS, _FACTS):
+        if redo or not parted:
+            same[digest(statement_key(text), json.dumps(details))].append((first, fact_id, text))
     groups = [sorted(group) for group in same.values() if len(group) > 1]
     return [
         Duplicates(original, [fact_id for _, fact_id, _ in rest], shortened(text, _EXAMPLE_CHARS))

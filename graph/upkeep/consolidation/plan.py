@@ -58,10 +58,9 @@ def plan_consolidation(home: Home, view: View, redo: bool) -> Plan:
 
 def past_runs(view: View, first: int) -> list[Row]:
     """Newest first."""
-    rows = view.read(
+    return view.column(
         "MATCH (run:Consolidation {project: $project}) WHERE run.recorded_at <= $k "
         "RETURN run {.*, undone_at: CASE WHEN run.undone_at <= $k THEN run.undone_at END} AS run "
         "ORDER BY run.recorded_at DESC LIMIT $first",
         first=first,
     )
-    return [row["run"] for row in rows]

@@ -50,7 +50,7 @@ def stretches(graph: Graph, project: str, passes: Mapping[str, Sequence[tuple[in
 def list_fixes(view: View, signature: list[str] | None, first: int) -> list[Row]:
     """The closest first, and of those the newest."""
     most = first if signature is None else _MOST_CANDIDATES
-    fixes = [row["fix"] for row in view.read(_FIXES, signature=signature, most=most, before=view.happened_before)]
+    fixes = [row["fix"] for row in view.read(_FIXES, signature=signature, most=most)]
     if signature is not None:
         fixes = [fix for fix in fixes if same_error(fix["signature"], signature)]
     return sorted(fixes, key=lambda fix: (-len(set(fix["signature"]) & set(signature or ())), -fix["at"]))[:first]

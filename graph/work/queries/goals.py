@@ -26,15 +26,15 @@ WHERE status IN $statuses WITH g ORDER BY g.at DESC, g.id DESC LIMIT $most
 RETURN g {{.*, steps: {_STEPS}}} AS goal
 """
 # An automatic checkpoint points into its session instead of copying from it, so what is forgotten there is gone here.
-_CHECKPOINTS = """
+_CHECKPOINTS = f"""
 MATCH (c:Checkpoint) WHERE c.project = $project AND c.at < $before AND c.recorded_at <= $k
   AND ($goal IS NULL OR c.goal = $goal) AND [c.at, c.id] < $last AND ($causes IS NULL OR c.cause IN $causes)
 WITH c ORDER BY c.at DESC, c.id DESC LIMIT $most
-RETURN c {.*, calls: COLLECT {
+RETURN c {{.*, calls: COLLECT {{
   MATCH (o:Observation) WHERE c.summary IS NULL AND o.project = $project AND o.session = c.session
     AND o.at <= c.at AND o.recorded_at <= $k AND o.recorded_to > $k AND o.files IS NOT NULL
-  WITH o ORDER BY o.at DESC, o.position DESC LIMIT $calls RETURN o {.tool, .files, .failed}
-}} AS checkpoint
+  WITH o ORDER BY o.at DESC, o.position DESC LIMIT {_RECENT_CALLS} RETURN o {{.tool, .files, .failed}}
+}}}} AS checkpoint
 """
 
 
@@ -42,10 +42,8 @@ def list_goals(
     view: View, statuses: Sequence[str], last: Sequence[object], most: int, goal_id: str | None = None
 ) -> list[Row]:
     """Newest first, from before `last`, which is a time and an id. Each has its `steps`, and its `status` then."""
-    rows = view.read(
-        _GOALS, statuses=list(statuses), last=list(last), most=most, id=goal_id, before=view.happened_before
-    )
-    return [row["goal"] | {"status": position_after(row["goal"]["steps"])["status"]} for row in rows]
+    goals = view.column(_GOALS, statuses=list(statuses), last=list(last), most=most, id=goal_id)
+    return [goal | {"status": position_after(goal["steps"])["status"]} for goal in goals]
 
 
 def goal_not_found(run: Run, project: str, goal_id: str) -> MissingTarget:
@@ -63,26 +61,13 @@ def list_checkpoints(
     view: View, last: Sequence[object], most: int, goal_id: str | None = None, causes: Sequence[str] | None = None
 ) -> list[Row]:
     """Newest first. An automatic one is given the last words of its session, and the files changed in it."""
-    rows = view.read(
-        _CHECKPOINTS,
-        last=list(last),
-        most=most,
-        goal=goal_id,
-        causes=causes,
-        before=view.happened_before,
-        calls=_RECENT_CALLS,
-    )
-    checkpoints = [row["checkpoint"] for row in rows]
+    checkpoints = view.column(_CHECKPOINTS, last=list(last), most=most, goal=goal_id, causes=causes)
     automatic = [each for each in checkpoints if each.get("summary") is None and each.get("session")]
     moments = [(each["session"], each["at"]) for each in automatic]
     for each, stop in zip(automatic, stops(view, moments) if moments else (), strict=True):
         each |= {name: stop[name] and stop[name]["text"] for name in ("asked", "answered")}
     for each in checkpoints:
-        edited = [
-            file
-            for call in each.pop("calls")
-            if is_edit(call["tool"] or "") and not call["failed"]
-            for file in call["files"]
-        ]
+        edits = [call for call in each.pop("calls") if is_edit(call["tool"] or "") and not call["failed"]]
+        edited = [file for call in edits for file in call["files"]]
         each["files"] = each.get("files") or list(dict.fromkeys(edited))[:_MOST_FILES]
     return checkpoints

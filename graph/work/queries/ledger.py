@@ -17,6 +17,7 @@ RETURN properties(r) AS review, COLLECT {{
   RETURN {{fact: properties(f), text: a.text, reason: a.reason}} LIMIT 1
 }} AS held
 """
+_PROPOSALS = "MATCH (p:Proposal) WHERE p.project = $project AND p.recorded_at <= $k AND p.at < $before"
 _WITH_REVIEW = """
 WITH p, COLLECT {
   MATCH (r:Review {proposal: p.id}) WHERE r.recorded_at <= $k AND r.at < $before RETURN properties(r)
@@ -46,25 +47,17 @@ def ledger_entries(view: View) -> list[Row]:
 
 def list_proposals(view: View, statuses: Sequence[ProposalStatus], last: Sequence[object], most: int) -> list[Row]:
     """Oldest first, from after `last`, which is a time and an id."""
-    rows = view.read(
-        "MATCH (p:Proposal) WHERE p.project = $project AND p.recorded_at <= $k AND p.at < $before "
-        f"AND [p.at, p.id] > $last {_WITH_REVIEW} WHERE status IN $statuses "
+    return view.column(
+        f"{_PROPOSALS} AND [p.at, p.id] > $last {_WITH_REVIEW} WHERE status IN $statuses "
         "RETURN p {.*, review, status} AS proposal ORDER BY p.at, p.id LIMIT $most",
-        before=view.happened_before,
         statuses=list(statuses),
         last=list(last),
         most=most,
     )
-    return [row["proposal"] for row in rows]
 
 
 def count_pending(view: View) -> int:
-    rows = view.read(
-        "MATCH (p:Proposal) WHERE p.project = $project AND p.recorded_at <= $k AND p.at < $before "
-        f"{_WITH_REVIEW} WHERE status = 'PENDING' RETURN count(p) AS n",
-        before=view.happened_before,
-    )
-    return int(rows[0]["n"])
+    return int(view.column(f"{_PROPOSALS} {_WITH_REVIEW} WHERE status = 'PENDING' RETURN count(p) AS n")[0])
 
 
 def proposal_named(run: Run, project: str, proposal_id: str) -> Row:

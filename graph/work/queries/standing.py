@@ -1,10 +1,8 @@
 """Where a project's work stands, as one JSON value: what `rehydrate` and the brief are made from, in an outage too."""
 
-from collections.abc import Sequence
-
 from ....schema.times import OPEN
 from ....schema.work.loop import UNFINISHED, Cause
-from ....schema.work.tasks import Task, TaskStatus, properties_of
+from ....schema.work.tasks import TaskStatus, properties_of
 from ...queries.stops import last_stop
 from ...queries.view import View
 from ...store.database import Row
@@ -55,11 +53,7 @@ def ledger_lines(view: View) -> list[Row]:
 
 def _tasks(view: View) -> list[Row]:
     ready = ready_tasks(view, _TASKS)
-    tasks = {task.id: task for task in (*unfinished_tasks(view, _TASKS), *ready)}
-    return _rows(view, list(tasks.values()))
-
-
-def _rows(view: View, tasks: Sequence[Task]) -> list[Row]:
+    tasks = {task.id: task for task in (*unfinished_tasks(view, _TASKS), *ready)}.values()
     facts = [fact for task in tasks if task.status != TaskStatus.CLOSED for fact in task.facts]
     retired = retired_facts(view, facts) if facts else {}
     return [

@@ -121,7 +121,7 @@ def by_task(rows: Iterable[Row]) -> dict[str, list[TaskChange]]:
 
 def changes_of(view: View, ids: Sequence[str]) -> dict[str, list[TaskChange]]:
     query = f"MATCH (c:TaskChange) WHERE c.task IN $ids AND {_SEEN} RETURN properties(c) AS change"
-    return by_task(view.read(query, ids=list(ids), before=view.happened_before))
+    return by_task(view.read(query, ids=list(ids)))
 
 
 def is_present(view: View) -> bool:
@@ -131,7 +131,7 @@ def is_present(view: View) -> bool:
 
 def _past(view: View) -> dict[str, Task]:
     query = f"MATCH (c:TaskChange) WHERE c.project = $project AND {_SEEN} RETURN properties(c) AS change"
-    folded = (fold(changes) for changes in by_task(view.read(query, before=view.happened_before)).values())
+    folded = (fold(changes) for changes in by_task(view.read(query)).values())
     tasks = {task.id: task for task in folded if task}
     settle(tasks)
     return tasks
