@@ -2,7 +2,7 @@
 
 import math
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from typing import Any
@@ -21,10 +21,13 @@ from .checks import check_length, each_checked
 from .outbox.append import now
 from .records.keys import key_digest, stored_under_keys
 from .store.backend import Backend
+from .store.database import Row
 
 _LONG_FIELDS = {"text": None, "reason": limits.FACT_CHARS, "value": limits.FACT_CHARS, "command": limits.FACT_CHARS}
 _IDENTIFYING_FIELDS = ("key", "session")
 _WEIGHTS = (0.1, 5.0)
+# For each kind of event that may have a key: the label of its record, and how its id follows from the key.
+_RECORDS = {"observe": ("Observation", observation_id), "remember": ("Assertion", assertion_id)}
 
 
 @dataclass
@@ -67,14 +70,14 @@ class Acceptor:
         self, project: str, drafts: Sequence[ObservationDraft], bulk: bool = False, keep_existing: bool = False
     ) -> Accepted:
         bodies = each_checked("observation", drafts, _observation_body)
-        return self._accept("observe", "Observation", observation_id, project, bodies, now(), bulk, keep_existing)
+        return self._accept("observe", project, bodies, now(), bulk, keep_existing)
 
     def facts(
         self, project: str, drafts: Sequence[FactDraft], bulk: bool = False, keep_existing: bool = False
     ) -> Accepted:
         accepted_at = now()
         bodies = each_checked("fact", drafts, lambda draft: _fact_body(draft, accepted_at, self._zone))
-        return self._accept("remember", "Assertion", assertion_id, project, bodies, accepted_at, bulk, keep_existing)
+        return self._accept("remember", project, bodies, accepted_at, bulk, keep_existing)
 
     def _event(
         self, event_id: str, kind: str, project: str, body: dict[str, Any], accepted_at: int, bulk: bool
@@ -82,16 +85,9 @@ class Acceptor:
         return Event(event_id, kind, project, body, accepted_at, self._backend.home.machine, self._author, bulk)
 
     def _accept(
-        self,
-        kind: str,
-        label: str,
-        id_for: Callable[[str, str], str],
-        project: str,
-        bodies: Sequence[dict[str, Any]],
-        accepted_at: int,
-        bulk: bool,
-        keep_existing: bool,
+        self, kind: str, project: str, bodies: Sequence[Row], accepted_at: int, bulk: bool, keep_existing: bool
     ) -> Accepted:
+        label, id_for = _RECORDS[kind]
         ids_by_key = {body["key"]: id_for(project, body["key"]) for body in bodies if "key" in body}
         earlier = self._earlier(label, project, ids_by_key)
         accepted = Accepted()

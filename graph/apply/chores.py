@@ -38,7 +38,8 @@ class Chores:
         self._nudge_applier = nudge_applier
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="chores", daemon=True)
-        self._clock = 0
+        # The graph's last recorded time, set by whoever reads it.
+        self.clock = 0
         self._purged = self._mirrored = self._pruned = object()
         self._mirrored_at = self._pruned_at = float("-inf")
 
@@ -48,9 +49,6 @@ class Chores:
     def stop(self) -> None:
         self._stopping.set()
         self._thread.join(2)
-
-    def clock_is(self, recorded_at: int) -> None:
-        self._clock = recorded_at
 
     def _run(self) -> None:
         pause_seconds = 0.0
@@ -62,7 +60,7 @@ class Chores:
                     self._give_way()
                     self._follow_other_machines()
                     self._mirror()
-                elif (self._clock or self._backend.fallback.wanted) and not catch_up(self._backend, 0):
+                elif (self.clock or self._backend.fallback.wanted) and not catch_up(self._backend, 0):
                     # Not during a start that nobody has asked anything of, which would only be slowed.
                     pause_seconds = 0.01
             except GraphUnavailable:
@@ -87,7 +85,7 @@ class Chores:
             prune(outbox, self._settings)
 
     def _follow_other_machines(self) -> None:
-        if self._purged != (clock := self._clock):
+        if self._purged != (clock := self.clock):
             purge_outbox(self._backend)
             self._release_parked()
             self._purged = clock
@@ -112,14 +110,14 @@ class Chores:
 
     def _mirror(self) -> None:
         fallback, outbox = self._backend.fallback, self._backend.outbox
-        state, imported = (self._clock, fallback.generation, len(fallback.wanted)), fallback.imports_behind
+        state, imported = (self.clock, fallback.generation, len(fallback.wanted)), fallback.imports_behind
         if state == self._mirrored and not imported:
             return
         if time.monotonic() < self._mirrored_at + _BUSY_MIRROR_SECONDS and outbox.count(QUEUED):
             return
         done = True
         try:
-            if done := refresh(self._backend, self._settings, {"work": snapshot}):
+            if done := refresh(self._backend, self._settings, snapshot):
                 self._mirrored, self._mirrored_at = state, time.monotonic()
         finally:
             # A copy that cannot be made, as on a full disk, must not keep an import from finishing.

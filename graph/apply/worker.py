@@ -156,7 +156,7 @@ class Worker:
         finally:
             self.tried_connecting, self._watchdog.connecting_since = True, None
         self._watchdog.worked_at = time.monotonic()
-        self._chores.clock_is(self._pulse.clock)
+        self._chores.clock = self._pulse.clock
         log.info("Connected to %s", graph.address.uri)
 
     def _open_store(self) -> None:
@@ -189,4 +189,4 @@ class Worker:
             self._applier.recheck_vectors()
         if pulse.placing:
             self._applier.placing = True
-        self._chores.clock_is(pulse.clock)
+        self._chores.clock = pulse.clock

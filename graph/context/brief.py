@@ -8,12 +8,12 @@ from ..outbox.append import now
 from ..queries.view import View
 from .ask import OFFLINE_FACTS, Ask
 from .items import Offer
-from .sections import SECTIONS
+from .sections import OFFLINE_SECTIONS, SECTIONS
 from .shelf import Shelf
 
 
 def brief_offers(ask: Ask, view: View) -> list[Offer]:
-    return [_from(name, offer) for name, section in SECTIONS.items() for offer in section.offers(ask, view)]
+    return [_from(name, offer) for name, section in SECTIONS.items() for offer in section(ask, view)]
 
 
 def offline_brief_offers(ask: Ask) -> list[Offer]:
@@ -25,9 +25,9 @@ def offline_brief_offers(ask: Ask) -> list[Offer]:
     if len(holding) < OFFLINE_FACTS:
         kept = [item for item in kept if item.id in holding or prefix_of(item.id or "") != "fact"]
     offers = []
-    for name, section in SECTIONS.items():
-        if section.offline_offers:
-            offers += [_from(name, offer) for offer in section.offline_offers(ask)]
+    for name in SECTIONS:
+        if name in OFFLINE_SECTIONS:
+            offers += [_from(name, offer) for offer in OFFLINE_SECTIONS[name](ask)]
         else:
             offers.append(Offer([item for item in kept if item.section == name]))
     return offers

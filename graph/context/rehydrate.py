@@ -53,10 +53,10 @@ def rehydrate(ask: Ask, commits: Sequence[Commit], budget_tokens: int, pending: 
         since = situation.put_down_at or view.valid_at - _WITHOUT_CHECKPOINT
         changes = _change_items(ask, view, since)
     except GraphUnavailable:
-        if ask.valid_at is not None or ask.known_at is not None:
+        if ask.is_of_the_past:
             raise
         backend, degraded, changes = ask.backend, True, []
-        ledger = offline_ledger(backend, (ask.project, *ask.also))
+        ledger = [entry for project in (ask.project, *ask.also) for entry in offline_ledger(backend, project)]
         situation = Situation(offline_work(backend, ask.project), now())
         since = situation.put_down_at or now() - _WITHOUT_CHECKPOINT
     suggestion = situation.suggestion() or _NOTHING_OPEN
@@ -80,17 +80,12 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
     if situation.written and situation.written not in checkpoints:
         checkpoints.append(situation.written)
     claimed, ready = situation.claimed, situation.ready[:_READY]
+    detailed = claimed[:_IN_DETAIL]
     return [
         Offer([work_lines.goal_item(goal) for goal in situation.goals], 0.15),
         Offer(work_lines.step_items(situation.goals, _STEPS), 0.2),
         Offer([item for each in checkpoints if (item := work_lines.checkpoint_item(ask, each))], 0.2),
-        Offer(
-            [
-                work_lines.task_item(work_lines.CLAIMED, task, situation, task in claimed[:_IN_DETAIL])
-                for task in claimed
-            ],
-            0.15,
-        ),
+        Offer([work_lines.task_item(work_lines.CLAIMED, task, situation, task in detailed) for task in claimed], 0.15),
         Offer([work_lines.task_item(work_lines.READY, task, situation, task is ready[0]) for task in ready], 0.12),
         Offer(work_lines.question_items(ask, situation), 0.06),
         Offer(work_lines.left_items(ask, situation), 0.08),

@@ -1,8 +1,5 @@
 """The sections of the brief, in the order in which they are shown."""
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from ...extractors.exchanges.words import subject_terms
 from ...extractors.summaries.wording import shortened
 from ..outbox.append import now
@@ -21,12 +18,6 @@ from .items import Item, Offer
 _PINNED_CHARS = 600
 _STEPS = 4
 _TASKS = 5
-
-
-class Section(NamedTuple):
-    offers: Callable[[Ask, View], list[Offer]]
-    # Without this, its items from the brief on disk stand in while the graph is down.
-    offline_offers: Callable[[Ask], list[Offer]] | None = None
 
 
 def ledger_offers(ask: Ask, view: View) -> list[Offer]:
@@ -94,9 +85,11 @@ def last_session_offers(ask: Ask, view: View) -> list[Offer]:
 
 # The briefs on disk hold these names.
 SECTIONS = {
-    "ledger": Section(ledger_offers),
-    "pinned": Section(pinned_offers),
-    "work": Section(work_offers, offline_work_offers),
-    "facts": Section(fact_offers, offline_fact_offers),
-    "last_session": Section(last_session_offers),
+    "ledger": ledger_offers,
+    "pinned": pinned_offers,
+    "work": work_offers,
+    "facts": fact_offers,
+    "last_session": last_session_offers,
 }
+# While the graph is down. For the other sections, their items from the brief on disk stand in.
+OFFLINE_SECTIONS = {"work": offline_work_offers, "facts": offline_fact_offers}

@@ -1,10 +1,10 @@
 """The daemon's side of the briefs on disk. `ready` is the hooks' side."""
 
-import contextlib
 import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
+from pathlib import Path
 from typing import Any
 
 from ..home import Home, replace_private_file
@@ -32,10 +32,9 @@ class Shelf:
             return []
 
     def projects(self) -> Iterator[str]:
-        with contextlib.suppress(FileNotFoundError):
-            for name in os.listdir(self._home.file(FOLDER)):
-                if name.endswith(".json") and (project := _read(self._home.file(FOLDER, name)).get("project")):
-                    yield project
+        for path in Path(self._home.file(FOLDER)).glob("*.json"):
+            if project := _read(path).get("project"):
+                yield project
 
     def write(self, project: str, items: Sequence[Item], since: int | None = None) -> None:
         """`since` is when work was last put down; without it the file keeps the time that it has."""
@@ -49,14 +48,13 @@ class Shelf:
             replace_private_file(self._path(project), text)
 
     def remove(self, project: str) -> None:
-        with contextlib.suppress(FileNotFoundError):
-            os.unlink(self._path(project))
+        Path(self._path(project)).unlink(missing_ok=True)
 
     def _path(self, project: str) -> str:
         return brief_path(self._home, USER_PROJECT if project == self.own_user_project else project)
 
 
-def _read(path: str) -> dict[str, Any]:
+def _read(path: str | Path) -> dict[str, Any]:
     """A damaged brief counts as none: it is only a copy."""
     try:
         with open(path, "rb") as file:

@@ -1,7 +1,7 @@
 """Copying the graph's current facts and recent observations into the fallback, while the graph is up."""
 
 import sqlite3
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...schema.settings import Outages
@@ -14,9 +14,9 @@ from ..store.database import Row
 from ..store.fallback_file import Doc, Fallback, encode, put, set_cursor
 from .library import REVISITING
 
-# What features want at hand in an outage, by name. Each gives a small JSON value, which is taken again whenever
-# the project has changed, and dropped when anything in it is forgotten.
-Snapshots = Mapping[str, Callable[[View], object]]
+# Gives a small JSON value with a project's open work. It is taken again whenever the project has changed,
+# and dropped when anything in it is forgotten.
+Snapshot = Callable[[View], Row]
 
 _OBSERVATION_CHARS = 16_000
 # Some changes leave no trace that an index could find, such as an observation that was replaced.
@@ -57,10 +57,10 @@ class Changes:
     whole: bool
     docs: list[Doc]
     closed_versions: list[str]
-    snapshots: dict[str, object]
+    snapshot: Row
 
 
-def refresh(backend: Backend, settings: Outages, snapshots: Snapshots) -> bool:
+def refresh(backend: Backend, settings: Outages, snapshot: Snapshot) -> bool:
     """False if it was overtaken by a forget or an outage, and must be done again."""
     fallback = backend.fallback
     generation = fallback.generation
@@ -75,7 +75,7 @@ def refresh(backend: Backend, settings: Outages, snapshots: Snapshots) -> bool:
         if gone or changed > since:
             view = View(backend.graph, name, (name,), now(), state["at"])
             afresh = gone or placed_at > since or loaded_at < now() - _RELOAD_AFTER
-            changes = _fetch(fallback, view, 0 if afresh else since, settings, snapshots)
+            changes = _fetch(fallback, view, 0 if afresh else since, settings, snapshot)
             with fallback.open() as sql:
                 if fallback.generation != generation:
                     return False
@@ -91,10 +91,10 @@ def refresh(backend: Backend, settings: Outages, snapshots: Snapshots) -> bool:
     return True
 
 
-def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapshots: Snapshots) -> Changes:
+def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapshot: Snapshot) -> Changes:
     facts = view.read(_FACTS, since=since, most=settings.fallback_facts)
     if since and len(facts) == settings.fallback_facts:
-        return _fetch(fallback, view, 0, settings, snapshots)
+        return _fetch(fallback, view, 0, settings, snapshot)
     docs, closed, most = list[Doc](), [], settings.fallback_observations
     for is_tool in (False, True):
         # Whatever is older than a full fallback's oldest would be evicted at once.
@@ -105,8 +105,7 @@ def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapsh
             docs.append(_fact(row["fact"], dict(row["statements"]), row["evidence"]))
         else:
             closed.append(row["fact"]["version_id"])
-    taken = {name: take(view) for name, take in snapshots.items()}
-    return Changes(not since, docs, closed, taken)
+    return Changes(not since, docs, closed, snapshot(view))
 
 
 def _observation(found: Row) -> Doc:
@@ -136,8 +135,7 @@ def _store(sql: sqlite3.Connection, view: View, changes: Changes, loaded_at: int
     sql.execute(f"DELETE FROM docs WHERE version {AMONG}", (as_json(changes.closed_versions),))
     for doc in changes.docs:
         put(sql, doc, queued=False)
-    for name, value in changes.snapshots.items():
-        sql.execute("INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?)", (view.project, name, encode(value)))
+    sql.execute("INSERT OR REPLACE INTO snapshots VALUES (?, 'work', ?)", (view.project, encode(changes.snapshot)))
     sql.execute(
         "INSERT OR REPLACE INTO projects VALUES (?, ?, ?)",
         (view.project, view.known_at, now() if changes.whole else loaded_at),

@@ -6,19 +6,18 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from ...schema.bodies import body_of, draft_of
-from ...schema.claims import sentence_slot, triple_slot, value_key
+from ...schema.bodies import draft_of
+from ...schema.claims import value_key
 from ...schema.drafts import FactDraft
 from ...schema.events import Event
 from ...schema.ids import derived_id
-from ...schema.kinds import FactKind, Role, Tier, Trust
-from ...schema.names import entity_key, predicate_key
+from ...schema.kinds import Role, Tier, Trust
+from ...schema.names import entity_key
 from ...schema.settings import Vocabulary
 from ...schema.times import OPEN
-from ...schema.vocabulary import is_exclusive
 from ..outbox.connection import DELIVERED, QUEUED
 from ..outbox.store import AMONG, EVENT_COLUMNS, as_json, event_from
-from ..records.facts.statements import sentence_of
+from ..records.facts.statements import Statement, assertion_row
 from ..records.findings import interpret
 from ..settings import load
 from ..store.backend import Backend
@@ -194,35 +193,15 @@ def _fact_row(backend: Backend, event: Event) -> Row:
     # A request must not wait for a model to load, or for a whole import to be read.
     if backend.models.has_extracted and not event.bulk:
         draft = interpret(backend, draft, said_at).draft
-    text = sentence_of(draft)
-    defaults = {"kind": FactKind.FACT, "tier": Tier.PROCEDURAL if draft.kind == FactKind.LESSON else Tier.SEMANTIC}
-    row = defaults | {"valid_from": said_at, "valid_to": OPEN} | body_of(draft) | _origin(event)
-    row |= {
-        "version_id": event.id,
-        "text": text,
-        "role": Role.USER,
-        "trust": event.body.get("trust", Trust.USER),
-        "said_at": said_at,
-        "start_stated": draft.valid_from is not None,
-        "evidence": [draft.evidence] if draft.evidence else [],
-        "recorded_from": event.accepted_at,
-        "recorded_to": OPEN,
-    }
-    if draft.subject is None or draft.predicate is None:
-        return row | {"slot": sentence_slot(text), "exclusive": False}
-    return row | _triple(backend, event.project, draft, draft.subject, draft.predicate)
-
-
-def _triple(backend: Backend, project: str, draft: FactDraft, subject: str, predicate: str) -> Row:
-    row: Row = {"slot": triple_slot(entity_key(subject), predicate_key(predicate))}
-    if draft.exclusive is None:
-        row["exclusive"] = is_exclusive(predicate, load(backend.home, Vocabulary))
+    statement = Statement(event.id, draft, said_at, event.position, Trust(event.body.get("trust", Trust.USER)))
+    row = assertion_row(statement, event.project, event.accepted_at, load(backend.home, Vocabulary)) | _origin(event)
     if draft.value is not None:
         row["object_key"] = value_key(draft.value)
-    for end, name in (("subject", subject), ("object", draft.object)):
+    for end, name in (("subject", draft.subject), ("object", draft.object)):
         if name is not None:
-            row |= {f"{end}_key": entity_key(name), f"{end}_id": derived_id("ent", project, entity_key(name))}
-    return row
+            row |= {f"{end}_key": entity_key(name), f"{end}_id": derived_id("ent", event.project, entity_key(name))}
+    evidence = [draft.evidence] if draft.evidence else []
+    return row | {"version_id": event.id, "evidence": evidence, "recorded_from": event.accepted_at, "recorded_to": OPEN}
 
 
 def _origin(event: Event) -> Row:

@@ -148,7 +148,6 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
         f"RETURN {_OBSERVATIONS} + {facts} AS records",
         observations=[asked(each) for each in ranked if not each.passage.is_fact],
         facts=[asked(each) for each in ranked if each.passage.is_fact],
-        before=view.happened_before,
         # A null would be another type, and have the statement planned again.
         vector=[0.0] if vector is None else vector.tolist(),
     )[0]["records"]
@@ -162,14 +161,8 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
     # Reached through the graph alone, no passage matched: show the one with most of the query's terms.
     spans = sorted(record.get("spans") or [(scored.passage.start, scored.passage.end)])
     start, end = max(spans, key=lambda span: coverage(text[span[0] : span[1]], query)) if len(spans) > 1 else spans[0]
-    hit = Hit(
-        scored.passage.record,
-        text[start:end],
-        dict(scored.parts),
-        scored.lanes,
-        record["observation"],
-        record.get("fact"),
-    )
+    hit = Hit(scored.passage.record, text[start:end], dict(scored.parts), scored.lanes)
+    hit.observation, hit.fact = record["observation"], record.get("fact")
     hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
     hit.set_beside(record["around"]["previous"], record["around"]["following"])
     hit.stated = record.get("stated", False)

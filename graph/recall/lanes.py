@@ -1,7 +1,6 @@
 """The statements behind the three lanes. Each returns one collected row, which costs least on the wire."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from ...extractors.onnx_model import Floats
@@ -13,13 +12,8 @@ _PASSAGE = "[p.record, p.start, p.end, p.session, p.author, p.at, p.role, p.asks
 _MOST_ENTITY_MENTIONS = 200
 _MOST_LINKS_PER_ENTITY = 12
 _MOST_ENTITIES_PER_SEED = 30
-
-
-@dataclass(frozen=True)
-class Surroundings:
-    # For each record, the turns near it with their distance, which is negative for earlier ones.
-    turns: dict[str, list[tuple[Candidate, int]]]
-    entities: list[EntityLinks]
+# For each record, the turns near it with their distance, which is negative for earlier ones.
+Turns = dict[str, list[tuple[Candidate, int]]]
 
 
 def by_text(scope: Scope, terms: Sequence[str], depth: int) -> list[Match]:
@@ -61,7 +55,9 @@ def _is_whole(passage: list[Any]) -> bool:
     return None not in (record, start, end, at)
 
 
-def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]) -> Surroundings:
+def surroundings(
+    scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]
+) -> tuple[Turns, list[EntityLinks]]:
     """The turns around `near`, and the entities of the `seeds` and of the query, with what else names them."""
     opening = f"MATCH (p:Passage)-[:PART_OF]->(other) WHERE {scope.condition('p')}"
     turns = f"""COLLECT {{
@@ -96,12 +92,11 @@ def surroundings(scope: Scope, near: Sequence[str], seeds: Sequence[str], names:
         names=list(names),
         **scope.parameters,
     )[0]
-    by_record: dict[str, list[tuple[Candidate, int]]] = {}
+    by_record: Turns = {}
     for record, row, distance in found["turns"]:
         if _is_whole(row):
             by_record.setdefault(record, []).append((Candidate(*row), distance))
-    return Surroundings(by_record, [_links(*entity) for entity in found["entities"]])
-
-
-def _links(seeds: list[str], names: list[str], degree: int, records: list[Any]) -> EntityLinks:
-    return EntityLinks(seeds, names, degree, [(Candidate(*row), about) for row, about in records if _is_whole(row)])
+    return by_record, [
+        EntityLinks(seeds, names, degree, [(Candidate(*row), about) for row, about in records if _is_whole(row)])
+        for seeds, names, degree, records in found["entities"]
+    ]

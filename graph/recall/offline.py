@@ -31,6 +31,7 @@ _SPARE_HITS = 10
 # Sessions have no index here, so a reply is looked for only so far.
 _LONGEST_WAIT = 4 * 86_400 * SECOND
 
+_SNAPSHOT = "SELECT value FROM snapshots WHERE project = ? AND name = 'work'"
 _MATCHES = f"""
 SELECT row, score FROM (
   SELECT number, -bm25(words) AS score FROM words CROSS JOIN docs ON number = words.rowid
@@ -75,13 +76,11 @@ def copied(backend: Backend, project: str, also: Sequence[str]) -> Iterator[Copi
         yield Copied(reader.sql, view.projects, view.valid_at, reader.current)
 
 
-def snapshot_of(backend: Backend, project: str, name: str) -> Any:
-    """What the mirror last kept under this name for the project, or None."""
+def snapshot_of(backend: Backend, project: str) -> Row:
+    """What the mirror last kept of the project's open work. Empty if nothing."""
     with _reader(backend, offline_view(backend, project)) as reader:
-        row = reader.sql.execute(
-            "SELECT value FROM snapshots WHERE project = ? AND name = ?", (project, name)
-        ).fetchone()
-    return json.loads(row[0]) if row else None
+        row = reader.sql.execute(_SNAPSHOT, (project,)).fetchone()
+    return json.loads(row[0]) if row else {}
 
 
 def current_facts(backend: Backend, view: View, limit: int) -> list[FactRow]:
@@ -170,10 +169,8 @@ def _assertion(row: Row) -> timeline.Assertion:
 
 def _passes(row: Row, wanted: RecallFilter) -> bool:
     at = row["valid_from" if "version_id" in row else "at"]
-    sessions = None if wanted.session is None else [wanted.session]
-    choices = {"kind": wanted.kinds, "role": wanted.roles, "tier": wanted.tiers, "session": sessions}
     return (
-        all(row.get(name) in allowed for name, allowed in choices.items() if allowed)
+        all(row.get(name) in allowed for name, allowed in wanted.choices.items())
         and (wanted.since is None or at >= wanted.since)
         and (wanted.until is None or at < wanted.until)
     )

@@ -103,10 +103,10 @@ def best_first(ranking: Ranking) -> list[Scored]:
     return sorted(ranking.values(), key=lambda each: (-each.score, -each.passage.at, each.passage.record))
 
 
-def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weights: Weights = WEIGHTS) -> Ranking:
+def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int) -> Ranking:
     """Scale each lane to 0..1 and add them. A record scores as its best passage."""
     passages: dict[Candidate, Scored] = {}
-    text_share = weights.text if by_text and by_vector else float(bool(by_text))
+    text_share = WEIGHTS.text if by_text and by_vector else float(bool(by_text))
     scale_text = _scale([score for _, score in by_text], depth)
     scale_cosine = _scale([cosine for _, cosine in by_vector], depth)
     for passage, score in by_text:
@@ -120,7 +120,7 @@ def fuse(by_text: Sequence[Match], by_vector: Sequence[Match], depth: int, weigh
         scored.lanes.add(Lane.VECTOR)
 
     def with_length(scored: Scored) -> float:
-        return scored.own + weights.length * _substance(scored.passage)
+        return scored.own + WEIGHTS.length * _substance(scored.passage)
 
     ranking: Ranking = {}
     for scored in passages.values():
@@ -145,31 +145,24 @@ def _reach(ranking: Ranking, passage: Candidate, part: str, amount: float) -> No
         scored.lanes.add(Lane.GRAPH)
 
 
-def spread_along_sessions(
-    ranking: Ranking, turns: Mapping[str, Sequence[tuple[Candidate, int]]], weights: Weights = WEIGHTS
-) -> None:
+def spread_along_sessions(ranking: Ranking, turns: Mapping[str, Sequence[tuple[Candidate, int]]]) -> None:
     """An answer often stands beside the turn that matches the question, in a session that is about it."""
     best_in_session: dict[str | None, float] = defaultdict(float)
     for record, near in turns.items():
         own, asks = ranking[record].own, ranking[record].passage.asks
         for passage, distance in near:
-            weight = weights.reply if asks and distance == 1 else weights.neighbour / abs(distance)
+            weight = WEIGHTS.reply if asks and distance == 1 else WEIGHTS.neighbour / abs(distance)
             _reach(ranking, passage, "turns", weight * own)
     for scored in ranking.values():
         if scored.own > best_in_session[scored.passage.session]:
             best_in_session[scored.passage.session] = scored.own
     for scored in ranking.values():
         # What has no session is a session of its own, or it would always rank below conversation.
-        scored.add(
-            "session",
-            weights.session
-            * (scored.own if scored.passage.session is None else best_in_session[scored.passage.session]),
-        )
+        best = scored.own if scored.passage.session is None else best_in_session[scored.passage.session]
+        scored.add("session", WEIGHTS.session * best)
 
 
-def spread_through_entities(
-    ranking: Ranking, entities: Sequence[EntityLinks], query: Query, weights: Weights = WEIGHTS
-) -> None:
+def spread_through_entities(ranking: Ranking, entities: Sequence[EntityLinks], query: Query) -> None:
     """One step from the best records, and from the query's own names, to what shares a rare entity with them."""
     named = _longest_names((name for entity in entities for name in entity.names), query)
     in_query = [entity for entity in entities if not named.isdisjoint(entity.names)]
@@ -189,7 +182,7 @@ def spread_through_entities(
         for passage, about, share in _shares(entity):
             missed[passage] *= 1 - (_QUERY_TO_TITLE if about else _QUERY_TO_MENTION) * share
     for passage, chance in missed.items():
-        weight = weights.entity if passage.session is None else weights.entity_in_conversation
+        weight = WEIGHTS.entity if passage.session is None else WEIGHTS.entity_in_conversation
         _reach(ranking, passage, "entities", weight * (1 - chance))
 
 
@@ -231,13 +224,13 @@ def _substance(passage: Candidate) -> float:
     return factors
 
 
-def apply_priors(ranking: Ranking, query: Query, weights: Weights = WEIGHTS) -> None:
+def apply_priors(ranking: Ranking, query: Query) -> None:
     for scored in ranking.values():
         passage = scored.passage
-        scored.add("length", weights.length * _substance(passage))
+        scored.add("length", WEIGHTS.length * _substance(passage))
         if passage.author in query.authors or (query.of_the_user and passage.role == Role.USER):
-            scored.add("author", weights.author)
+            scored.add("author", WEIGHTS.author)
         if query.period and query.period[0] <= passage.at < query.period[1]:
-            scored.add("period", weights.period)
+            scored.add("period", WEIGHTS.period)
         if passage.role == Role.TOOL:
-            scored.add("tool", scored.score * (weights.tool - 1))
+            scored.add("tool", scored.score * (WEIGHTS.tool - 1))

@@ -24,14 +24,16 @@ class Turn(NamedTuple):
 def reply_of(said: ObservationRow, following: ObservationRow | None) -> Turn | None:
     """The user's answer to an agent's turn, if the turn that follows is one."""
     if following and _answers(following, said):
-        return Turn(following["id"], _start(following["text"]))
+        text = following["text"]
+        return Turn(following["id"], text if len(text) <= TURN_CHARS else text[:TURN_CHARS] + " …")
     return None
 
 
 def answered_by(said: ObservationRow, previous: ObservationRow | None) -> Turn | None:
     """What a user's short turn answers."""
     if previous and len(said["text"]) <= _SHORT_REPLY_CHARS and _answers(said, previous):
-        return Turn(previous["id"], _end(previous["text"]))
+        text = previous["text"]
+        return Turn(previous["id"], text if len(text) <= TURN_CHARS else "… " + text[-TURN_CHARS:])
     return None
 
 
@@ -51,11 +53,3 @@ def _answers(reply: ObservationRow, proposal: ObservationRow) -> bool:
     if _QUESTION_MARK.search(proposal["text"][-_QUESTION_WITHIN_CHARS:]):
         return True
     return len(subject_terms(text)) <= _MOST_TERMS_OF_A_BARE_REPLY and not _QUESTION_MARK.search(text)
-
-
-def _start(text: str) -> str:
-    return text if len(text) <= TURN_CHARS else text[:TURN_CHARS] + " …"
-
-
-def _end(text: str) -> str:
-    return text if len(text) <= TURN_CHARS else "… " + text[-TURN_CHARS:]

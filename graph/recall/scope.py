@@ -18,19 +18,18 @@ class RecallFilter:
     roles: Sequence[str] | None = None
     tiers: Sequence[str] | None = None
 
+    @property
+    def choices(self) -> dict[str, list[str]]:
+        """The values that each property may have. An empty list narrows nothing, like an absent one."""
+        sessions = None if self.session is None else [self.session]
+        choices = {"kind": self.kinds, "role": self.roles, "tier": self.tiers, "session": sessions}
+        return {name: list(values) for name, values in choices.items() if values}
+
 
 class Scope:
     def __init__(self, view: View, wanted: RecallFilter) -> None:
         self.view = view
-        choices = {
-            "project": view.projects,
-            "kind": wanted.kinds,
-            "role": wanted.roles,
-            "tier": wanted.tiers,
-            "session": None if wanted.session is None else [wanted.session],
-        }
-        # An empty list narrows nothing, like an absent one.
-        self._choices = {name: list(values) for name, values in choices.items() if values}
+        self._choices = {"project": list(view.projects)} | wanted.choices
         self.since = -OPEN if wanted.since is None else wanted.since
         self.until = min(view.happened_before, OPEN if wanted.until is None else wanted.until)
 

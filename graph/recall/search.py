@@ -74,9 +74,9 @@ def _others(matches: list[ranking.Match], asking: AskingPrompts | None) -> list[
 def _spread(scope: Scope, scores: ranking.Ranking, query: Query) -> None:
     best = [each.passage for each in ranking.best_first(scores)]
     near = [each.record for each in best[:_SPREADING] if each.session is not None and not each.is_fact]
-    around = surroundings(scope, near, [each.record for each in best[:_SEEDS]], list(query.names))
-    ranking.spread_through_entities(scores, around.entities, query)
-    ranking.spread_along_sessions(scores, around.turns)
+    turns, entities = surroundings(scope, near, [each.record for each in best[:_SEEDS]], list(query.names))
+    ranking.spread_through_entities(scores, entities, query)
+    ranking.spread_along_sessions(scores, turns)
 
 
 def _best_hits(

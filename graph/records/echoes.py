@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 
 from ...extractors.facts.echo import repeats, telling_terms
-from ...schema.claims import claim_key, object_identity, sentence_slot, triple_slot
-from ...schema.drafts import FactDraft
 from ...schema.kinds import FactKind, Trust
-from ...schema.names import entity_key, predicate_key
 from ...schema.rows import AssertionRow
 from ..queries.view import USER_PROJECT, stored_project
 from ..store.search_indexes import TEXT_INDEX, scope_token
-from .facts.statements import Statement
+from .facts.statements import Statement, slot_and_claim
 from .write import Write
 
 _MOST_TERMS = 40
@@ -34,16 +31,6 @@ MATCH (a:Assertion {{project: $project, slot: row.slot}})
 WHERE a.claim = row.claim AND a.trust = {Trust.AGENT:d} AND a.span IS NOT NULL AND a.said_at >= row.said_at
 RETURN DISTINCT properties(a) AS assertion
 """
-
-
-def slot_and_claim(draft: FactDraft) -> dict[str, str]:
-    """Under the names as they were stated."""
-    if draft.subject is None or draft.predicate is None:
-        slot = sentence_slot(draft.text or "")
-    else:
-        slot = triple_slot(entity_key(draft.subject), predicate_key(draft.predicate))
-    identity = object_identity(draft.object and entity_key(draft.object), draft.value)
-    return {"slot": slot, "claim": claim_key(slot, identity, draft.negated)}
 
 
 def without_echoes(write: Write, statements: Sequence[Statement]) -> list[Statement]:

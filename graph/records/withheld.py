@@ -6,7 +6,7 @@ from ...schema.drafts import Findings, FoundFact
 from ...schema.ids import derived_id, digest
 from ...schema.names import entity_key
 from ...schema.rows import ObservationRow
-from .echoes import slot_and_claim
+from .facts.statements import slot_and_claim
 from .write import Write
 
 

@@ -47,7 +47,7 @@ class ManagedNeo4j:
         self.problem: str | None = None
         self._process: psutil.Process | None = None
         self._child: subprocess.Popen[bytes] | None = None
-        self._listening = False
+        self.listening = False
         self._stopping = threading.Event()
         self._switch = threading.RLock()
         self._supervisor: threading.Thread | None = None
@@ -60,11 +60,7 @@ class ManagedNeo4j:
     @property
     def starting(self) -> bool:
         """It is on its way up and nothing has gone wrong, so waiting makes sense."""
-        return self._supervisor is not None and not self._listening and self.problem is None
-
-    @property
-    def listening(self) -> bool:
-        return self._listening
+        return self._supervisor is not None and not self.listening and self.problem is None
 
     def start(self) -> None:
         """Returns at once."""
@@ -77,7 +73,7 @@ class ManagedNeo4j:
 
     def wait_until_listening(self, seconds: float = 300) -> None:
         deadline = time.monotonic() + seconds
-        while not self._listening:
+        while not self.listening:
             if self.problem or time.monotonic() > deadline:
                 raise SetupError(self.problem or "Neo4j did not start in time. Read `everwhen logs --neo4j`.")
             time.sleep(0.05)
@@ -112,11 +108,11 @@ class ManagedNeo4j:
     def _run_once(self) -> None:
         self._process = process = self._adopt() or self._launch()
         while is_alive(process):
-            if not self._listening and accepts_connections(self._port):
-                self._listening, self.problem = True, None
-            if self._stopping.wait(0.5 if self._listening else 0.05):
+            if not self.listening and accepts_connections(self._port):
+                self.listening, self.problem = True, None
+            if self._stopping.wait(0.5 if self.listening else 0.05):
                 return
-        if self._child and not self._listening and self._child.wait() > 0:
+        if self._child and not self.listening and self._child.wait() > 0:
             raise SetupError(f"{self._last_words()} See `everwhen logs --neo4j`.")
         log.warning("Neo4j (pid %d) has ended unasked.", process.pid)
 
@@ -145,7 +141,7 @@ class ManagedNeo4j:
         return psutil.Process(self._child.pid)
 
     def _end_process(self) -> None:
-        self._listening = False
+        self.listening = False
         if self._process:
             end(self._process, _STOP_GRACE_SECONDS)
         if self._child:

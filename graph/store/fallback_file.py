@@ -162,22 +162,12 @@ class Fallback:
 def put(sql: sqlite3.Connection, doc: Doc, queued: bool) -> None:
     row = doc.row
     version, is_fact = row.get("version_id", row["id"]), "version_id" in row
-    at = row["said_at" if is_fact else "at"]
+    at, is_tool = row["said_at" if is_fact else "at"], row["role"] == "TOOL"
     sql.execute("DELETE FROM docs WHERE version = ?", (version,))
     number = sql.execute(
         "INSERT INTO docs (version, project, is_fact, queued, slot, at, is_tool, session, row) "
         "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        (
-            version,
-            row["project"],
-            is_fact,
-            queued,
-            row.get("slot"),
-            at,
-            row["role"] == "TOOL",
-            row.get("session"),
-            encode(row),
-        ),
+        (version, row["project"], is_fact, queued, row.get("slot"), at, is_tool, row.get("session"), encode(row)),
     ).lastrowid
     sql.execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", (number, doc.terms))
     links = [(each, number, True) for each in doc.own_ids] + [(each, number, False) for each in doc.other_ids]

@@ -26,12 +26,8 @@ from ..store.database import Row
 from .queries.standing import ledger_lines, no_work, open_work
 
 
-def offline_ledger(backend: Backend, projects: tuple[str, ...]) -> list[Row]:
-    return [entry for project in projects for entry in _ledger(backend, project)]
-
-
-def _ledger(backend: Backend, project: str) -> list[Row]:
-    entries: list[Row] = (_snapshot(backend, project) or {}).get("ledger", [])
+def offline_ledger(backend: Backend, project: str) -> list[Row]:
+    entries: list[Row] = snapshot_of(backend, project).get("ledger", [])
     for event in unmirrored_events(backend, project, ["review"]):
         # A proposal that came from another machine is not in this outbox, and shows once the graph is back.
         for proposal in backend.outbox.events([event.body["proposal"]] if event.body["approved"] else []):
@@ -45,18 +41,13 @@ def _ledger(backend: Backend, project: str) -> list[Row]:
 
 
 def offline_work(backend: Backend, project: str) -> Row:
-    work: Row = (_snapshot(backend, project) or {}).get("work") or no_work()
+    work: Row = snapshot_of(backend, project).get("work") or no_work()
     for event in unmirrored_events(backend, project, list(_OVERLAYS)):
         # What the graph will refuse changes nothing here either.
         with suppress(EverwhenError):
             _OVERLAYS[event.kind](work, event)
     work["goals"] = [goal for goal in work["goals"] if goal["status"] in UNFINISHED]
     return work
-
-
-def _snapshot(backend: Backend, project: str) -> Row | None:
-    snapshot: Row | None = snapshot_of(backend, project, "work")
-    return snapshot
 
 
 def _task(work: Row, event: Event) -> None:

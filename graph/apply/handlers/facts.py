@@ -51,13 +51,11 @@ def resolve_conflict(write: Write, events: Events[bodies.ResolveConflict]) -> No
             continue
         loser = assertions_of(write, body["earlier"] if body["keep"] == "LATER" else body["later"])
         require_changeable(loser, by_reviewer)
+        since = [each for each in loser if each["valid_from"] >= body["at"]]
         if body["keep"] == "LATER":
             # An ending covers only what starts before it, and the earlier fact may have been said again since.
-            again = {each["id"]: [(body["at"], OPEN)] for each in loser if each["valid_from"] >= body["at"]}
-            add_gaps(write, again)
+            add_gaps(write, {each["id"]: [(body["at"], OPEN)] for each in since})
             trust = Trust.APPROVED if by_reviewer else Trust.USER
             refresh_slots(write, [end_fact(write, event.id, loser, body["at"], int(trust), body["later_lead"])])
         else:
-            refresh_slots(
-                write, retract_assertions(write, [each for each in loser if each["valid_from"] >= body["at"]])
-            )
+            refresh_slots(write, retract_assertions(write, since))

@@ -32,11 +32,8 @@ def forget_records(write: Write, events: Events[bodies.Records]) -> None:
         queued = [
             each for key in doomed.session_keys for each in outbox.records_before(event.position, write.project, key)
         ]
-        bury(
-            write,
-            "",
-            [{"id": each} for each in {*event.body["ids"], *queued} - {*doomed.observations, *doomed.assertions}],
-        )
+        without_records = {*event.body["ids"], *queued} - {*doomed.observations, *doomed.assertions}
+        bury(write, "", [{"id": each} for each in without_records])
         erase(write, doomed)
 
 

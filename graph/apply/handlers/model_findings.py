@@ -34,22 +34,17 @@ def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
         found = write.run(_OBSERVATION, id=event.body["observation"])
         hashes = {excerpt.hash for row in found for excerpt in excerpts_of(row["observation"])}
         if event.body["hash"] in hashes:
-            _record(write, event, found[0]["observation"], found[0]["read"], hashes)
+            _record(write, event, found[0], hashes)
         else:  # The passage was forgotten while the model read it.
             write.backend.outbox.erase([event.id])
 
 
-def _record(
-    write: Write,
-    event: EventWith[bodies.ModelFindings],
-    observation: ObservationRow,
-    read: Sequence[Row],
-    hashes: set[str],
-) -> None:
+def _record(write: Write, event: EventWith[bodies.ModelFindings], found: Row, hashes: set[str]) -> None:
+    observation: ObservationRow = found["observation"]
     body, extractor = event.body, write.backend.models.extractor()
     mentions = [extractor.canonical(name) or Mention(name, kind) for name, kind in body["entities"]]
     facts = [FoundFact(draft_of(FactDraft, fact), (start, end)) for fact, (start, end) in body["facts"]]
-    facts = [with_canonical_names(extractor, fact) for fact in facts if _adds_something(fact, read)]
+    facts = [with_canonical_names(extractor, fact) for fact in facts if _adds_something(fact, found["read"])]
     ((_, findings),) = without_withheld(write, [(observation, Findings(mentions, facts))])
     link_mentions(write, [(observation, findings.mentions)], first_time=False)
     statements = [

@@ -38,14 +38,8 @@ def apply(write: Write, events: Events[bodies.ReplaceRecords]) -> None:
     mend_after_replacing(write, [group["key_prefix"] for group in groups])
     found = [row for row in found if row["assertion"]["trust"] != Trust.APPROVED]
     mistaken = [row["assertion"] for row in found if _was_mistaken(row["assertion"], row["at"])]
-    add_gaps(
-        write,
-        {
-            row["assertion"]["id"]: [(row["at"], OPEN)]
-            for row in found
-            if not _was_mistaken(row["assertion"], row["at"])
-        },
-    )
+    ended = [row for row in found if not _was_mistaken(row["assertion"], row["at"])]
+    add_gaps(write, {row["assertion"]["id"]: [(row["at"], OPEN)] for row in ended})
     slots = {row["assertion"]["slot"] for row in found} | retract_assertions(write, mistaken)
     slots |= {row["slot"] for row in write.each([each["id"] for each in mistaken], _UNDO_SUPERSEDING)}
     refresh_slots(write, slots)

@@ -46,13 +46,8 @@ def renew_gists(write: Write, exchange_ids: Collection[str]) -> list[Gist]:
     """Returns those of the exchanges that say enough to have a subject."""
     rows = write.each(sorted(exchange_ids), _SAID)
     gists = [gist_of(row["id"], row["at"], row["passages"]) for row in rows]
-    write.each(
-        [
-            [row["id"], row["model"], gist and gist.words, gist and gist.meaning]
-            for row, gist in zip(rows, gists, strict=True)
-        ],
-        _STORE,
-    )
+    contents = [(gist.words, gist.meaning) if gist else (None, None) for gist in gists]
+    write.each([[row["id"], row["model"], *content] for row, content in zip(rows, contents, strict=True)], _STORE)
     return [gist for gist in gists if gist]
 
 

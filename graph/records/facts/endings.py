@@ -52,18 +52,16 @@ def record_withdrawals(write: Write, withdrawals: Sequence[tuple[AssertionRow, W
     rows: list[Row] = []
     for assertion, withdrawal in withdrawals:
         key = entity_key(withdrawal.object)
-        rows.append(
-            {
-                "id": derived_id("end", assertion["id"], repr(withdrawal)),
-                "object_key": entities[key].key if key in entities else key,
-                "subject": withdrawal.subject,
-                "predicate": withdrawal.predicate,
-                "at": assertion["valid_from"],
-                "until": assertion["valid_to"],
-                "by": assertion["id"],
-            }
-            | {name: assertion[name] for name in ("start_stated", "said_at", "trust")}
-        )
+        ending = {
+            "id": derived_id("end", assertion["id"], repr(withdrawal)),
+            "object_key": entities[key].key if key in entities else key,
+            "subject": withdrawal.subject,
+            "predicate": withdrawal.predicate,
+            "at": assertion["valid_from"],
+            "until": assertion["valid_to"],
+            "by": assertion["id"],
+        }
+        rows.append(ending | {name: assertion[name] for name in ("start_stated", "said_at", "trust")})
     write.each(list({row["id"]: row for row in rows}.values()), _CREATE)
     return slots_with_objects(write, [row["object_key"] for row in rows])
 

@@ -73,11 +73,8 @@ def refresh_slots(write: Write, keys: Iterable[str]) -> None:
 
 def _create_versions(write: Write, plan: Plan) -> None:
     def ends(version: dict[str, str]) -> list[str]:
-        return [
-            end
-            for end in ("subject", "object")
-            if f"{end}_key" in version and (end == "subject" or "value" not in version)
-        ]
+        entity_ends = ("subject",) if "value" in version else ("subject", "object")
+        return [end for end in entity_ends if f"{end}_key" in version]
 
     keys = [version[f"{end}_key"] for version in plan.create for end in ends(version)]
     keys += [entity_key(name) for version in plan.create for name in version.get("about", ())]

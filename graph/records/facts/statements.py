@@ -46,13 +46,23 @@ def sentence_of(draft: FactDraft) -> str:
     return f"It is not true that {triple}" if draft.negated else triple
 
 
+def slot_and_claim(draft: FactDraft) -> dict[str, str]:
+    """Under the names as they were stated."""
+    if draft.subject is None or draft.predicate is None:
+        slot = sentence_slot(draft.text or "")
+    else:
+        slot = triple_slot(entity_key(draft.subject), predicate_key(draft.predicate))
+    identity = object_identity(draft.object and entity_key(draft.object), draft.value)
+    return {"slot": slot, "claim": claim_key(slot, identity, draft.negated)}
+
+
 def record_statements(write: Write, statements: Sequence[Statement]) -> None:
     if not statements:
         return
     statements = _without_forgotten_targets(write, statements)
     entities = ensure_entities(write, (mention for each in statements for mention in mentions_of(body_of(each.draft))))
     vocabulary = load(write.backend.home, Vocabulary)
-    unplaced = [_assertion(write, each, vocabulary) for each in statements]
+    unplaced = [assertion_row(each, write.project, write.recorded_at, vocabulary) for each in statements]
     rows = [cast(AssertionRow, row | placement(row, entities)) for row in unplaced]
     write.each(rows, "CREATE (a:Assertion) SET a = row")
     _link_evidence(write, statements)
@@ -96,22 +106,19 @@ def mentions_of(fact: Mapping[str, Any]) -> list[Mention]:
     return ends + [Mention(name) for name in fact.get("about", ())]
 
 
-def _assertion(write: Write, statement: Statement, vocabulary: Vocabulary) -> Row:
+def assertion_row(statement: Statement, project: str, recorded_at: int, vocabulary: Vocabulary) -> Row:
+    """Its `slot` is that of the names as they were stated, until it is given its `placement`."""
     draft = statement.draft
-    text, kind = sentence_of(draft), draft.kind or FactKind.FACT
-    if draft.subject is None or draft.predicate is None:
-        stated_slot, exclusive = sentence_slot(text), False
-    else:
-        stated_slot = triple_slot(entity_key(draft.subject), predicate_key(draft.predicate))
+    kind, exclusive = draft.kind or FactKind.FACT, False
+    if draft.subject is not None and draft.predicate is not None:
         exclusive = is_exclusive(draft.predicate, vocabulary) if draft.exclusive is None else draft.exclusive
-    stated_object = object_identity(draft.object and entity_key(draft.object), draft.value)
     return {name: value for name, value in body_of(draft).items() if name not in _NOT_STORED} | {
         "id": statement.id,
-        "project": write.project,
-        "text": text,
+        "project": project,
+        "text": sentence_of(draft),
         "kind": kind,
         "tier": draft.tier or (Tier.PROCEDURAL if kind == FactKind.LESSON else Tier.SEMANTIC),
-        "claim": claim_key(stated_slot, stated_object, draft.negated),
+        **slot_and_claim(draft),
         "exclusive": exclusive,
         "valid_from": statement.said_at if draft.valid_from is None else draft.valid_from,
         "valid_to": OPEN if draft.valid_to is None else draft.valid_to,
@@ -124,7 +131,7 @@ def _assertion(write: Write, statement: Statement, vocabulary: Vocabulary) -> Ro
         "recorded_by": statement.recorded_by,
         "fingerprint": statement.fingerprint,
         "span": statement.span and list(statement.span),
-        "recorded_at": write.recorded_at,
+        "recorded_at": recorded_at,
     }
 
 

@@ -1,12 +1,14 @@
 """Recording goals, the steps of their loops, checkpoints and fixes."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ....extractors.loops.recorded import iteration_summary, step_of, warning_for
 from ....schema import bodies
-from ....schema.bodies import Events
+from ....schema.bodies import Events, EventWith
 from ....schema.ids import derived_id
 from ....schema.work.loop import Cause, Phase, advance, ends_iteration
+from ...checks import picked
 from ...records.write import Write
 from ...store.database import Row
 from ..queries.goals import goal_not_found
@@ -41,6 +43,12 @@ WITH x UNWIND x.changes AS id MATCH (change:Observation {id: id}) CREATE (x)-[:C
 """
 
 
+def node_of(event: EventWith[Any], fields: Sequence[str]) -> Row:
+    """The event's id, author and time, with these fields of its body."""
+    at = event.body.get("at", event.accepted_at)
+    return picked(event.body, *fields) | {"id": event.id, "by": event.author, "at": at}
+
+
 def start_goals(write: Write, events: Events[bodies.Goal]) -> None:
     """Starts a goal."""
     named = resolve_names(write.run, [event.body["task"] for event in events if "task" in event.body])
@@ -48,8 +56,7 @@ def start_goals(write: Write, events: Events[bodies.Goal]) -> None:
     for event in events:
         name = event.body.get("task")
         task = name and only_id(write.run, write.project, name, named[name], name)
-        origin = {"id": event.id, "by": event.author, "at": event.accepted_at, "task": task}
-        rows.append({field: event.body.get(field) for field in _GOAL_FIELDS} | origin)
+        rows.append(node_of(event, _GOAL_FIELDS) | {"task": task})
     write.each(rows, _CREATE_GOAL)
 
 
@@ -83,14 +90,7 @@ def _checkpoint(goal: Row, steps: Sequence[Row]) -> Row:
 
 def record_checkpoints(write: Write, events: Events[bodies.Checkpoint]) -> None:
     """Records where work stands."""
-    write.each(
-        [
-            {name: event.body.get(name) for name in _CHECKPOINT_FIELDS}
-            | {"id": event.id, "by": event.author, "at": event.body.get("at", event.accepted_at)}
-            for event in events
-        ],
-        _CREATE_CHECKPOINT,
-    )
+    write.each([node_of(event, _CHECKPOINT_FIELDS) for event in events], _CREATE_CHECKPOINT)
 
 
 def record_fixes(write: Write, events: Events[bodies.Fix]) -> None:

@@ -17,6 +17,7 @@ from ...records.findings import interpret
 from ...records.write import Write
 from ...store.database import Row
 from ..queries.ledger import entries_from, proposal_named
+from .goals import node_of
 
 _PROPOSAL_FIELDS = ("text", "topic", "reason", "replaces", "session", "host", "source")
 _CREATE_REVIEW = """
@@ -31,11 +32,7 @@ def record_proposals(write: Write, events: Events[bodies.Propose]) -> None:
         if "replaces" in event.body:
             assertions_of(write, event.body["replaces"])
     write.each(
-        [
-            {name: event.body.get(name) for name in _PROPOSAL_FIELDS}
-            | {"id": event.id, "by": event.author, "at": event.body.get("at", event.accepted_at)}
-            for event in events
-        ],
+        [node_of(event, _PROPOSAL_FIELDS) for event in events],
         "CREATE (p:Proposal {project: $project, recorded_at: $now}) SET p += row, "
         "p.topic = coalesce(row.topic, COLLECT { MATCH (r:Review {fact: row.replaces}) RETURN r.topic }[0], $topic)",
         topic=DEFAULT_TOPIC,
