@@ -25,40 +25,30 @@ _BECOME = r"(?:(?:was|were|is|are|got|ha(?:s|ve)(?: been)?) (?:being )?)"
 _ENDS = rf"""(?:{_FROM} (?:using )?(?P<old>.+?) {_TO} (?P<new>.+)|{_TO} (?P<new2>.+?)(?: {_FROM} (?P<old2>.+))?)"""
 _REBUILD = r"(?P<verb>rewr(?:ote|ite|itten|iting)|rebuilt|redid|reimplemented)"
 _SWITCHES = [
-    pattern(rf"{_ACTOR}{_MOVE}(?: (?P<subject>.+?))??(?: over| back)? {_ENDS}"),
-    pattern(rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went|gone){_MOVE} {_ENDS}"),
-    pattern(rf"{_ACTOR}{_REBUILD} (?P<subject>.+?)(?: from (?P<old>.+?))? (?:in|with|using|on) (?P<new>.+)"),
-    pattern(
-        rf"""{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?
-        |switched(?=.* out ))(?: out)? (?P<old>.+?)(?: out)? (?:with|by
-        |for) (?P<new>.+)"""
-    ),
-    pattern(
-        rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)
-        |retired?|left|traded|scrapped|gave up(?: on)?)) (?P<old>.+?) (?:for|in favou?r of|and (?:went with
-        |switched to|moved to|use
-        |adopted)) (?P<new>.+)"""
-    ),
-    pattern(
-        rf"""(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped(?: out)?|dropped|ditched|retired|abandoned
-        |(?:removed|deprecated|phased out)(?= in fav)) (?:by|with|for
-        |in favou?r of) (?P<new>.+)"""
-    ),
-    pattern(
-        r"""(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|(?:took|taken|takes) over (?:from
-        |for)) (?P<old>.+)"""
-    ),
+    rf"{_ACTOR}{_MOVE}(?: (?P<subject>.+?))??(?: over| back)? {_ENDS}",
+    rf"(?P<subject>.+?) {_BECOME}?(?=\w+(?:ed|ing|en)\b|went|gone){_MOVE} {_ENDS}",
+    rf"{_ACTOR}{_REBUILD} (?P<subject>.+?)(?: from (?P<old>.+?))? (?:in|with|using|on) (?P<new>.+)",
+    rf"""{_ACTOR}(?P<verb>replac(?:e|ed|ing)|swap(?:ped|ping)?
+    |switched(?=.* out ))(?: out)? (?P<old>.+?)(?: out)? (?:with|by
+    |for) (?P<new>.+)""",
+    rf"""{_ACTOR}(?P<verb>(?:drop(?:ped|ping)?|ditch(?:ed|ing)?|dump(?:ed)?|abandon(?:ed)?|remov(?:e|ed)
+    |retired?|left|traded|scrapped|gave up(?: on)?)) (?P<old>.+?) (?:for|in favou?r of|and (?:went with
+    |switched to|moved to|use
+    |adopted)) (?P<new>.+)""",
+    rf"""(?P<old>.+?) {_BECOME}(?P<verb>replaced|superseded|swapped(?: out)?|dropped|ditched|retired|abandoned
+    |(?:removed|deprecated|phased out)(?= in fav)) (?:by|with|for
+    |in favou?r of) (?P<new>.+)""",
+    r"""(?P<new>.+?) (?:has |is )?(?P<verb>replac(?:es|ed|ing)|supersedes|(?:took|taken|takes) over (?:from
+    |for)) (?P<old>.+)""",
 ]
 _GONE = (
     "removed|dropped|retired|decommissioned|uninstalled|ripped out|shut down|turned off|phased out|sunset|gone|banned"
 )
 _REMOVALS = [
-    pattern(
-        rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of
-        |deleted|purged|rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out
-        |(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)"""
-    ),
-    pattern(rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?"),
+    rf"""{_ACTOR}(?P<verb>drop(?:ped|ping)?|remov(?:e|ed|ing)|ditch(?:ed|ing)?|g[eo]t(?:ting)? rid of
+    |deleted|purged|rip(?:ped)? out|uninstall(?:ed)?|retired?|decommissioned|abandoned|killed off|phased out
+    |(?:mov|migrat|switch)(?:e|ed|ing)? (?:away from|off of|off)|done with|no more) (?P<old>.+)""",
+    rf"(?P<old>.+?) {_BECOME}(?P<verb>{_GONE})(?P<tail> .+)?",
 ]
 _SUPPORT = pattern(r"support for (?P<first>.+)|(?P<second>.+?) support(?P<tail> .+)?")
 _PAST = pattern(
@@ -71,17 +61,17 @@ _VERSION_VERB = pattern(r"^(?:bump|updat|upgrad|downgrad|pin)")
 
 
 def is_event(words: str) -> bool:
-    return any(parts(shape, words) for shape in (*_SWITCHES, *_REMOVALS))
+    return any(parts(pattern(shape), words) for shape in (*_SWITCHES, *_REMOVALS))
 
 
 def read(words: str, setting: Setting) -> list[Claim]:
     if setting.negated:
         return []
     for shape in _SWITCHES if " support for " not in words else ():
-        if (found := parts(shape, words)) and (claims := _switch(found, setting)):
+        if (found := parts(pattern(shape), words)) and (claims := _switch(found, setting)):
             return claims
     for shape in _REMOVALS:
-        if (found := parts(shape, words)) and (claims := _removal(found, setting)):
+        if (found := parts(pattern(shape), words)) and (claims := _removal(found, setting)):
             return claims
     return []
 
@@ -116,15 +106,13 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
     scope = setting.phrases.scope(subject, about, role)
     if not claims or scope is None:
         return []
-    gone = [old.name for old in olds if old.name not in (new.name for new in news)]
+    gone = tuple(old.name for old in olds if old.name not in (new.name for new in news))
     withdraws = tuple(withdrawal for name in gone for withdrawal in scope.withdrawals(name))
     if kept and new_role:
         rivals = (name for name in setting.phrases.lexicon.members(new_role) if name != news[0].name)
         withdraws = tuple(each for name in rivals for each in scope.withdrawals(name, new_role.predicate))
     return [
-        replace(
-            claim, rule="switch", kind=FactKind.DECISION, confidence=0.9, withdraws=withdraws, alternatives=tuple(gone)
-        )
+        replace(claim, rule="switch", kind=FactKind.DECISION, confidence=0.9, withdraws=withdraws, alternatives=gone)
         for claim in claims
     ]
 
@@ -140,9 +128,8 @@ def with_what_it_left(claim: Claim, reason: str, setting: Setting) -> Claim:
     if old.technology and new.technology:
         rivals = any(use in new.technology.uses and use.category.one != NEVER for use in old.technology.uses)
     else:
-        rivals = (
-            (old.is_tool or old.kind in (None, "symbol")) and not new.technology and claim.subject != PROJECT_SUBJECT
-        )
+        may_be_tool = old.is_tool or old.kind in (None, "symbol")
+        rivals = may_be_tool and not new.technology and claim.subject != PROJECT_SUBJECT
     scope = setting.phrases.scope("" if claim.subject == PROJECT_SUBJECT else claim.subject)
     if not rivals or scope is None or "(" in (claim.predicate or ""):
         return claim
@@ -168,11 +155,8 @@ def _is_real_switch(found: dict[str, str], olds: list[Thing], news: list[Thing],
     named = all(thing.named for thing in (*olds, *news))
     if named and any(old.is_tool for old in olds):
         return True
-    if (
-        olds
-        and setting.deliberate
-        and all(setting.phrases.is_unlisted_tool(each) and not each.kind for each in (*olds, *news))
-    ):
+    unlisted = (setting.phrases.is_unlisted_tool(each) and not each.kind for each in (*olds, *news))
+    if olds and setting.deliberate and all(unlisted):
         return True
     told = says(_PAST, found["verb"]) and not setting.by_agent
     ours = found.get("actor", "").lower() == "we" or all(map(setting.phrases.is_unlisted_tool, news))

@@ -1,7 +1,7 @@
 """A sentence's statements, each without the filler before it and with the reason after it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from . import doubts
 from .typos import corrected
@@ -64,14 +64,13 @@ def clauses(sentence: str, has_name: Callable[[str], bool]) -> list[Clause]:
         if not explains and (filler := _FILLER.match(masked(sentence), start, end)):
             start = filler.end()
         if words := corrected(plain(sentence[start:end])):
-            doubt = doubts.doubt_in(words) or (
-                None if joint.endswith("but") and carried != doubts.QUESTION else carried
-            )
+            inherited = None if joint.endswith("but") and carried != doubts.QUESTION else carried
+            doubt = doubts.doubt_in(words) or inherited
             carried = doubt if doubt in doubts.SPREADING and not explains else None
             found.append(Clause(start, end, words, joint, explains, doubt))
     if (whole := doubts.doubt_over([clause.words for clause in found], sentence)) is not None:
         doubt, first = whole
-        found[first:] = [Clause(c.start, c.end, c.words, c.joint, c.explains, doubt) for c in found[first:]]
+        found[first:] = [replace(clause, doubt=doubt) for clause in found[first:]]
     return found
 
 

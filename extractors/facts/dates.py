@@ -6,26 +6,12 @@ from datetime import date, datetime, time, timedelta, tzinfo
 
 from ...schema.errors import BadInput
 from ...schema.times import from_datetime, to_datetime
-from ..sources.dates import moved
+from ..sources.dates import MONTHS, moved
 from .wording import masked, pattern
 
-_MONTHS = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
-_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|sept"
+_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in MONTHS) + "|sept"
 _WEEKDAY, _COUNT = "|".join(_WEEKDAYS), "|".join(_COUNTS)
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _DATED = pattern(
@@ -131,7 +117,7 @@ def _day(found: re.Match[str], today: date, ahead: bool) -> date:
 
 
 def _in_month(found: re.Match[str], today: date, ahead: bool) -> tuple[date, date]:
-    month = [name[:3] for name in _MONTHS].index(found["month"][:3].lower()) + 1
+    month = [name[:3] for name in MONTHS].index(found["month"][:3].lower()) + 1
     day = int(re.sub(r"\D", "", found["day"] or found["day_first"] or "") or 0)
     offset = (month, day or today.day) > (today.month, today.day), (month, day or today.day) < (today.month, today.day)
     year = int(found["year"] or today.year + (offset[1] if ahead else -offset[0]))

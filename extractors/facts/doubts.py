@@ -18,15 +18,12 @@ ASKING = (QUESTION, REQUEST, PROGRESS)
 SPREADING = (QUESTION, REQUEST, SUPPOSITION, HEARSAY)
 
 _DOUBTS = {
-    REQUEST: pattern(r"^(?:(?:can|could|would|will) (?:you|u)|let me know|tell me|show me|explain|help me)\b"),
-    QUESTION: pattern(
-        r"""^(?:(?:why|how|what|which|who|where)\b(?! we (?:decided|learned))
+    REQUEST: r"^(?:(?:can|could|would|will) (?:you|u)|let me know|tell me|show me|explain|help me)\b",
+    QUESTION: r"""^(?:(?:why|how|what|which|who|where)\b(?! we (?:decided|learned))
         |when (?:do|does|did|is|are|will|should)\b|(?:is|are|was|were|does|did|should|shall|could|would|can
         |has) (?!not )(?!be )|any (?:idea|reason|chance)|question\b
-        |(?:do|have|will)(?: not)? (?:we|i|you|they|the \w+ (?:still|use|run))\b|want me|anyone\b|thoughts\b)"""
-    ),
-    SUPPOSITION: pattern(
-        r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say
+        |(?:do|have|will)(?: not)? (?:we|i|you|they|the \w+ (?:still|use|run))\b|want me|anyone\b|thoughts\b)""",
+    SUPPOSITION: r"""^(?:if|unless|once|assuming|assume|suppose|supposing|imagine|say
         |let us (?:say|assume|suppose|pretend|try|evaluate|consider|explore|compare|discuss)|pretend|in case
         |either|or|alternatively|ideally|try|trying|consider|evaluate|investigate|compare|check|verify|confirm
         |(?:an? |quick )?(?:spike|experiment|poc|prototype|rfc|backlog|roadmap|wishlist|thought|later|stretch goal)$
@@ -40,10 +37,8 @@ _DOUBTS = {
         |(?:I|we) (?:think(?! we should (?!be |have ))|thought|guess|believe|assume|suspect|hope|wish|feel
         |recommend|suggest|wanted|tried|almost|nearly)|(?:plan|plans|planning|planned|hoping|looking) to
         |some ?day|at some point|one day|eventually|down the (?:road|line)|next (?:quarter|year|sprint)|seems?
-        |appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc|supposed to)\b"""
-    ),
-    HEARSAY: pattern(
-        r"""\b(?:said|says|claims?|claimed|told me|wrote|according to|I (?:heard|read)|^(?:heard|saw|watched)
+        |appears? to|looks like|likely|not (?:\w+ ){0,5}yet|afaik|iirc|supposed to)\b""",
+    HEARSAY: r"""\b(?:said|says|claims?|claimed|told me|wrote|according to|I (?:heard|read)|^(?:heard|saw|watched)
         |(?:post|article|talk|thread|video) (?:about|on how)|rumou?r|apparently
         |used to (?:use|be|run|have)|(?:my|our|a) (?:last|previous|old|former) (?:job|company|team|employer
         |project)|(?:side|personal|hobby|pet) projects?|at home|in (?:the|their) (?:\w+ )?(?:example|tutorial))\b
@@ -52,20 +47,15 @@ _DOUBTS = {
         |(?:our|a|the|my) (?:competitors?|friends?|vendor)(?:'s \w+)?(?= \w+ed\b)
         |(?:an?other|other|the other|most|many|some) (?:\w+ )?(?:teams?|projects?|compan(?:y|ies)|people|folks
         |repos?)|(?:the|this|that|an?) (?:tutorial|article|blog post|book|video|talk|course|paper)(?= \w+s\b)
-        |their|previously|originally|back then|formerly)\b|^_+$"""
-    ),
-    PROGRESS: pattern(
-        r"""^(?:(?:now|next|then),? )?(?:let me|I (?:will|am|need|want to|can|see|found(?! the \w+$)|checked|ran
+        |their|previously|originally|back then|formerly)\b|^_+$""",
+    PROGRESS: r"""^(?:(?:now|next|then),? )?(?:let me|I (?:will|am|need|want to|can|see|found(?! the \w+$)|checked|ran
         |have (?:not|to)|did not|do not see)|(?:still )?(?:looking|checking|running|working|reading|waiting
-        |investigating|testing)|here is|you (?:can|should) (?:now )?see)\b"""
-    ),
-    PASSING: pattern(
-        r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time
+        |investigating|testing)|here is|you (?:can|should) (?:now )?see)\b""",
+    PASSING: r"""\b(?:(?:for|in) this (?:one|run|task|test|case|session|environment|PR|commit|change|step)|this time
         |just this once|for this$|^(?:do not )?use .* here$|temporarily|to (?:debug|reproduce|repro)
         |just to (?:profile|test|see|try|check)
         |for (?:a|the) (?:moment|second|minute)
-        |right now|so far|today only|for today|at the moment)\b"""
-    ),
+        |right now|so far|today only|for today|at the moment)\b""",
 }
 _UNDONE = pattern(
     r"""\b(?:(?:reverted|undid|abandoned|shelved|cancell?ed)(?: (?:it|that|this)\b|$)|rolled (?:it |that )?back$
@@ -80,7 +70,7 @@ _QUESTION_MARK = re.compile(r"[?？][\W]*$")
 
 
 def doubt_in(words: str) -> str | None:
-    return next((doubt for doubt, shape in _DOUBTS.items() if says(shape, words)), None)
+    return next((doubt for doubt, shape in _DOUBTS.items() if says(pattern(shape), words)), None)
 
 
 def doubt_over(clauses: Sequence[str], sentence: str) -> tuple[str, int] | None:

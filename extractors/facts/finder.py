@@ -85,31 +85,26 @@ class FactFinder:
     def _readings(self, draft: ObservationDraft) -> Iterator[Reading]:
         if draft.role == Role.TOOL or not draft.extract:
             return
-        deliberate = (
-            draft.role == Role.USER
-            and len(draft.text) <= _DELIBERATE_CHARS
-            and not remarks.is_review(draft.text, draft.role)
-        )
+        brief = len(draft.text) <= _DELIBERATE_CHARS
+        deliberate = draft.role == Role.USER and brief and not remarks.is_review(draft.text, draft.role)
+        of_text = Setting(self._phrases, deliberate=deliberate, brief=brief, by_agent=draft.role == Role.ASSISTANT)
         candidates = 0
         for sentence in sentences(draft.text[:_SCANNED_CHARS]):
             if candidates >= _CANDIDATES_PER_TEXT:
                 return
             if _is_english(sentence.text):
-                for reading in self._in_sentence(sentence, draft, deliberate):
+                for reading in self._in_sentence(sentence, of_text, draft.at):
                     candidates += reading.skipped is None
                     yield reading
 
-    def _in_sentence(self, sentence: Sentence, draft: ObservationDraft, deliberate: bool) -> Iterator[Reading]:
+    def _in_sentence(self, sentence: Sentence, of_text: Setting, said_at: int | None) -> Iterator[Reading]:
         found = clauses(sentence.text, self._phrases.is_name)
         names = [[] if each.doubt else self._recogniser.technical_names(each.words, self._taught) for each in found]
         named = any(names) or "`" in sentence.text
         label = None
         for clause, own_names, following in zip(found, names, [*found[1:], None], strict=False):
-            setting = Setting(
-                self._phrases,
-                deliberate=deliberate,
-                brief=len(draft.text) <= _DELIBERATE_CHARS,
-                by_agent=draft.role == Role.ASSISTANT,
+            setting = replace(
+                of_text,
                 sentence=sentence.text,
                 named=named,
                 opens_with_name=_opens_with_name(clause.words, own_names),
@@ -118,15 +113,10 @@ class FactFinder:
             reading = Reading(sentence, clause, Dated(clause.words), setting, own_names, label)
             label = cues.labelled(clause.words)
             reading.skipped = clause.doubt or ("a label" if label else _why_not_read(reading))
-            if reading.skipped is None:
-                self._date(reading, draft.at)
+            if reading.skipped is None and may_be_dated(words := clause.words):
+                reading.dates = dated(words, said_at, self._zone, triples.is_event(words), says(_FUTURE, words))
+                reading.names = self._recogniser.technical_names(reading.dates.words, self._taught)
             yield reading
-
-    def _date(self, reading: Reading, said_at: int | None) -> None:
-        words = reading.clause.words
-        if may_be_dated(words):
-            reading.dates = dated(words, said_at, self._zone, triples.is_event(words), says(_FUTURE, words))
-            reading.names = self._recogniser.technical_names(reading.dates.words, self._taught)
 
     def facts(self, draft: ObservationDraft, readings: Sequence[Reading]) -> list[FoundFact]:
         found: dict[object, FoundFact] = {}
@@ -137,12 +127,10 @@ class FactFinder:
                 if remarks.is_remark(claim, reading.clause.words, reading.sentence.text, message, draft.role):
                     continue
                 fact = self._fact(draft, reading, claim, following)
-                found.setdefault(
-                    (claim.subject, claim.predicate, claim.object, claim.value) if claim.subject else fact.span, fact
-                )
-        best = sorted(found.values(), key=lambda fact: -(fact.draft.confidence or 0))[
-            : FACTS_PER_TEXT.get(draft.role, 0)
-        ]
+                triple = (claim.subject, claim.predicate, claim.object, claim.value)
+                found.setdefault(triple if claim.subject else fact.span, fact)
+        ranked = sorted(found.values(), key=lambda fact: -(fact.draft.confidence or 0))
+        best = ranked[: FACTS_PER_TEXT.get(draft.role, 0)]
         # A review or a summary describes code by the page. One such remark a message is plenty.
         weak = [fact for fact in best if (fact.draft.confidence or 0) < _WEAK and len(draft.text) > _DELIBERATE_CHARS]
         best = [fact for fact in best if fact not in weak[1:] or draft.role == Role.DOCUMENT]
@@ -162,11 +150,8 @@ class FactFinder:
             claim = changes.with_what_it_left(claim, because.words, reading.setting)
         mentions = distinct(named.mention for named in self._recogniser.names(text, self._taught, edited=False))
         own = {entity_key(name) for name in (claim.subject, claim.object) if name}
-        about = [
-            name
-            for name in (*(m.name for m in mentions), *(w.object for w in claim.withdraws if claim.object))
-            if entity_key(name) not in own
-        ]
+        named = [*(each.name for each in mentions), *(each.object for each in claim.withdraws if claim.object)]
+        about = [name for name in named if entity_key(name) not in own]
         valid_from, valid_to = reading.dates.valid_from, reading.dates.valid_to
         if valid_to is not None and valid_to <= (valid_from or draft.at or 0):
             valid_to = None
@@ -238,11 +223,8 @@ def _claims(reading: Reading) -> list[Claim]:
     if label and not setting.by_agent:
         setting = replace(setting, deliberate=True)
     if (label or _may_have_triple(reading)) and (claims := triples.read(words, setting)):
-        if (
-            says(_PLANNED, words)
-            and reading.dates.valid_from is None
-            and any(claim.withdraws or claim.rule == "switch" for claim in claims)
-        ):
+        ends_something = any(claim.withdraws or claim.rule == "switch" for claim in claims)
+        if ends_something and says(_PLANNED, words) and reading.dates.valid_from is None:
             return [Claim("planned", FactKind.DECISION, 0.7)]  # Until it is done, the old state holds.
         return [replace(claim, kind=label) for claim in claims] if label else claims
     if label and reading.clause.joint in (":", "—", "-") and cues.stands_alone(words, least_words=3):
@@ -255,11 +237,8 @@ def _continuation(following: Sequence[Reading], keep_all: bool) -> list[Clause]:
     kept = []
     for reading in following:
         clause = reading.clause
-        if (
-            clause.doubt in doubts.ASKING
-            or any(claim.subject for claim in reading.claims)
-            or not (keep_all or clause.may_explain)
-        ):
+        has_triple = any(claim.subject for claim in reading.claims)
+        if clause.doubt in doubts.ASKING or has_triple or not (keep_all or clause.may_explain):
             break
         kept.append(clause)
     return kept

@@ -153,11 +153,7 @@ def _identities(subject: str, rest: str, setting: Setting) -> Iterator[Usage]:
         role, where = head_and_tail(re.sub(r" of choice\b", "", role))
         words = without_backend(bare(role)).split()
         # "The bundler is X" names one. "The database is X" as often describes it: "readonly", "NoSQL".
-        if (
-            uses := possible_uses(tools[0], words, setting)
-            if tools and (tools[0].technology or says(_DOER, role))
-            else []
-        ):
+        if tools and (tools[0].technology or says(_DOER, role)) and (uses := possible_uses(tools[0], words, setting)):
             cues = {cue for use in uses for cue in use.category.cues} | ROLE_NOUNS
             if words and words[-1].lower() in cues and (name is head or re.match(r"our |the ", head, re.IGNORECASE)):
                 cut = max((at + 1 for at, word in enumerate(words) if word.lower() not in cues), default=0)

@@ -35,7 +35,6 @@ class Shape:
     subject_is_named: bool
     # Simple present, active or passive: how lasting things are said.
     present: bool
-    passive: bool
     imperative: bool
     modal: str
     negated: bool
@@ -98,7 +97,6 @@ def _shape(doc: "Doc") -> Shape | None:
         subject_is_pronoun=subject is not None and subject.pos_ in ("PRON", "DET", "NUM"),
         subject_is_named=any(token.text == _STAND_IN for token in phrase),
         present=finite.tag_ in ("VBZ", "VBP") and root.tag_ != "VBG" and not _is_perfect(helpers),
-        passive=any(helper.dep_ == "auxpass" for helper in helpers),
         imperative=subject is None and root.tag_ == "VB" and all(helper.lemma_ == "do" for helper in helpers),
         modal=finite.lower_ if finite.tag_ == "MD" else "",
         negated=any(child.dep_ == "neg" for child in root.children),

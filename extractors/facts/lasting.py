@@ -19,6 +19,7 @@ _FLEETING_VERBS = word_set(
     open leave matter keep crash succeed lack duplicate mention describe assert become match belong include
     contain read"""
 )
+_NO_HABITS = _FLEETING_VERBS | word_set("are need call use lose hit love enjoy hope wish")
 # For when there is no parse.
 _HABITS = word_set("deploy release ship sign squash rebase pin vendor review publish tag version test lint mock log")
 _FOR_THE_MOMENT = pattern(r"\b(?:still|already|just|somehow|suddenly|currently|correctly|i|me|my|again|too|all set)\b")
@@ -68,18 +69,7 @@ def is_about_work_in_hand(subject: str, verb: str, rest: str) -> bool:
 def is_habit(words: str, shape: Shape | None) -> bool:
     """ "We vendor dependencies" is how things are done. "We need a test" is not."""
     speaker, verb, *_ = (*words.lower().split(), "", "")
-    if speaker != "we" or verb in _FLEETING_VERBS | {
-        "are",
-        "need",
-        "call",
-        "use",
-        "lose",
-        "hit",
-        "love",
-        "enjoy",
-        "hope",
-        "wish",
-    }:
+    if speaker != "we" or verb in _NO_HABITS:
         return False
     return shape.present and shape.written == verb if shape else verb in _HABITS
 
@@ -96,12 +86,8 @@ def prescribes(words: str, setting: Setting) -> bool:
 def obliges(setting: Setting) -> bool:
     """ "Commit messages must name a ticket". With "be" it is as often a guess: "the cause must be the cache"."""
     shape = setting.shape
-    return (
-        shape is not None
-        and shape.modal == "must"
-        and shape.verb not in ("be", "have")
-        and has_lasting_subject(setting)
-    )
+    must = shape is not None and shape.modal == "must" and shape.verb not in ("be", "have")
+    return must and has_lasting_subject(setting)
 
 
 def warns(words: str, setting: Setting) -> bool:

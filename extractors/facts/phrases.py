@@ -1,7 +1,7 @@
 """Noun phrases: the thing that a statement names, and the subject and qualifiers that say where it holds."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
@@ -162,17 +162,13 @@ class Phrases:
         names = self._recogniser.technical_names(name, self._taught, eager=True)
         if len(names) == 1 and names[0].start == 0 and names[0].end >= len(name.removesuffix("()")):
             return Thing(names[0].mention.name, names[0].mention.kind)
-        if names and names[0].mention.kind == "technology" and names[0].start == 0 and written == phrase.strip():
+        no_article = written == phrase.strip()
+        if names and names[0].mention.kind == "technology" and names[0].start == 0 and no_article:
             return Thing(name, named=len(name.split()) == 2)  # "Yarn workspaces"
-        coined = (
-            " " not in name
-            and written == phrase.strip()
-            and not is_common(name)
-            and _COINED.fullmatch(name) is not None
-        )
+        coined = " " not in name and no_article and not is_common(name) and _COINED.fullmatch(name) is not None
         quoted = name != written and len(name.split()) <= 3 and " " not in masked(written)
         capitalised = name[0].isupper() and not is_common(name.split()[0])
-        return Thing(name, named=coined or quoted or capitalised, generic=written == phrase.strip())
+        return Thing(name, named=coined or quoted or capitalised, generic=no_article)
 
     def is_name(self, phrase: str) -> bool:
         thing = self.thing(phrase.strip(" .!"))
@@ -186,9 +182,7 @@ class Phrases:
         return [thing for thing in found if thing] if all(found) else []
 
     def _listed(self, name: str) -> Thing | None:
-        if technology := self.lexicon.find(name):
-            return Thing(technology.name, "technology", technology)
-        if technology := self.lexicon.find_misspelt(name):
+        if technology := self.lexicon.find(name) or self.lexicon.find_misspelt(name):
             return Thing(technology.name, "technology", technology)
         if taught := self._taught.get(name):
             return Thing(taught.name, taught.kind)
@@ -206,7 +200,7 @@ class Phrases:
         phrases = prepositional(subject) + sorted(prepositional(tail), key=lambda each: each[0] != "in")
         if subject.lower().startswith("its ") or not all(is_noun_phrase(phrase) for _, phrase in phrases):
             return None
-        cues = _cues(use)
+        cues = {*use.category.cues, *ROLE_NOUNS, *ecosystem_words(use)} if use else set()
         subjects, qualifiers, restated = [], [], []
         for preposition, phrase in phrases:
             words = unquoted(bare(phrase)).split()
@@ -241,9 +235,3 @@ _PLACE_NOUNS = ("env", "environment", "environments")
 
 def _is_plural_of(name: str, technology: Technology) -> bool:
     return len(name) > 3 and name.upper() == f"{technology.name}S" and not is_common(name)
-
-
-def _cues(use: Use | None) -> Collection[str]:
-    if use is None:
-        return ()
-    return {*use.category.cues, *ROLE_NOUNS, *ecosystem_words(use)}

@@ -28,6 +28,8 @@ _PREFERRED = pattern(
 _DENIED_OF_OTHER = pattern(
     r"\w(?<!\bwe)(?<!\byou)(?<!\bi)(?<!\band)(?<!\bplease)(?<!\bmust)(?<!\bshould)(?<!ve) (?:no longer|never|stopped)\b"
 )
+# "No more errors" reports progress.
+_TROUBLE = re.compile(r"\b(?:error|warning|failure|crash|issue|problem|question|change|comment|bug)(?:e?s)?$")
 _REQUIRING = frozenset({"require", "need"})
 _NO_ACTION = frozenset(
     {"be", "have", "get", "see", "know", "think", "want", "like", "care", "mind", "seem", "do", "the", "i", "we", "you"}
@@ -36,37 +38,30 @@ _NO_ACTION = frozenset(
 
 def standing(words: str, setting: Setting, imperative_counts: bool) -> list[Claim]:
     """`imperative_counts` when the clause was marked as lasting, by "never", "from now on" or "any more"."""
-    shape = setting.shape
-    habit = setting.deliberate and is_habit(words, shape)
+    habit = setting.deliberate and is_habit(words, setting.shape)
     found = parts(_STANDING, words) or (parts(_HABIT, words) if imperative_counts or habit else None)
-    if (
-        found
-        and found["verb"].lower() not in _NO_ACTION
-        and (claim := _practice(found["verb"], found["rest"], setting))
-    ):
-        denied_of_other = setting.negated and _DENIED_OF_OTHER.search(setting.sentence) is not None
-        if found["verb"].lower() == base_form(found["verb"]) and not (
-            denied_of_other or _starts_with_noun(words, setting)
-        ):
-            return [claim]
+    ours = found and _is_our_action(found["verb"].lower(), setting)
+    if found and ours and (claims := _practice(found["verb"], found["rest"], setting)):
+        return claims
     if not setting.deliberate:
         return []
     if (found := parts(_OWED, words)) and (imperative_counts or re.search(rf"\b{_DUTY}|required|mandatory", words)):
         verb = "require" if found["verb"] in ("needed", "mandatory") else base_form(found["verb"], _REQUIRING)
         owed = _practice(verb, found["what"] + found["tail"], setting)
-        if owed and owed.withdraws:  # It also ends the plain statement that they are.
-            stated = Withdrawal(as_value(found["verb"] + found["tail"]), bare(found["what"]), "is")
-            owed = replace(owed, withdraws=(*owed.withdraws, stated))
-        return _listed(owed)
+        # Its end also ends the plain statement that they are.
+        stated = Withdrawal(as_value(found["verb"] + found["tail"]), bare(found["what"]), "is")
+        return [replace(claim, withdraws=(*claim.withdraws, stated)) if claim.withdraws else claim for claim in owed]
     for subject, _, rest in around_verb(words, setting, _REQUIRING):
         if not rest.startswith("to ") and (subject.lower() not in ("we", "i", "you") or imperative_counts):
-            return _listed(_practice("require", f"{rest} for {subject}", setting))
+            return _practice("require", f"{rest} for {subject}", setting)
     return []
 
 
-def _starts_with_noun(words: str, setting: Setting) -> bool:
+def _is_our_action(verb: str, setting: Setting) -> bool:
+    if verb in _NO_ACTION or verb != base_form(verb) or (setting.negated and _DENIED_OF_OTHER.search(setting.sentence)):
+        return False
     shape = setting.shape
-    return shape is not None and shape.present and shape.subject.lower().partition(" ")[0] not in ("", "we", "you", "i")
+    return shape is None or not shape.present or shape.subject.lower().partition(" ")[0] in ("", "we", "you", "i")
 
 
 def ended(words: str, setting: Setting) -> list[Claim]:
@@ -76,11 +71,9 @@ def ended(words: str, setting: Setting) -> list[Claim]:
     rest = found["rest"] or found["rule"]
     first, _, after = rest.partition(" ")
     verb, rest = (base_form(first), after) if first.endswith("ing") and after else ("require", rest)
-    if re.search(
-        r"\b(?:error|warning|failure|crash|issue|problem|question|change|comment|bug)(?:e?s)?$", head_and_tail(rest)[0]
-    ):
+    if _TROUBLE.search(head_and_tail(rest)[0]):
         return []
-    return _listed(_practice(verb, rest, replace(setting, negated=True, changed=True)))
+    return _practice(verb, rest, replace(setting, negated=True, changed=True))
 
 
 def preference(words: str, setting: Setting) -> list[Claim]:
@@ -101,15 +94,15 @@ def preference(words: str, setting: Setting) -> list[Claim]:
     return [claim]
 
 
-def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
+def _practice(verb: str, rest: str, setting: Setting) -> list[Claim]:
     phrases = prepositional(rest)
     if not phrases or len(masked(rest).split()) > 12 or not all(is_noun_phrase(phrase) for _, phrase in phrases):
-        return None
+        return []
     (link, what), others = phrases[0], phrases[1:]
     if verb.lower() in _REQUIRING and not link and (done := re.fullmatch(r"([a-z]{3,}ed) (\S+)", bare(what))):
         verb, what = base_form(done[1]), done[2]  # To require signed commits is to sign commits.
     if not (value := _general(what)):
-        return None
+        return []
     # Order and "before" or "after" matter in an instruction. Which of "in", "for" and "per" was used does not.
     conditions = (
         f"{'' if word in ('in', 'for', 'per', 'on', 'to') else word} {_general(each)}".strip() for word, each in others
@@ -132,23 +125,12 @@ def _practice(verb: str, rest: str, setting: Setting) -> Claim | None:
         # "We no longer test on Windows" and "we no longer sign releases with GPG" end that use of it.
         tools = (thing for word, each in phrases if word and (thing := setting.phrases.thing(each)) and thing.named)
         withdraws += tuple(Withdrawal(tool.name, verb if link else bare(what)) for tool in tools)
-    return Claim(
-        "ended practice" if withdraws else "practice",
-        FactKind.RULE,
-        0.8,
-        scope.subject,
-        scope.predicate(action),
-        value=value,
-        negated=setting.negated,
-        withdraws=withdraws,
-    )
+    rule = "ended practice" if withdraws else "practice"
+    claim = Claim(rule, FactKind.RULE, 0.8, scope.subject, scope.predicate(action), value=value)
+    return [replace(claim, negated=setting.negated, withdraws=withdraws)]
 
 
 def _general(phrase: str) -> str:
     """ "A changelog entry" and "changelog entries" are the same thing."""
     *first, last = unquoted(bare(phrase)).lower().split() or [""]
     return " ".join([*first, singular(last) if last.isalpha() else last])
-
-
-def _listed(claim: Claim | None) -> list[Claim]:
-    return [claim] if claim else []

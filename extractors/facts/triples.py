@@ -93,10 +93,9 @@ def _each_alone(words: str, claims: list[Claim], setting: Setting) -> list[Claim
 def read(words: str, setting: Setting) -> list[Claim]:
     # "Web runs on port 3000 and the API runs on port 8000"
     for joint in _AND.finditer(masked(words)):
-        if (first := _statement(words[: joint.start()], setting)) and (
-            second := _statement(words[joint.end() :], setting)
-        ):
-            halves = ((first, words[: joint.start()]), (second, words[joint.end() :]))
+        left, right = words[: joint.start()], words[joint.end() :]
+        if (first := _statement(left, setting)) and (second := _statement(right, setting)):
+            halves = ((first, left), (second, right))
             return [replace(claim, text=claim.text or half) for claims, half in halves for claim in claims]
     claims = _statement(words, setting)
     return _each_alone(words, claims, setting) if len(claims) > 1 else claims
@@ -188,7 +187,7 @@ def _without_rejected(words: str, setting: Setting) -> tuple[str, tuple[str, ...
 def _rejecting(claim: Claim, rejected: tuple[str, ...], setting: Setting) -> Claim:
     withdraws = claim.withdraws
     if claim.object and claim.subject and claim.predicate:
-        where = "".join(claim.predicate.partition("(")[2]).rstrip(")")
+        where = claim.predicate.partition("(")[2].rstrip(")")
         scope = setting.phrases.scope(
             "" if is_project(claim.subject) else claim.subject, f"in {where}" if where else ""
         )

@@ -161,11 +161,8 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
     shape = setting.shape
     if shape and thing.name == shape.written and singular(thing.name) in VERBS:  # "The new hash happens to match"
         return False
-    misread = (
-        shape is not None
-        and (shape.imperative or shape.verb not in (usage.verb, "be", "stop"))
-        and not is_project(usage.subject)
-    )
+    other_verb = shape is not None and (shape.imperative or shape.verb not in (usage.verb, "be", "stop"))
+    misread = other_verb and not is_project(usage.subject)
     if setting.negated and not setting.changed and not is_project(usage.subject):
         return False
     if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use", "review")):

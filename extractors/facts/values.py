@@ -34,11 +34,9 @@ _CHANGE = r"""(?:set|chang(?:e|ed)|bump(?:ed)?|rais(?:e|ed)|lower(?:ed)?|increas
     |boosted|trimmed|tightened|relaxed|loosened|adjusted|tuned|brought|shr[au]nk|grew|rescheduled)"""
 _TO = r"(?:(?:up|down|back) )?(?:from (?P<old>.+?) )?(?:(?:up|down|back) )?(?:to|at)"
 _CHANGED = [
-    pattern(rf"(?:(?:we|i) )?(?:have )?(?P<verb>{_CHANGE})(?: up| down)? (?P<name>.+?)(?: {_TO} | ?= ?)(?P<value>.+)"),
-    pattern(
-        rf"""(?P<name>.+?) (?:(?:is|are|was|were|got|ha(?:s|ve)(?: been)?) )?(?P<verb>{_CHANGE}
-        |defaults?) {_TO} (?P<value>.+)"""
-    ),
+    rf"(?:(?:we|i) )?(?:have )?(?P<verb>{_CHANGE})(?: up| down)? (?P<name>.+?)(?: {_TO} | ?= ?)(?P<value>.+)",
+    rf"""(?P<name>.+?) (?:(?:is|are|was|were|got|ha(?:s|ve)(?: been)?) )?(?P<verb>{_CHANGE}
+    |defaults?) {_TO} (?P<value>.+)""",
 ]
 _STATED = pattern(
     r"""(?P<name>.+?)(?: (?:is|are|equals|stays|remains)(?: (?:back|down|up) (?:to|at)| at| called
@@ -123,7 +121,7 @@ _CODE_KINDS = ("environment variable", "symbol", "flag")
 
 
 def is_event(words: str) -> bool:
-    return any(parts(shape, words) for shape in _CHANGED)
+    return any(parts(pattern(shape), words) for shape in _CHANGED)
 
 
 def names_a_setting(phrase: str) -> bool:
@@ -139,7 +137,7 @@ def _readings(words: str, setting: Setting) -> Iterator[Claim | None]:
     if (found := parts(_PORT, words)) and not (setting.by_agent and says(_UP, words)):
         yield _claim(setting.phrases.scope(found["name"], found["tail"].strip()), "port", found["value"], setting)
     for shape in _CHANGED:
-        if (found := parts(shape, words)) and (claim := _setting(found, setting, changed=True)):
+        if (found := parts(pattern(shape), words)) and (claim := _setting(found, setting, changed=True)):
             stated = found["verb"].lower() in ("default", "defaults", "capped", "limited", "pinned")
             yield claim if stated else replace(claim, rule="changed value", kind=FactKind.DECISION)
     if found := parts(_SAID_BY_VERB, words):
@@ -189,11 +187,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
     elif is_code:
         worth_keeping = (is_quantity or changed or thing.kind != "symbol") and setting.deliberate  # type: ignore[union-attr]
     else:
-        worth_keeping = (
-            is_quantity
-            and setting.deliberate
-            and (changed or setting.changed or not value.isalnum() or not value.isdigit())
-        )
+        worth_keeping = is_quantity and setting.deliberate and (changed or setting.changed or not value.isdigit())
     if not worth_keeping or (setting.by_agent and not changed and not setting.opens_with_name):
         return None
     if is_naming:
@@ -235,7 +229,7 @@ def _split_attribute(name: str) -> tuple[str, str]:
         words[-2:] = ["retries"]
     if [word.lower() for word in words[-2:]] == ["size", "limit"] and "max" not in words:
         words.insert(0, "max")
-    if words and words[-1].lower() in _SAYS_NO_MORE and len(words) > 1 and words[-2].lower() in _ATTRIBUTES:
+    if len(words) > 1 and words[-1].lower() in _SAYS_NO_MORE and words[-2].lower() in _ATTRIBUTES:
         words.pop()
     head = words.pop().lower() if words and words[-1].lower() in _ATTRIBUTES else ""
     modifiers = [word.lower() for word in words if word.lower() in (_MODIFIERS if head else ("max", "min", "default"))]
@@ -278,11 +272,8 @@ def _measure(name: str, verb: str, rest: str, setting: Setting, any_verb: bool =
     what, link = found["what"].strip(), found["link"].strip().lower()
     noun, tail = head_and_tail(f"_{found['rest']}")
     noun = noun[1:].strip()
-    if (
-        not is_noun_phrase(noun)
-        or says(_COMPARED, noun)
-        or any(each.is_tool for each in setting.phrases.things(what.removeprefix("on ")))
-    ):
+    tools = (each.is_tool for each in setting.phrases.things(what.removeprefix("on ")))
+    if not is_noun_phrase(noun) or says(_COMPARED, noun) or any(tools):
         return None
     subject, about = (what, f"in {name} {tail}") if what and what != "out" else (name, tail)
     if noun and not link and verb not in _MEASURING:
@@ -303,9 +294,7 @@ def _measure(name: str, verb: str, rest: str, setting: Setting, any_verb: bool =
 
 
 def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) -> Claim | None:
-    if scope is None or MASK in value:
-        return None
-    if scope.subject == PROJECT_SUBJECT and attribute == "value":
+    if scope is None or MASK in value or (scope.subject == PROJECT_SUBJECT and attribute == "value"):
         return None
     if attribute.endswith(("duration", "timeout", "retention", "interval", "retries")):  # Each token has its own.
         scope = replace(scope, subject=singular(scope.subject))

@@ -1,7 +1,7 @@
 """Matching patterns against what was said, without looking inside code and quotations."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from ..entities.proper_names import common_words, is_common
 
@@ -48,6 +48,7 @@ _PARTICIPLES = {
 _NOT_PLURAL = re.compile(r"(?:ss|us|is|os|ics|news|series)$")
 
 
+@cache
 def pattern(source: str) -> re.Pattern[str]:
     """Line breaks and the indentation after them are only layout. Other spaces count."""
     return re.compile(re.sub(r"\n\s*", "", source), re.IGNORECASE)

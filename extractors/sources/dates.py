@@ -13,7 +13,8 @@ from ...schema.times import OPEN, SECOND, from_datetime
 DateOrder = Literal["dmy", "mdy"]
 _When = TypeVar("_When", bound=date)
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH = rf"(?:{'|'.join(month[:3] for month in MONTHS)})[a-z]*\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
 # A whole date inside a longer text.
 WRITTEN_DATE = re.compile(
