@@ -14,6 +14,7 @@ from ..schema.errors import BadInput
 from ..schema.kinds import FactKind
 from ..schema.model_findings import Answer, Excerpt
 from ..schema.settings import Llm
+from .sources.values import objects_at
 
 _LARGEST_ANSWER_BYTES = 1_000_000
 # These are about the one request. Any other status is about the endpoint.
@@ -92,16 +93,14 @@ def _object_in(body: bytes) -> dict[str, Any]:
 
 def _findings(excerpt: Excerpt, said: dict[str, Any]) -> Findings:
     found = Findings()
-    for entity in _objects(said, "entities")[: checks.ENTITIES_PER_PASSAGE]:
+    for entity in objects_at(said, "entities")[: checks.ENTITIES_PER_PASSAGE]:
+        mention = Mention(_text(entity, "name") or "", _text(entity, "kind"))
         with contextlib.suppress(BadInput):
-            found.mentions.append(
-                checks.checked_mention(excerpt, Mention(_text(entity, "name") or "", _text(entity, "kind")))
-            )
-    for fact in _objects(said, "facts")[: checks.FACTS_PER_PASSAGE]:
+            found.mentions.append(checks.checked_mention(excerpt, mention))
+    for fact in objects_at(said, "facts")[: checks.FACTS_PER_PASSAGE]:
+        quote = _text(fact, "quote", len(excerpt.text)) or ""
         with contextlib.suppress(BadInput):
-            found.facts.append(
-                checks.checked_fact(excerpt, _draft(fact), _text(fact, "quote", len(excerpt.text)) or "")
-            )
+            found.facts.append(checks.checked_fact(excerpt, _draft(fact), quote))
     return found
 
 
@@ -116,11 +115,6 @@ def _draft(fact: dict[str, Any]) -> FactDraft:
     return FactDraft(
         text, subject, predicate, object_, None if object_ else value, fact.get("negated") is True, kind, reason=reason
     )
-
-
-def _objects(said: dict[str, Any], name: str) -> list[dict[str, Any]]:
-    listed = said.get(name)
-    return [each for each in listed if isinstance(each, dict)] if isinstance(listed, list) else []
 
 
 def _text(said: dict[str, Any], name: str, longest: int = 1_000) -> str | None:

@@ -47,12 +47,12 @@ class Recogniser:
             stated.append(Mention(command, "command"))
         if draft.role == Role.TOOL:
             found = self.technical_names(draft.text[:_SCANNED_TOOL_CHARS], taught)
-            telling = (named.mention for named in found if named.mention.kind in _TOOL_KINDS)
-            return distinct([*stated, *_by_salience(telling)])[: max(MENTIONS_PER_TOOL_OUTPUT, len(stated[:100]))]
-        found = self.names(draft.text[:_SCANNED_CHARS], taught, edited=draft.role == Role.DOCUMENT)
-        return distinct([*stated, *_by_salience(named.mention for named in found)])[
-            : MENTIONS_PER_TEXT + len(stated[:100])
-        ]
+            found = [named for named in found if named.mention.kind in _TOOL_KINDS]
+            most = max(MENTIONS_PER_TOOL_OUTPUT, len(stated[:100]))
+        else:
+            found = self.names(draft.text[:_SCANNED_CHARS], taught, edited=draft.role == Role.DOCUMENT)
+            most = MENTIONS_PER_TEXT + len(stated[:100])
+        return distinct([*stated, *_by_salience(named.mention for named in found)])[:most]
 
 
 def distinct(mentions: Iterable[Mention]) -> list[Mention]:

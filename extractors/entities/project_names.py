@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ...schema.errors import BadInput
 from ..sources.git.command import git, names
-from ..sources.git.manifests import READERS, read_manifest
+from ..sources.git.manifests import OTHER_PEOPLES, READERS, read_manifest
 from .proper_names import is_common
 
 _MOST_NAMES = 3_000
@@ -16,14 +16,13 @@ _LARGEST_MANIFEST_BYTES = 1_000_000
 _DEEPEST_FOLDER = 3
 _COMPOSE_FILES = ("compose*.y*ml", "docker-compose*.y*ml")
 _HOLDERS_OF_SERVICES = ("services", "apps", "cmd")
-_OTHER_PEOPLES = frozenset({"node_modules", "vendor", "third_party", "testdata", "fixtures"})
 _OWN_NAME = re.compile(r'^\s{0,4}"?name"?\s*[:=]\s*"([^"\s]+)"|^module\s+(\S+)', re.MULTILINE)
 _MAJOR_VERSION = re.compile(r"/v\d+$")
 
 
 def project_names(root: Path) -> dict[str, str]:
     """Each name with its kind. Where two sources give one name, the first wins."""
-    paths = [path for path in map(PurePosixPath, _files(root)) if _OTHER_PEOPLES.isdisjoint(path.parts)]
+    paths = [path for path in map(PurePosixPath, _files(root)) if set(path.parts).isdisjoint(OTHER_PEOPLES)]
     paths.sort(key=lambda path: (len(path.parts), path))
     found: dict[str, str] = {}
     for name, kind in (*_from_manifests(root, paths), *_from_folders(paths)):

@@ -9,8 +9,8 @@ from ..summaries.wording import shortened
 from .moves import COMMIT, EDIT, PROMPT, RUN, Move, move_of
 from .signatures import error_lines, same_error
 
-# Past this many changes, the one that mattered cannot be told from the rest.
 _LINE_CHARS = 200
+# Past this many changes, the one that mattered cannot be told from the rest.
 _MOST_CHANGES = 12
 _MOST_PROMPTS = 1
 _REMARK_CHARS = 400

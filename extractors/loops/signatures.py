@@ -28,11 +28,6 @@ _VARYING = (
 )
 
 
-def output_of(text: str) -> str:
-    """The output in the text of a captured tool call that failed; any other text is taken as output itself."""
-    return text.partition(_FAILED)[2] if _FAILED in text else text
-
-
 def steady(line: str) -> str:
     """The line without folders, addresses, places and times."""
     line = line.lower()
@@ -42,9 +37,10 @@ def steady(line: str) -> str:
 
 
 def error_lines(text: str) -> list[str]:
-    """The first distinct lines that say what went wrong."""
+    """The first distinct lines that say what went wrong, in a captured tool call that failed or in bare output."""
+    output = text.partition(_FAILED)[2] if _FAILED in text else text
     found: dict[str, str] = {}
-    for line in output_of(text).splitlines():
+    for line in output.splitlines():
         line = line.strip()[:300]
         is_telling = re.search(_TROUBLE, line) and not re.search(_BOILERPLATE, line)
         if is_telling and len(steady(line).split()) >= _LEAST_WORDS:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ....extractors.sources.peers import agentmesh, aoms
 from ....extractors.sources.peers.agentmemory import read_agentmemory
-from ....extractors.sources.peers.database import Tables
+from ....extractors.sources.peers.files import Tables, objects_in
 from ....extractors.sources.peers.memmesh import ITEMS, read_items, read_memmesh
-from ....extractors.sources.peers.store import Store, objects_in, records_of
+from ....extractors.sources.peers.store import Store, records_of
 from ....extractors.sources.source import Source
 from ..importer import Importer
 from ..moving_in import move_in
@@ -112,7 +112,7 @@ def _fill_aoms(source: Source, store: Store) -> None:
         if (folder / _AOMS_DOCUMENTS).is_file():
             _fill_aoms(Source(folder / _AOMS_DOCUMENTS), store)
     elif any("provenance" in record for record in source.head_records[:1]):
-        aoms.read_records(objects_in(source.text(), source.name), store)
+        aoms.read_records(objects_in(source), store)
     else:
         aoms.read_tiers([source.path], store)
 

@@ -113,22 +113,18 @@ def fact_from(commit: Commit, path: str, text: str, subject: str, predicate: str
     )
 
 
-def revert_facts(commits: Sequence[Commit]) -> Iterator[CommitFact]:
-    for revert, target in reverts(commits):
-        text = f'Commit {revert.short} reverts commit {target.short}, "{target.subject}".'
-        draft = fact_from(revert, "", text, revert.short, "reverts")
-        yield (
-            replace(
-                draft,
-                key=f"{draft.key}:{target.sha}",
-                object=target.short,
-                subject_kind="commit",
-                object_kind="commit",
-                about=tuple(change.path for change in target.changes[:10]),
-                weight=None,
-            ),
-            revert,
-        )
+def revert_fact(revert: Commit, target: Commit) -> FactDraft:
+    text = f'Commit {revert.short} reverts commit {target.short}, "{target.subject}".'
+    draft = fact_from(revert, "", text, revert.short, "reverts")
+    return replace(
+        draft,
+        key=f"{draft.key}:{target.sha}",
+        object=target.short,
+        subject_kind="commit",
+        object_kind="commit",
+        about=tuple(change.path for change in target.changes[:10]),
+        weight=None,
+    )
 
 
 def main_line(commits: Sequence[Commit]) -> list[Commit]:

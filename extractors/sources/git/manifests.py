@@ -12,6 +12,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 Dependencies = dict[str, str]
+# Folders whose manifests are not the project's own.
+OTHER_PEOPLES = ("node_modules", "vendor", "third_party", "testdata", "fixtures")
 
 
 def read_manifest(name: str, content: bytes) -> Dependencies | None:

@@ -10,6 +10,9 @@ from .command import git, names
 
 _FORMAT = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
 _FIELDS = 6
+_LAYOUT = ("-z", "--raw", "--no-abbrev", "--diff-merges=first-parent")
+# Whatever the user's own settings say.
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-relative", "--encoding=UTF-8")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +47,7 @@ class Commit:
 
 def log(top: Path, *options: str, paths: Iterable[str] = (), revisions: Sequence[str] = ("HEAD",)) -> list[Commit]:
     """The commits that lead to the revisions, newest first."""
-    fixed = (
-        "-z",
-        "--raw",
-        "--no-abbrev",
-        "--diff-merges=first-parent",
-        "--no-ext-diff",
-        "--no-textconv",
-        "--no-relative",
-        "--encoding=UTF-8",
-    )
-    output = git(top, "log", *fixed, _FORMAT, *options, "--stdin", stdin=_lines([*revisions, "--", *paths]))
+    output = git(top, "log", *_LAYOUT, *_PLAIN, _FORMAT, *options, "--stdin", stdin=_lines([*revisions, "--", *paths]))
     return list(_commits(output.decode("utf-8", "replace").split("\0")))
 
 

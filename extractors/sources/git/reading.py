@@ -37,8 +37,8 @@ class Reading:
 
     def revert_facts(self, commits: Sequence[Commit]) -> list[CommitFact]:
         """Such a fact quotes the reverted commit."""
-        pairs = zip(history.reverts(commits), history.revert_facts(commits), strict=True)
-        return [fact for pair, fact in pairs if all(map(self.shows, pair))]
+        pairs = [pair for pair in history.reverts(commits) if all(map(self.shows, pair))]
+        return [(history.revert_fact(revert, target), revert) for revert, target in pairs]
 
     def file_facts(self, line: Sequence[Commit]) -> list[CommitFact]:
         """`line` is first-parent history, oldest first."""

@@ -12,14 +12,12 @@ _NAMED_PATHS = 100
 
 
 def ignored(top: Path, paths: Sequence[str]) -> set[str]:
+    listed = "".join(f"./{path}\0" for path in paths).encode("utf-8", "replace")
     try:
-        listed = "".join(f"./{path}\0" for path in paths).encode("utf-8", "replace")
-        return {
-            name.removeprefix("./")
-            for name in names(git(top, "check-ignore", "-z", "--stdin", stdin=listed, allowed=(0, 1)))
-        }
+        found = names(git(top, "check-ignore", "-z", "--stdin", stdin=listed, allowed=(0, 1)))
     except BadInput:
         return set()
+    return {name.removeprefix("./") for name in found}
 
 
 def commit_times(top: Path, paths: Sequence[str]) -> dict[str, tuple[int, int | None]]:
@@ -28,12 +26,9 @@ def commit_times(top: Path, paths: Sequence[str]) -> dict[str, tuple[int, int | 
     if len(named) > _NAMED_PATHS:
         named = sorted({f"*{Path(path).suffix or Path(path).name}" for path in paths})
     try:
-        commits = log(top, "--find-renames=100%", "--no-merges", paths=named) if has_commits(top) else []
-        edited = (
-            set(names(git(top, "diff", "-z", "--name-only", "--no-ext-diff", "HEAD", "--", *named)))
-            if commits
-            else set()
-        )
+        if not (has_commits(top) and (commits := log(top, "--find-renames=100%", "--no-merges", paths=named))):
+            return {}
+        edited = set(names(git(top, "diff", "-z", "--name-only", "--no-ext-diff", "HEAD", "--", *named)))
     except BadInput:
         return {}
     times: dict[str, tuple[int, int]] = {}

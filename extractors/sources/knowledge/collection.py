@@ -37,12 +37,8 @@ def read_collection(
                 reading.contents.append(_contents(document, zone))
     links = find_links(records)
     taken = set(wanted)
-    while (
-        more := {
-            end for link in links if link.newer in taken or link.older in taken for end in (link.newer, link.older)
-        }
-        - taken
-    ):
+    pairs = [{link.newer, link.older} for link in links]
+    while more := {end for pair in pairs if pair & taken for end in pair} - taken:
         taken |= more
     reading.records = [record for record in records if record.document.source in taken]
     reading.contents += read_log(reading.records, [link for link in links if link.newer in taken])

@@ -31,6 +31,7 @@ _UNSURE = re.compile(
     r"|example|e\.g|rather than|instead of|to be|will be)\b|n't",
     re.IGNORECASE,
 )
+_CONDITION = re.compile(r"\W*(if|unless|once|when|should)\b", re.IGNORECASE)
 _PARTLY = re.compile(r"\b(part(ial)?ly|partial|parts?|portions?|sections?|clauses?|items?|aspects?)\b|§", re.IGNORECASE)
 _ITSELF = re.compile(
     r"(?:^|\b(?:this|it|we|status|accepted|approved|proposed|deprecated|note|update|and)\b"
@@ -112,15 +113,13 @@ class _Log:
         return self._nearest(label.lower() if number is None else number, folder if target.startswith(".") else here)
 
     def _nearest(self, name: str | int, folder: str, anywhere: bool = False) -> str | None:
-        known = self._by_name.get(name, [])
-        beside = [record for record in known if str(record.document.path.parent) == folder]
+        known = [(record, record.document.path.parent) for record in self._by_name.get(name, [])]
+        beside = [record for record, parent in known if str(parent) == folder]
         # Logs often move old records into a folder such as `superseded/`.
         near = [
             record
-            for record in known
-            if anywhere
-            or folder == str(record.document.path.parent.parent)
-            or posixpath.dirname(folder) == str(record.document.path.parent)
+            for record, parent in known
+            if anywhere or folder == str(parent.parent) or posixpath.dirname(folder) == str(parent)
         ]
         candidates = beside or near
         return candidates[0].document.source if len(candidates) == 1 else None
@@ -180,9 +179,7 @@ def _links_in(sentence: str, here: str, sources: Sequence[str | None]) -> Iterat
     start = 0
     for verb in _VERB.finditer(sentence):
         before, after = sentence[start : verb.start()], sentence[verb.end() :]
-        if _UNSURE.search(re.split(r"[,:(—–]|\bbut\b", before)[-1]) or re.match(
-            r"(?i)\W*(if|unless|once|when|should)\b", sentence
-        ):
+        if _UNSURE.search(re.split(r"[,:(—–]|\bbut\b", before)[-1]) or _CONDITION.match(sentence):
             continue
         marks, length = _listed(after)
         others = [sources[ord(mark) - _FIRST_MARK] for mark in marks] or ([here] if _THIS_RECORD.match(after) else [])

@@ -90,9 +90,8 @@ def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None
         title = unmarked(_stated(markdown, "title") or re.sub(r"[-_]+", " ", document.path.stem))
     numbering = _NUMBERING.match(title)
     status_text = _stated(markdown, "status", "state") or ""
-    status = _status(status_text) or next(
-        (tag for each in markdown.front.get("tags", ()) if (tag := _tag_status(each))), None
-    )
+    tagged = (_status(tag) for tag in markdown.front.get("tags", ()) if _STATUS.fullmatch(tag))
+    status = _status(status_text) or next(filter(None, tagged), None)
     date = ended_at = problem = None
     try:
         if status in ENDED:
@@ -176,7 +175,8 @@ def _head(markdown: Markdown) -> list[Block]:
 def _status(text: str) -> str | None:
     """The first status named, unless a later line or clause goes on to another, as a log of changes does."""
     status = None
-    text = _EMPTY_FIELD.sub("", _unmarked_lines(re.sub(r"~~.*?~~", "", text)))
+    lines = re.sub(r"~~.*?~~", "", text).split("\n")
+    text = _EMPTY_FIELD.sub("", "\n".join(map(unmarked, lines)))
     for clause in re.split(r"\n|→|->|[;,.(]|\s[—–-]\s|\b(?:then|now|later)\b", text):
         found = _STATUS.search(clause)
         if not found:
@@ -189,14 +189,6 @@ def _status(text: str) -> str | None:
         if status is None or (opens_clause and moves_on and status != "partly superseded"):
             status = named
     return status or shortened(unmarked(text.partition("\n")[0]).lower(), 40) or None
-
-
-def _unmarked_lines(text: str) -> str:
-    return "\n".join(map(unmarked, text.split("\n")))
-
-
-def _tag_status(tag: str) -> str | None:
-    return _status(tag) if _STATUS.fullmatch(tag) else None
 
 
 def _date(document: Document, status_text: str, zone: tzinfo | None, order: DateOrder | None) -> int | None:
@@ -241,11 +233,8 @@ def _outcome(markdown: Markdown) -> tuple[str, str | None, tuple[str, ...]]:
             reason = (chosen[2] or "").strip() or _joined(parts[index + 1 :])
             lost = [each for each in options if not _same_option(each, option)]
             # When no option matches the chosen one, any of them may be it.
-            return (
-                option,
-                shortened(reason, _SUMMARY_CHARS) or None,
-                tuple(lost[:20] if len(lost) < len(options) else ()),
-            )
+            alternatives = tuple(lost[:20]) if len(lost) < len(options) else ()
+            return option, shortened(reason, _SUMMARY_CHARS) or None, alternatives
     prose = (unmarked(block.text) for block in markdown.blocks if block.kind == "paragraph" and len(block.headings) < 2)
     opening = next((text for text in prose if not re.match(r"(?i)[\w -]{1,20}:|\W*(super|amend)", text)), "")
     decision = _joined(parts) or unmarked(_stated(markdown, "decision") or "") or opening

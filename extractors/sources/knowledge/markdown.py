@@ -14,13 +14,23 @@ _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|
 _LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\([^()\s]*(?:\([^()]*\)[^()\s]*)*(?: +\"[^\"]*\")?\)")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _PARSER = MarkdownIt("commonmark").enable("table").disable("inline")
+_TEXTS = ("inline", "fence", "code_block")
+_Kind = Literal["heading", "paragraph", "item", "row", "code"]
+_KINDS: dict[str, _Kind] = {
+    "heading_open": "heading",
+    "paragraph_open": "paragraph",
+    "list_item_open": "item",
+    "tr_open": "row",
+    "fence": "code",
+    "code_block": "code",
+}
 
 
 @dataclass(frozen=True, slots=True)
 class Block:
     """`text` is Markdown. An item includes what is nested in it, and a row has its cells between `|`."""
 
-    kind: Literal["heading", "paragraph", "item", "row", "code"]
+    kind: _Kind
     text: str
     # The headings above it, outermost first; a heading's own text is the last.
     headings: tuple[str, ...]
@@ -34,8 +44,8 @@ class Markdown:
     # The targets of `[label]: target` definitions, by label in upper case.
     link_targets: dict[str, str]
 
-    def field(self, *names: str) -> str | None:
-        return next((", ".join(self.front[name]) for name in names if self.front.get(name)), None)
+    def field(self, name: str) -> str | None:
+        return ", ".join(self.front.get(name, ())) or None
 
     @property
     def title(self) -> str | None:
@@ -84,7 +94,7 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
         if token.type in ("heading_open", "paragraph_open", "list_item_open", "tr_open"):
             while tokens[end].nesting != -1 or tokens[end].level != token.level:
                 end += 1
-        parts = [_COMMENT.sub("", each.content).strip() for each in tokens[index : end + 1] if _has_text(each)]
+        parts = [_COMMENT.sub("", each.content).strip() for each in tokens[index : end + 1] if each.type in _TEXTS]
         if token.type == "heading_open":
             level = int(token.tag[1])
             open_headings = {above: text for above, text in open_headings.items() if above < level}
@@ -93,17 +103,3 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
             kind = _KINDS[token.type]
             yield Block(kind, (" | " if kind == "row" else "\n\n").join(parts), tuple(open_headings.values()))
         index = end + 1
-
-
-def _has_text(token: Token) -> bool:
-    return token.type in ("inline", "fence", "code_block")
-
-
-_KINDS: dict[str, Literal["heading", "paragraph", "item", "row", "code"]] = {
-    "heading_open": "heading",
-    "paragraph_open": "paragraph",
-    "list_item_open": "item",
-    "tr_open": "row",
-    "fence": "code",
-    "code_block": "code",
-}

@@ -49,10 +49,7 @@ def read_agentmemory(data: object, store: Store) -> None:
     _graph(export, store)
     _facets(export, store)
     read_actions(export, store)
-    if any(
-        isinstance(page := export.get(name), dict) and page.get("hasMore")
-        for name in ("pagination", "collectionPagination")
-    ):
+    if any(object_at(export, name).get("hasMore") for name in ("pagination", "collectionPagination")):
         store.left["further pages of this export (export and import them too)"] += 1
 
 
@@ -137,9 +134,8 @@ def _memory(record: Record, store: Store) -> Memory:
         tags=names_of(kind, record.get("concepts")),
         about=_files(record.get("files")),
     )
-    retired = (
-        (store.time(record, "updatedAt", "createdAt") or store.saved_at) if record.get("isLatest") is False else None
-    )
+    over = record.get("isLatest") is False
+    retired = (store.time(record, "updatedAt", "createdAt") or store.saved_at) if over else None
     evidence = next(iter(names_of(record.get("sourceObservationIds"))), None)
     return Memory(memory_id, fact=fact, evidence_id=evidence, retired_at=retired)
 
@@ -219,11 +215,8 @@ def _graph(export: Record, store: Store) -> None:
         project = store.memories[evidence].project if evidence in store.memories else None
         over = edge.get("isLatest") is False or edge.get("stale")
         fact = _edge(edge, nodes[ends[0]], nodes[ends[1]], store)
-        store.add(
-            Memory(
-                edge_id, at, project, fact, evidence_id=evidence, retired_at=(at or store.saved_at) if over else None
-            )
-        )
+        retired = (at or store.saved_at) if over else None
+        store.add(Memory(edge_id, at, project, fact, evidence_id=evidence, retired_at=retired))
     store.left["entity with no link"] += len(unlinked)
     store.left["entity alias"] += sum(len(names_of(node.get("aliases"))) for node in nodes.values())
 

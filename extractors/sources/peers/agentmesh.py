@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +11,8 @@ from ....schema.ids import digest
 from ....schema.kinds import Role
 from ....schema.times import format_instant
 from ..source import Source
-from .database import Tables
-from .store import (
-    Memory,
-    Record,
-    Store,
-    Work,
-    id_of,
-    labelled,
-    loaded,
-    name_of,
-    names_of,
-    objects_in,
-    passage_of,
-    records_of,
-    text_of,
-)
+from .files import Tables, loaded, objects_in
+from .store import Memory, Record, Store, Work, id_of, labelled, name_of, names_of, passage_of, records_of, text_of
 
 LEDGER = "sync-ledger.jsonl"
 _TURN = re.compile(r"(?m)^\[(user|assistant)\] ")
@@ -63,7 +48,7 @@ _STATUSES = {"done": "CLOSED", "aborted": "CLOSED", "blocked": "BLOCKED", "waiti
 def read_ledger(folder: Path) -> dict[str, Record]:
     """The last line for each event, by event id."""
     path = folder / LEDGER
-    entries = objects_in(Source(path).text(), LEDGER) if path.is_file() else ()
+    entries = objects_in(Source(path)) if path.is_file() else ()
     return {id_of(entry, "ledger lines", "event_id"): entry for entry in entries}
 
 
@@ -77,11 +62,10 @@ def read_state(folder: Path, store: Store) -> None:
             tags=names_of(entry.get("kind"), entry.get("channel"), entry.get("topics")),
             extract=False,
         )
-        store.add(
-            Memory(f"event:{event_id}", store.time(entry, "first_ts", "last_ts", "created_at"), observation=draft)
-        )
+        at = store.time(entry, "first_ts", "last_ts", "created_at")
+        store.add(Memory(f"event:{event_id}", at, observation=draft))
     for log in (folder / "runtime" / "loop_memory.jsonl", folder / "loop_memory.jsonl"):
-        for record in objects_in(Source(log).text(), log.name) if log.is_file() else ():
+        for record in objects_in(Source(log)) if log.is_file() else ():
             store.add(_loop_record(record, store))
     read_goals(folder, store)
 
@@ -122,8 +106,11 @@ def checkpoint_files(folder: Path) -> list[Path]:
 
 def read_goals(folder: Path, store: Store) -> None:
     by_goal: dict[str, list[tuple[int, Record]]] = defaultdict(list)
-    for path, record in _records(folder):
-        at, goal_id = store.time(record, "updated_at", "created_at") or store.saved_at, name_of(record["goal_id"]) or ""
+    for path in checkpoint_files(folder):
+        record = loaded(Source(path).text(), path.name)
+        if not isinstance(record, dict) or not (goal_id := name_of(record.get("goal_id"))):
+            raise BadInput(f"{path.name} is not a checkpoint: it names no goal_id.")
+        at = store.time(record, "updated_at", "created_at") or store.saved_at
         by_goal[goal_id].append((at, record))
         text = labelled(record, "name", *_GOAL_FIELDS, *_STATE_FIELDS, "open_questions:Open questions", *_NEXT_FIELDS)
         draft = ObservationDraft(text, Role.DOCUMENT, title=f"Goal {goal_id}", tags=("checkpoint",), extract=False)
@@ -132,14 +119,6 @@ def read_goals(folder: Path, store: Store) -> None:
             store.checkpoints.append(Work(None, _checkpoint(path, record, at)))
     for goal_id, states in by_goal.items():
         store.tasks.append(Work(None, _task(goal_id, sorted(states, key=lambda state: state[0]))))
-
-
-def _records(folder: Path) -> Iterator[tuple[Path, Record]]:
-    for path in checkpoint_files(folder):
-        record = loaded(Source(path).text(), path.name)
-        if not isinstance(record, dict) or not name_of(record.get("goal_id")):
-            raise BadInput(f"{path.name} is not a checkpoint: it names no goal_id.")
-        yield path, record
 
 
 def _checkpoint(path: Path, record: Record, at: int) -> dict[str, Any]:

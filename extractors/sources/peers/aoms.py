@@ -11,21 +11,8 @@ from ....schema.ids import digest
 from ....schema.kinds import FactKind, Role, Tier
 from ..source import Source
 from ..values import object_at
-from .database import Tables
-from .store import (
-    Memory,
-    Record,
-    Store,
-    id_of,
-    labelled,
-    loaded,
-    name_of,
-    names_of,
-    objects_in,
-    share_of,
-    text_of,
-    weight_of,
-)
+from .files import Tables, loaded, objects_in
+from .store import Memory, Record, Store, id_of, labelled, name_of, names_of, share_of, text_of, weight_of
 
 EXPORT_FORMAT = "aoms-portable-export"
 _TIERS = ("episodic", "semantic", "procedural")
@@ -54,23 +41,17 @@ def tier_files(folder: Path) -> list[Path]:
 
 def read_tiers(files: Iterable[Path], store: Store) -> None:
     for path in files:
-        for record in objects_in(Source(path).text(), path.name):
+        for record in objects_in(Source(path)):
             if "schema" in record:
                 continue
             kind = text_of(record.get("_type")) or path.stem.removesuffix("s")
             # A payload may bring its own id, which need not be unique.
             content = digest(labelled(record, *sorted(name for name in record if name[:1] != "_" and name != "weight")))
             own_id = name_of(record.get("id")) or content
-            memory = Memory(
-                f"{own_id}:{content}" if own_id in store.memories else own_id, store.time(record, "ts", "_written_at")
-            )
-            _fill(
-                memory,
-                kind,
-                record,
-                names_of(record.get("tags"), record.get("category")),
-                weight_of(record.get("weight")),
-            )
+            unique_id = f"{own_id}:{content}" if own_id in store.memories else own_id
+            memory = Memory(unique_id, store.time(record, "ts", "_written_at"))
+            tags = names_of(record.get("tags"), record.get("category"))
+            _fill(memory, kind, record, tags, weight_of(record.get("weight")))
             store.add(memory)
 
 
@@ -84,7 +65,7 @@ def read_export(folder: Path, store: Store) -> None:
             raise BadInput(f"{name} does not match the checksum in manifest.json. Export it again.")
         if name == "receipts.jsonl" and isinstance(listed.get("records"), int):
             store.left["AOMS recall receipt"] += listed["records"]
-    read_records(objects_in(Source(folder / "records.jsonl").text(), "records.jsonl"), store)
+    read_records(objects_in(Source(folder / "records.jsonl")), store)
 
 
 def read_database(tables: Tables, store: Store) -> None:
@@ -155,24 +136,12 @@ def read_documents(tables: Tables, root: Path, store: Store) -> None:
     for row in tables.rows("documents", "doc_id", "l2_file_path"):
         path = _full_text_path(row, root)
         store.left["full text of a document, whose file is missing (its overview was taken)"] += path is None
-        draft = ObservationDraft(
-            Source(path).text() if path else labelled(row, "l0_abstract", "l1_overview"),
-            Role.DOCUMENT,
-            title=name_of(row.get("title")),
-            tags=names_of(
-                row.get("doc_type"),
-                row.get("hierarchy_path"),
-                loaded(row.get("tags"), f"The tag list of {row['doc_id']}"),
-            ),
-            extract=False,
-        )
-        store.add(
-            Memory(
-                f"document:{id_of(row, 'documents', 'doc_id')}",
-                store.time(row, "created_at", "updated_at"),
-                observation=draft,
-            )
-        )
+        text = Source(path).text() if path else labelled(row, "l0_abstract", "l1_overview")
+        listed = loaded(row.get("tags"), f"The tag list of {row['doc_id']}")
+        tags = names_of(row.get("doc_type"), row.get("hierarchy_path"), listed)
+        draft = ObservationDraft(text, Role.DOCUMENT, title=name_of(row.get("title")), tags=tags, extract=False)
+        document_id, at = id_of(row, "documents", "doc_id"), store.time(row, "created_at", "updated_at")
+        store.add(Memory(f"document:{document_id}", at, observation=draft))
 
 
 def _full_text_path(row: Record, root: Path) -> Path | None:
@@ -180,9 +149,6 @@ def _full_text_path(row: Record, root: Path) -> Path | None:
     stored = text_of(row["l2_file_path"]).replace("\\", "/")
     base = (root / "cortex" / "l2_docs").resolve()
     by_hierarchy = f"{text_of(row.get('hierarchy_path')).strip('/')}/{stored.rpartition('/')[2]}".lstrip("/")
-    candidates = (
-        (base / relative).resolve()
-        for relative in (stored.partition("l2_docs/")[2], by_hierarchy)
-        if "\0" not in relative
-    )
+    relatives = (stored.partition("l2_docs/")[2], by_hierarchy)
+    candidates = ((base / relative).resolve() for relative in relatives if "\0" not in relative)
     return next((path for path in candidates if path.is_relative_to(base) and path.is_file()), None)

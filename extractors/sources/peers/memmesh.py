@@ -2,8 +2,8 @@
 
 from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.kinds import FactKind, Role
-from .database import Tables
-from .store import Memory, Record, Store, id_of, loaded, name_of, names_of, share_of, text_of, weight_of
+from .files import Tables, loaded
+from .store import Memory, Record, Store, id_of, name_of, names_of, share_of, text_of, weight_of
 
 ITEMS = "clawdbot_memory_item"
 _KINDS = {
@@ -99,9 +99,8 @@ def _edges(tables: Tables, store: Store) -> None:
             memory.fact = _edge(edge, subject, target, store)
         store.add(memory)
     for entity_id, entity in entities.items():
-        store.left["entity alias"] += len(
-            names_of(loaded(entity.get("aliases"), f"The alias list of entity {entity_id}"))
-        )
+        aliases = loaded(entity.get("aliases"), f"The alias list of entity {entity_id}")
+        store.left["entity alias"] += len(names_of(aliases))
         if description := name_of(entity.get("description")):
             unlinked.discard(entity_id)
             store.add(_description(entity, description, store))

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from typing import Any
@@ -75,12 +75,10 @@ class Store:
         name = next((name for name in names if record.get(name) not in (None, "")), None)
         if name is None:
             return None
-        value = record[name]
+        value, text = record[name], str(record[name])
+        is_number = isinstance(value, int | float) or (len(text) > 8 and text.replace(".", "", 1).isdigit())
         try:
-            is_number = isinstance(value, int | float) or (
-                len(str(value)) > 8 and str(value).replace(".", "", 1).isdigit()
-            )
-            return from_epoch(float(value)) if is_number else parse_instant(str(value), self.zone)
+            return from_epoch(float(value)) if is_number else parse_instant(text, self.zone)
         except BadInput as error:
             raise BadInput(f"The {name} of record {record.get('id', '(no id)')} is damaged: {error}") from None
 
@@ -142,21 +140,11 @@ class Store:
             fact, valid_from=start, valid_to=end, said_at=memory.at or start, host=self.tool, rule="moved in"
         )
         # Weights drift with every decay in the other tool, and do not make it another memory.
-        stated = (
-            fact.text,
-            fact.subject,
-            fact.predicate,
-            fact.object,
-            fact.value,
-            fact.reason,
-            fact.valid_from,
-            memory.at,
-            end,
-        )
+        stated = (fact.text, fact.subject, fact.predicate, fact.object, fact.value, fact.reason)
         evidence = self.source(memory.evidence_id) if memory.evidence_id else None
         replaced: list[str | None] = [self.source(each.id) for each in predecessors]
         for older in replaced or [None]:
-            found.claims.append(Claim(draft, (*stated, older), older, evidence))
+            found.claims.append(Claim(draft, (*stated, fact.valid_from, memory.at, end, older), older, evidence))
 
 
 def text_of(value: object) -> str:
@@ -220,32 +208,3 @@ def id_of(record: Record, what: str, name: str = "id") -> str:
     if found := name_of(record.get(name)):
         return found
     raise BadInput(f"One of its {what} has no {name}.")
-
-
-def loaded(text: object, what: str) -> Any:
-    try:
-        return json.loads(text, strict=False) if isinstance(text, str | bytes) and text else None
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{what} is not valid JSON ({error}).") from None
-
-
-def objects_in(text: str, name: str) -> Iterable[Record]:
-    """The records of a JSON Lines file, even where several have run together on one line."""
-    decoder = json.JSONDecoder(strict=False)
-    for number, line in enumerate(text.split("\n"), 1):
-        at = 0
-        while (at := _next_mark(line, at)) < len(line):
-            try:
-                record, at = decoder.raw_decode(line, at)
-            except (ValueError, RecursionError):
-                record = None
-            if not isinstance(record, dict):
-                raise BadInput(f"Line {number} of {name} is not a JSON object. Mend or remove that line.")
-            yield record
-
-
-def _next_mark(line: str, at: int) -> int:
-    # Some writers put the two characters of an escaped line break between records.
-    while at < len(line) and (line[at] in " \t\ufeff" or line.startswith("\\n", at)):
-        at += 2 if line[at] == "\\" else 1
-    return at
