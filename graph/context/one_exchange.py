@@ -22,5 +22,5 @@ def for_exchange(library: Library, exchange_id: str, query: str | None) -> Selec
         if (count := len(wanted.intersection(terms(turn.text[start:end]))))
     ]
     most = max((count for *_, count in found), default=1)
-    matched = [(turn, start, end, count / most) for turn, start, end, count in found]
+    matched = [(turn, start, end, count / most - 1) for turn, start, end, count in found]
     return Selection(chosen=[Chosen(source, 1, matched) for source in sources], rarity=dict.fromkeys(wanted, 1))

@@ -75,14 +75,11 @@ def for_prompt(
     bar = _bar(pasted, bearings, others, reader) if gated else -math.inf
     selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_EXPLAINED], bar=bar)
     if reader.under_way and _is_in_view(subject, usable, reader):
-        selection.notes.append("The session's own turns match the prompt best, so it opens no new subject.")
-        return selection
-    selection.facts = _facts(subject, others, reader, gated)
-    if bearings and bearings[0].source in reader.told:
-        selection.notes.append("The session was told of the best match before.")
-    elif bearings and bearings[0].score >= bar:
-        selection.chosen = _chosen(library, bearings, reader, bar)
-    return selection
+        return selection._replace(notes=["The session's own turns match the prompt best, so it opens no new subject."])
+    selection = selection._replace(facts=_facts(subject, others, reader, gated))
+    if not bearings or bearings[0].source in reader.told:
+        return selection._replace(notes=["The session was told of the best match before."] if bearings else [])
+    return selection._replace(chosen=_chosen(library, bearings, reader, bar) if bearings[0].score >= bar else ())
 
 
 def _bar(pasted: bool, bearings: Sequence[Bearing], passages: Sequence[Passage], reader: Reader) -> float:

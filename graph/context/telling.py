@@ -35,23 +35,16 @@ class Chosen(NamedTuple):
     is_central: bool = True
 
 
-class Selection:
-    def __init__(
-        self,
-        facts: Sequence[FactRow] = (),
-        chosen: Sequence[Chosen] = (),
-        *,
-        rarity: Mapping[str, float] | None = None,
-        facts_share: float = 0.25,
-        candidates: Sequence[Bearing] = (),
-        bar: float = -math.inf,
-        notes: Sequence[str] = (),
-    ) -> None:
-        self.facts, self.chosen, self.rarity = facts, chosen, rarity or {}
-        # Of the budget, when there are excerpts too.
-        self.facts_share = facts_share
-        # For explaining: what was weighed, the score that the best had to reach, and what else decided.
-        self.candidates, self.bar, self.notes = candidates, bar, list(notes)
+class Selection(NamedTuple):
+    facts: Sequence[FactRow] = ()
+    chosen: Sequence[Chosen] = ()
+    rarity: Mapping[str, float] = {}
+    # Of the budget, when there are excerpts too.
+    facts_share: float = 0.25
+    # For explaining: what was weighed, the score that the best had to reach, and what else decided.
+    candidates: Sequence[Bearing] = ()
+    bar: float = -math.inf
+    notes: Sequence[str] = ()
 
 
 class Excerpt(NamedTuple):
@@ -119,9 +112,9 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     shown = [each for each, quotes in quoted if quotes]
     made = [_excerpt(each.source, quotes, _caveat(each, shown), zone) for each, quotes in quoted if quotes]
     made.sort(key=lambda each: -each.source.at)
-    # A fact that an excerpt has word for word would only be said twice.
-    current = " ".join(line for each in made for line in each.lines if _OUTDATED not in line)
-    facts = [fact for fact in facts if not (fact.get("rule") and one_line(fact["text"]).rstrip(".") in current)]
+    # A fact that an excerpt has word for word would be said twice, or be called both current and outdated.
+    said = " ".join(line for each in made for line in each.lines)
+    facts = [fact for fact in facts if not (fact.get("rule") and one_line(fact["text"]).rstrip(".") in said)]
     lines = [f"{_FACTS}:", *(_fact_line(fact, zone) for fact in facts)] if facts else []
     lines += [line for each in made for line in (f"{each.heading}:", *(f"- {line}" for line in each.lines))]
     return Told(wrap("\n".join(lines)), facts, made)
