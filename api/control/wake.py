@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+import time
 
 from ...graph.allocator import THRIFTY_MALLOC
 from ...graph.home import Home
@@ -27,7 +28,9 @@ def wake(home: Home) -> None:
         elif state.is_outdated():
             _spawn(home, ["--replace"])
         elif state.url:
-            _nudge(state.url, home.token())
+            from .ask import post
+
+            post(state.url, home.token(), "/wake", "", time.monotonic() + _NUDGE_SECONDS)
     except (OSError, EverwhenError):
         pass
 
@@ -83,19 +86,3 @@ def _spawn(home: Home, arguments: list[str], *descriptors: int) -> None:
             start_new_session=True,
             creationflags=flags,
         )
-
-
-def _nudge(url: str, token: str) -> None:
-    import _socket
-
-    address = url.removeprefix("http://")
-    host, _, port = address.rpartition(":")
-    connection = _socket.socket(_socket.AF_INET6 if ":" in host else _socket.AF_INET)
-    try:
-        connection.settimeout(_NUDGE_SECONDS)
-        # As bytes, because a host name in text would load the IDNA codec.
-        connection.connect((host.strip("[]").encode(), int(port)))
-        head = f"POST /wake HTTP/1.1\r\nHost: {address}\r\nAuthorization: Bearer {token}\r\nContent-Length: 0\r\n\r\n"
-        connection.sendall(head.encode())
-    finally:
-        connection.close()

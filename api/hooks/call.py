@@ -36,6 +36,6 @@ class HookCall:
 
     def ask(self, query: str, /, spare_seconds: float = 0, **variables: Any) -> dict[str, Any]:
         """The `data` of a GraphQL answer, or {} if the daemon gives none in time. It is never started for this."""
-        from .ask import ask
+        from ..control.ask import ask
 
         return ask(self.home, query, variables, spare_seconds)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from ...graph.context.ready import HOST_CAP_CHARS
 from ...graph.home import Home
 from ...schema.errors import BadInput
 from ..control.wake import wake
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-# Hosts replace a longer injection with a preview.
-_MAX_CONTEXT_CHARS = 9_500
 # What else happens on an event, after it was captured and never while the off switch applies. What a reaction returns
 # is given to the agent if `call.may_inject`, so it must be fenced. Every hook imports them all.
 _REACTIONS: dict[str, Callable[[HookCall], str | None]] = {
@@ -52,7 +51,7 @@ def _act(call: HookCall) -> str:
         return ""
     with Logged(call.home, call.hook):
         capture(call)
-    texts, telling, max_chars = [], Telling(call), _MAX_CONTEXT_CHARS
+    texts, telling, max_chars = [], Telling(call), HOST_CAP_CHARS
     for name, react in _REACTIONS.items():
         with Logged(call.home, call.hook):
             text = react(call)

@@ -3,10 +3,9 @@
 The first prompt of the day often comes then. This takes longer to import than all the rest of a hook.
 """
 
-from __future__ import annotations
-
 import contextlib
 import sqlite3
+from typing import Any
 
 from ...graph.context.files import for_file
 from ...graph.context.prompts import for_prompt
@@ -18,10 +17,6 @@ from ...graph.outbox.connection import DELIVERED, QUEUED
 from ...graph.queries.material import Reader
 from ...schema.version import FALLBACK_FORMAT
 from .call import HookCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 _LOCK_SECONDS = 0.2
 # Only the daemon can take these into the copy, and until it has, the copy may hold what was erased or retired.

@@ -8,11 +8,12 @@ from ...extractors.terms import terms
 from ...schema.kinds import FactKind
 from ...schema.rows import FactRow
 from ..queries.briefing import candidate_facts, texts_found_by
+from ..queries.material import LEAST_CONFIDENCE
 from ..queries.view import View
 from ..upkeep.lives import strengths
 from .ask import Ask
 from .items import Item, Offer
-from .merit import INSTRUCTIONS, KNOWN_ELSEWHERE, LEAST_CONFIDENCE, Merit, merit_of, without_repeats
+from .merit import INSTRUCTIONS, KNOWN_ELSEWHERE, Merit, merit_of, without_repeats
 from .shelf import Shelf
 
 _STATED = {

@@ -5,14 +5,18 @@ from dataclasses import dataclass, field
 
 from ...extractors.tokens import count_tokens
 from ...schema.errors import BadInput, GraphUnavailable
+from ...schema.settings import Context as ContextSettings
 from ..queries.material import Library, Reader
 from ..recall.offline import copied
+from ..settings import load
 from .ask import Ask
 from .brief import brief_offers, offline_brief_offers
 from .explaining import reasons
 from .files import for_file
 from .items import choose, text_of
 from .prompts import for_prompt
+from .ready import HOST_CAP_CHARS, read_brief
+from .shelf import Shelf
 from .stored import Stored
 from .telling import Selection, marks_of, tell
 
@@ -90,3 +94,13 @@ def _brief(ask: Ask, budget_tokens: int, max_chars: int | None) -> Composed:
     said = [f"{item.id or 'A line'} is shown under {item.heading!r}." for item in items]
     left = [f"{offered - len(items)} more would repeat these or pass the budget."] if offered > len(items) else []
     return Composed(text_of(items), ids, degraded, ids, [*said, *left])
+
+
+def start_brief(ask: Ask, shown_name: str) -> str:
+    """What the start hook would hand to a new session now."""
+    home = ask.backend.home
+    shelf = Shelf(home)
+    # The one on disk holds the owner's `@user`, which is not for other tokens.
+    if ask.also == (shelf.own_user_project,) and shelf.holds(ask.project):
+        return read_brief(home, shown_name)
+    return compose(ask, None, None, load(home, ContextSettings).brief_tokens, HOST_CAP_CHARS).text

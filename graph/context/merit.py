@@ -11,6 +11,7 @@ from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
+from ..queries.material import LEAST_CONFIDENCE
 from ..store.database import Row
 
 INSTRUCTIONS = "instructions"
@@ -18,8 +19,6 @@ DECISION_RECORD = "decision record"
 # Hosts load instruction files and their own notes by themselves, and git tells its own history.
 KNOWN_ELSEWHERE = (INSTRUCTIONS, "memory note", "git history")
 
-# Extraction gives less to passing remarks. Those are found when asked for.
-LEAST_CONFIDENCE = 0.6
 # A longer message is mostly pasted, or the specification of one task. Only an outright statement in it counts.
 _TYPED_CHARS = 600
 _OUTRIGHT = 0.75

@@ -96,7 +96,7 @@ class Stored:
         return Found(passages, dict(zip(terms, counts, strict=True)), size)
 
     def sources(self, ids: Sequence[str], reach: Mapping[str, int]) -> list[Source]:
-        rows = self._view.read(_SOURCES, ids=list(ids), reach=dict(reach), before=self._view.happened_before)
+        rows = self._view.read(_SOURCES, ids=list(ids), reach=dict(reach))
         return [_source(row) for row in rows if all(turn[3] is not None for turn in row["turns"])]
 
     def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
@@ -111,7 +111,6 @@ class Stored:
               WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {_MOST_NAMING} RETURN properties(f)
             }} AS facts""",
             keys=[entity_key(name) for name in names],
-            before=self._view.happened_before,
         )[0]
         return found["sources"], found["facts"]
 

@@ -17,7 +17,8 @@ MOST_COUNTED = 300
 # Of a turn in which nothing matched.
 READ_CHARS = 4_000
 MOST_TURNS = 300
-_LEAST_CONFIDENCE = 0.6
+# Extraction gives less to passing remarks. Those are found when asked for.
+LEAST_CONFIDENCE = 0.6
 
 
 def deserves_a_line(fact: FactRow) -> bool:
@@ -25,7 +26,7 @@ def deserves_a_line(fact: FactRow) -> bool:
     if not (fact.get("rule") and fact.get("session")) or fact["rule"] in MODEL_RULES:
         return True
     says_what_holds = fact["kind"] != FactKind.FACT or bool(fact.get("predicate"))
-    return says_what_holds and fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= _LEAST_CONFIDENCE
+    return says_what_holds and fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= LEAST_CONFIDENCE
 
 
 class Reader(NamedTuple):

@@ -6,11 +6,10 @@ import strawberry
 
 from ....extractors.tokens import count_tokens
 from ....graph.context import rehydrate, work_lines
-from ....graph.context.compose import Composed, compose
+from ....graph.context.compose import Composed, compose, start_brief
 from ....graph.context.items import Item, text_of
 from ....graph.context.layered import Layer, TextFormat, layered
 from ....graph.context.prefetch import prefetch
-from ....graph.context.preview import start_brief
 from ....graph.queries import material
 from ....graph.settings import load
 from ....schema import limits
