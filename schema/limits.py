@@ -1,4 +1,4 @@
-"""Every bound on a request. docs/api.md lists them."""
+"""Every bound on a request or an imported file. docs/api.md and docs/import.md list them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,17 @@ QUERY_DEPTH = 12
 QUERY_TOKENS = 100_000
 QUERY_ALIASES = 200
 RECORDS_PER_RESPONSE = 200_000
+RESPONSE_BYTES = 50_000_000
+CACHED_QUERY_CHARS = 200_000
 CYPHER_SECONDS = 10
+
+# A compressed file may expand to so many times its size, or to so many bytes if that is more.
+EXPANSION = 100
+EXPANDED_BYTES = 100_000_000
+# What is held in memory at once: a JSON file, a table, or one line of JSON Lines.
+WHOLE_FILE_BYTES = 250_000_000
+DOCUMENT_BYTES = 10_000_000
+STATEMENTS_PER_DOCUMENT = 10_000
 
 
 def check_at_most(what: str, amount: int, limit: int) -> None:

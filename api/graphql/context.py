@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, ParamSpec, TypeVar
 
 import strawberry
 from strawberry.dataloader import DataLoader
@@ -16,9 +16,11 @@ from ...schema.errors import Forbidden, LimitExceeded
 from ...schema.events import Event
 from ..caller import Caller
 from ..runtime import Runtime
+from .answer_size import AnswerSize
 from .scalars import DateTime
 
 Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
 
 
 def described(description: str, default: Any = None, name: str | None = None) -> Any:
@@ -63,9 +65,20 @@ class Context:
         self.runtime = runtime
         self.backend = runtime.backend
         self.caller = caller
-        self.in_thread = runtime.in_thread
+        self.answer_size = AnswerSize()
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
         self._records_left = limits.RECORDS_PER_RESPONSE
+
+    async def in_thread(
+        self, work: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
+    ) -> Value:
+        """Work that is still waiting for a thread when the answer has grown too large is not done."""
+
+        def unless_too_large() -> Value:
+            self.answer_size.check()
+            return work(*args, **kwargs)
+
+        return await self.runtime.in_thread(unless_too_large)
 
     def may_use(self, project: str) -> bool:
         return self.caller.projects is None or project in self.caller.projects

@@ -39,14 +39,18 @@ async def execute(
     caller = caller or Caller()
     ZONE.set(runtime.zone)
     allowed = [OperationType.QUERY] if caller.read_only else [OperationType.QUERY, OperationType.MUTATION]
+    context = Context(runtime, caller)
     try:
         result = await schema.execute(
             mend(query),
             _mended(variables),
-            Context(runtime, caller),
+            context,
             operation_name=operation,
             allowed_operation_types=allowed,
         )
+        context.answer_size.check()
+    except LimitExceeded as error:
+        return refusal(error)
     except InvalidOperationTypeError as error:
         if error.operation_type is OperationType.MUTATION:
             return refusal(Forbidden("This token is read-only."))

@@ -3,17 +3,11 @@
 from typing import Any
 
 import strawberry
-from strawberry.extensions import (
-    AddValidationRules,
-    MaxAliasesLimiter,
-    MaxTokensLimiter,
-    ParserCache,
-    QueryDepthLimiter,
-    ValidationCache,
-)
+from strawberry.extensions import AddValidationRules, MaxAliasesLimiter, MaxTokensLimiter, QueryDepthLimiter
 from strawberry.schema.config import StrawberryConfig
 
 from ...schema import limits
+from .answer_size import CountingExecutor
 from .operations import (
     browse,
     consolidation,
@@ -32,9 +26,10 @@ from .operations import (
     tasks,
     writes,
 )
+from .query_cache import QueryCache
 from .scalars import SCALARS
 
-# Each limiter makes a new class of rule, and the validation cache goes by those. So they are made once.
+# Each limiter makes a new class of rule, so they are made once.
 _LIMITING_RULES = [
     *QueryDepthLimiter(limits.QUERY_DEPTH).validation_rules,
     *MaxAliasesLimiter(limits.QUERY_ALIASES).validation_rules,
@@ -90,10 +85,10 @@ schema = _Schema(
     Mutation,
     status.Subscription,
     config=StrawberryConfig(scalar_map=SCALARS),
+    execution_context_class=CountingExecutor,
     extensions=[
         lambda: MaxTokensLimiter(limits.QUERY_TOKENS),
         lambda: AddValidationRules(_LIMITING_RULES),
-        lambda: ParserCache(maxsize=256),
-        lambda: ValidationCache(maxsize=256),
+        QueryCache,
     ],
 )

@@ -102,9 +102,10 @@ class Walk:
             elif source.is_folder:
                 yield from self._folder(source)
             elif importer := self._importer_of_file(source):
+                source.check_expansion()
                 yield importer, source
         except READ_ERRORS as error:
-            self.summary.failures.append(f"{source.path}: {error}")
+            self.summary.fail(source, error)
         finally:
             source.release()
 

@@ -30,6 +30,7 @@ def plan_this_machine(sink: Sink, format_name: str | None = None, changes: Chang
         for path in filter(Path.exists, importer.places() if importer.places else ()):
             found += walk.visit(Source(path, named=False))
         sink.summary.failures += walk.summary.failures
+        sink.summary.warnings += walk.summary.warnings
     return in_order(found)
 
 

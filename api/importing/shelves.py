@@ -16,6 +16,7 @@ from ...extractors.sources.knowledge.instructions import is_instruction_file
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...extractors.sources.values import text_at
 from ...schema.errors import BadInput
+from ...schema.limits import DOCUMENT_BYTES
 from ..project import find_repository, project_of_folder
 from .own_section import without_own_section
 from .revising import Reviser
@@ -87,7 +88,7 @@ def _import_shelf(shelf: _Shelf, sink: Sink) -> None:
     texts = {}
     for name, source in shelf.files.items():
         with sink.reading(source):
-            texts[name] = without_own_section(source.text())
+            texts[name] = without_own_section(source.text(DOCUMENT_BYTES))
     wanted = set(texts)
     texts = _neighbours(shelf, texts) | texts
     reading = read_collection(_dated(shelf, texts), wanted, sink.zone, sink.options.get("date_order"))
@@ -124,7 +125,7 @@ def _neighbours(shelf: _Shelf, texts: dict[str, str]) -> dict[str, str]:
         for path in around:
             if (name := shelf.name_of(path)) not in texts:
                 with contextlib.suppress(BadInput, *READ_ERRORS):
-                    found[name] = Source(path).text()
+                    found[name] = Source(path).text(DOCUMENT_BYTES)
     return found
 
 

@@ -127,7 +127,7 @@ class Sink:
             if source.damage:
                 raise BadInput(f"It could be read only in part: {source.damage}")
         except (BadInput, *READ_ERRORS) as error:
-            self.summary.failures.append(f"{source.path}: {error}")
+            self.summary.fail(source, error)
         finally:
             self._path = outer
             source.release()

@@ -4,6 +4,9 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...extractors.sources.sizes import TooLarge
+from ...extractors.sources.source import Source
+
 PLACES_PER_REASON = 5
 # The kind under which records are counted that their source no longer holds.
 REPLACED = "replaced records"
@@ -29,6 +32,14 @@ class Summary:
         self.skipped[reason] += count
         if place and len(self.places[reason]) < PLACES_PER_REASON and place not in self.places[reason]:
             self.places[reason].append(place)
+
+    def fail(self, source: Source, error: Exception) -> None:
+        """A file that is too large and merely lay in a folder is no failure."""
+        if isinstance(error, TooLarge) and not source.named:
+            self.skip("file too large", str(source.path))
+            self.warnings.append(f"{source.path}: {error}, so it was skipped.")
+        else:
+            self.failures.append(f"{source.path}: {error}")
 
     def as_json(self) -> dict[str, Any]:
         return {

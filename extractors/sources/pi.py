@@ -8,6 +8,7 @@ from typing import Any
 import zstandard
 
 from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .sizes import Expanding
 from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
 from .values import decoded, object_at, objects_at, output_text, said_in, text_at
@@ -57,7 +58,8 @@ def _unpacked(packed: object) -> str:
     if not isinstance(packed, bytes):
         return ""
     try:
-        return zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed)).read().decode("utf-8", "replace")
+        unpacked = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed))
+        return Expanding(unpacked, len(packed)).readall().decode("utf-8", "replace")
     except zstandard.ZstdError:
         return ""
 

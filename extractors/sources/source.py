@@ -11,17 +11,23 @@ import sqlite3
 import tempfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, cast
 
 import zstandard
 
+from ...schema import limits
 from ...schema.errors import BadInput
+from .sizes import Expanding, TooLarge
 
 HEAD_BYTES = 256 * 1024
-# What reading a damaged or unreadable file raises.
-READ_ERRORS = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError, sqlite3.Error)
+# What reading a damaged, unreadable or oversize file raises.
+_DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError, sqlite3.Error)
+READ_ERRORS = (*_DAMAGE, TooLarge)
+_HEAD_RECORDS = 50
+_PIECE_BYTES = 1 << 20
 
 _COMPRESSED_SUFFIXES = (".gz", ".zst", ".zstd", ".bz2", ".xz")
 _OPENERS: dict[bytes, Callable[[Path], Any]] = {
@@ -60,7 +66,16 @@ class Source:
         return Path(self.name).suffix.lower()
 
     def open(self) -> IO[bytes]:
-        return cast(IO[bytes], self._opener(self.path)) if self._opener else self.path.open("rb")
+        if not self._opener:
+            return self.path.open("rb")
+        return io.BufferedReader(Expanding(self._opener(self.path), self.path.stat().st_size))
+
+    def check_expansion(self) -> None:
+        """Raises `TooLarge` before any of it has been taken. Damage is left for the reader to meet."""
+        if self._opener:
+            with contextlib.suppress(*_DAMAGE), self.open() as file:
+                while file.read(_PIECE_BYTES):
+                    pass
 
     @cached_property
     def head_bytes(self) -> bytes:
@@ -84,8 +99,8 @@ class Source:
         if not any(line.lstrip().startswith("{") for line in self.head.split("\n", 5)[:5]):
             return []
         found = []
-        with contextlib.suppress(*READ_ERRORS), contextlib.closing(self._numbered_lines()) as lines:
-            for _, (_, line) in zip(range(50), lines, strict=False):
+        with contextlib.suppress(*READ_ERRORS), contextlib.closing(self._lines()) as lines:
+            for line in islice(lines, _HEAD_RECORDS):
                 if (record := _object_in(line)) is not None:
                     found.append(record)
         return found
@@ -102,10 +117,14 @@ class Source:
         with self.database() as database:
             return frozenset(row[0] for row in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'"))
 
-    def text(self) -> str:
+    def text(self, most_bytes: int = limits.WHOLE_FILE_BYTES) -> str:
         """The whole content, in whichever encoding it was saved, with `\\n` for line ends."""
         with self.open() as file:
-            content = file.read()
+            content = bytearray()
+            while piece := file.read(_PIECE_BYTES):
+                content += piece
+                if len(content) > most_bytes:
+                    raise TooLarge("It holds", most_bytes)
         try:
             text = content.decode(self._json_encoding)
         except UnicodeDecodeError:
@@ -126,7 +145,9 @@ class Source:
     def json_lines(self, on_bad_line: OnBadLine) -> Iterator[tuple[int, dict[str, Any]]]:
         """Line numbers and objects. Any other line that is not blank goes to `on_bad_line(reason, number)`."""
         try:
-            for number, line in self._numbered_lines():
+            for number, line in enumerate(self._lines(), 1):
+                if line.isspace():
+                    continue
                 if (record := _object_in(line)) is not None:
                     yield number, record
                 else:
@@ -166,11 +187,12 @@ class Source:
     def _json_encoding(self) -> str:
         return json.detect_encoding(self.head_bytes[:4])
 
-    def _numbered_lines(self) -> Generator[tuple[int, str], None, None]:
-        with io.TextIOWrapper(self.open(), self._json_encoding, "replace") as lines:
-            for number, line in enumerate(lines, 1):
-                if line.strip():
-                    yield number, line
+    def _lines(self) -> Generator[str, None, None]:
+        with io.TextIOWrapper(self.open(), self._json_encoding, "replace") as file:
+            for line in iter(partial(file.readline, limits.WHOLE_FILE_BYTES + 1), ""):
+                if len(line) > limits.WHOLE_FILE_BYTES:
+                    raise TooLarge("One of its lines holds", limits.WHOLE_FILE_BYTES)
+                yield line
 
 
 def _object_in(line: str) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...extractors.sources.sizes import TooLarge, most_expanded
 from ...schema.errors import BadInput, StoreTooNew
 from ..home import Home, replace_private_file
 from ..outbox.connection import PARKED, QUEUED
@@ -45,6 +46,8 @@ def opened_backup(path: Path) -> Iterator[zipfile.ZipFile]:
     with contextlib.ExitStack() as stack:
         try:
             archive = stack.enter_context(zipfile.ZipFile(path))
+            if sum(each.file_size for each in archive.infolist()) > (limit := most_expanded(path.stat().st_size)):
+                raise TooLarge(f"{path} expands to", limit)
             manifest = json.loads(archive.read(_MANIFEST))
             whole = (
                 manifest["format"] == _FORMAT["format"]

@@ -1,7 +1,9 @@
 """Every HTTP and WebSocket request passes here first: Host, Origin, credentials, then size."""
 
+import asyncio
 import time
 from collections.abc import Collection
+from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import cookie_parser
@@ -22,6 +24,7 @@ from .tokens import caller_for_token
 ANONYMOUS = Caller("anonymous", read_only=True, projects=frozenset())
 
 _POLICY_VIOLATION = 1008
+_DISCARDING_SECONDS = 30
 _DEFAULT_HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'none'; frame-ancestors 'none'",
@@ -118,11 +121,16 @@ async def _within_size_limit(headers: Headers, receive: Receive) -> Receive:
     """A body of undeclared length is read here, so that no handler starts on one that turns out too long."""
     what = "The request's size in bytes"
     if "transfer-encoding" not in headers:
-        limits.check_at_most(what, int(headers.get("content-length", 0)), limits.REQUEST_BYTES)
+        size = int(headers.get("content-length", 0))
+        if size > limits.REQUEST_BYTES and "expect" not in headers:
+            await _discard_body(receive)
+        limits.check_at_most(what, size, limits.REQUEST_BYTES)
         return receive
     body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
+        if len(body) > limits.REQUEST_BYTES and message.get("more_body"):
+            await _discard_body(receive)
         limits.check_at_most(what, len(body), limits.REQUEST_BYTES)
         if not message.get("more_body"):
             message = {"type": "http.request", "body": bytes(body)}
@@ -133,6 +141,14 @@ async def _within_size_limit(headers: Headers, receive: Receive) -> Receive:
         return unread.pop() if unread else await receive()
 
     return replay
+
+
+async def _discard_body(receive: Receive) -> None:
+    """Most clients read only once they have sent everything. Closing on them sooner resets the connection."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_DISCARDING_SECONDS):
+            while (await receive()).get("more_body"):
+                pass
 
 
 def _with_default_headers(send: Send) -> Send:

@@ -86,6 +86,8 @@ class _Connection:
         results = await schema.subscribe(operation.query, operation.variables, context, operation_name=operation.name)
         async with aclosing(results):
             async for result in results:
+                context.answer_size.check()
+                context.answer_size.bytes = 0
                 if result.errors:
                     await self._send(type="error", id=id, payload=[formatted(error) for error in result.errors])
                     return

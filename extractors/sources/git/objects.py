@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ....schema.limits import DOCUMENT_BYTES
 from ....schema.times import SECOND
 from .command import git, names
 
@@ -77,7 +78,10 @@ def _lines(lines: Iterable[str]) -> bytes:
 
 
 def blobs(top: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    output = git(top, "cat-file", "--batch", stdin=_lines(set(ids)))
+    """Less those that are too large to be a document. Git keeps them compressed, so they may be any size."""
+    sizes = map(str.split, git(top, "cat-file", "--batch-check", stdin=_lines(set(ids))).decode().splitlines())
+    small = (each[0] for each in sizes if len(each) == 3 and int(each[2]) <= DOCUMENT_BYTES)
+    output = git(top, "cat-file", "--batch", stdin=_lines(small))
     found, at = {}, 0
     while at < len(output):
         end = output.index(b"\n", at)

@@ -7,6 +7,7 @@ from datetime import tzinfo
 from pathlib import Path
 
 from ....schema.errors import BadInput
+from ....schema.limits import DOCUMENT_BYTES
 from ....schema.names import sentence_key
 from ....schema.times import parse_instant
 from ....schema.work.ledger import ProposalStatus
@@ -51,7 +52,7 @@ def read(root: Path, zone: tzinfo | None, reading: Reading) -> Iterator[Entry]:
     for source in map(Source, sorted(root.glob("facts/*.md"))):
         facts = []
         with reading(source):
-            facts = list(written_facts(source.text()))
+            facts = list(written_facts(source.text(DOCUMENT_BYTES)))
         for fact in facts:
             proposal = by_text.get(sentence_key(fact.text))
             # An approved text is appended to its file, where the last heading has nothing to do with it.
