@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ..graph.home import Home
-from ..schema.errors import DaemonUnavailable, GraphUnavailable, error_for
+from ..schema.errors import BadInput, DaemonUnavailable, GraphUnavailable, Unauthenticated, error_for
 from ..schema.times import format_instant
-from .control.lifecycle import ensure_running
+from .control.lifecycle import ensure_running, running_url
 
 if TYPE_CHECKING:
     from ..schema.drafts import FactDraft, ObservationDraft
@@ -77,6 +77,7 @@ class Recall:
 class Client:
     """Talks to the daemon of `home`, starting it when needed, or to the one at `url`. Threads may share it.
 
+    The home's token goes only to the home's own daemon, so another `url` needs a `token`.
     Failures raise the classes in `everwhen.schema.errors`.
     """
 
@@ -91,6 +92,8 @@ class Client:
     ) -> None:
         self.home = home if isinstance(home, Home) else Home(home)
         self._given_url = url
+        self._home_given = home is not None
+        self._path = urlsplit(url or "").path.rstrip("/").removesuffix("/graphql") + "/graphql"
         self._token = token
         self._timeout_seconds = timeout_seconds
         self._wait_for_start = wait_for_start
@@ -109,7 +112,7 @@ class Client:
             headers[WAIT_HEADER] = "1"
         try:
             # A lone surrogate becomes its JSON escape, which the daemon mends.
-            connection.request("POST", "/graphql", body.encode("utf-8", "backslashreplace"), headers)
+            connection.request("POST", self._path, body.encode("utf-8", "backslashreplace"), headers)
             answer: dict[str, Any] = json.loads(connection.getresponse().read())
         except (OSError, HTTPException, ValueError) as error:
             self.close()
@@ -239,11 +242,30 @@ class Client:
         if time.monotonic() - getattr(self._local, "used_at", 0) > _IDLE_CONNECTION_SECONDS or self._was_dropped():
             self.close()
         if not hasattr(self._local, "connection"):
-            address = urlsplit(self._given_url or ensure_running(self.home))
+            address = urlsplit(self._url())
+            if address.scheme not in ("http", "https") or not address.hostname:
+                raise BadInput("The url must be an http or https address, such as http://127.0.0.1:7690.")
             opener = HTTPSConnection if address.scheme == "https" else HTTPConnection
             self._local.connection = opener(address.netloc, timeout=self._timeout_seconds)
         connection: HTTPConnection = self._local.connection
         return connection
+
+    def _url(self) -> str:
+        """Asked for each connection, because a stopped daemon's port may since have gone to another program."""
+        if not self._given_url:
+            return ensure_running(self.home)
+        if self._token:
+            return self._given_url
+        own, given = running_url(self.home), urlsplit(self._given_url)
+        # `localhost` may also lead to ::1, where another program can have the same port.
+        if own == f"{given.scheme}://{given.netloc.replace('localhost:', '127.0.0.1:')}":
+            return own
+        if own is None and self._home_given:
+            raise DaemonUnavailable(f"The daemon of {self.home.path} is not running, and no other gets its token.")
+        raise Unauthenticated(
+            f"That url is not the running daemon of {self.home.path}, and no other gets its token. "
+            "Give `token`: `everwhen token issue` makes one on the daemon's machine."
+        )
 
     def _was_dropped(self) -> bool:
         """Between requests, a socket has something to read only once the daemon has closed it."""

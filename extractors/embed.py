@@ -8,6 +8,7 @@ import numpy as np
 
 from ..schema.errors import SetupError
 from ..schema.settings import Embedding
+from .loopback import http_client
 from .onnx_model import Floats, OnnxModel, model_files
 
 _ENDPOINT_BATCH = 64
@@ -72,12 +73,13 @@ class Embedder:
 
         settings = self._settings
         try:
-            response = httpx.post(
-                settings.url.rstrip("/") + "/embeddings",
-                json={"model": settings.model, "input": texts},
-                headers={"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {},
-                timeout=_ENDPOINT_SECONDS,
-            )
+            with http_client(settings.url) as client:
+                response = client.post(
+                    settings.url.rstrip("/") + "/embeddings",
+                    json={"model": settings.model, "input": texts},
+                    headers={"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {},
+                    timeout=_ENDPOINT_SECONDS,
+                )
             by_index = {item["index"]: item["embedding"] for item in response.raise_for_status().json()["data"]}
             return list(np.array([by_index[index] for index in range(len(texts))], dtype=np.float32))
         except (httpx.HTTPError, httpx.InvalidURL, KeyError, TypeError, ValueError) as error:

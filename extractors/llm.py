@@ -14,6 +14,7 @@ from ..schema.errors import BadInput
 from ..schema.kinds import FactKind
 from ..schema.model_findings import Answer, Excerpt
 from ..schema.settings import Llm
+from .loopback import http_client
 from .sources.values import objects_at
 
 _LARGEST_ANSWER_BYTES = 1_000_000
@@ -61,10 +62,10 @@ def _post(settings: Llm, request: dict[str, Any]) -> bytes:
     headers = {"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {}
     deadline, body = time.monotonic() + settings.timeout_seconds, b""
     try:
-        local = httpx.URL(url).host in ("localhost", "127.0.0.1", "::1")  # Never through a proxy.
-        with httpx.stream(
-            "POST", url, json=request, headers=headers, timeout=settings.timeout_seconds, trust_env=not local
-        ) as response:
+        with (
+            http_client(url) as client,
+            client.stream("POST", url, json=request, headers=headers, timeout=settings.timeout_seconds) as response,
+        ):
             if response.status_code != httpx.codes.OK:
                 failure = UnusableAnswer if response.status_code in _REFUSALS else EndpointDown
                 raise failure(f"it answered with status {response.status_code}")

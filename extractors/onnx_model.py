@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..schema.errors import SetupError
+from .loopback import no_proxy_for_loopback
 
 Floats = NDArray[np.float32]
 
@@ -24,10 +25,11 @@ def model_files(cache: str, model: str, file: str) -> tuple[Path, Path]:
 
 def _download(model: str, name: str, folder: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import constants, hf_hub_download
 
     try:
-        hf_hub_download(model, name, local_dir=folder)
+        with no_proxy_for_loopback(constants.ENDPOINT):
+            hf_hub_download(model, name, local_dir=folder)
     except Exception as error:  # The hub's client raises the errors of its HTTP library as well as its own.
         raise SetupError(
             f"The model {model} is not in the cache and {name} could not be downloaded ({type(error).__name__}). "

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..schema.errors import SetupError
+from .loopback import no_proxy_for_loopback
 
 DEFAULT = "en_core_web_sm"
 WITHOUT = "none"
@@ -71,9 +72,10 @@ def _download(cache: str) -> str:
 
 
 def _from_hub(folder: Path) -> None:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
 
-    snapshot_download(_HUB_REPOSITORY, local_dir=folder, ignore_patterns=["*.whl"], token=False)
+    with no_proxy_for_loopback(constants.ENDPOINT):
+        snapshot_download(_HUB_REPOSITORY, local_dir=folder, ignore_patterns=["*.whl"], token=False)
 
 
 def _from_conda(folder: Path) -> None:

@@ -9,10 +9,22 @@ export class ApiError extends Error {
   }
 }
 
+// The cookie alone gets no data, because the browser also sends it to other ports.
+export const requestHeaders = () => ({
+  "Content-Type": "application/json",
+  "Everwhen-Session-Key": localStorage.sessionKey,
+});
+
+export const openSocket = () =>
+  new WebSocket(`${location.origin.replace(/^http/, "ws")}/graphql`, [
+    "graphql-transport-ws",
+    `everwhen-session-key.${localStorage.sessionKey}`,
+  ]);
+
 export async function ask(query, variables = {}) {
   let answer;
   try {
-    const headers = { "Content-Type": "application/json" };
+    const headers = requestHeaders();
     answer = await (
       await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) })
     ).json();
@@ -35,7 +47,7 @@ export function subscribe(query, variables, { signal, onData, onConnection }) {
   let socket;
   const connect = () => {
     if (signal.aborted || document.hidden || socket?.readyState < WebSocket.CLOSING) return;
-    const own = (socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}/graphql`, "graphql-transport-ws"));
+    const own = (socket = openSocket());
     const send = (message) => own.send(JSON.stringify(message));
     own.onopen = () => (signal.aborted ? own.close() : send({ type: "connection_init" }));
     own.onmessage = (event) => {

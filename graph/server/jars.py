@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...extractors.loopback import no_proxy_for_loopback
 from ...schema.errors import SetupError
 from ...schema.settings import Neo4j
 from .. import settings
@@ -106,9 +107,10 @@ def _download_all(home: Home, jars: Sequence[Jar], staging: Path, on_progress: O
     on_progress(done, total)
     pool = ThreadPoolExecutor(_THREADS)
     try:
-        for size in pool.map(lambda jar: _download(home, jar, staging, mirror), jars):
-            done += size
-            on_progress(done, total)
+        with no_proxy_for_loopback(mirror):
+            for size in pool.map(lambda jar: _download(home, jar, staging, mirror), jars):
+                done += size
+                on_progress(done, total)
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -17,12 +17,13 @@ from ....schema.settings import Daemon
 from ...caller import REVIEW_TOKEN_FILE, Caller
 from .origins import check_host, check_origin
 from .refusals import error_response
-from .sessions import caller_for_session, cookie_name
+from .sessions import KEY_HEADER, KEY_PROTOCOL, caller_for_session, cookie_name, is_session_key
 from .tokens import caller_for_token
 
-# Who reaches a public path without credentials.
+# Who reaches a public path without credentials, or a page with only a session's cookie.
 ANONYMOUS = Caller("anonymous", read_only=True, projects=frozenset())
 
+_PAGES, _PAGE_FILES = ("/", "/graphql"), ("/web/", "/playground/", "/assets/")
 _POLICY_VIOLATION = 1008
 _DISCARDING_SECONDS = 30
 _DEFAULT_HEADERS = {
@@ -91,7 +92,7 @@ class Guard:
         host = headers.get("host", "")
         check_host(host, self._settings)
         check_origin(headers.get("origin"), host)
-        caller = self._identify(headers) or (ANONYMOUS if scope["path"] in self._public_paths else None)
+        caller = self._identify(headers) or (ANONYMOUS if self._needs_no_caller(scope, headers) else None)
         if caller is None:
             raise Unauthenticated(
                 "Send `Authorization: Bearer ...` with the content of the file `token` in the home, or with a token "
@@ -104,11 +105,27 @@ class Guard:
         if "authorization" in headers:
             scheme, _, token = headers["authorization"].partition(" ")
             return caller_for_token(self._home, token.strip()) if scheme.lower() == "bearer" else None
-        # SameSite does not tell ports apart, so a page from another local server gets the cookie sent too.
-        if "cookie" in headers and headers.get("sec-fetch-site", "none") in ("same-origin", "none"):
-            cookie = cookie_parser(headers["cookie"]).get(cookie_name(self._home), "")
+        cookie = self._cookie(headers)
+        if cookie and is_session_key(self._home, cookie, _session_key(headers)):
             return caller_for_session(self._home, cookie, time.time())
         return None
+
+    def _needs_no_caller(self, scope: Scope, headers: Headers) -> bool:
+        path = scope["path"]
+        if scope.get("method") == "GET" and (path in _PAGES or path.startswith(_PAGE_FILES)):
+            return caller_for_session(self._home, self._cookie(headers), time.time()) is not None
+        return path in self._public_paths
+
+    def _cookie(self, headers: Headers) -> str:
+        # SameSite does not tell ports apart, so a page from another local server gets the cookie sent too.
+        if headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+            return ""
+        return cookie_parser(headers.get("cookie", "")).get(cookie_name(self._home), "")
+
+
+def _session_key(headers: Headers) -> str:
+    offered = headers.get("sec-websocket-protocol", "").partition(KEY_PROTOCOL)[2].partition(",")[0]
+    return headers.get(KEY_HEADER) or offered.strip()
 
 
 def _refusal(error: EverwhenError, scope: Scope, headers: Headers) -> Response:

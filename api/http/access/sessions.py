@@ -1,4 +1,8 @@
-"""Browser sessions. A code that works once becomes a signed cookie, so no address ever holds a token."""
+"""Browser sessions. A code that works once becomes a signed cookie and a key, so no address ever holds a token.
+
+Browsers send a cookie to every port of a host, so by itself it gets only the pages' own files. Data also takes the key,
+which the page keeps in storage that no other port can read.
+"""
 
 import hmac
 import secrets
@@ -9,6 +13,9 @@ from ...caller import REVIEW_TOKEN_FILE, Caller
 
 CODE_SECONDS = 120
 SESSION_SECONDS = 12 * 3600
+KEY_HEADER = "everwhen-session-key"
+# A page cannot give a WebSocket headers, so there the key is offered as a subprotocol.
+KEY_PROTOCOL = "everwhen-session-key."
 
 
 class SignInCodes:
@@ -42,6 +49,14 @@ def caller_for_session(home: Home, cookie: str, now: float) -> Caller | None:
     if not hmac.compare_digest(cookie.encode(errors="replace"), _session(home, role, expires_at).encode()):
         return None
     return Caller(reviewer=role == "review") if now < int(expires_at) else None
+
+
+def session_key(home: Home, cookie: str) -> str:
+    return _sign(home.token(), f"key {cookie}")
+
+
+def is_session_key(home: Home, cookie: str, given: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), session_key(home, cookie).encode())
 
 
 def _session(home: Home, role: str, expires_at: str) -> str:

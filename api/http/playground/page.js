@@ -1,11 +1,11 @@
+import { openSocket, requestHeaders } from "/web/api.js";
 import { exampleTabs } from "/web/examples.js";
 
 // The part of the graphql-transport-ws protocol that GraphiQL needs: one socket for each subscription.
 function subscribe(payload) {
   return {
     subscribe(observer) {
-      const address = `${location.origin.replace(/^http/, "ws")}/graphql`;
-      const socket = new WebSocket(address, "graphql-transport-ws");
+      const socket = openSocket();
       const send = (message) => socket.send(JSON.stringify(message));
       socket.onopen = () => send({ type: "connection_init" });
       socket.onclose = () => observer.complete();
@@ -31,7 +31,7 @@ function fetcher(given, options) {
   if (chosen?.operation === "subscription") return subscribe(request);
   return fetch("/graphql", {
     method: "POST",
-    headers: { "Content-Type": "application/json", ...options?.headers },
+    headers: { ...requestHeaders(), ...options?.headers },
     body: JSON.stringify(request),
   }).then((response) => response.json());
 }

@@ -1,16 +1,21 @@
-"""`everwhen open` gets a code with its token, and the browser trades the code for a cookie."""
+"""`everwhen open` gets a code with its token, and the browser trades the code for a session."""
 
 import time
 from typing import Literal
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import PlainTextResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse
 from pydantic import BaseModel
 
 from ....schema.errors import Forbidden
 from ...caller import Caller
 from ...runtime import Runtime
-from ..access.sessions import SignInCodes, cookie_name, new_session
+from ..access.sessions import SignInCodes, cookie_name, new_session, session_key
+
+_PAGE = """<!doctype html><html lang="en" data-key="{key}" data-page="{page}"><title>everwhen</title>
+<link rel="icon" href="/web/icon.svg"><script src="/web/sign_in.js"></script>
+<noscript>The explorer needs JavaScript.</noscript></html>"""
+_POLICY = "default-src 'none'; script-src 'self'; img-src 'self'; frame-ancestors 'none'"
 
 
 class CodeRequest(BaseModel):
@@ -35,7 +40,8 @@ def attach(app: FastAPI, runtime: Runtime) -> None:
         if granted is None:
             return PlainTextResponse("This link has been used, or has expired. Run `everwhen open` again.\n", 401)
         reviewer, page = granted
-        response = RedirectResponse(page, 303)
         session = new_session(runtime.home, reviewer, time.time())
+        content = _PAGE.format(key=session_key(runtime.home, session), page=page)
+        response = HTMLResponse(content, headers={"Content-Security-Policy": _POLICY})
         response.set_cookie(cookie_name(runtime.home), session, httponly=True, samesite="strict")
         return response

@@ -2,7 +2,10 @@
 
 import json
 import os
+import re
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -22,7 +25,7 @@ from everwhen.graph.home import Home
 from everwhen.graph.server import ports
 from everwhen.schema import limits
 from everwhen.schema.drafts import FactDraft
-from everwhen.schema.errors import BadInput, Conflict, Forbidden, NotFound, Unauthenticated
+from everwhen.schema.errors import BadInput, Conflict, DaemonUnavailable, Forbidden, NotFound, Unauthenticated
 from everwhen.schema.settings import Daemon
 
 STATUS = {"query": "{ status { pending } }"}
@@ -52,9 +55,11 @@ def open_socket(daemon):
     server.stop()
 
 
-def signed_in(daemon):
+def signed_in(daemon, link=None):
+    """Holds the cookie, and sends the key as the page does."""
     browser = daemon.http(token="")
-    browser.get(sign_in_link(daemon.home))
+    page = browser.get(link or sign_in_link(daemon.home, review=True))
+    browser.headers[sessions.KEY_HEADER] = re.search(r'data-key="(\w+)"', page.text)[1]
     return browser
 
 
@@ -165,12 +170,12 @@ def test_a_sign_in_link_works_once_and_leaves_no_token_behind(daemon):
     browser = daemon.http(token="")
     response = browser.get(link)
     cookie = response.headers["set-cookie"]
-    assert response.headers["location"] == "/graphql"
+    browser.headers[sessions.KEY_HEADER] = re.search(r'data-key="(\w+)" data-page="/graphql"', response.text)[1]
     assert "HttpOnly" in cookie and "SameSite=strict" in cookie
     assert "status" in browser.post("/graphql", json=STATUS, headers={"Origin": daemon.url}).json()["data"]
     assert daemon.http(token="").get(link).status_code == 401
     logs = "".join(path.read_text() for path in Path(daemon.home.file("logs")).iterdir())
-    assert daemon.home.token() not in link + cookie + logs
+    assert daemon.home.token() not in link + cookie + response.text + logs
     assert link.partition("=")[2] not in logs
 
 
@@ -180,6 +185,44 @@ def test_the_cookie_is_useless_to_a_page_from_another_local_server(daemon):
     assert browser.get("/graphql", headers={"Sec-Fetch-Site": "same-site"}).status_code == 401
     assert browser.post("/graphql", json=STATUS, headers={"Origin": "http://127.0.0.1:1"}).status_code == 403
     assert browser.post("/sign-in-codes", json={}).status_code == 403
+
+
+def test_the_cookie_that_another_port_receives_gets_no_data(daemon):
+    browser, other = signed_in(daemon), signed_in(daemon, sign_in_link(daemon.home))
+    assert browser.post("/graphql", json={"query": "{ viewer { reviewer } }"}).json()["data"]["viewer"]["reviewer"]
+    # What a server on another port could send again, as if it were the page.
+    stolen = daemon.http(token="")
+    stolen.cookies = browser.cookies
+    for key in ("", other.headers[sessions.KEY_HEADER], *browser.cookies.values()):
+        headers = {"Origin": daemon.url, "Sec-Fetch-Site": "same-origin", sessions.KEY_HEADER: key}
+        for method, path in (("POST", "/graphql"), ("POST", "/mcp"), ("POST", "/v1/recall"), ("GET", "/export")):
+            assert refusal(stolen.request(method, path, json=STATUS, headers=headers)) == (401, "UNAUTHENTICATED")
+    browser.cookies.clear()
+    assert browser.post("/graphql", json=STATUS).status_code == 401
+
+
+def test_the_client_sends_the_homes_token_only_to_its_own_daemon(daemon, tmp_path, monkeypatch):
+    seen = []
+
+    class Other(BaseHTTPRequestHandler):
+        def do_POST(self):
+            seen.append((self.path, self.headers["Authorization"]))
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.wfile.write(b'HTTP/1.0 200 OK\r\n\r\n{"data": {}}')
+
+    monkeypatch.setenv("EVERWHEN_HOME", daemon.home.path)
+    with HTTPServer((ports.LOOPBACK, 0), Other) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        url = f"http://{ports.LOOPBACK}:{server.server_port}"
+        for client, error in ((Client(url=url), Unauthenticated), (Client(tmp_path, url=url), DaemonUnavailable)):
+            with pytest.raises(error, match="no other gets its token"):
+                client.execute(STATUS["query"])
+        for path in ("", "/graphql", "/memory/", "/memory/graphql"):
+            Client(url=url + path, token="given").execute(STATUS["query"])
+        server.shutdown()
+    assert seen == [(path, "Bearer given") for path in ("/graphql", "/graphql", "/memory/graphql", "/memory/graphql")]
+    for url in (f"{daemon.url}/graphql", daemon.url.replace(ports.LOOPBACK, "localhost")):
+        assert Client(url=url).execute(STATUS["query"])
 
 
 @pytest.mark.parametrize("review", [False, True])

@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from everwhen.api.http.access import tokens
-from everwhen.api.http.access.sessions import cookie_name, new_session
+from everwhen.api.http.access.sessions import KEY_PROTOCOL, cookie_name, new_session, session_key
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.kinds import FactKind
 from support.work import Work
@@ -16,10 +16,11 @@ FEED = "subscription($p: String!) { activity(project: $p) { state total events {
 
 
 @contextlib.contextmanager
-def socket_to(daemon, token=None, **headers):
+def socket_to(daemon, token=None, key=None, **headers):
     headers = headers or {"Authorization": f"Bearer {token or daemon.home.token()}"}
     address = daemon.url.replace("http", "ws") + "/graphql"
-    with connect(address, subprotocols=["graphql-transport-ws"], additional_headers=headers, proxy=None) as socket:
+    protocols = ["graphql-transport-ws", *([KEY_PROTOCOL + key] if key else [])]
+    with connect(address, subprotocols=protocols, additional_headers=headers, proxy=None) as socket:
         assert exchange(socket, type="connection_init") == {"type": "connection_ack"}
         yield socket
 
@@ -75,12 +76,14 @@ def test_a_malformed_message_closes_the_socket(daemon, frame):
         heard(socket)
 
 
-def test_the_cookie_opens_the_feed_only_from_our_own_pages(daemon):
-    cookie = f"{cookie_name(daemon.home)}={new_session(daemon.home, False, time.time())}"
-    with socket_to(daemon, Cookie=cookie, Origin=daemon.url) as socket:
+def test_the_cookie_opens_the_feed_only_with_its_key_and_from_our_own_pages(daemon):
+    session = new_session(daemon.home, False, time.time())
+    own = {"key": session_key(daemon.home, session), "Cookie": f"{cookie_name(daemon.home)}={session}"}
+    with socket_to(daemon, **own, Origin=daemon.url) as socket:
         assert exchange(socket, type="ping") == {"type": "pong"}
-    with pytest.raises(InvalidStatus, match="403"), socket_to(daemon, Cookie=cookie, Origin="http://other.example"):
-        pass
+    for sent in (own | {"Origin": "http://other.example"}, own | {"Origin": daemon.url, "key": None}):
+        with pytest.raises(InvalidStatus, match="403"), socket_to(daemon, **sent):
+            pass
 
 
 def test_another_token_does_not_get_the_brief_that_is_kept_for_the_owner(daemon, client, project):
