@@ -24,7 +24,11 @@ class Repository:
 
 def default_project(folder: str) -> str:
     """`NAME-XXXXXX`, unless `EVERWHEN_PROJECT` or `git config everwhen.project` says otherwise."""
-    return os.environ.get("EVERWHEN_PROJECT", "").strip() or project_of_folder(folder)
+    return chosen_project() or project_of_folder(folder)
+
+
+def chosen_project() -> str:
+    return os.environ.get("EVERWHEN_PROJECT", "").strip()
 
 
 def project_of_folder(folder: str) -> str:
@@ -34,6 +38,12 @@ def project_of_folder(folder: str) -> str:
         path = os.path.realpath(folder) if _is_local(folder) else folder.replace("\\", "/").rstrip("/")
         return _named(path, os.path.normcase(path))
     return _project_of(repository, _MAX_LOCAL_CLONES)
+
+
+def is_above_projects(folder: str) -> bool:
+    """The top of a disk, the user's home folder or one above it: where a program starts that was given no folder."""
+    path, home = (os.path.normcase(os.path.realpath(each)) for each in (folder, os.path.expanduser("~")))
+    return path == os.path.dirname(path) or (home + os.sep).startswith(path + os.sep)
 
 
 def current_branch(folder: str) -> str | None:

@@ -10,7 +10,11 @@ from .client import Client
 
 # Set for the commands that `everwhen run` and `everwhen auto` start.
 AGENT_VARIABLE = "EVERWHEN_AGENT"
-_AGENT_VARIABLES = (AGENT_VARIABLE, "CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID", "GEMINI_CLI", "CURSOR_AGENT")
+# With those that agents set for the commands that they run.
+AGENT_VARIABLES = (
+    *(AGENT_VARIABLE, "AI_AGENT", "CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID"),
+    *("CURSOR_AGENT", "GEMINI_CLI", "OPENCLAW_SHELL", "OPENCODE"),
+)
 
 _PROPOSE = """mutation($project: String!, $proposal: ProposalInput!) {
   propose(project: $project, proposal: $proposal) { state ids known recordedAt } }"""
@@ -21,24 +25,31 @@ _REVIEW = """mutation($project: String!, $id: ID!, $approve: Boolean!, $text: St
 
 
 def inside_agent() -> bool:
-    return any(map(os.environ.get, _AGENT_VARIABLES))
+    return any(map(os.environ.get, AGENT_VARIABLES))
 
 
-def reviewer_client(by: str | None = None, home: Home | None = None) -> Client:
-    """An agent's shell can read the token, so this guards against a mistake and not against intent."""
-    if inside_agent() and not by:
+def require_person(what: str = "This decision") -> None:
+    """No flag lifts it. A process that hides its variables, or reads the home's files, has the user's own rights."""
+    if inside_agent():
         raise Forbidden(
-            "This decision is a person's, and the command is running inside an agent. Ask the user to run it. "
-            "If the user has decided, give their name with --by."
+            f"{what} is a person's, and the command is running inside an agent. "
+            "Ask the user to run it in a terminal of their own."
         )
+
+
+def review_token(home: Home) -> str:
+    require_person()
+    return home.secret(REVIEW_TOKEN_FILE)
+
+
+def reviewer_client(home: Home | None = None) -> Client:
     home = home or Home()
-    home.ensure()
-    return Client(home, token=home.secret(REVIEW_TOKEN_FILE))
+    return Client(home, token=review_token(home))
 
 
 def client_for(by: str | None) -> Client:
     """The ordinary one, unless a person is named who takes on a change to approved facts."""
-    return reviewer_client(by) if by else Client()
+    return reviewer_client() if by else Client()
 
 
 def propose(client: Client, project: str, **proposal: Any) -> dict[str, Any]:

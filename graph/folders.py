@@ -18,8 +18,22 @@ def note_folder(home: Home, project: str, root: str) -> None:
 
 
 def folder_of(home: Home, project: str) -> str | None:
+    return _read_folder(home.file("folders", digest(project)))
+
+
+def known_folders(home: Home) -> list[str]:
+    """Those that are still there, the last noted first."""
     try:
-        with open(home.file("folders", digest(project)), encoding="ascii") as file:
+        with os.scandir(home.file("folders")) as entries:
+            notes = sorted((-each.stat().st_mtime, each.path) for each in entries if "." not in each.name)
+    except OSError:
+        return []
+    return [folder for _, path in notes if (folder := _read_folder(path)) and os.path.isdir(folder)]
+
+
+def _read_folder(path: str) -> str | None:
+    try:
+        with open(path, encoding="ascii") as file:
             return os.fsdecode(bytes.fromhex(file.read())) or None
     except (OSError, ValueError):
         return None

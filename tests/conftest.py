@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 import pytest
 
 from everwhen.api.client import Client
+from everwhen.api.reviewer import AGENT_VARIABLES
 from everwhen.graph.home import Home
 from everwhen.graph.server.managed import ManagedNeo4j
 from everwhen.graph.store.address import Neo4jAddress
@@ -44,7 +45,7 @@ def _quick_tier_starts_no_server(pytestconfig: pytest.Config) -> Iterator[None]:
 def _away_from_the_real_home(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
     cache = Home().cache
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("EVERWHEN_")]:
+        for name in [name for name in os.environ if name.startswith("EVERWHEN_") or name in AGENT_VARIABLES]:
             patch.delenv(name)
         patch.setenv("EVERWHEN_CACHE", cache)
         # These servers live for minutes, in which Java's optimising compiler costs more than it saves.

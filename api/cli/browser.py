@@ -9,14 +9,14 @@ import httpx
 
 from ...graph.home import Home
 from ...schema.errors import DaemonUnavailable, error_for
-from ..caller import REVIEW_TOKEN_FILE
 from ..control.lifecycle import ensure_running
+from ..reviewer import review_token
 from .terminal import note
 
 
 def sign_in_link(home: Home, playground: bool = False, review: bool = False) -> str:
+    token = review_token(home) if review else home.token()
     url = ensure_running(home)
-    token = home.secret(REVIEW_TOKEN_FILE) if review else home.token()
     try:
         answer = httpx.post(
             f"{url}/sign-in-codes",

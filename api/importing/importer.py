@@ -25,6 +25,8 @@ class Importer:
     priority: int = 50
     # Whether a folder that it takes is left alone by the others.
     takes_whole_folder: bool = True
+    # Whether its records pass for the user's own, or choose their project. Such a source is not read as a stray.
+    speaks_for_user: bool = False
     # Where this machine keeps such files. They are offered when `import` is given no path.
     places: Callable[[], Iterable[Path]] | None = None
     # When a source was last active, in microseconds. The newest is read first; without this, in order of path.

@@ -1,5 +1,7 @@
 """Bringing in another memory tool's store. It is read whole first, so that damage leaves nothing half imported."""
 
+import os
+import shlex
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -7,7 +9,9 @@ from pathlib import Path
 from ...extractors.sources.contents import Contents
 from ...extractors.sources.peers.store import Store
 from ...extractors.sources.source import READ_ERRORS, Source
+from ...graph.folders import known_folders
 from ...schema.errors import BadInput
+from ..project import is_above_projects, project_of_folder, root_of
 from .revising import Reviser
 from .sink import Sink, batched
 
@@ -53,11 +57,33 @@ def _send(mutation: str, given: object, kind: str, count: int, project: str, sin
 
 
 def _project(name: str | None, store: Store, sink: Sink) -> str:
-    """Where the tool knows a project's folder, its memories join what is captured in that folder."""
-    if name is None or sink.named_project is not None:
+    """Memories join what is captured in their project's folder. Where that is unknown, the user is told."""
+    if sink.named_project is not None:
         return sink.project
-    if folder := store.folders.get(name):
-        return sink.project_for(folder)
-    if Path(name).is_absolute():
-        return sink.project_for(name)
-    return sink.project if sink.project.rpartition("-")[0].casefold() == name.casefold() else name.lstrip("@")
+    folder = os.getcwd() if name is None else store.folders.get(name) or (name if Path(name).is_absolute() else "")
+    if folder:
+        project, is_read = sink.project_for(folder), os.path.isdir(folder) and not is_above_projects(folder)
+    else:
+        namesake = _namesake(name or "", sink)
+        project, is_read = namesake or (name or "").lstrip("@") or sink.project, namesake is not None
+    if not is_read:
+        sink.warn(
+            f"Memories go to {project}, which is the project of no working folder known here, so agents will not see "
+            f"them. `everwhen projects merge {shlex.quote(project)} NAME` moves them to the project that "
+            "`everwhen status` names in the right folder."
+        )
+    return project
+
+
+def _namesake(name: str, sink: Sink) -> str | None:
+    """The current folder's project if it goes by that name, or else the only one on this machine that does."""
+
+    def goes_by_it(project: str, folder: str) -> bool:
+        names = (project, project.rpartition("-")[0], os.path.basename(root_of(folder)))
+        return name.casefold() in map(str.casefold, names)
+
+    if goes_by_it(sink.project, os.getcwd()):
+        return sink.project
+    known = {project_of_folder(folder): folder for folder in known_folders(sink.client.home)}
+    found = [project for project, folder in known.items() if goes_by_it(project, folder)]
+    return found[0] if len(found) == 1 else None

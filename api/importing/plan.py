@@ -1,7 +1,7 @@
 """From the paths that a user gave to which importer reads what, in which order."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,10 @@ from ...extractors.ignored import IgnoredPaths
 from ...extractors.sources.git.command import git
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...schema.errors import BadInput
+from ..reviewer import inside_agent
 from .importer import Importer
+from .sink import Sink
+from .strays import Strays
 from .summary import Summary
 
 # Generated or fetched. They are entered only when named.
@@ -28,6 +31,27 @@ def in_order(found: Sequence[tuple[Importer, Source]]) -> list[Job]:
         if importer.read_all:
             together.setdefault(importer.name, (importer, []))[1].append(source)
     return [*((importer, [source]) for importer, source in alone), *together.values()]
+
+
+def without_strays(
+    found: Iterable[tuple[Importer, Source]], strays: Strays, sink: Sink
+) -> list[tuple[Importer, Source]]:
+    """Leaves out the strays that would speak for the user, and notes the others in the sink."""
+    kept = []
+    for importer, source in found:
+        if not strays.holds(source, importer):
+            kept.append((importer, source))
+        elif not importer.speaks_for_user:
+            sink.strays.add(source.path)
+            kept.append((importer, source))
+        elif source.named and inside_agent():
+            sink.summary.failures.append(
+                f"{source.path}: It lies in a project's folder and may be anybody's. Ask the user to import it."
+            )
+        else:
+            reason = f"may be anybody's; a person imports it with --format {importer.name}"
+            sink.summary.skip(reason, str(source.path))
+    return kept
 
 
 def _newest_first(importer: Importer, source: Source) -> tuple[bool, int]:
@@ -88,6 +112,7 @@ class Walk:
     forced: bool = False
     # With this, only what changed since the last walk.
     changes: Changes | None = None
+    strays: Strays = field(default_factory=Strays)
     seen: set[Path] = field(default_factory=set)
     generated: set[Path] = field(default_factory=set)
 
@@ -122,6 +147,8 @@ class Walk:
             # A link may lead anywhere, and the user asked for this folder.
             if path.is_symlink() and path.is_dir():
                 self.summary.skip("link to a folder", str(path))
+            elif path.is_symlink() and path.is_file() and self.strays.leads_out(path):
+                self.summary.skip("link that leads out of its project", str(path))
             elif path in self.generated:
                 self.summary.skip("folder that git ignores", str(path))
             elif path.name not in _PASSED_OVER and (path.is_file() or path.is_dir()):

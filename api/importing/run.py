@@ -7,8 +7,9 @@ from ...extractors.sources.source import Source
 from ...schema.errors import BadInput
 from .catalogue import all_importers
 from .importer import Importer
-from .plan import Changes, Job, Walk, in_order
+from .plan import Changes, Job, Walk, in_order, without_strays
 from .sink import Sink
+from .strays import Strays
 from .summary import Summary
 
 
@@ -18,8 +19,10 @@ def plan_paths(
     for path in paths:
         if not path.exists():
             raise BadInput(f"{path} does not exist.")
-    walk = Walk(_importers(format_name), sink.summary, sink.switch.ignored, format_name is not None, changes)
-    return in_order([pair for path in paths for pair in walk.visit(Source(path))])
+    forced = format_name is not None
+    walk = Walk(_importers(format_name), sink.summary, sink.switch.ignored, forced, changes, Strays(forced))
+    found = (pair for path in paths for pair in walk.visit(Source(path)))
+    return in_order(without_strays(found, walk.strays, sink))
 
 
 def plan_this_machine(sink: Sink, format_name: str | None = None, changes: Changes | None = None) -> list[Job]:

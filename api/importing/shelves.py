@@ -42,18 +42,18 @@ class _Shelf:
 def import_documents(files: Sequence[Source], folders: Sequence[Path], sink: Sink) -> None:
     shelves: dict[tuple[str, Path | None], _Shelf] = {}
 
-    def shelf_of(folder: Path) -> _Shelf:
+    def shelf_of(folder: Path, is_stray: bool) -> _Shelf:
         repository = find_repository(str(folder))
         top = Path(repository.top) if repository else None
-        project = sink.project_for(top or _agents_folder(folder) or Path.cwd())
+        project = sink.project_for(top or (None if is_stray else _agents_folder(folder)) or Path.cwd())
         return shelves.setdefault((project, top), _Shelf(project, top))
 
-    for folder in map(Path.resolve, folders):
-        shelf_of(folder).folders.append(folder)
+    for folder in folders:
+        shelf_of(folder.resolve(), folder in sink.strays).folders.append(folder.resolve())
     named_tops = {shelf.top for shelf in shelves.values() if shelf.top}
     for source in files:
         path = source.path.resolve()
-        shelf = shelf_of(path.parent)
+        shelf = shelf_of(path.parent, source.path in sink.strays)
         if not source.named and shelf.top and shelf.top not in named_tops and named_tops & set(shelf.top.parents):
             _leave_out(sink, "document in a nested repository", path)
         else:

@@ -53,6 +53,8 @@ class Sink:
         self.options = options or {}
         self.summary = Summary(dry_run)
         self.switch = Switch(client.home)
+        # The sources that may be anybody's: see `strays.py`.
+        self.strays: set[Path] = set()
         self._path: Path | None = None
         self._batches: dict[tuple[bool, str], list[tuple[Draft, str | None]]] = defaultdict(list)
         self._waiting = self._waiting_chars = 0

@@ -4,6 +4,7 @@ import contextlib
 import os
 import warnings
 from collections.abc import AsyncIterator
+from functools import partial
 from typing import Any, TextIO, cast
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
@@ -12,14 +13,17 @@ import anyio
 from mcp import MCPError
 from mcp.server.stdio import stdio_server
 
+from ...graph.folders import known_folders
 from ...graph.home import Home
+from ...schema.errors import BadInput
 from ..client import Client
-from ..project import current_branch, default_project
+from ..project import chosen_project, current_branch, default_project, is_above_projects, project_of_folder
 from .server import Context, build_server, mend_json
 from .tool import Connection
 
 _ROOTS_SECONDS = 2
 _LAST_CALLS_SECONDS = 30
+_PROJECTS_OFFERED = 20
 
 
 def serve(home: Home, project: str | None, folder: str | None, requests: TextIO, responses: TextIO) -> None:
@@ -34,10 +38,10 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
     async def connect(context: Context) -> AsyncIterator[Connection]:
         calls.add(call := object())
         try:
-            where = os.path.expanduser(known or (not project and await _first_root(context)) or os.getcwd())
-            yield Connection(
-                home, client.request, lambda: project or default_project(where), lambda: current_branch(where)
-            )
+            told = known or (not project and await _first_root(context))
+            where = os.path.expanduser(told or os.getcwd())
+            project_of = default_project if told else partial(_project_of_start, home)
+            yield Connection(home, client.request, lambda: project or project_of(where), lambda: current_branch(where))
         finally:
             calls.remove(call)
 
@@ -47,6 +51,18 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
             await server.run(reader, writer, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _project_of_start(home: Home, folder: str) -> str:
+    """A host that starts its servers in `/` or the home folder has not said where the user works."""
+    if not is_above_projects(folder) or chosen_project():
+        return default_project(folder)
+    known = [f"{project_of_folder(each)} ({each})" for each in known_folders(home)[:_PROJECTS_OFFERED]]
+    raise BadInput(
+        f"Name the project: this server was started in {folder}, and the host named no open folder. Pass as `project` "
+        "the name that `everwhen status` shows in the folder that you work in, or ask the user."
+        + (f" Projects on this machine: {', '.join(known)}." if known else "")
+    )
 
 
 async def _lines(requests: TextIO, calls: set[object]) -> AsyncIterator[str]:

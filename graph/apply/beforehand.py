@@ -24,7 +24,7 @@ def check_move(graph: Graph, source: str, target: str, merging: bool, by_reviewe
     if not by_reviewer and ledger_entries(open_view(graph, source)):
         raise Forbidden(
             f"The project {source!r} has approved facts, so moving it takes a person, with the review token. "
-            "Give `everwhen projects` their name with --by."
+            "That person runs `everwhen projects` with --by NAME."
         )
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from everwhen.api.project import current_branch, default_project, normal_remote, session_folder
+from everwhen.api.project import current_branch, default_project, is_above_projects, normal_remote, session_folder
 from support.sessions import git, repository
 
 
@@ -73,3 +73,11 @@ def test_a_session_leaves_its_first_folder_only_for_a_repository(tmp_path):
     inner = str(repository(tmp_path / "api"))
     assert session_folder(str(tmp_path / "notes"), str(tmp_path)) == str(tmp_path)
     assert session_folder(inner, str(tmp_path)) == inner
+
+
+def test_the_top_of_the_disk_and_the_home_folder_are_above_projects(tmp_path, monkeypatch):
+    home = tmp_path / "users" / "dana"
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    above, projects = [home.anchor, home, home.parent], [home / "shop", f"{home}-shop", home.parent / "dan"]
+    assert [folder for folder in (*above, *projects) if is_above_projects(str(folder))] == above

@@ -129,7 +129,7 @@ def _approve(project: str, proposal_id: str, as_json: bool, client: Client, **re
 @json_option
 def approve(proposal_id: str, project: str, as_json: bool, **review: str | None) -> None:
     """Approve a proposal."""
-    _approve(project, proposal_id, as_json, reviewer_client(review["by"]), **review)
+    _approve(project, proposal_id, as_json, reviewer_client(), **review)
 
 
 @review_command.command()
@@ -140,7 +140,7 @@ def approve(proposal_id: str, project: str, as_json: bool, **review: str | None)
 @json_option
 def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_json: bool) -> None:
     """Reject a proposal."""
-    print_receipt(decide(reviewer_client(by), project, proposal_id, False, note=note, by=by), as_json, "Rejected.")
+    print_receipt(decide(reviewer_client(), project, proposal_id, False, note=note, by=by), as_json, "Rejected.")
 
 
 @review_command.command(short_help="Put a fact of your own into the ledger, or reword one.")
@@ -153,7 +153,7 @@ def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_
 @json_option
 def add(project: str, by: str | None, as_json: bool, **proposal: str | None) -> None:
     """Put a fact of your own into the ledger, or reword one with --replaces."""
-    client = reviewer_client(by)
+    client = reviewer_client()
     _approve(project, propose(client, project, **proposal)["ids"][0], as_json, client, by=by)
 
 
@@ -165,7 +165,7 @@ def add(project: str, by: str | None, as_json: bool, **proposal: str | None) -> 
 @json_option
 def retire(project: str, by: str | None, as_json: bool, **proposal: str | None) -> None:
     """End an approved fact. History keeps it."""
-    client = reviewer_client(by)
+    client = reviewer_client()
     _approve(project, propose(client, project, **proposal)["ids"][0], as_json, client, by=by)
 
 
@@ -176,4 +176,4 @@ def retire(project: str, by: str | None, as_json: bool, **proposal: str | None) 
 @json_option
 def forget(fact_id: str, project: str, by: str | None, as_json: bool) -> None:
     """Erase an approved fact for good, with its proposal."""
-    print_receipt(reviewer_client(by).execute(_FORGET, project=project, id=fact_id)["forget"], as_json, "Forgotten.")
+    print_receipt(reviewer_client().execute(_FORGET, project=project, id=fact_id)["forget"], as_json, "Forgotten.")

@@ -14,7 +14,7 @@ import click
 from ....graph.home import Home
 from ....schema.errors import BadInput, DaemonUnavailable, error_for
 from ...client import Client
-from ...reviewer import client_for
+from ...reviewer import client_for, require_person
 from ..options import TIME, choice_of, json_option
 from ..showing import PAGE_INFO, RECEIPT_FIELDS, file_size, print_receipt, print_rows, take
 from ..terminal import note, plain, print_json, print_result, progress, short_time
@@ -181,6 +181,7 @@ def restore_command(file: Path, yes: bool, as_json: bool) -> None:
     from ....graph.transfer.backup import opened_backup, restore_backup
     from ...control.lifecycle import running_url
 
+    require_person("Restoring a backup, with its approved facts,")
     with opened_backup(file) as archive:
         if not yes and (neo4j_folder(Home()) / "data").exists():
             if not sys.stdin.isatty():

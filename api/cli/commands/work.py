@@ -122,7 +122,7 @@ def approve(goal_id: str, project: str, refuse: bool, reason: str | None, by: st
     """As a person, let a waiting goal go on with its risky action."""
     verdict = ("refused" if refuse else "approved") + (f" by {by}" if by else "") + (f": {reason}" if reason else "")
     change = {"status": "ACTIVE", "reason": verdict, "refuse": refuse}
-    _write_goal(reviewer_client(by), SET_STATUS, as_json, project=project, id=goal_id, **change)
+    _write_goal(reviewer_client(), SET_STATUS, as_json, project=project, id=goal_id, **change)
 
 
 @goal_command.command("list")

@@ -50,7 +50,7 @@ def import_(file: Path, project: str, approve: bool, dry_run: bool, by: str | No
     from ....extractors.sources.ledger_markdown import exported_at, read_ledger
     from ....extractors.sources.source import Source
 
-    client, text = reviewer_client(by) if approve else Client(), Source(file).text()
+    client, text = reviewer_client() if approve else Client(), Source(file).text()
     written, known_at = read_ledger(text), exported_at(text)
     if not written and not known_at:
         raise BadInput(f"{file} holds no facts. Write one as `everwhen review export` does.")

@@ -31,7 +31,10 @@ def _read(source: Source, sink: Sink) -> None:
     for reason, count in export.left_out.items():
         sink.skip(reason, count=count)
     for line, (key, text) in export.memories.items():
-        sink.remember(FactDraft(text, key=f"beads:{digest(key, text)}", source=str(source.path)), project, line)
+        if source.path in sink.strays:
+            sink.skip("beads memory that may be anybody's; a person imports it by naming the file", line)
+        else:
+            sink.remember(FactDraft(text, key=f"beads:{digest(key, text)}", source=str(source.path)), project, line)
     tasks = {line: task for line, task in export.tasks.items() if sink.admits(project, _changed_at(task))}
     # Links may point forwards, so every task goes first without them.
     bare = _send(sink, project, {line: task | {"links": None if task["links"] else []} for line, task in tasks.items()})

@@ -12,6 +12,7 @@ from ....schema.errors import BadInput, StoreTooNew
 from ....schema.export_format import FORMAT, Line, decoded
 from ....schema.ids import prefix_of
 from ...client import Client
+from ...reviewer import inside_agent, reviewer_client
 from ..importer import Importer
 from ..sink import Sink
 
@@ -34,6 +35,12 @@ class _Contents:
 
 
 def _read(source: Source, sink: Sink) -> None:
+    # It can bring approved facts into any project, wherever it lies.
+    if not source.named:
+        sink.skip("export that was only found; a person imports one by naming it")
+        return
+    if inside_agent() and not sink.dry_run:
+        raise BadInput("An export can hold approved facts, so importing it is a person's decision. Ask the user to.")
     checksum, projects = _survey(source)
     # One that was forgotten whole has left only tombstones.
     own_projects = [name for name in projects if name != "@user" and set(projects[name].nodes) != {"Tombstone"}]
@@ -43,14 +50,20 @@ def _read(source: Source, sink: Sink) -> None:
     if sink.since is not None:
         raise BadInput("An export is imported whole, so --since does not apply.")
     only = sink.named_project if sink.named_project in projects else None
-    reviewer = Client(sink.client.home, token=sink.client.home.secret("review-token"))
     records = ((name, line) for name, line in _lines(source) if "node" in line or "link" in line)
     for name, lines in groupby(records, key=lambda pair: pair[0]):
         project = name if own_projects and name not in own_projects else sink.named_project or name
         if only in (None, name) and sink.admits(project):
             known: Counter[str] = Counter()
             if not sink.dry_run:
-                ids = _send(reviewer, project, checksum, projects[name], (line for _, line in lines), sink)
+                ids = _send(
+                    reviewer_client(sink.client.home),
+                    project,
+                    checksum,
+                    projects[name],
+                    (line for _, line in lines),
+                    sink,
+                )
                 known.update(map(prefix_of, ids))
             for label, (kind, prefix) in _COUNTED.items():
                 sink.count(kind, project, projects[name].nodes[label] - known[prefix], known[prefix])

@@ -30,6 +30,10 @@ def _detect(source: Source) -> bool:
 
 
 def _read(source: Source, sink: Sink) -> None:
+    # Its rows would count as the user's own statements.
+    if source.path in sink.strays and not source.named:
+        sink.skip("table of facts that was only found; name it to import it")
+        return
     calendar = Calendar(time.time_ns() // 1_000, sink.zone, sink.options.get("date_order"))
     unused: dict[str, None] = {}
     good = bad = 0

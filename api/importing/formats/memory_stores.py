@@ -135,7 +135,7 @@ def _fill_memmesh(source: Source, store: Store) -> None:
 def _tool(
     name: str, description: str, detect: Callable[[Source], bool], fill: Callable[[Source, Store], None]
 ) -> Importer:
-    return Importer(name, description, detect, partial(move_in, name, fill), priority=70)
+    return Importer(name, description, detect, partial(move_in, name, fill), priority=70, speaks_for_user=True)
 
 
 IMPORTERS = (

@@ -19,7 +19,8 @@ def _read(source: Source, sink: Sink) -> None:
     root = source.path.resolve()
     project = sink.project_for(root.parent) if root.name.startswith(".") else sink.project
     # A ledger that merely lay in a folder may be anybody's.
-    reviewer = reviewer_client(home=sink.client.home) if source.named and not inside_agent() else None
+    chosen = source.named and source.path not in sink.strays and not inside_agent()
+    reviewer = reviewer_client(sink.client.home) if chosen else None
     held_back = 0
     for entry in mneme.read(root, sink.zone, sink.reading):
         if (entry.status == ProposalStatus.REJECTED and not reviewer) or not sink.admits(project, entry.proposed_at):
@@ -33,7 +34,7 @@ def _read(source: Source, sink: Sink) -> None:
         else:
             sink.count(kind, project, is_new, not is_new)
     if held_back:
-        sink.warn(f"Facts that await review: {held_back}. To approve them all, a person imports this very folder.")
+        sink.warn(f"Facts that await review: {held_back}. To approve them all, a person names it with --format mneme.")
 
 
 def _take(entry: mneme.Entry, project: str, client: Client, reviewer: Client | None) -> bool:

@@ -22,7 +22,9 @@ def _host(
     priority: int = 80,
 ) -> Importer:
     read_into = partial(read_transcript, name, read)
-    return Importer(name, description, detect, read_into, priority=priority, places=places, recency=recency)
+    return Importer(
+        name, description, detect, read_into, priority=priority, speaks_for_user=True, places=places, recency=recency
+    )
 
 
 def _folder(variable: str, otherwise: str) -> Path:

@@ -103,7 +103,7 @@ def test_a_folder_is_walked_without_ignored_paths_and_what_git_ignores(tmp_path)
     for name in ("build", ".agent", "node_modules", "logs", ".gnupg"):
         ClaudeSession("/src/shop", name).prompt(name).write(tmp_path / name / "s.jsonl")
     assert sorted(text for _, text in Reading(tmp_path, format_name="claude-code").said) == [".agent", "logs"]
-    assert Reading(tmp_path / "build").said == [("USER", "build")]
+    assert Reading(tmp_path / "build", format_name="claude-code").said == [("USER", "build")]
 
 
 def test_watch_follows_files_as_they_grow_and_appear(daemon, client, project, tmp_path):

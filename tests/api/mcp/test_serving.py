@@ -16,6 +16,7 @@ from everwhen.api.control.lifecycle import running_url
 from everwhen.api.mcp.server import TOOLS
 from everwhen.api.project import default_project
 from everwhen.extractors.fence import strip
+from everwhen.graph.folders import note_folder
 from everwhen.schema.drafts import ObservationDraft
 from support.homes import program
 
@@ -224,3 +225,18 @@ def test_a_host_that_names_a_root_gets_that_project(daemon, tmp_path, project):
 
     anyio.run(session)
     assert len(daemon.client.facts(default_project(str(folder)))) == 1
+
+
+def test_a_server_started_in_the_home_folder_asks_for_the_project(daemon, project, tmp_path):
+    note_folder(daemon.home, default_project(str(tmp_path)), str(tmp_path))
+    server = StdioServerParameters(command=program("everwhen"), args=["mcp"], env=daemon.env, cwd=daemon.user_folder)
+
+    async def session():
+        async with Client(server) as client:
+            call = Agent(client)
+            asked = await call("remember", text="Deploys need two approvals", fails=True)
+            assert "Name the project" in asked and f"{default_project(str(tmp_path))} ({tmp_path})" in asked
+            await call("remember", text="Deploys need two approvals", project=project)
+
+    anyio.run(session)
+    assert daemon.client.facts(project) and not daemon.client.facts(default_project(str(daemon.user_folder)))

@@ -1,5 +1,7 @@
 import pytest
+from click.testing import CliRunner
 
+from everwhen.api.cli.main import cli as command_line
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.errors import Conflict, Forbidden, NotFound
 from support.sites import files_holding, settle
@@ -112,6 +114,30 @@ def test_the_ledger_goes_to_markdown_and_back(work, reviewer, daemon, project, t
         *(RULE, awkward, "Approved after the export.", "Deploys go through CI only."),
         "The cache lies after a restart.",
     ]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "review add Anything --by anyone",
+        "review approve ID --by anyone",
+        "review reject ID --by anyone",
+        "review retire ID --by anyone",
+        "review forget ID --by anyone",
+        "review import FILE --approve --by anyone",
+        "goal approve ID --by anyone",
+        "forget ID --by anyone",
+        "projects rename a b --by anyone",
+        "projects merge a b --by anyone",
+        "open --review --no-browser",
+        "restore FILE --yes",
+    ],
+)
+def test_no_flag_lets_an_agent_decide(daemon, project, command):
+    variables = {"EVERWHEN_HOME": daemon.home.path, "EVERWHEN_PROJECT": project, "CLAUDECODE": "1"}
+    arguments = [__file__ if word == "FILE" else word for word in command.split()]
+    result = CliRunner().invoke(command_line, arguments, env=variables)
+    assert result.exit_code and "inside an agent" in f"{result.output}{result.exception}"
 
 
 def test_an_agent_is_told_to_leave_review_to_a_person(work, daemon, project):
