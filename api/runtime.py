@@ -27,6 +27,8 @@ from ..graph.store.fallback_file import Fallback
 from ..graph.store.models import Models
 from ..schema.settings import General, Outages
 from .caller import Caller
+from .shared_server import server_name
+from .switch import shared_with
 
 if TYPE_CHECKING:
     from ..graph.server.managed import ManagedNeo4j
@@ -61,7 +63,7 @@ class Runtime:
         self.outage_settings = load(home, Outages)
         fallback = Fallback(home.file(FALLBACK_FILE))
         self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback, self.zone)
-        self.applier = Applier(self.backend)
+        self.applier = Applier(self.backend, self._shared_projects)
         self.applier.listeners.append(fallback.note_applied)
         self.writer = Writer(self.backend, self.applier)
         self.writer.listeners.append(lambda events: self.wake())
@@ -138,6 +140,10 @@ class Runtime:
         if self._worker and not self.graph.up and not starting:
             notices.append(problem or f"{self.graph.problem}.")
         return Status(self.graph.up, starting, self.pending(), self.outbox.count(PARKED), notices, problem)
+
+    def _shared_projects(self) -> list[str] | None:
+        address = self.graph.address
+        return shared_with(self.home, server_name(address.uri, address.database)) if address.shared else None
 
     def _outbox_notices(self) -> list[str]:
         lost = [

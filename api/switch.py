@@ -1,4 +1,4 @@
-"""The off switch for capture, import and injection. Hooks import this: keep it light."""
+"""The off switch for capture, import and injection, and which projects are shared. Hooks import this: keep it light."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ..extractors.ignored import IgnoredPaths
 from ..graph.home import Home, replace_private_file
 from ..schema.errors import SetupError
 from .capture_settings import capture_settings
+from .shared_server import shared_server
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 FILE_NAME = "switch.json"
 # No project has an empty name.
 EVERYWHERE = ""
+NOT_SHARED = "project is not shared with the server"
 
 
 class Switch:
@@ -29,6 +31,9 @@ class Switch:
         state = _read(home.file(FILE_NAME))
         self._pauses: dict[str, list[list[Any]]] = state.get("pauses", {})
         self.opted_in: list[str] = state.get("opted_in", [])
+        # The server that others may read, if this home writes to one. Each server has its own list of projects.
+        self.server = shared_server(home)
+        self._shared: dict[str, list[str]] = state.get("shared", {})
 
     def refusal(self, project: str, folder: str | None = None) -> str | None:
         """Why nothing may be captured, imported or injected here now, or None if it may."""
@@ -38,7 +43,25 @@ class Switch:
             return "project is paused"
         if self.settings["opt_in"] and project not in self.opted_in:
             return "project has not opted in"
-        return "ignored path" if folder and folder in self.ignored else None
+        if folder and folder in self.ignored:
+            return "ignored path"
+        return None if self.is_shared(project) else NOT_SHARED
+
+    @property
+    def shared(self) -> list[str]:
+        return self._shared.get(self.server, [])
+
+    def is_shared(self, project: str) -> bool:
+        """Also true where there is nobody to share with."""
+        return not self.server or project in self.shared
+
+    def share(self, project: str) -> None:
+        self._shared[self.server] = sorted({*self.shared, project})
+        self._save()
+
+    def unshare(self, scope: str) -> None:
+        self._shared[self.server] = [project for project in self.shared if scope not in (project, EVERYWHERE)]
+        self._save()
 
     def is_paused(self, scope: str) -> bool:
         return self._covers(scope, _now())
@@ -71,8 +94,13 @@ class Switch:
 
     def _save(self) -> None:
         self._home.ensure()
-        state = {"pauses": self._pauses, "opted_in": self.opted_in}
+        state = {"pauses": self._pauses, "opted_in": self.opted_in, "shared": self._shared}
         replace_private_file(self._home.file(FILE_NAME), json.dumps(state, indent=1) + "\n")
+
+
+def shared_with(home: Home, server: str) -> list[str]:
+    """For the daemon, which goes by the server that it is connected to, whatever the settings say by now."""
+    return list(_read(home.file(FILE_NAME)).get("shared", {}).get(server, ()))
 
 
 def _read(path: str) -> dict[str, Any]:

@@ -37,6 +37,8 @@ services:
         condition: service_healthy
     environment:
       EVERWHEN_NEO4J_URI: bolt://neo4j:7687
+      # Only this daemon can reach it, so every project may go there.
+      EVERWHEN_NEO4J_PRIVATE_URI: bolt://neo4j:7687
       EVERWHEN_NEO4J_PASSWORD: ${EVERWHEN_NEO4J_PASSWORD:?}
       EVERWHEN_DAEMON_ALLOWED_HOSTS: ${EVERWHEN_DAEMON_ALLOWED_HOSTS:-everwhen}
     ports:

@@ -169,6 +169,9 @@ class Neo4j:
     password: str = field(default="", repr=False)
     # The database on your own server.
     database: str = "neo4j"
+    # The same as `uri`, to say that nobody else can read that server. Otherwise it gets only the projects that you
+    # share with `everwhen resume --share`.
+    private_uri: str = ""
     # The most heap that the managed server may take. It takes only what it needs.
     heap_mb: int = 1024
     # The most that the managed server caches of its files.

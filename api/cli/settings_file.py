@@ -13,6 +13,7 @@ from ...extractors.redact import redact
 from ...graph import settings
 from ...graph.home import Home, replace_private_file
 from ...schema.errors import SetupError
+from ..reviewer import require_person
 
 NAMES = {
     f"{name}.{field.name}": (section, field)
@@ -48,6 +49,8 @@ def change(home: Home, name: str, text: str | None) -> None:
     document = settings.read_file(path, tomlkit.parse)
     if not isinstance(document.get(table, {}), MutableMapping):
         raise SetupError(f"In {path}, {table} must be a section: write [{table}] and put its keys below.")
+    if name == "neo4j.private_uri" and text:
+        require_person("The decision to call a server private")
     before = tomlkit.dumps(document)
     if text is not None:
         document.setdefault(table, {})[key] = settings.from_text(text, settings.key_types(section)[key])

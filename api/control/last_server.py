@@ -5,20 +5,18 @@ Falling back to the private one would split a home's memory in two without a wor
 
 import contextlib
 import os
-from pathlib import Path
 
 from ...graph import settings
-from ...graph.home import Home, replace_private_file
+from ...graph.home import Home
 from ...schema.errors import SetupError
 from ...schema.settings import Neo4j
+from ..shared_server import NOTE_FILE, last_server, note_server
 
-_FILE_NAME = "neo4j-uri"
 
-
-def check_and_note(home: Home, uri: str) -> None:
-    if uri:
-        replace_private_file(home.file(_FILE_NAME), uri + "\n")
-    elif last := _read(home):
+def check_and_note(home: Home, given: Neo4j) -> None:
+    if given.uri:
+        note_server(home, given.uri, given.database, given.private_uri)
+    elif last := last_server(home)["uri"]:
         raise SetupError(
             f"This home last used the Neo4j at {last}, but now no server is named. Writes from hooks stay queued. "
             f"Put uri and password under [neo4j] in {home.file(settings.FILE_NAME)}, "
@@ -28,16 +26,9 @@ def check_and_note(home: Home, uri: str) -> None:
 
 def allow_private_server(home: Home) -> str | None:
     """For a start that a person asked for. Returns what to tell them, if the store changes."""
-    last = _read(home)
+    last = last_server(home)["uri"]
     if not last or settings.load(home, Neo4j).uri:
         return None
     with contextlib.suppress(FileNotFoundError):
-        os.unlink(home.file(_FILE_NAME))
+        os.unlink(home.file(NOTE_FILE))
     return f"This home now uses its private Neo4j. What it stored at {last} is still there."
-
-
-def _read(home: Home) -> str | None:
-    try:
-        return Path(home.file(_FILE_NAME)).read_text(encoding="utf-8", errors="replace").strip()
-    except FileNotFoundError:
-        return None

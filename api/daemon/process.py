@@ -122,10 +122,11 @@ def _local_url(listener: socket.socket) -> str:
 
 def _start_neo4j(home: Home) -> tuple[Neo4jAddress, ManagedNeo4j | None]:
     given = settings.load(home, Neo4j)
-    last_server.check_and_note(home, given.uri)
+    last_server.check_and_note(home, given)
     if given.uri:
         end_servers(home)
-        return Neo4jAddress(given.uri, given.user, given.password, given.database, managed=False), None
+        shared = given.private_uri != given.uri
+        return Neo4jAddress(given.uri, given.user, given.password, given.database, managed=False, shared=shared), None
     neo4j = ManagedNeo4j(home)
     neo4j.start()
     return neo4j.address, neo4j

@@ -10,6 +10,7 @@ from ...schema.errors import BadInput
 from ..control.wake import wake
 from ..hosts import event
 from ..hosts.table import ADAPTERS, adapter_of
+from ..switch import NOT_SHARED
 from .call import HookCall
 from .capture import capture
 from .faults import Logged
@@ -47,7 +48,12 @@ def handle(home: Home, hook: str, given: bytes) -> str:
 
 
 def _act(call: HookCall) -> str:
-    if call.switch.refusal(call.project, call.cwd):
+    refusal = call.switch.refusal(call.project, call.cwd)
+    if refusal == NOT_SHARED:
+        from .unshared import notice
+
+        return notice(call)
+    if refusal:
         return ""
     with Logged(call.home, call.hook):
         capture(call)

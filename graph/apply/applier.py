@@ -21,6 +21,7 @@ from .ahead import Ahead
 from .backfill import place_some
 from .batch import apply_batch, tick
 from .handlers.table import HANDLERS
+from .sharing import SharedProjects, Sharing
 
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
@@ -36,8 +37,9 @@ log = logging.getLogger(__name__)
 class Applier:
     """One thread calls `step`; any may call the rest."""
 
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, shared_projects: SharedProjects) -> None:
         self._backend = backend
+        self.sharing = Sharing(backend, shared_projects)
         self._progress = threading.Condition()
         self._awaited: Counter[str] = Counter()
         self._vectors_checked = False
@@ -56,11 +58,16 @@ class Applier:
 
     def step(self) -> bool:
         """Apply one batch, or else fill in vectors or exchanges. False when there is nothing to do until `nudged`."""
+        self.sharing.sort_queue()
         if events := self._one_batch(next_live(self._backend.outbox)):
+            if self._is_stopped(events):
+                return True
             self._apply(events, self._ahead.at_low_priority(events) if self._is_burst(events) else None)
         elif self._ahead.working:
             return False
         elif events := self._one_batch(next_slow(self._backend.outbox)):
+            if self._is_stopped(events):
+                return True
             taken = self._ahead.take(events, self._one_batch) if Ahead.handles(events) else (events, None)
             if taken:
                 self._apply(*taken)
@@ -115,6 +122,11 @@ class Applier:
     def tell_waiters(self) -> None:
         with self._progress:
             self._progress.notify_all()
+
+    def _is_stopped(self, events: list[Event]) -> bool:
+        if stopped := self.sharing.stops(events[0]):
+            self.tell_waiters()
+        return stopped
 
     def _is_burst(self, events: list[Event]) -> bool:
         """Writes are coming faster than they are applied, so acknowledging the next comes first."""

@@ -36,8 +36,7 @@ class Gap:
 
 def reconcile(backend: Backend, pulse: Pulse) -> None:
     """Run on each connection, before anything is applied."""
-    outbox, given = backend.outbox, backend.graph.address
-    address = "managed" if given.managed else f"{given.uri}/{given.database}"
+    outbox, address = backend.outbox, _address(backend)
     identity, earlier_address = outbox.meta(_IDENTITY), outbox.meta(_ADDRESS)
     if identity not in (None, pulse.identity) and earlier_address != address:
         _start_over(backend, pulse)
@@ -47,6 +46,16 @@ def reconcile(backend: Backend, pulse: Pulse) -> None:
         with outbox.transaction():
             outbox.set_meta(_IDENTITY, pulse.identity or "")
             outbox.set_meta(_ADDRESS, address)
+
+
+def has_switched(backend: Backend) -> bool:
+    """Whether the store that this home last connected to had another address."""
+    return backend.outbox.meta(_ADDRESS) not in (None, _address(backend))
+
+
+def _address(backend: Backend) -> str:
+    given = backend.graph.address
+    return "managed" if given.managed else f"{given.uri}/{given.database}"
 
 
 def gaps(outbox: Outbox) -> list[Gap]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...schema.errors import GraphUnavailable, error_for
 from ...schema.events import Event
 from ..accept import Accepted
-from ..outbox.connection import PARKED, QUEUED
+from ..outbox.connection import HELD, PARKED, QUEUED
 from ..records.keys import applied_among
 from ..store.backend import Backend
 from .applier import Applier
@@ -30,6 +30,7 @@ class Writer:
         self.listeners: list[Callable[[Sequence[Event]], None]] = []
 
     def submit(self, accepted: Accepted, wait: bool) -> Receipt:
+        self._applier.sharing.require(accepted.events)
         queued = Receipt(accepted.ids, list(accepted.known))
         if not wait:
             self._store(accepted.events)
@@ -43,7 +44,7 @@ class Writer:
             self._backend.outbox.drop([each for each in new_ids if each in refused])
             first = next(iter(refused.values()))
             raise error_for(first.error_code or "", first.error or "")
-        if any(outcome.state == QUEUED for outcome in outcomes.values()):
+        if any(outcome.state in (QUEUED, HELD) for outcome in outcomes.values()):
             return queued
         times = [at for at in (*accepted.known.values(), *(each.recorded_at for each in outcomes.values())) if at]
         return Receipt(queued.ids, queued.known, True, max(times, default=None))

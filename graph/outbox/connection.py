@@ -7,7 +7,7 @@ import time
 
 from ...schema.errors import StoreTooNew
 
-QUEUED, DELIVERED, PARKED, FORGOTTEN = range(4)
+QUEUED, DELIVERED, PARKED, FORGOTTEN, HELD = range(5)
 # The values of the column `bulk`. See lanes.py.
 LIVE, BULK, BACKLOG = range(3)
 

@@ -9,5 +9,7 @@ class Neo4jAddress:
     user: str
     password: str = field(repr=False)
     database: str
-    # True for the private server that the daemon runs, False for one that the user runs and others may share.
+    # True for the private server that the daemon runs, False for one that the user runs.
     managed: bool
+    # Whether others may read it, so that it gets only the projects that were shared.
+    shared: bool = False

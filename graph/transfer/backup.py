@@ -11,7 +11,7 @@ from pathlib import Path
 from ...extractors.sources.sizes import TooLarge, most_expanded
 from ...schema.errors import BadInput, StoreTooNew
 from ..home import Home, replace_private_file
-from ..outbox.connection import PARKED, QUEUED
+from ..outbox.connection import HELD, PARKED, QUEUED
 from ..outbox.store import EVENT_COLUMNS, Outbox, event_from
 from ..server.installation import neo4j_folder
 from ..server.managed import ManagedNeo4j
@@ -35,7 +35,7 @@ def write_backup(home: Home, path: Path) -> None:
             archive.write(Path(folder, _DUMP), _DUMP)
             outbox.append([])  # This takes in the spool.
             rows = outbox.select(
-                f"SELECT {EVENT_COLUMNS} FROM events WHERE state IN (?, ?) ORDER BY position", QUEUED, PARKED
+                f"SELECT {EVENT_COLUMNS} FROM events WHERE state IN (?, ?, ?) ORDER BY position", QUEUED, PARKED, HELD
             )
             archive.writestr(_QUEUED, "".join(json.dumps(row) + "\n" for row in rows), zipfile.ZIP_DEFLATED)
 

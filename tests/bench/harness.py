@@ -58,6 +58,8 @@ class Bench:
         self.peers = peers
         self.settings = settings
         self.figures: list[Figure] = []
+        # Imports that run in this process read these variables too. A benchmark's server is its own.
+        os.environ["EVERWHEN_NEO4J_PRIVATE_URI"] = os.environ.get("EVERWHEN_NEO4J_URI", "")
 
     def data(self, *parts: str) -> Path:
         path = self._data.joinpath(*parts)

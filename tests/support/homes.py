@@ -66,6 +66,8 @@ class ScratchHome:
         path = Path(self.home.file("settings.toml"))
         document = tomlkit.parse(path.read_text(encoding="utf-8") if path.exists() else "")
         for section, values in settings.items():
+            if section == "neo4j" and "uri" in values:  # A server is the test's alone, unless it says otherwise.
+                document.setdefault(section, tomlkit.table())["private_uri"] = values["uri"]
             document.setdefault(section, tomlkit.table()).update(values)
         path.write_text(tomlkit.dumps(document), encoding="utf-8")
 

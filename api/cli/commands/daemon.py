@@ -178,16 +178,30 @@ def _chosen_scope(project: str | None, everywhere: bool) -> str:
     return EVERYWHERE if everywhere else project or default_project(os.getcwd())
 
 
+def _on_shared_server(home: Home) -> Switch:
+    if not (switch := Switch(home)).server:
+        raise Conflict("This home's Neo4j is private, so nothing is shared. Name a team's server in [neo4j] uri first.")
+    return switch
+
+
 def _print_pauses(home: Home, scope: str, as_json: bool) -> None:
     switch, zone = Switch(home), settings.zone_of(home)
     ends = {name: end and format_instant(end, zone) for name, end in switch.paused_scopes().items()}
     if as_json:
         paused = [{"project": name or None, "until": end} for name, end in ends.items()]
-        print_json({"paused": paused, "opt_in": switch.settings["opt_in"], "opted_in": switch.opted_in})
+        opted_in = {"opt_in": switch.settings["opt_in"], "opted_in": switch.opted_in}
+        print_json({"paused": paused, **opted_in, "shared_server": switch.server or None, "shared": switch.shared})
         return
-    if scope not in ends and EVERYWHERE not in ends:
+    if scope and not switch.is_shared(scope):
+        from ..sharing import how_to_share
+
+        click.echo(plain(how_to_share(switch, scope)))
+    elif scope not in ends and EVERYWHERE not in ends:
         everywhere = "in the projects that opted in" if switch.settings["opt_in"] else "everywhere else" if ends else ""
+        everywhere = "in the projects that are shared" if switch.server else everywhere
         where = f"in {scope}" if scope else everywhere or "everywhere"
+        if scope and switch.server:
+            where += f". Whoever can read {switch.server} can read what is stored for it"
         click.echo(plain(f"Capture, import and injection are on {where}."))
     for name, end in ends.items():
         where, option = (f"in {name}", f"--project {name}") if name else ("everywhere", "--all")
@@ -198,24 +212,35 @@ def _print_pauses(home: Home, scope: str, as_json: bool) -> None:
 @click.command()
 @_scope_options
 @click.option("--minutes", type=click.IntRange(1, 1_000_000), help="Resume by itself after this long.")
-def pause_command(project: str | None, everywhere: bool, minutes: int | None, as_json: bool) -> None:
+@click.option("--unshare", is_flag=True, help="Also stop every other write to a server that others can read.")
+def pause_command(project: str | None, everywhere: bool, minutes: int | None, unshare: bool, as_json: bool) -> None:
     """Stop capture, import and injection.
 
     What is said during a pause is also left out of later imports. `remember` and `recall` go on working.
     """
     home, scope = Home(), _chosen_scope(project, everywhere)
+    if unshare:
+        _on_shared_server(home).unshare(scope)
     Switch(home).pause(scope, until=int((time.time() + minutes * 60) * SECOND) if minutes else None)
     _print_pauses(home, scope, as_json)
 
 
 @click.command()
 @_scope_options
-def resume_command(project: str | None, everywhere: bool, as_json: bool) -> None:
-    """End a pause, or opt a project in.
+@click.option("--share", is_flag=True, help="Let this project go to the Neo4j server that others can read.")
+def resume_command(project: str | None, everywhere: bool, share: bool, as_json: bool) -> None:
+    """End a pause, or opt in or share a project.
 
     --all-projects ends the pause that `pause --all-projects` began; projects that were paused by name stay paused.
     """
     home, scope = Home(), _chosen_scope(project, everywhere)
+    if share:
+        from ...reviewer import require_person
+
+        if everywhere:
+            raise click.UsageError("Projects are shared one at a time, so --share does not go with --all-projects.")
+        require_person("The decision to share a project")
+        _on_shared_server(home).share(scope)
     Switch(home).resume(scope)
     _print_pauses(home, scope, as_json)
 

@@ -28,9 +28,11 @@ _SHOWN_OTHERWISE = ("running", "asleep", "starting", "url", "pid", "neo4j_pid", 
 def status_command(project: str, as_json: bool) -> None:
     """Show whether everwhen runs, what is waiting, and what the project holds. Starts nothing."""
     from ..report import about_project, status_report
+    from ..sharing import sharing_notices
 
     home = Home()
     report = status_report(home)
+    report["notices"] += sharing_notices(home, project)
     if report["graph_up"]:
         report["project"] = {"name": project, **about_project(home, report["url"], project)}
     if as_json:

@@ -181,7 +181,7 @@ def restore_command(file: Path, yes: bool, as_json: bool) -> None:
     from ....graph.transfer.backup import opened_backup, restore_backup
     from ...control.lifecycle import running_url
 
-    require_person("Restoring a backup, with its approved facts,")
+    require_person("The decision to restore a backup, with its approved facts,")
     with opened_backup(file) as archive:
         if not yes and (neo4j_folder(Home()) / "data").exists():
             if not sys.stdin.isatty():

@@ -57,4 +57,5 @@ def _settings(owner: Home, server: Neo4jAddress | None) -> dict[str, Any]:
     neo4j: dict[str, Any] = {"java": given.java, "java_options": given.java_options, "mirror": given.mirror}
     if server:
         neo4j |= {"uri": server.uri, "user": server.user, "password": server.password, "database": server.database}
+        neo4j["private_uri"] = server.uri
     return {"neo4j": neo4j, "daemon": {"idle_minutes": _IDLE_MINUTES}}

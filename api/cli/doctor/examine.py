@@ -82,14 +82,17 @@ def _backups(home: Home) -> Iterator[Check]:
 
 def _capture(home: Home) -> Check:
     try:
-        paused = Switch(home).paused_scopes()
+        switch = Switch(home)
     except EverwhenError as error:
         return Check("capture", FAILED, str(error))
+    paused = switch.paused_scopes()
     if EVERYWHERE in paused:
         return Check("capture", WARNING, "paused everywhere", "everwhen resume --all")
     if paused:
         return Check("capture", WARNING, f"paused in {', '.join(paused)}", "everwhen resume --project NAME")
-    return Check("capture", OK, "on")
+    if switch.server and not switch.shared:
+        return Check("capture", WARNING, f"no project is shared with {switch.server}", "everwhen resume --share")
+    return Check("capture", OK, f"on in {', '.join(switch.shared)}, which are shared" if switch.server else "on")
 
 
 def host_checks(home: Home) -> list[Check]:

@@ -15,7 +15,7 @@ from ...graphql.doctor.check import FAILED, OK, Check
 from ...importing.catalogue import all_importers
 from ...importing.importer import Importer
 from ...importing.sink import Sink
-from ...switch import Switch
+from ...switch import NOT_SHARED, Switch
 from .examine import host_checks
 
 _TRACE = "query($project: String!, $text: String!) { trace(project: $project, text: $text) { name status detail fix } }"
@@ -46,7 +46,8 @@ def follow(home: Home, project: str, text: str) -> list[Check]:
 def _resume(project: str, refusal: str) -> str | None:
     if refusal == "ignored path":
         return None
-    return "everwhen resume" + ("" if "everywhere" in refusal else f" --project {quote(project)}")
+    command = "everwhen resume --share" if refusal == NOT_SHARED else "everwhen resume"
+    return command + ("" if "everywhere" in refusal else f" --project {quote(project)}")
 
 
 def _transcripts_with(text: str) -> Iterator[tuple[Importer, Path]]:

@@ -64,7 +64,7 @@ class _Caretaker:
         if self._retention.covers(shown_project(project)) and duty.retained_at < due and self._is_idle():
             self._rota.update(project, retained_at=now())
             self._submit("retention", project, expired(open_view(runtime.graph, project), self._retention).bodies())
-        if duty.grown and duty.consolidated_at < due and self._is_idle():
+        if duty.grown and duty.consolidated_at < due and self._is_idle() and runtime.applier.sharing.allows(project):
             self._rota.update(project, grown=False, consolidated_at=now())
             plan = plan_consolidation(runtime.home, open_view(runtime.graph, project), redo=False)
             self._submit("consolidate", project, plan.bodies())

@@ -6,7 +6,7 @@ from shlex import quote
 from ....graph.context.ask import Ask
 from ....graph.context.compose import compose
 from ....graph.outbox import inspection
-from ....graph.outbox.connection import PARKED, QUEUED
+from ....graph.outbox.connection import HELD, PARKED, QUEUED
 from ....graph.queries.view import shown_project
 from ....graph.recall.answer import answer
 from ....graph.recall.question import Question
@@ -25,7 +25,7 @@ def follow(runtime: Runtime, project: str, also: tuple[str, ...], text: str) -> 
     records = records_containing(runtime.graph, project, text) if runtime.graph.up else []
     entries = inspection.containing(runtime.outbox, text, _MOST_EVENTS)
     own = [record for record in records if record["project"] in (project, *also)]
-    waiting = [entry for entry in entries if entry.state in (QUEUED, PARKED)]
+    waiting = [entry for entry in entries if entry.state in (QUEUED, PARKED, HELD)]
     if waiting and not own:
         return [_waiting(runtime, waiting[0])]
     if not runtime.graph.up:
@@ -38,6 +38,8 @@ def follow(runtime: Runtime, project: str, also: tuple[str, ...], text: str) -> 
 def _waiting(runtime: Runtime, entry: inspection.Entry) -> Check:
     if entry.state == PARKED:
         return Check("queue", FAILED, f"the graph refused it: {entry.error}", f"everwhen sync retry {entry.event.id}")
+    if entry.state == HELD:
+        return Check("queue", FAILED, "it is held until its project is shared with the server", "everwhen status")
     cause = "being applied" if runtime.graph.up else f"safe, and waiting: {runtime.graph.problem}"
     return Check("queue", FAILED, f"{entry.event.id} is still in the outbox, {cause}", "everwhen sync replay")
 
