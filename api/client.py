@@ -110,15 +110,18 @@ class Client:
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self._token or self.home.token()}"}
         if self._wait_for_start:
             headers[WAIT_HEADER] = "1"
+        advice = "Try again"
         try:
             # A lone surrogate becomes its JSON escape, which the daemon mends.
             connection.request("POST", self._path, body.encode("utf-8", "backslashreplace"), headers)
+            if query.lstrip().startswith("mutation"):
+                advice = "The write was sent and may be stored, so look before you repeat it"
             answer: dict[str, Any] = json.loads(connection.getresponse().read())
         except (OSError, HTTPException, ValueError) as error:
             self.close()
             raise DaemonUnavailable(
                 f"The daemon at {connection.host}:{connection.port} did not answer ({error}). "
-                "Try again, or read `everwhen logs`."
+                f"{advice}, or read `everwhen logs`."
             ) from error
         self._local.used_at = time.monotonic()
         return answer
@@ -196,12 +199,12 @@ class Client:
         """Return once nothing is pending. Raises `GraphUnavailable` in an outage; the writes stay queued."""
         pause_seconds = 0.02
         while True:
-            status = self.execute("{ status { graphUp pending } }")["status"]
+            status = self.execute("{ status { graphUp starting pending } }")["status"]
             if on_progress:
                 on_progress(status["pending"])
             if not status["pending"]:
                 return
-            if not status["graphUp"]:
+            if not status["graphUp"] and not (status["starting"] and self._wait_for_start):
                 raise GraphUnavailable(
                     f"Neo4j cannot be reached. {status['pending']:,} writes are safe in the outbox "
                     "and will be applied when it is back. See `everwhen status`."

@@ -18,6 +18,7 @@ from ..graph.fallback.library import FILE_NAME as FALLBACK_FILE
 from ..graph.home import Home
 from ..graph.outbox.connection import PARKED, QUEUED
 from ..graph.outbox.store import Outbox
+from ..graph.outbox.trouble import troubles
 from ..graph.priority import favour_requests
 from ..graph.settings import load, zone_of
 from ..graph.store.address import Neo4jAddress
@@ -60,6 +61,7 @@ class Runtime:
         self.server: ManagedNeo4j | None = None
         self.graph = Graph(address)
         self.outbox = Outbox(home.outbox_path)
+        self.outbox.on_replaced = self._outbox_replaced
         self.outage_settings = load(home, Outages)
         fallback = Fallback(home.file(FALLBACK_FILE))
         self.backend = Backend(home, self.graph, self.outbox, Models(home, self.graph), fallback, self.zone)
@@ -152,7 +154,13 @@ class Runtime:
             "`everwhen sync dismiss` ends this notice."
             for gap in gaps(self.outbox)
         ]
+        lost += troubles(self.home).values()
         return [*lost, stalled] if (stalled := self.applier.stalled) else lost
+
+    def _outbox_replaced(self) -> None:
+        """Connecting again tells the new one which store it serves."""
+        self.graph.outage("The outbox was replaced, and the daemon is connecting to Neo4j again")
+        self.hurry()
 
     def acceptor(self, caller: Caller | None = None) -> Acceptor:
         return Acceptor(

@@ -1,9 +1,11 @@
-"""The GraphQL about goals and rehydration that the command line, MCP and `auto` share."""
+"""The GraphQL about goals, claims and rehydration that the command line, MCP and `auto` share."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..schema.errors import BadInput
+from ..schema.errors import BadInput, DaemonUnavailable
 from ..schema.times import format_instant
 
 GOAL_FIELDS = """id title doneWhen status reason iteration maxIterations failures maxFailures verified warning createdAt
@@ -31,8 +33,20 @@ REHYDRATE_TEXT = _REHYDRATE.format("text")
 REHYDRATE_PARTS = _REHYDRATE.format(
     " ".join(f"{part} {{ id text notes }}" for part in _PARTS.split()) + " since leftOut tokens pending parked degraded"
 )
+_CLAIM = """mutation($project: String!, $id: ID!, $by: String, $seconds: Int! = 3600, $renew: Boolean!, $key: String!) {
+  claimTask(project: $project, id: $id, by: $by, leaseSeconds: $seconds, renew: $renew, key: $key) {
+    id key title claimedBy leaseUntil } }"""
 BUDGET_TOKENS = 3_000
 _COMMITS = 20
+
+
+def claim_task(execute: Callable[..., dict[str, Any]], **variables: Any) -> dict[str, Any]:
+    """If the daemon's answer is lost it asks again, and by the key learns what became of the first request."""
+    variables["key"] = os.urandom(10).hex()
+    try:
+        return dict(execute(_CLAIM, **variables)["claimTask"])
+    except DaemonUnavailable:
+        return dict(execute(_CLAIM, **variables)["claimTask"])
 
 
 def recent_commits(folder: str) -> list[dict[str, str]]:

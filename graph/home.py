@@ -90,11 +90,37 @@ class Replacing:
         try:
             if failure is None:
                 with open(self._draft, "rb+") as written:
-                    os.fsync(written.fileno())
+                    sync_file(written.fileno())
                 self._put_in_place(self._draft, self._path)
+                sync_folder(os.path.dirname(self._path))
         finally:
             if os.path.exists(self._draft):
                 os.unlink(self._draft)
+
+
+def sync_file(descriptor: int) -> None:
+    """On macOS, `fsync` leaves the content in the drive's cache, which a power cut empties."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError:  # Network file systems have only the plain one.
+            pass
+    os.fsync(descriptor)
+
+
+def sync_folder(path: str) -> None:
+    """Makes a rename in it outlast a power cut."""
+    try:
+        descriptor = os.open(path or ".", os.O_RDONLY)
+        try:
+            sync_file(descriptor)
+        finally:
+            os.close(descriptor)
+    except OSError:  # Windows and some file systems cannot, and the rename is done.
+        return
 
 
 def create_private_file(path: str, text: str) -> None:

@@ -154,7 +154,7 @@ class FinishRestore(Sent, total=False):
 
 
 class TaskAction(Sent, total=False):
-    action: Required[Literal["add", "update", "claim", "import"]]
+    action: Required[Literal["add", "update", "claim", "withdraw", "import"]]
     task: Required[str]
     # For `add` and `update`. `work/tasks.py` describes a patch.
     patch: dict[str, Any]
@@ -164,6 +164,8 @@ class TaskAction(Sent, total=False):
     lease: int
     renew: bool
     session: str
+    # For `withdraw`: the event of a claim whose claimant was told that it failed.
+    claim: str
     # For `import`. `work/snapshots.py` reads it.
     snapshot: dict[str, Any]
 

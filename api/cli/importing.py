@@ -97,8 +97,12 @@ def _sources_by_format(jobs: Sequence[Job]) -> dict[str, int]:
 def _wait_until_searchable(sink: Sink, show: Callable[[str, int, int], None]) -> None:
     total = sink.summary.taken.total()
     if total or sink.summary.known.total():
-        sink.client.wait_until_applied(lambda pending: show("Indexing", max(total - pending, 0), total))
-        status = sink.client.execute("{ status { parked notices } }")["status"]
+        try:
+            sink.client.wait_until_applied(lambda pending: show("Indexing", max(total - pending, 0), total))
+            status = sink.client.execute("{ status { parked notices } }")["status"]
+        except DaemonUnavailable:
+            sink.warn("All of it is stored, but the daemon stopped answering. It is indexed when the daemon next runs.")
+            return
         sink.summary.warnings += status["notices"]
         if parked := status["parked"]:
             sink.warn(f"The graph refused {_counted(parked, 'writes')}, now or earlier. See `everwhen status`.")

@@ -6,6 +6,8 @@ from typing import Any
 
 from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
+from ...graph.outbox.damage import is_damage
+from ...graph.outbox.trouble import damage_notice, troubles
 from ...graph.server.installation import find_servers
 from ...schema.errors import EverwhenError
 from ...schema.limits import ROWS_PER_PAGE
@@ -49,10 +51,12 @@ def status_report(home: Home) -> dict[str, Any]:
     except EverwhenError as error:
         report["problem"] = str(error)
     if "pending" not in report:
+        report["notices"] += troubles(home).values()
         try:
             report["pending"], report["parked"] = count_waiting(home)
         except sqlite3.Error as error:
             problem = f"{home.outbox_path} cannot be read ({error}). Run `everwhen doctor`."
+            problem = damage_notice(home) if is_damage(error) else problem
             report |= {"pending": None, "parked": None, "problem": report["problem"] or problem}
     return report
 

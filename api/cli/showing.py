@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ...graph.home import Home, replace_private_file
+from ...schema.errors import EverwhenError
 from ..client import Client
 from .terminal import dim, indented, note, plain, print_json, print_table, short_time
 
@@ -91,6 +92,19 @@ def print_receipt(receipt: Record, as_json: bool, done: str) -> None:
         click.echo(done)
     else:
         click.echo(f"Queued as {', '.join(receipt['ids'])}. It is safe, and will be applied when Neo4j can be reached.")
+
+
+def read_after_write(client: Client, query: str, /, **variables: Any) -> Record | None:
+    """None if it cannot be had, as on a busy machine. The write is stored, so the command must not fail."""
+    try:
+        return client.execute(query, **variables)
+    except EverwhenError:
+        return None
+
+
+def print_current_notices(client: Client) -> None:
+    if found := read_after_write(client, "{ status { notices } }"):
+        print_notices(found["status"]["notices"])
 
 
 def print_each(as_json: bool, found: Sequence[Record], print_one: Callable[[Record], None], if_none: str) -> None:

@@ -26,6 +26,7 @@ _SERVICES: list[Service] = [
     llm.start,
     warming.rehearse_context,
     writes.drain_spool,
+    writes.keep_reserve,
     upkeep.start,
 ]
 _SECONDS_DOWN_BEFORE_RESTART = 30

@@ -68,6 +68,7 @@ class Context:
         self.answer_size = AnswerSize()
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
         self._records_left = limits.RECORDS_PER_RESPONSE
+        self.has_written = False
 
     async def in_thread(
         self, work: Callable[Arguments, Value], *args: Arguments.args, **kwargs: Arguments.kwargs
@@ -160,6 +161,7 @@ class Context:
     async def write(self, accept: Callable[[], Accepted], wait: bool) -> Receipt:
         """Runs `accept` off the event loop, stores what it gives, and waits if asked."""
         receipt = await self.in_thread(lambda: self.runtime.writer.submit(accept(), wait))
+        self.has_written = True
         return Receipt(
             state=WriteState.APPLIED if receipt.applied else WriteState.QUEUED,
             ids=[strawberry.ID(each) for each in receipt.ids],

@@ -8,7 +8,7 @@ from strawberry.exceptions import MissingQueryError
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
-from ...schema.errors import BadInput, EverwhenError, Forbidden, LimitExceeded
+from ...schema.errors import BadInput, EverwhenError, Forbidden, GraphUnavailable, LimitExceeded
 from ...schema.names import mend
 from ..caller import Caller
 from ..runtime import Runtime
@@ -16,6 +16,7 @@ from .context import Context
 from .scalars import ZONE
 from .schema import schema
 
+_STORED = " The write itself is stored."
 _MOST_ERRORS = 20
 _MOST_MESSAGE_CHARS = 2_000
 _LIMIT_PHRASES = (
@@ -50,7 +51,7 @@ async def execute(
         )
         context.answer_size.check()
     except LimitExceeded as error:
-        return refusal(error)
+        return refusal(LimitExceeded(f"{error}{_STORED}") if context.has_written else error)
     except InvalidOperationTypeError as error:
         if error.operation_type is OperationType.MUTATION:
             return refusal(Forbidden("This token is read-only."))
@@ -59,9 +60,17 @@ async def execute(
         return refusal(BadInput("The request names no operation that its `query` holds."))
     except RecursionError:
         return refusal(LimitExceeded("The request is nested too deeply."))
-    if not result.errors:
+    if not result.errors or (context.has_written and result.data and all(map(_is_unread_detail, result.errors))):
         return {"data": result.data}
-    return {"data": result.data, "errors": [formatted(error) for error in result.errors[:_MOST_ERRORS]]}
+    errors = [formatted(error) for error in result.errors[:_MOST_ERRORS]]
+    for each in errors:
+        each["message"] += _STORED * (context.has_written and len(each.get("path", ())) > 1)
+    return {"data": result.data, "errors": errors}
+
+
+def _is_unread_detail(error: GraphQLError) -> bool:
+    """Such as a receipt's `task`, which is then null. The write was stored, and must not look as if it had failed."""
+    return len(error.path or ()) > 1 and isinstance(error.original_error, GraphUnavailable)
 
 
 def refusal(error: EverwhenError) -> dict[str, Any]:

@@ -33,6 +33,10 @@ class HookCall:
         self.may_inject = event.can_inject and self.switch.settings["inject"] != "off"
         # The fields of the observation that the event became, redacted, with its `key`. None if it became none.
         self.observation: dict[str, Any] | None = None
+        # Why it could not be stored.
+        self.unstored = ""
+        # What this session has yet to hear of that keeps memories from being stored.
+        self.troubles: list[str] = []
 
     def ask(self, query: str, /, spare_seconds: float = 0, **variables: Any) -> dict[str, Any]:
         """The `data` of a GraphQL answer, or {} if the daemon gives none in time. It is never started for this."""

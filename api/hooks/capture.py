@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from ...extractors.sources import entries
 from ...extractors.sources.entries import Dropped, Entry, step_of
+from ...schema.errors import EverwhenError
 from ...schema.ids import digest
 from ..hosts import event
 from .call import HookCall
+from .faults import Logged
+from .imported import imported_marks
 
 _ENTRY_KINDS = {
     event.PROMPT: entries.PROMPT,
@@ -33,11 +36,20 @@ def capture(call: HookCall) -> None:
     # Each hook counts repeats by itself, so two that are sent the same events arrive at the same keys.
     tally = f"{call.hook} {step.identity}"
     marks = call.notes.values(tally)
+    for mark in imported_marks(call.home, call.event.session).get(step.identity, [])[len(marks) :]:
+        call.notes.add(tally, mark)
+        marks.append(mark)
     observation = {**step.fields, "key": step.key(marks), "at": now()}
-    append_observations(call.home, call.project, [observation])
+    try:
+        fault = append_observations(call.home, call.project, [observation])
+    except (OSError, EverwhenError) as error:
+        fault, call.unstored = error, str(error)
     call.observation = observation
+    # One that was lost counts too, so that an import of the transcript finds its key free.
     if not step.is_among(marks):
         call.notes.add(tally, step.mark)
+    if fault:
+        Logged(call.home, call.hook).log(fault)
 
 
 def _entry(call: HookCall) -> Entry:

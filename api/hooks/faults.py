@@ -24,13 +24,16 @@ class Logged:
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
         if isinstance(error, Exception):
-            try:  # noqa: SIM105 (contextlib is slow to import)
-                self._log(error)
-            except (OSError, EverwhenError):
-                pass
+            self.log(error)
         return isinstance(error, Exception)
 
-    def _log(self, error: Exception) -> None:
+    def log(self, error: Exception) -> None:
+        try:
+            self._write(error)
+        except (OSError, EverwhenError):
+            return
+
+    def _write(self, error: Exception) -> None:
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {self._host} {_described(error)}\n"
         self._home.ensure()
         os.makedirs(self._home.file(LOG[0]), mode=0o700, exist_ok=True)
@@ -42,7 +45,7 @@ class Logged:
 
 
 def _described(error: Exception) -> str:
-    if isinstance(error, EverwhenError | OSError) or type(error).__module__ == "sqlite3":
+    if isinstance(error, EverwhenError | OSError) or type(error).__module__.endswith(("sqlite3", "outbox.damage")):
         return str(error)
     # Any other message may quote the payload, which was not redacted.
     place, trace = "", error.__traceback__

@@ -18,6 +18,7 @@ from .inject import injection
 from .notes import record_firing, remove_old_notes
 from .reactions import checkpoint, loops, working_tree
 from .told import Telling
+from .warning import for_the_agent, new_troubles, shown_to_the_user
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,9 +42,13 @@ def handle(home: Home, hook: str, given: bytes) -> str:
     context = ""
     with Logged(home, hook):
         payload = _payload(given)
-        record_firing(home, hook)
+        with Logged(home, hook):
+            record_firing(home, hook)
         if found := host.read(payload):
-            context = _act(HookCall(home, hook, found))
+            call = HookCall(home, hook, found)
+            context = _act(call)
+            if call.troubles:
+                return shown_to_the_user(call, host.reply(payload, context))
     return host.reply(payload, context)
 
 
@@ -57,7 +62,10 @@ def _act(call: HookCall) -> str:
         return ""
     with Logged(call.home, call.hook):
         capture(call)
-    texts, telling, max_chars = [], Telling(call), HOST_CAP_CHARS
+    with Logged(call.home, call.hook):
+        call.troubles = new_troubles(call)
+    warning = for_the_agent(call.troubles)
+    texts, telling, max_chars = [warning], Telling(call), HOST_CAP_CHARS - (len(warning) + 2 if warning else 0)
     for name, react in _REACTIONS.items():
         with Logged(call.home, call.hook):
             text = react(call)

@@ -6,11 +6,16 @@ import os
 import time
 
 from ...graph.home import Home
+from ...graph.outbox.reserve import release_room
 from ...schema.ids import digest
 
 _FOLDER = "sessions"
 _FIRED = "hooks-fired"
 _KEPT_SECONDS = 90 * 86_400
+
+
+def notes_path(home: Home, session: str) -> str:
+    return home.file(_FOLDER, digest(session))
 
 
 class SessionNotes:
@@ -20,7 +25,9 @@ class SessionNotes:
     """
 
     def __init__(self, home: Home, session: str) -> None:
-        self._path = home.file(_FOLDER, digest(session))
+        self._home, self._path = home, notes_path(home, session)
+        # Whether some note could not be written, as on a full disk, and so lasts only for this run.
+        self.unsaved = False
         try:
             with open(self._path, "rb") as file:
                 self._content = file.read()
@@ -32,11 +39,22 @@ class SessionNotes:
 
     def add(self, name: str, value: str = "") -> None:
         line = _label(name) + value.replace("\n", " ").encode("utf-8", "replace")
-        if not self._content:
-            os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
-        with open(self._path, "ab", buffering=0) as file:
-            file.write(line)
+        if not self._append(line) and not self.unsaved:
+            release_room(self._home.outbox_path)
+            self.unsaved = not self._append(line)
         self._content += line
+
+    def _append(self, line: bytes) -> bool:
+        try:
+            if not self._content or self.unsaved:
+                os.makedirs(os.path.dirname(self._path), mode=0o700, exist_ok=True)
+            with open(self._path, "ab", buffering=0) as file:
+                written = file.write(line)
+                if written < len(line):  # Half a value would be misread.
+                    file.truncate(file.tell() - written)
+                return written == len(line)
+        except OSError:
+            return False
 
     def first_time(self, name: str) -> bool:
         """True once a session for each name."""

@@ -13,7 +13,8 @@ from ...graph.context.telling import marks_of, tell
 from ...graph.fallback.library import FILE_NAME, Copied
 from ...graph.home import Home
 from ...graph.outbox.append import now
-from ...graph.outbox.connection import DELIVERED, QUEUED
+from ...graph.outbox.connection import DELIVERED, QUEUED, connect_as_it_is
+from ...graph.outbox.damage import Visiting
 from ...graph.queries.material import Reader
 from ...schema.version import FALLBACK_FORMAT
 from .call import HookCall
@@ -50,5 +51,5 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
 
 def _is_behind(home: Home, copy: sqlite3.Connection, project: str, user: str) -> bool:
     through = copy.execute("SELECT coalesce(max(value), 0) FROM cursors WHERE name = 'through'").fetchone()[0]
-    with contextlib.closing(sqlite3.connect(home.outbox_path, timeout=_LOCK_SECONDS)) as outbox:
+    with Visiting(home.outbox_path), contextlib.closing(connect_as_it_is(home.outbox_path, _LOCK_SECONDS)) as outbox:
         return bool(outbox.execute(_UNSETTLED, {"project": project, "user": user, "through": through}).fetchone())

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import chain
 
 from ...extractors.sources.contents import Contents
-from ...schema.errors import GraphUnavailable
+from ...schema.errors import GraphUnavailable, LimitExceeded
 from ...schema.files import SOURCE_KEYS, source_prefix
 from ...schema.ids import digest, observation_id
 from ...schema.times import format_instant
@@ -137,7 +137,7 @@ class Reviser:
                     stored.current[source_prefix(record["key"])].add(record["key"])
                     stored.ids[record["key"]] = record["id"]
                     stored.sources.add(record["source"] or "")
-        except GraphUnavailable:
+        except (GraphUnavailable, LimitExceeded):  # A busy server runs past its time limit.
             return stored
         stored.complete = settled
         return stored

@@ -1,18 +1,25 @@
 """From the entries of a transcript to observations in the project of the session's folder."""
 
 import functools
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from ...extractors.sources.entries import NOTICE, Dropped, Entry, step_of
 from ...extractors.sources.source import OnBadLine, Source
+from ...graph.outbox.append import now
 from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
 from ...schema.errors import BadInput
+from ...schema.times import SECOND
+from ..hooks.imported import note_imported
+from ..hooks.notes import notes_path
 from ..project import root_of, session_folder
 from .sink import Sink
 
 _BOOKKEEPING_LINES = 20
+# A host writes a step to its transcript about when it runs the step's hook.
+_HOOK_MAY_FOLLOW = 30 * SECOND
 
 Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
 
@@ -29,6 +36,8 @@ class _Transcript:
         self._host, self._source, self._sink = host, source, sink
         self._marks: dict[str, list[str]] = defaultdict(list)
         self._first_folders: dict[str, str] = {}
+        # By session, those of the marks that its hooks are to count on from.
+        self._settled: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self._folder = functools.cache(self._folder_and_root)
         self._is_ignored = functools.cache(sink.switch.ignored.__contains__)
 
@@ -40,6 +49,9 @@ class _Transcript:
                 self._take(entry)
             except Dropped as reason:
                 self._sink.skip(str(reason), None if entry.kind == NOTICE else entry.line)
+        if not self._sink.dry_run:
+            for session, marks in self._settled.items():
+                note_imported(self._sink.client.home, session, marks)
         if not self._first_folders:
             self._sink.skip("transcript without messages")
             # A few lines of bookkeeping are a session that was closed at once.
@@ -60,8 +72,15 @@ class _Transcript:
         key = step.key(marks)
         if not step.is_among(marks):
             marks.append(step.mark)
+            if not self._hook_may_follow(entry):
+                self._settled[entry.session].setdefault(step.identity, []).append(step.mark)
         body = {**step.fields, "key": key, "source": str(self._source.path.absolute())}
         self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
+
+    def _hook_may_follow(self, entry: Entry) -> bool:
+        """In a session that is running, the hook for this very step would otherwise take it for a repeat."""
+        is_recent = entry.at is None or entry.at > now() - _HOOK_MAY_FOLLOW
+        return is_recent and os.path.exists(notes_path(self._sink.client.home, entry.session))
 
     def _folder_and_root(self, cwd: str, first: str) -> tuple[str, str]:
         if folder := session_folder(cwd, first):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
+from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded, OutboxFull
 from ...schema.events import Event
 from ..outbox.connection import QUEUED
 from ..outbox.lanes import next_live, next_slow
@@ -19,13 +19,14 @@ from ..store.backend import Backend
 from ..store.database import Refused, TimedOut
 from .ahead import Ahead
 from .backfill import place_some
-from .batch import apply_batch, tick
+from .batch import Unfinished, apply_batch, tick
 from .handlers.table import HANDLERS
 from .sharing import SharedProjects, Sharing
 
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
 _TRIES = 3
+_PATIENT_TRIES = 10
 _BURST_EVENTS = 5
 _LEAVE_UNPLACED = ("finish_restore", "move_project")
 
@@ -44,6 +45,7 @@ class Applier:
         self._awaited: Counter[str] = Counter()
         self._vectors_checked = False
         self._failures: Counter[str] = Counter()
+        self._setbacks: Counter[str] = Counter()
         # Set when there may be something new for `step`.
         self.nudged = threading.Event()
         self._ahead = Ahead(backend, self.nudged.set)
@@ -54,6 +56,7 @@ class Applier:
         # Why nothing can be applied although the graph is up, such as a full disk under the outbox.
         self.stalled: str | None = None
         # Called with each committed batch and its recorded time, before its writers are answered. Keep them quick.
+        # If one raises, all may be called with the batch again.
         self.listeners: list[Listener] = []
 
     def step(self) -> bool:
@@ -142,10 +145,14 @@ class Applier:
         return head
 
     def _apply(self, events: Sequence[Event], prepared: Any = None) -> None:
+        outbox_id = self._backend.outbox.id
         try:
             recorded = apply_batch(self._backend, events, prepared)
+        except Unfinished as unfinished:
+            self._try_again_after(unfinished.error, events)
+            self._deliver(events, unfinished.recorded, outbox_id)
         except Exception as error:  # Whatever is wrong with one event must not hold up the rest.
-            if isinstance(error, GraphUnavailable | sqlite3.OperationalError) and not isinstance(error, TimedOut):
+            if _will_pass(error) and not isinstance(error, TimedOut):
                 raise
             if len(events) == 1:
                 self._refuse(events[0], error)
@@ -153,19 +160,34 @@ class Applier:
                 self._apply(events[: len(events) // 2])
                 self._apply(events[len(events) // 2 :])
         else:
-            self.placing |= events[0].kind in _LEAVE_UNPLACED
-            self._announce(events, max(recorded.values()))
-            self._backend.outbox.mark_delivered(recorded)
-            self.applied += len(events)
-            self.stalled = None
+            self._deliver(events, recorded, outbox_id)
         self.tell_waiters()
 
-    def _announce(self, events: Sequence[Event], recorded_at: int) -> None:
+    def _deliver(self, events: Sequence[Event], recorded: dict[str, int], outbox_id: str) -> None:
+        self.placing |= events[0].kind in _LEAVE_UNPLACED
         for listener in list(self.listeners):
             try:
-                listener(events, recorded_at)
-            except Exception:
-                log.exception("A listener failed after a commit")
+                listener(events, max(recorded.values()))
+            except Exception as error:
+                self._try_again_after(error, events)
+        # An outbox that has replaced a damaged one has no watermark in the graph yet. It delivers them again.
+        if self._backend.outbox.id == outbox_id:
+            self._backend.outbox.mark_delivered(recorded)
+        self.applied += len(events)
+        self.stalled = None
+        self._setbacks.clear()
+
+    def _try_again_after(self, error: Exception, events: Sequence[Event]) -> None:
+        """Something that follows their commit has failed. They stay queued, and applying them again repeats it.
+
+        An outage or a full disk is waited out. Any other fault gets a few tries, and never has the events refused.
+        """
+        if isinstance(error, OutboxFull) or (isinstance(error, GraphUnavailable) and not isinstance(error, TimedOut)):
+            raise error
+        self._setbacks[events[0].id] += 1
+        if self._setbacks[events[0].id] < (_PATIENT_TRIES if isinstance(error, TimedOut) else _TRIES):
+            raise GraphUnavailable("What follows the commit will be tried again.") from error
+        log.error("What follows the commit of %r has failed", events[0], exc_info=error)
 
     def _refuse(self, event: Event, error: Exception) -> None:
         if isinstance(error, MissingTarget) and self._backend.outbox.wait_for(event, error.target_id):
@@ -214,3 +236,8 @@ class Applier:
         self.missing_vectors = max(self.missing_vectors - filled, 0) if filled else 0
         self._vectors_checked = self._backend.models.vector_problem is None
         return True
+
+
+def _will_pass(error: Exception) -> bool:
+    """It is no fault of the event's."""
+    return isinstance(error, GraphUnavailable | OutboxFull | sqlite3.OperationalError)

@@ -31,6 +31,14 @@ RETURN clock.at AS at, watermark, {FORMAT} AS format
 """
 
 
+class Unfinished(Exception):
+    """The events were committed, and then their handler's `committed` failed."""
+
+    def __init__(self, error: Exception, recorded: dict[str, int]) -> None:
+        super().__init__(repr(error))
+        self.error, self.recorded = error, recorded
+
+
 def tick(backend: Backend, transaction: Transaction, *projects: str) -> int:
     """Takes the clock and gives this transaction's recorded time, unless the store has changed under the daemon."""
     delivered_through = backend.outbox.delivered_through
@@ -76,9 +84,13 @@ def apply_batch(backend: Backend, events: Sequence[Event], prepared: Any = None)
                 )
         if not write.unfinished:
             break
+    recorded = {event.id: earlier.get(event.id, write.recorded_at) for event in events}
     if handler.committed:
-        handler.committed(backend, events)
-    return {event.id: earlier.get(event.id, write.recorded_at) for event in events}
+        try:
+            handler.committed(backend, events)
+        except Exception as error:
+            raise Unfinished(error, recorded) from error
+    return recorded
 
 
 def _applied_before(write: Write, label: str, events: Sequence[Event]) -> dict[str, int]:

@@ -40,7 +40,8 @@ class Chores:
         self._thread = threading.Thread(target=self._run, name="chores", daemon=True)
         # The graph's last recorded time, set by whoever reads it.
         self.clock = 0
-        self._purged = self._mirrored = self._pruned = object()
+        self._purged: object = None
+        self._mirrored = self._pruned = object()
         self._mirrored_at = self._pruned_at = float("-inf")
 
     def start(self) -> None:
@@ -55,6 +56,9 @@ class Chores:
         while not self._stopping.wait(pause_seconds):
             pause_seconds = _ROUND_SECONDS
             try:
+                self._backend.outbox.check()
+                if self._backend.outbox.unscrubbed:
+                    self._backend.outbox.scrub()
                 self._prune()
                 if self._backend.graph.up:
                     self._give_way()
@@ -85,10 +89,10 @@ class Chores:
             prune(outbox, self._settings)
 
     def _follow_other_machines(self) -> None:
-        if self._purged != (clock := self.clock):
+        if self._purged != (state := (self.clock, self._backend.outbox.id)):
             purge_outbox(self._backend)
             self._release_parked()
-            self._purged = clock
+            self._purged = state
 
     def _release_parked(self) -> None:
         """The record that an event named may since have come from another machine, or have been forgotten."""

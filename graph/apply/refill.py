@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 
 from ...schema.times import format_instant
-from ..outbox.connection import BACKLOG, DELIVERED, LIVE, QUEUED
-from ..outbox.pruning import PRUNED_THROUGH
+from ..outbox.connection import BACKLOG, DELIVERED, LIVE, PRUNED_THROUGH, QUEUED
 from ..outbox.store import Outbox
 from ..store.backend import Backend
 from ..store.pulse import Pulse

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from ...schema.errors import GraphUnavailable, SetupError
+from ...schema.errors import GraphUnavailable, OutboxFull, SetupError
 from ...schema.settings import Outages
 from ..outbox.connection import QUEUED
 from ..server.managed import ManagedNeo4j
@@ -129,7 +129,9 @@ class Worker:
     def _note(self, error: Exception) -> None:
         if isinstance(error, GraphUnavailable) or self._stopping.is_set():
             return
-        if isinstance(error, sqlite3.Error):
+        if isinstance(error, OutboxFull):
+            self._applier.stalled = str(error)
+        elif isinstance(error, sqlite3.Error):
             self._applier.stalled = f"The outbox cannot be written ({error}). Free some disk space."
         else:
             self._applier.stalled = f"Nothing can be applied ({error}). Read `everwhen logs`."

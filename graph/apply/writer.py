@@ -1,10 +1,12 @@
 """Storing accepted events in the outbox and, on request, waiting for the graph to apply them."""
 
+import logging
+import sqlite3
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...schema.errors import GraphUnavailable, error_for
+from ...schema.errors import EverwhenError, GraphUnavailable, error_for
 from ...schema.events import Event
 from ..accept import Accepted
 from ..outbox.connection import HELD, PARKED, QUEUED
@@ -12,6 +14,8 @@ from ..records.keys import applied_among
 from ..store.backend import Backend
 from .applier import Applier
 from .handlers.table import HANDLERS
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,20 +34,31 @@ class Writer:
         self.listeners: list[Callable[[Sequence[Event]], None]] = []
 
     def submit(self, accepted: Accepted, wait: bool) -> Receipt:
+        """Once the events are stored, only the graph's refusal is an error."""
         self._applier.sharing.require(accepted.events)
         queued = Receipt(accepted.ids, list(accepted.known))
         if not wait:
             self._store(accepted.events)
             return queued
-        new_ids = [event.id for event in accepted.events]
+        new_ids, outbox_id = [event.id for event in accepted.events], self._backend.outbox.id
         with self._applier.awaiting(new_ids):
             self._store(accepted.events)
-            outcomes = self._applier.wait(new_ids + [each for each, at in accepted.known.items() if at is None])
+            awaited = new_ids + [each for each, at in accepted.known.items() if at is None]
+            try:
+                outcomes = self._applier.wait(awaited)
+            except (sqlite3.Error, EverwhenError):
+                return queued
+        # The file was found damaged meanwhile, and these were not among what could be saved.
+        lost = [event for event in accepted.events if event.id not in outcomes]
+        if lost and self._backend.outbox.id != outbox_id:
+            return self.submit(Accepted(accepted.ids, lost, accepted.known), wait)
         if refused := {each: outcome for each, outcome in outcomes.items() if outcome.state == PARKED}:
             # The caller hears of the error, so there is nothing to keep for later.
             self._backend.outbox.drop([each for each in new_ids if each in refused])
             first = next(iter(refused.values()))
-            raise error_for(first.error_code or "", first.error or "")
+            others = len(set(new_ids) - refused.keys())
+            rest = f" Of the {len(new_ids):,} writes in this request, {others:,} were stored." if others else ""
+            raise error_for(first.error_code or "", (first.error or "") + rest)
         if any(outcome.state in (QUEUED, HELD) for outcome in outcomes.values()):
             return queued
         times = [at for at in (*accepted.known.values(), *(each.recorded_at for each in outcomes.values())) if at]
@@ -64,4 +79,7 @@ class Writer:
         if events:
             self._backend.outbox.append(events)
             for listener in list(self.listeners):
-                listener(events)
+                try:
+                    listener(events)
+                except Exception:
+                    log.exception("A listener failed after a write was stored")

@@ -45,7 +45,10 @@ def erase_texts(home: Home, project: str) -> None:
         entries = _entries(path)
         if any(entry["text"] is not None for entry in entries):
             blank = (entry | {"text": None, "file": None} for entry in entries)
-            replace_private_file(path, "".join(json.dumps(entry) + "\n" for entry in blank))
+            try:
+                replace_private_file(path, "".join(json.dumps(entry) + "\n" for entry in blank))
+            except OSError:  # Such as a full disk. Forgetting matters more than the journal.
+                os.unlink(path)
 
 
 def remove_old_journals(home: Home) -> None:

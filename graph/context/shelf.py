@@ -45,7 +45,12 @@ class Shelf:
         )
         if json.loads(text) != before:
             os.makedirs(self._home.file(FOLDER), mode=0o700, exist_ok=True)
-            replace_private_file(self._path(project), text)
+            try:
+                replace_private_file(self._path(project), text)
+            except OSError:  # On a full disk the old one must not stay: it may hold what was forgotten or retired.
+                if any(item not in json.loads(text)["items"] for item in before.get("items", ())):
+                    self.remove(project)
+                raise
 
     def remove(self, project: str) -> None:
         Path(self._path(project)).unlink(missing_ok=True)

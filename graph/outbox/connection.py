@@ -10,6 +10,8 @@ from ...schema.errors import StoreTooNew
 QUEUED, DELIVERED, PARKED, FORGOTTEN, HELD = range(5)
 # The values of the column `bulk`. See lanes.py.
 LIVE, BULK, BACKLOG = range(3)
+# In `meta`: delivered events up to this recorded time are no longer here.
+PRUNED_THROUGH = "pruned_through"
 
 # `user_version` counts those that have run. A released entry never changes.
 MIGRATIONS = (
@@ -46,8 +48,7 @@ MIGRATIONS = (
 
 def connect(path: str, busy_seconds: float = 30) -> sqlite3.Connection:
     """Statements commit by themselves unless a transaction was begun, and a commit returns only after fsync."""
-
-    connection = sqlite3.connect(path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
+    connection = connect_as_it_is(path, busy_seconds)
     try:
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA secure_delete = ON")
@@ -57,6 +58,14 @@ def connect(path: str, busy_seconds: float = 30) -> sqlite3.Connection:
     except BaseException:
         connection.close()
         raise
+    return connection
+
+
+def connect_as_it_is(path: str, busy_seconds: float) -> sqlite3.Connection:
+    """Without migrating. Even a reader writes: whoever closes the file last moves the write-ahead log into it."""
+    connection = sqlite3.connect(path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
+    # On macOS a plain fsync does not reach the disk. Elsewhere these change nothing.
+    connection.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")
     return connection
 
 

@@ -49,7 +49,7 @@ def _batch(outbox: Outbox, lane: int, after: int) -> list[Event]:
     sql = f"SELECT {EVENT_COLUMNS} FROM events WHERE {_IN_LANE} AND position > ? AND {_NOT_WAITING} ORDER BY position"
     with outbox.reading(sql, lane, after) as cursor:
         rows = _leading_run(cursor, 0 if lane == LIVE else _MOST_SKIPPED)
-    return [event_from(row) for row in rows]
+        return [event_from(row) for row in rows]
 
 
 def _leading_run(rows: Iterable[Any], may_skip: int) -> list[Any]:

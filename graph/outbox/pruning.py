@@ -3,10 +3,9 @@
 from ...schema.settings import Outages
 from ...schema.times import DAY
 from .append import MOST_BYTES, now
-from .connection import DELIVERED
+from .connection import DELIVERED, PRUNED_THROUGH
 from .store import Outbox
 
-PRUNED_THROUGH = "pruned_through"
 _DELIVERED_SHARE = 1 / 8
 # Writers wait for one pass.
 _EVENTS_PER_PASS = 200

@@ -1,4 +1,4 @@
-"""Where a hook leaves its events when the outbox stays locked. Hooks import this, so it stays light.
+"""Where a hook leaves its events when the outbox is locked, damaged or on a full disk. Hooks import this.
 
 Whoever next writes to the outbox takes them in ahead of its own, so a later `forget` reaches them too.
 """
@@ -12,6 +12,7 @@ import time
 from ...schema.errors import OutboxFull
 from ...schema.events import Event
 from ..home import replace_private_file
+from .reserve import fill_reserve, write_in_reserve
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +24,19 @@ _ABANDONED_SECONDS = 600
 
 def spool(outbox_path: str, events: Sequence[Event]) -> None:
     if len(spooled(outbox_path)) >= _MOST_FILES:
-        raise OutboxFull(f"The outbox has been locked for {_MOST_FILES:,} writes. End what holds {outbox_path}.")
+        raise OutboxFull(f"{outbox_path} has not taken the last {_MOST_FILES:,} writes. Run `everwhen doctor --fix`.")
     os.makedirs(_folder(outbox_path), mode=0o700, exist_ok=True)
     fields = [{name: getattr(event, name) for name in Event.__slots__} for event in events]
-    name = f"{events[0].accepted_at:020}-{os.urandom(6).hex()}.json"
-    replace_private_file(os.path.join(_folder(outbox_path), name), json.dumps(fields))
+    path = os.path.join(_folder(outbox_path), f"{events[0].accepted_at:020}-{os.urandom(6).hex()}.json")
+    try:
+        replace_private_file(path, json.dumps(fields))
+    except OSError:
+        write_in_reserve(outbox_path, path, json.dumps(fields))
+
+
+def prepare_for_a_full_disk(outbox_path: str) -> None:
+    os.makedirs(_folder(outbox_path), mode=0o700, exist_ok=True)
+    fill_reserve(outbox_path)
 
 
 def spooled(outbox_path: str) -> list[str]:

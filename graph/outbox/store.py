@@ -3,19 +3,26 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
-from ...schema.errors import EverwhenError
+from ...schema.errors import EverwhenError, GraphUnavailable, OutboxFull
 from ...schema.events import Event
 from .append import encode, insert, used_bytes
 from .connection import BULK, DELIVERED, FORGOTTEN, PARKED, QUEUED, connect
+from .damage import Damaged, is_damage, is_marked_damaged
+from .salvage import salvage
 
 EVENT_COLUMNS = "id, kind, project, body, accepted_at, machine, author, bulk, version, position"
 AMONG = "IN (SELECT value FROM json_each(?))"
 _DELIVERED_THROUGH = "delivered_through"
+_SCRUB_WAIT_MILLISECONDS = 1_000
+_RETRY_SALVAGE_SECONDS = 5
+
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -31,47 +38,106 @@ def event_from(row: Sequence[Any]) -> Event:
     return Event(id_, kind, project, json.loads(body), accepted_at, machine, author, bool(bulk), version, position)
 
 
+class Replaced(GraphUnavailable):
+    """The file turned out to be damaged in the middle of something, which can be tried again on the new one."""
+
+
 class Outbox:
-    """Threads may share it."""
+    """Threads may share it. It replaces a damaged file by itself, so only the holder of the daemon lock may open it."""
 
     def __init__(self, path: str) -> None:
-        self._connection = connect(path)
+        self._path = path
         self._lock = threading.RLock()
-        self.id: str = self.meta("outbox_id")
+        self._connection: sqlite3.Connection | None = None
+        self._depth = 0
+        self._next_salvage = 0.0
+        # Called once a damaged file has been replaced.
+        self.on_replaced: Callable[[], object] = lambda: None
+        self.id = ""
         # The graph's watermark for this outbox is at least this, unless the graph has lost something.
-        self.delivered_through: int = self.meta(_DELIVERED_THROUGH, 0)
+        self.delivered_through = 0
+        # Whether the write-ahead log may still hold erased text.
+        self.unscrubbed = True
+        self.check()
 
     def close(self) -> None:
         with self._lock:
-            self._connection.close()
+            if self._connection:
+                self._connection.close()
+
+    def check(self) -> None:
+        """Acts on the damage that another process has met."""
+        self._run(lambda connection: None, look_for_mark=True)
+
+    def _run(self, work: Callable[[sqlite3.Connection], Result], look_for_mark: bool = False) -> Result:
+        with self._lock:
+            try:
+                with self._using(look_for_mark) as connection:
+                    return work(connection)
+            except Replaced:
+                with self._using() as connection:
+                    return work(connection)
+
+    @contextmanager
+    def _using(self, look_for_mark: bool = False) -> Iterator[sqlite3.Connection]:
+        with self._lock:
+            self._depth += 1
+            try:
+                if (look_for_mark or not self._connection) and is_marked_damaged(self._path):
+                    raise Damaged
+                yield self._connection or self._open()
+            except Exception as error:
+                if self._depth > 1 or not is_damage(error):
+                    raise
+                self._replace()
+                raise Replaced("The outbox was damaged, and has been replaced. Try again.") from error
+            finally:
+                self._depth -= 1
+
+    def _open(self) -> sqlite3.Connection:
+        self._connection = connect(self._path)
+        self.id, self.delivered_through = self.meta("outbox_id"), self.meta(_DELIVERED_THROUGH, 0)
+        return self._connection
+
+    def _replace(self) -> None:
+        self.close()
+        self._connection = None
+        problem = f"The outbox {self._path} is damaged, and cannot be replaced yet"
+        advice = "Free some disk space, then run `everwhen doctor --fix`."
+        if time.monotonic() < self._next_salvage:
+            raise OutboxFull(f"{problem}. {advice}")
+        try:
+            salvage(self._path)
+        except (OSError, sqlite3.Error) as error:
+            self._next_salvage = time.monotonic() + _RETRY_SALVAGE_SECONDS
+            raise OutboxFull(f"{problem} ({error}). {advice}") from error
+        self._open()
+        self.on_replaced()
 
     def select(self, sql: str, *parameters: object) -> list[Any]:
-        with self._lock:
-            return self._connection.execute(sql, parameters).fetchall()
+        return self._run(lambda connection: connection.execute(sql, parameters).fetchall())
 
     @contextmanager
     def reading(self, sql: str, *parameters: object) -> Iterator[sqlite3.Cursor]:
         """For stopping early. Writers wait meanwhile."""
-        with self._lock, closing(self._connection.execute(sql, parameters)) as cursor:
+        with self._using() as connection, closing(connection.execute(sql, parameters)) as cursor:
             yield cursor
 
     def used_bytes(self) -> int:
-        with self._lock:
-            return used_bytes(self._connection)
+        return self._run(used_bytes)
 
     def release_free_pages(self) -> None:
-        with self._lock:
-            # `execute` would stop after the first page.
-            self._connection.executescript("PRAGMA incremental_vacuum")
+        # `execute` would stop after the first page.
+        self._run(lambda connection: connection.executescript("PRAGMA incremental_vacuum"))
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._lock:
+        with self._using() as connection:
             delivered_through = self.delivered_through
             try:
-                with self._connection:
-                    self._connection.execute("BEGIN IMMEDIATE")
-                    yield self._connection
+                with connection:
+                    connection.execute("BEGIN IMMEDIATE")
+                    yield connection
             except BaseException:
                 self.delivered_through = delivered_through
                 raise
@@ -84,16 +150,14 @@ class Outbox:
         self.select("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
 
     def append(self, events: Sequence[Event]) -> None:
-        with self._lock:
-            insert(self._connection, events)
+        self._run(lambda connection: insert(connection, events), look_for_mark=True)
 
     def count(self, state: int) -> int:
         return int(self.select("SELECT count(*) FROM events WHERE state = ?", state)[0][0])
 
     def events(self, ids: Sequence[str]) -> list[Event]:
-        return [
-            event_from(row) for row in self.select(f"SELECT {EVENT_COLUMNS} FROM events WHERE id {AMONG}", as_json(ids))
-        ]
+        sql = f"SELECT {EVENT_COLUMNS} FROM events WHERE id {AMONG}"
+        return self._run(lambda connection: [event_from(row) for row in self.select(sql, as_json(ids))])
 
     def outcomes(self, ids: Sequence[str]) -> dict[str, Outcome]:
         rows = self.select(
@@ -177,8 +241,15 @@ class Outbox:
         )
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds the pages that erased text was on."""
-        self.select("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Empty the write-ahead log, which still holds the pages that erased text was on. A reader prevents it."""
+        with self._lock:
+            self.unscrubbed = True
+            usual = self.select("PRAGMA busy_timeout")[0][0]
+            self.select(f"PRAGMA busy_timeout = {_SCRUB_WAIT_MILLISECONDS}")
+            try:
+                self.unscrubbed = bool(self.select("PRAGMA wal_checkpoint(TRUNCATE)")[0][0])
+            finally:
+                self.select(f"PRAGMA busy_timeout = {usual}")
 
 
 def as_json(ids: Sequence[str]) -> str:

@@ -52,7 +52,7 @@ def offline_work(backend: Backend, project: str) -> Row:
 
 def _task(work: Row, event: Event) -> None:
     rows, body = work["tasks"], event.body
-    if body["action"] == "import":
+    if body["action"] in ("import", "withdraw"):
         return
     patch = body.get("patch") or {"set": claimed(body["by"], event.accepted_at + body["lease"])}
     row = _named(rows, event.body["task"])

@@ -10,6 +10,10 @@ from .queries.tasks import only_id, resolve_names
 from .task_nodes import load_changes, store_tasks
 
 
+def change_id(cause_id: str, number: int) -> str:
+    return derived_id("change", cause_id, str(number))
+
+
 class TaskDesk:
     def __init__(self, write: Write, names: Iterable[str]) -> None:
         self.write = write
@@ -21,6 +25,9 @@ class TaskDesk:
 
     def knows(self, name: str) -> bool:
         return bool(self._ids.get(name))
+
+    def ids_named(self, name: str) -> list[str]:
+        return self._ids.get(name, [])
 
     def id_of(self, name: str) -> str:
         awaited = name if name.startswith(ID_PREFIX) else task_id(self.write.project, name)
@@ -43,10 +50,10 @@ class TaskDesk:
 
     def record(self, cause_id: str, known_id: str, at: int, by: str, patch: Patch) -> None:
         changes = self._changes[known_id]
-        change_id = derived_id("change", cause_id, str(len(changes)))
-        changes.append(TaskChange(change_id, known_id, at, self.write.recorded_at, len(changes), by, patch))
+        new_id = change_id(cause_id, len(changes))
+        changes.append(TaskChange(new_id, known_id, at, self.write.recorded_at, len(changes), by, patch))
         self._new.append(changes[-1])
-        self._causes[change_id] = cause_id
+        self._causes[new_id] = cause_id
 
     def save(self) -> None:
         rows = [

@@ -87,7 +87,7 @@ _MARKS = {OK: ("ok", "green"), WARNING: ("note", "yellow"), FAILED: ("FAIL", "re
 
 
 @click.command()
-@click.option("--fix", is_flag=True, help="Mend what is safe to: downloads, indexes, parked writes, a hung daemon.")
+@click.option("--fix", is_flag=True, help="Mend what is safe to: downloads, indexes, the outbox, a hung daemon.")
 @click.option("--trace", "text", metavar="TEXT", help="Show where a memory that holds these exact words stopped.")
 @project_option
 @json_option
@@ -255,12 +255,14 @@ def drop(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
     print_result(as_json, {"dropped": count}, f"Dropped {count:,}.")
 
 
-@sync_command.command()
+@sync_command.command(short_help="Stop reporting writes that were lost.")
 @json_option
 def dismiss(as_json: bool) -> None:
-    """Stop reporting the writes that a restore has lost."""
+    """Stop reporting the writes that a restore, a full disk or a damaged outbox has lost."""
+    from ....graph.outbox.trouble import losses
+
     client = Client(wait_for_start=False)
-    gaps = client.execute("{ sync { gaps { after } } }")["sync"]["gaps"]
+    gaps = client.execute("{ sync { gaps { after } } }")["sync"]["gaps"] or losses(client.home)
     client.execute("mutation { dismissGaps { queued } }")
     if as_json:
         _print_sync(client, as_json)

@@ -8,7 +8,7 @@ import click
 from ....graph.home import Home
 from ...client import Client
 from ..options import TIME, json_option, limit_option, project_option
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_notices, print_receipt, print_rows, take
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_current_notices, print_receipt, print_rows, take
 from ..terminal import dim, indented, note, plain, print_json, print_result, short_time
 
 _COUNTS = "observations facts summaries procedures"
@@ -210,7 +210,7 @@ def reextract_command(since: str | None, no_wait: bool, project: str, as_json: b
     count = client.execute(_REEXTRACT, project=project, since=since)["reextract"]["observations"]
     if not no_wait:
         client.wait_until_applied()
-    print_notices(client.execute("{ status { notices } }")["status"]["notices"])
+    print_current_notices(client)
     if as_json:
         print_json({"observations": count, "state": "QUEUED" if no_wait else "APPLIED"})
     elif no_wait:

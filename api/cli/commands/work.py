@@ -61,7 +61,8 @@ def _write_goal(client: Client, mutation: str, as_json: bool, **variables: Any) 
     if as_json:
         print_json({"id": variables.get("id", receipt["ids"][0]), **(goal or {}), "state": receipt["state"]})
     else:
-        print_receipt(receipt, False, "\n".join(filter(None, (_goal_line(goal), goal["warning"]))) if goal else "")
+        lines = (_goal_line(goal), goal["warning"]) if goal else (f"Stored: {receipt['ids'][0]}.",)
+        print_receipt(receipt, False, "\n".join(filter(None, lines)))
 
 
 @goal_command.command()

@@ -10,7 +10,15 @@ from ....schema.errors import BadInput, NotFound
 from ...client import FACT_FIELDS, Client
 from ...reviewer import client_for
 from ..options import KINDS, ROLES, TIERS, TIME, argument_or_stdin, json_option, project_option
-from ..showing import RECEIPT_FIELDS, fact_sentence, print_each, print_fact, print_notices, print_receipt
+from ..showing import (
+    RECEIPT_FIELDS,
+    fact_sentence,
+    print_current_notices,
+    print_each,
+    print_fact,
+    print_receipt,
+    read_after_write,
+)
 from ..terminal import dim, note, plain, print_json, print_result, short_time
 
 _REMEMBER = f"""mutation($project: String!, $fact: FactInput!) {{
@@ -50,9 +58,11 @@ def remember_command(text: str | None, project: str, everywhere: bool, as_json: 
     receipt = client.execute(_REMEMBER, project=project, fact=fields)["remember"]
     print_receipt(receipt, as_json, "Remembered:")
     if receipt["state"] == "APPLIED" and not as_json:
-        outcome = client.execute(_OUTCOME, project=project, id=receipt["ids"][0])
-        _print_outcome(outcome["record"], receipt)
-        print_notices(outcome["status"]["notices"])
+        if outcome := read_after_write(client, _OUTCOME, project=project, id=receipt["ids"][0]):
+            _print_outcome(outcome["record"], receipt)
+        else:
+            click.echo(f"  {receipt['ids'][0]}")
+        print_current_notices(client)
 
 
 def _print_outcome(fact: dict[str, Any] | None, receipt: dict[str, Any]) -> None:
@@ -95,7 +105,7 @@ def observe_command(
         click.echo(f"Queued as {receipt['ids'][0]}.")
     else:
         print_receipt(receipt, as_json, f"Observed as {receipt['ids'][0]}.")
-        print_notices(client.execute("{ status { notices } }")["status"]["notices"])
+        print_current_notices(client)
 
 
 _END = f"""mutation($project: String!, $id: ID!, $at: DateTime) {{

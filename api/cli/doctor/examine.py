@@ -1,14 +1,14 @@
 """All of `doctor`'s checks, from outside the daemon, and the repairs that cannot lose anything."""
 
 import contextlib
-import os
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterator
 
 from ....graph import settings
 from ....graph.home import Home
-from ....graph.outbox.counts import count_waiting
+from ....graph.outbox.counts import check_whole, count_waiting
+from ....graph.outbox.damage import is_damage, mark_damaged
+from ....graph.outbox.trouble import LEAST_FREE_BYTES, damage_notice, free_bytes, losses
 from ....graph.transfer.kept_backups import migration_backups
 from ....schema.errors import EverwhenError
 from ....schema.settings import Neo4j
@@ -22,7 +22,8 @@ from ...hooks.notes import last_fired
 from ...hosts.install.check import check_hosts
 from ...switch import EVERYWHERE, Switch
 
-_LEAST_FREE_BYTES, _LOW_FREE_BYTES = 100_000_000, 1_000_000_000
+_LOW_FREE_BYTES = 1_000_000_000
+_FIX = "everwhen doctor --fix"
 _ANSWER_SECONDS = 20
 _CHECK_STORE = "mutation($fix: Boolean!) { checkStore(fix: $fix) { name status detail fix } }"
 _REPLAY = "mutation { replay { queued } }"
@@ -33,7 +34,18 @@ def examine(home: Home) -> list[Check]:
         settings.check_all(home)
     except EverwhenError as error:
         return [Check("settings", FAILED, str(error), f"$EDITOR {home.file(settings.FILE_NAME)}"), _disk(home)]
-    return [*_daemon(home), _settings(home), _disk(home), *_backups(home), _capture(home), *host_checks(home)]
+    # Starting the daemon would replace a damaged file, and without `--fix` this only looks.
+    store = [Check("damage", FAILED, damage_notice(home), _FIX)] if _is_damaged(home) else _daemon(home)
+    store += [Check("lost", WARNING, notice) for notice in losses(home).values()]
+    return [*store, _settings(home), _disk(home), *_backups(home), _capture(home), *host_checks(home)]
+
+
+def _is_damaged(home: Home) -> bool:
+    try:
+        check_whole(home)
+    except sqlite3.Error as error:
+        return is_damage(error)
+    return False
 
 
 def _daemon(home: Home) -> list[Check]:
@@ -48,13 +60,8 @@ def _daemon(home: Home) -> list[Check]:
 def _why_not_started(home: Home, error: EverwhenError) -> Check:
     try:
         queued, _ = count_waiting(home)
-    except sqlite3.DatabaseError as damage:
-        detail = f"{home.outbox_path} cannot be read ({damage})."
-        # An OperationalError means locked, or not ours to open: its content may be whole.
-        if not isinstance(damage, sqlite3.OperationalError):
-            detail += " Move it aside, with its -wal and -shm files."
-            detail += " The graph is unharmed; writes that were queued are lost."
-        return Check("outbox", FAILED, detail, "everwhen restart")
+    except sqlite3.Error as failure:
+        return Check("daemon", FAILED, f"{home.outbox_path} cannot be opened ({failure}).", "everwhen restart")
     return Check("daemon", FAILED, f"{error} {queued:,} writes are queued.", "everwhen restart")
 
 
@@ -65,14 +72,11 @@ def _settings(home: Home) -> Check:
 
 
 def _disk(home: Home) -> Check:
-    folder = home.path
-    while not os.path.exists(folder):
-        folder = os.path.dirname(folder)
-    free = shutil.disk_usage(folder).free
+    free = free_bytes(home)
     detail = f"{free / 1e9:,.2f} GB free under {home.path}"
     if free >= _LOW_FREE_BYTES:
         return Check("disk", OK, detail)
-    return Check("disk", FAILED if free < _LEAST_FREE_BYTES else WARNING, detail, "free some space; everwhen restart")
+    return Check("disk", FAILED if free < LEAST_FREE_BYTES else WARNING, detail, f"free some space; {_FIX}")
 
 
 def _backups(home: Home) -> Iterator[Check]:
@@ -123,6 +127,7 @@ def mend(home: Home, checks: list[Check]) -> list[str]:
     unindexed = failed & {"indexes", "write"}
     client = Client(home)
     repairs: list[tuple[object, str, Callable[[], object]]] = [
+        ("damage" in failed, "setting the damaged outbox aside", lambda: _replace_outbox(client)),
         (downloads, "everwhen fetch", lambda: fetch_models(home)),
         (downloads or hung, "everwhen restart", lambda: lifecycle.stop(home)),
         (unindexed, "making missing and failed indexes", lambda: client.execute(_CHECK_STORE, fix=True)),
@@ -131,9 +136,16 @@ def mend(home: Home, checks: list[Check]) -> list[str]:
     ]
     for needed, _, repair in repairs:
         if needed:
-            with contextlib.suppress(EverwhenError):  # The checks run again, and say what is still wrong.
+            with contextlib.suppress(EverwhenError, OSError):  # The checks run again, and say what is still wrong.
                 repair()
     return [name for needed, name, _ in repairs if needed]
+
+
+def _replace_outbox(client: Client) -> None:
+    """The daemon does it as it starts."""
+    mark_damaged(client.home.outbox_path)
+    lifecycle.stop(client.home)
+    client.wait_until_applied()
 
 
 def _retry(client: Client) -> None:

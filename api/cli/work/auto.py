@@ -21,6 +21,7 @@ from ...work_requests import (
     REHYDRATE_TEXT,
     SET_STATUS,
     START_GOAL,
+    claim_task,
     goal_state,
     recent_commits,
 )
@@ -30,8 +31,6 @@ from .launch import Finished, checked_command, run_unattended, words_of
 _READY = """query($project: String!, $labels: [String!]) { readyTasks(project: $project, labels: $labels, first: 200) {
   id key title description type children { status } } }"""
 _TASK = "query($project: String!, $id: ID!) { task(project: $project, id: $id) { id title description status } }"
-_CLAIM = """mutation($project: String!, $id: ID!, $by: String, $seconds: Int!, $renew: Boolean!) {
-  claimTask(project: $project, id: $id, by: $by, leaseSeconds: $seconds, renew: $renew) { id } }"""
 _UPDATE = """mutation($project: String!, $id: ID!, $update: TaskUpdate!) {
   updateTask(project: $project, id: $id, update: $update) { state } }"""
 _PLAN = "Write a short plan for the assignment below. Change nothing yet."
@@ -172,7 +171,7 @@ class Auto:
 
     def _claim(self, task_id: str, renew: bool) -> None:
         seconds = int(3 * 60 * self.agents.timeout_minutes) + _SPARE_LEASE_SECONDS
-        self._execute(_CLAIM, id=task_id, by=self.claimant, seconds=seconds, renew=renew)
+        claim_task(self._execute, id=task_id, by=self.claimant, seconds=seconds, renew=renew)
 
     def _start(self, **goal: str) -> Record:
         return self._write(START_GOAL, goal=goal | {"doneWhen": f"`{shlex.join(self.agents.verify)}` passes"})

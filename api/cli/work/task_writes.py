@@ -8,8 +8,9 @@ import click
 
 from ....schema.errors import BadInput
 from ...client import Client
+from ...work_requests import claim_task
 from ..options import TIME, Command, json_option, project_option
-from ..showing import RECEIPT_FIELDS
+from ..showing import RECEIPT_FIELDS, read_after_write
 from ..terminal import print_result
 from .task_reads import STATUSES
 from .tasks import FIELDS, print_written, task_line
@@ -18,8 +19,7 @@ _WRITTEN = f"{{ {RECEIPT_FIELDS} task {{ {FIELDS} }} }}"
 _ADD = f"mutation($project: String!, $task: TaskInput!) {{ addTask(project: $project, task: $task) {_WRITTEN} }}"
 _UPDATE = f"""mutation($project: String!, $id: ID!, $update: TaskUpdate!, $at: DateTime) {{
   updateTask(project: $project, id: $id, update: $update, at: $at) {_WRITTEN} }}"""
-_CLAIM = f"""mutation($project: String!, $id: ID!, $by: String, $seconds: Int!, $renew: Boolean!) {{
-  claimTask(project: $project, id: $id, by: $by, leaseSeconds: $seconds, renew: $renew) {{ {FIELDS} }} }}"""
+_TASK = f"query($project: String!, $id: ID!) {{ task(project: $project, id: $id) {{ {FIELDS} }} }}"
 _LINK_OPTIONS = {
     "labels": ("tag label", "LABEL", "A label."),
     "blockers": ("blocked-by", "ID", "A task that must close first."),
@@ -140,8 +140,12 @@ def claim(task_id: str, claimant: str | None, lease: str, renew: bool, project: 
     if not (length := re.fullmatch(r"([0-9]{1,7}) ?([smhd]?)", lease)):
         raise BadInput(f"{lease!r} is not a length of time. Write it as 90s, 30m, 2h or 1d.")
     seconds = min(int(length[1]) * _UNIT_SECONDS[length[2]], 2**31 - 1)
-    task = Client().execute(_CLAIM, project=project, id=task_id, by=claimant, seconds=seconds, renew=renew)["claimTask"]
-    print_result(as_json, task, task_line(task))
+    client = Client()
+    held = claim_task(client.execute, project=project, id=task_id, by=claimant, seconds=seconds, renew=renew)
+    if found := read_after_write(client, _TASK, project=project, id=held["id"]):
+        print_result(as_json, found["task"], task_line(found["task"]))
+    else:
+        print_result(as_json, held, f"Claimed {held['id']}.")
 
 
 COMMANDS = [add, update, close, block, unblock, claim]

@@ -60,7 +60,7 @@ def print_written(receipt: Record, as_json: bool) -> None:
     if as_json:
         print_json({"id": receipt["ids"][0], **(task or {}), "state": receipt["state"]})
     else:
-        print_receipt(receipt, False, task_line(task) if task else "")
+        print_receipt(receipt, False, task_line(task) if task else f"Stored: {receipt['ids'][0]}.")
 
 
 def print_details(task: Record) -> None:

@@ -4,15 +4,17 @@ import logging
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from ....extractors.loops.fixes import find_fixes
 from ....graph.accept import Accepted
 from ....graph.context.keeper import BriefKeeper
-from ....graph.outbox.spool import spooled
+from ....graph.outbox.spool import prepare_for_a_full_disk, spooled
+from ....graph.outbox.trouble import LEAST_FREE_BYTES, free_bytes
 from ....graph.settings import load
 from ....graph.store.database import Row
 from ....graph.work.queries.fixes import stretches
-from ....schema.errors import OutboxFull
+from ....schema.errors import EverwhenError
 from ....schema.events import Event
 from ....schema.ids import derived_id
 from ....schema.settings import Context
@@ -21,6 +23,7 @@ from .service import Shift
 
 _POLL_SECONDS = 1.0
 _FAILURE_PAUSE_SECONDS = 10.0
+_RESERVE_SECONDS = 60.0
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +42,26 @@ def drain_spool(runtime: Runtime, shift: Shift) -> None:
                 if waiting():
                     runtime.outbox.append([])
                     runtime.wake()
-            except (sqlite3.Error, OSError, OutboxFull) as error:
+            except (sqlite3.Error, OSError, EverwhenError) as error:
                 log.warning("What hooks left beside the outbox cannot be taken in yet: %s", error)
                 pause_seconds = _FAILURE_PAUSE_SECONDS
 
     shift.enlist(runtime.pending_counters, waiting)
     shift.spawn("spool", run)
+
+
+def keep_reserve(runtime: Runtime, shift: Shift) -> None:
+    """Sets room aside for hooks, and again after a full disk has used it up."""
+
+    def run() -> None:
+        pause_seconds = 0.0
+        while not shift.over.wait(pause_seconds):
+            pause_seconds = _RESERVE_SECONDS
+            if free_bytes(runtime.home) >= LEAST_FREE_BYTES:
+                with suppress(OSError):
+                    prepare_for_a_full_disk(runtime.home.outbox_path)
+
+    shift.spawn("reserve", run)
 
 
 def keep_briefs(runtime: Runtime, shift: Shift) -> None:

@@ -36,7 +36,10 @@ class GoalReceipt(Receipt):
     project: strawberry.Private[str]
     goal_id: strawberry.Private[str]
 
-    @strawberry.field(description="The goal as it now stands: read its `status` and `warning`. Null while QUEUED.")
+    @strawberry.field(
+        description="The goal as it now stands: read its `status` and `warning`. "
+        "Null while QUEUED, or if it cannot be read in time."
+    )
     async def goal(self, info: Info) -> Goal | None:
         return None if self.state == WriteState.QUEUED else await _goal(info.context, self.project, self.goal_id)
 

@@ -5,6 +5,7 @@ from strawberry.scalars import JSON
 
 from ....graph.apply import refill
 from ....graph.outbox import inspection
+from ....graph.outbox.trouble import dismiss_losses
 from ....graph.queries.view import shown_project
 from ....graph.store.migrations.runner import current_format, migrate
 from ....graph.store.pulse import machines
@@ -155,10 +156,11 @@ class Mutation:
         require_owner(context, "Dropping parked events")
         return await context.in_thread(inspection.drop_parked, context.backend.outbox, ids)
 
-    @strawberry.mutation(description="Stop reporting the gaps that are known.")
+    @strawberry.mutation(description="Stop reporting the gaps, and the other lost writes, that are known.")
     async def dismiss_gaps(self, info: Info) -> Sync:
         require_owner(info.context, "Dismissing gaps")
         await info.context.in_thread(refill.dismiss_gaps, info.context.backend.outbox)
+        await info.context.in_thread(dismiss_losses, info.context.backend.home)
         return await info.context.in_thread(_sync, info.context)
 
     @strawberry.mutation(

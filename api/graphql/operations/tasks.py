@@ -1,5 +1,8 @@
 """Reading tasks at any point on both clocks, and adding, changing, claiming and importing them."""
 
+import asyncio
+import time
+from contextlib import suppress
 from functools import partial
 from typing import Annotated
 
@@ -11,7 +14,9 @@ from ....graph.queries import paging
 from ....graph.work.queries import tasks as queries
 from ....graph.work.requests import TaskEvents, together
 from ....schema import limits
-from ....schema.errors import GraphUnavailable, NotFound
+from ....schema.errors import Conflict, GraphUnavailable, NotFound
+from ....schema.events import Event
+from ....schema.ids import derived_id
 from ....schema.limits import check_count
 from ....schema.times import DAY, SECOND
 from ....schema.work.tasks import TaskStatus
@@ -22,6 +27,9 @@ from ..types.task_inputs import ImportedTask, TaskInput, TaskUpdate
 from ..types.tasks import Task, as_task, load_tasks
 
 _LONGEST_LEASE_SECONDS = 30 * DAY // SECOND
+# How long a claim waits to learn its outcome, when the graph is lost while it is on its way.
+_CLAIM_SECONDS = 10
+_CLAIM_PAUSE_SECONDS = 0.1
 
 
 @strawberry.type(description="Some tasks, by priority and then oldest first.")
@@ -49,7 +57,7 @@ class TaskReceipt(Receipt):
     project: strawberry.Private[str]
     name: strawberry.Private[str]
 
-    @strawberry.field(description="The task as it now stands. Null while QUEUED.")
+    @strawberry.field(description="The task as it now stands. Null while QUEUED, or if it cannot be read in time.")
     async def task(self, info: Info) -> Task | None:
         if self.state == WriteState.QUEUED:
             return None
@@ -71,6 +79,26 @@ async def _update(
 async def _current(context: Context, project: str, name: str) -> Task:
     view = await context.view(project)
     return (await load_tasks(context, view, [await context.in_thread(queries.find_task_id, view, name)]))[0]
+
+
+async def _claim(context: Context, project: str, claim: Event) -> Task:
+    """A connection may break between a commit and its reply, so only the graph can say what became of the claim."""
+    name, deadline = claim.body["task"], None
+    while deadline is None or time.monotonic() < deadline:
+        with suppress(GraphUnavailable):
+            if (await context.submit([claim], wait=True)).state == WriteState.APPLIED:
+                task = await _current(context, project, name)
+                if task.claimed_by != claim.body["by"]:
+                    raise Conflict(f"The claim on {name} has ended already. Claim it again, with a new key.")
+                return task
+        deadline = deadline or time.monotonic() + _CLAIM_SECONDS
+        await asyncio.sleep(_CLAIM_PAUSE_SECONDS)
+    await context.in_thread(context.backend.outbox.drop, [claim.id])
+    if not claim.body["renew"]:
+        body = {"action": "withdraw", "task": name, "claim": claim.id}
+        await context.submit([context.event("task", project, body)], wait=False)
+    outcome = "The lease may not have been extended" if claim.body["renew"] else "You do not hold the task"
+    raise GraphUnavailable(f"A claim needs the graph, which cannot be reached. {outcome}. See `everwhen status`.")
 
 
 @strawberry.type
@@ -174,7 +202,8 @@ class Mutation:
 
     @strawberry.mutation(
         description="Take a ready task for `leaseSeconds`. Of several claimants one wins; the rest get CONFLICT. "
-        "With `renew` the holder extends the lease. It needs the graph, and is never queued."
+        "With `renew` the holder extends the lease. It needs the graph, and is never queued: a claim that "
+        "is refused is not held. If the answer is lost, send the same `key` again, and get the same outcome."
     )
     async def claim_task(
         self,
@@ -185,18 +214,18 @@ class Mutation:
         lease_seconds: int = 3600,
         renew: bool = False,
         session: str | None = None,
+        key: str | None = None,
     ) -> Task:
         context = info.context
         limits.check_count("The lease, in seconds,", lease_seconds, _LONGEST_LEASE_SECONDS, least=1)
-        context.backend.graph.require_up()
         body = {"action": "claim", "task": checked_name("id", id), "lease": lease_seconds * SECOND, "renew": renew}
         names = {"by": optional_name("claimant", by), "session": optional_name("session", session)}
-        event = context.event("task", project, body | names)
+        event_id = None if key is None else derived_id("evt", context.project(project), id, checked_name("key", key))
+        event = context.event("task", project, body | names, event_id)
         event.body.setdefault("by", event.author)
-        if (await context.submit([event], wait=True)).state == WriteState.QUEUED:
-            await context.in_thread(context.backend.outbox.drop, [event.id])
-            raise GraphUnavailable("A claim needs the graph, which cannot be reached. See `everwhen status`.")
-        return await _current(context, project, id)
+        if not await context.in_thread(context.backend.outbox.outcomes, [event.id]):
+            context.backend.graph.require_up()
+        return await _claim(context, project, event)
 
     @strawberry.mutation(
         description="Bring in tasks from another tracker, with their dates. `known` lists the unchanged."

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from ....graph.apply.refill import gaps
 from ....graph.outbox import inspection
 from ....graph.outbox.append import now
+from ....graph.outbox.trouble import obstacles
 from ....schema.times import SECOND
 from ....schema.version import VERSION
 from ...runtime import Runtime, Status
@@ -41,6 +42,7 @@ def _read(runtime: Runtime) -> Reading:
         "graph": not status.graph_up and not runtime.asleep,
         "embedding": models.settings.enabled and (models.vector_problem or models.reranker_problem),
         "outbox": runtime.applier.stalled or counts.is_nearly_full(runtime.outage_settings.outbox_mb),
+        "disk": "disk" in obstacles(runtime.home),
         "parked": status.parked,
         "refill": gaps(runtime.outbox),
     }

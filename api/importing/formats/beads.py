@@ -9,7 +9,7 @@ from ....extractors.sources.peers.beads import Record
 from ....extractors.sources.source import Source
 from ....schema import limits
 from ....schema.drafts import FactDraft
-from ....schema.errors import BadInput, GraphUnavailable
+from ....schema.errors import BadInput, GraphUnavailable, LimitExceeded
 from ....schema.ids import digest
 from ....schema.times import parse_instant
 from ..importer import Importer
@@ -77,7 +77,7 @@ def _send_batch(sink: Sink, project: str, batch: list[tuple[int, Record]]) -> It
 
 def _close_deleted(sink: Sink, project: str, keys: set[str]) -> None:
     """An earlier import may have brought in what has been deleted since."""
-    with suppress(GraphUnavailable):
+    with suppress(GraphUnavailable, LimitExceeded):
         for task in list(sink.client.pages(_UNCLOSED, "tasks", project=project)):
             if task["key"] in keys:
                 sink.client.execute(_CLOSE, project=project, id=task["id"])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...work_requests import claim_task
 from ..results import acknowledged, as_json, line, listing, without_blanks
 from ..tool import PROJECT, Call, Parameter, Tool
 
@@ -16,8 +17,6 @@ _SHOW = f"""query($project: String!, $id: ID!) {{ task(project: $project, id: $i
 _ADD = f"mutation($project: String!, $task: TaskInput!) {{ addTask(project: $project, task: $task) {_WRITTEN} }}"
 _UPDATE = f"""mutation($project: String!, $id: ID!, $update: TaskUpdate!) {{
   updateTask(project: $project, id: $id, update: $update) {_WRITTEN} }}"""
-_CLAIM = """mutation($project: String!, $id: ID!, $by: String, $renew: Boolean!) {
-  claimTask(project: $project, id: $id, by: $by, renew: $renew) { id leaseUntil } }"""
 _STATUSES = ("OPEN", "IN_PROGRESS", "BLOCKED", "DEFERRED", "CLOSED")
 _LINKS = {"blocked_by": "blockers", "parents": "parents", "facts": "facts"}
 _DESCRIBING = ("title", "type", "priority")
@@ -85,7 +84,7 @@ def _close(call: Call) -> str:
 def _claim(call: Call) -> str:
     call.only("action", "id", purpose="to claim a task")
     renew = call.get("action") == "renew"
-    task = call.execute(_CLAIM, id=call.need("id", "to claim a task"), by=call.host, renew=renew)["claimTask"]
+    task = claim_task(call.execute, id=call.need("id", "to claim a task"), by=call.host, renew=renew)
     return f"Claimed {task['id']} until {task['leaseUntil']}."
 
 

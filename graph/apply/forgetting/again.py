@@ -9,7 +9,7 @@ from ....schema.events import Event
 from ...outbox.append import now
 from ...queries.forgotten import MARK
 from ...store.backend import Backend
-from ..batch import apply_batch, tick
+from ..batch import Unfinished, apply_batch, tick
 from .derived import OTHER_LABELS
 from .purge import purge_outbox
 
@@ -56,3 +56,5 @@ def _forget(backend: Backend, project: str, ids: list[str]) -> None:
         apply_batch(backend, [event])
     except NotFound:
         log.info("Another machine has forgotten the same records meanwhile.")
+    except Unfinished as unfinished:
+        raise unfinished.error from None

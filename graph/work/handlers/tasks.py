@@ -12,7 +12,7 @@ from ....schema.work.tasks import TASK_LINKS, Patch, Task, TaskStatus, check_tra
 from ...records.facts.targets import assertions_of
 from ...records.write import MissingTarget, Write
 from ...settings import zone_of
-from ..task_desk import TaskDesk
+from ..task_desk import TaskDesk, change_id
 
 # Within this much, the order of arrival counts for more than the clocks of two machines.
 _SKEW = 60 * SECOND
@@ -89,6 +89,16 @@ def _claim(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
     desk.record(event.id, task.id, at, event.author, {"set": values, **sessions})
 
 
+def _withdraw(desk: TaskDesk, event: EventWith[bodies.TaskAction]) -> None:
+    """Opens the task again if that claim did get through, and nobody has changed its status since."""
+    for known_id in desk.ids_named(event.body["task"]):
+        task, changes = desk.task(known_id), sorted(desk.changes(known_id), key=lambda each: each.order)
+        last = [each for each in changes if "status" in each.patch.get("set", {})][-1:]
+        if last and last[0].id == change_id(event.body["claim"], last[0].number):
+            at = max(desk.write.recorded_at, task.updated_at)
+            desk.record(event.id, task.id, at, event.author, {"set": {"status": TaskStatus.OPEN}})
+
+
 def _require_renewal(desk: TaskDesk, task: Task, claimant: str, renew: bool) -> None:
     """Two agents often go by one name, so the same name alone does not make it the same claimant."""
     if renew and task.claimed_by in (claimant, None):
@@ -133,4 +143,4 @@ def _when(desk: TaskDesk, instant: int) -> str:
     return format_instant(instant // SECOND * SECOND, zone_of(desk.write.backend.home))
 
 
-_ACTIONS = {"add": _add, "update": _update, "claim": _claim, "import": _import}
+_ACTIONS = {"add": _add, "update": _update, "claim": _claim, "withdraw": _withdraw, "import": _import}

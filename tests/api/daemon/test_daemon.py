@@ -64,7 +64,7 @@ def test_status_starts_nothing_and_counts_what_waits(make_home, project):
 def test_status_names_an_outbox_that_cannot_be_read(make_home):
     scratch = make_home(private=True)
     Path(scratch.home.outbox_path).write_text("This is not a database. " * 10)
-    assert "outbox.sqlite cannot be read" in scratch.json("status")["problem"]
+    assert "outbox.sqlite is damaged" in scratch.json("status")["problem"]
 
 
 def test_status_down_and_logs_do_not_make_a_home(make_home, tmp_path):

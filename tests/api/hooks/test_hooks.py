@@ -5,6 +5,7 @@ import json
 import os
 import socket
 import sqlite3
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -13,15 +14,18 @@ from pathlib import Path
 import pytest
 
 from everwhen.api.capture_settings import DEFAULTS
+from everwhen.api.client import Client, Receipt
 from everwhen.api.control.state import State, take_home
 from everwhen.api.hooks.notes import last_fired
+from everwhen.api.importing.run import plan_paths, run
+from everwhen.api.importing.sink import Sink
 from everwhen.api.project import default_project
 from everwhen.api.switch import EVERYWHERE, Switch
 from everwhen.graph.context.ready import brief_path
 from everwhen.graph.outbox.append import append_observations
 from everwhen.schema.limits import OBSERVATION_BYTES
 from everwhen.schema.settings import Capture
-from support.homes import ScratchHome
+from support.homes import ScratchHome, program
 from support.sessions import ClaudeSession, Reading, fire, repository, write_lines
 
 
@@ -76,6 +80,55 @@ def test_hooks_and_an_import_give_each_step_the_same_key_and_text(scratch, sessi
     assert len(imported.drafts) == 7
     assert [(body["key"], body["text"]) for body in queued(scratch)] == [(d.key, d.text) for d in imported.drafts]
     assert {body["project"] for body in queued(scratch)} == set(imported.summary.projects)
+
+
+def test_a_prompt_that_an_imported_session_had_before_is_stored_again(scratch, session, tmp_path):
+    class Importing(Client):
+        def observe(self, project, drafts, **options):
+            append_observations(self.home, project, [{"key": each.key, "text": each.text} for each in drafts])
+            return Receipt("QUEUED", [], None, [])
+
+    def import_it():
+        sink = Sink(Importing(scratch.home))
+        run(plan_paths([session.write(tmp_path / "s.jsonl")], sink), sink)
+
+    session.prompt("go").reply("Done.").prompt("go").reply("Done.")
+    import_it()
+    for _ in range(2):
+        fire(scratch, session.prompt("go").payloads[-1])
+    assert texts(scratch).count("go") == 4
+    import_it()
+    assert texts(scratch).count("go") == 4
+    # An import that sees a step of a running session just before its hook does.
+    session.record("user", "go", timestamp=datetime.now(UTC).isoformat())
+    import_it()
+    fire(scratch, prompt(session, "go"))
+    assert texts(scratch).count("go") == 5
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no limit on the size of files")
+def test_on_a_full_disk_prompts_are_spooled_and_once_that_fails_the_user_is_told(scratch, session):
+    import resource
+
+    def say(text, room):
+        """A limit on the size of files fails writes as a full disk does, and harms nobody else."""
+        return subprocess.run(
+            [program("everwhen-hook"), "claude-code"],
+            input=json.dumps(prompt(session, text)).encode(),
+            env=scratch.env,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+            capture_output=True,
+            check=True,
+        ).stdout
+
+    fire(scratch, prompt(session, "before"))
+    say("spooled", room=2_000)
+    assert scratch.json("status")["notices"] == []
+    told = json.loads(say("lost", room=0))
+    assert "was not stored" in told["systemMessage"] and "was not stored" in injected(json.dumps(told))
+    assert "was not stored" in scratch.cli("status").stdout
+    assert ["was not stored" in fire(scratch, prompt(session, text)) for text in ("after", "later")] == [True, False]
+    assert texts(scratch) == ["before", "spooled", "after", "later"]
 
 
 def test_an_event_sent_to_two_hosts_hooks_at_once_is_stored_once(scratch, session):

@@ -8,10 +8,10 @@ import pytest
 
 from everwhen.graph.home import Home
 from everwhen.graph.outbox.append import append_events, now
-from everwhen.graph.outbox.connection import DELIVERED, FORGOTTEN, QUEUED
+from everwhen.graph.outbox.connection import DELIVERED, FORGOTTEN, PRUNED_THROUGH, QUEUED
 from everwhen.graph.outbox.counts import count_waiting
 from everwhen.graph.outbox.lanes import next_live, next_slow
-from everwhen.graph.outbox.pruning import PRUNED_THROUGH, drop_delivered_batches, prune, set_size_limit
+from everwhen.graph.outbox.pruning import drop_delivered_batches, prune, set_size_limit
 from everwhen.graph.outbox.spool import spool, spooled
 from everwhen.graph.outbox.store import Outbox
 from everwhen.schema.errors import OutboxFull

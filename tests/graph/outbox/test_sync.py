@@ -2,16 +2,19 @@
 
 import contextlib
 import json
+import os
 import sqlite3
 from pathlib import Path
 
 import pytest
 
 from everwhen.api.client import Client
-from everwhen.graph.outbox.append import append_events, now
+from everwhen.api.control.state import take_home
+from everwhen.graph.outbox.append import append_events, append_observations, now
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import Forbidden, NotFound
 from everwhen.schema.events import Event
+from support.sessions import fire
 from support.sites import settle, status
 from support.waiting import wait_for
 
@@ -142,13 +145,32 @@ def test_issued_tokens_cannot_see_or_steer_the_outbox(site):
         assert http.get("/metrics").status_code == 401
 
 
-def test_doctor_names_a_damaged_outbox_and_the_command_that_ends_a_pause(make_home):
+def test_doctor_fix_salvages_an_outbox_that_was_cut_in_half_and_nothing_readable_is_lost(make_home, project):
     scratch = make_home()
-    Path(scratch.home.outbox_path).write_bytes(b"not a database" * 100)
+    outbox, said = Path(scratch.home.outbox_path), [f"note {number} " + "word " * 150 for number in range(60)]
+    append_observations(scratch.home, project, [{"key": text[:8], "text": text, "extract": False} for text in said])
+    os.truncate(outbox, outbox.stat().st_size // 2)
+    readable = {text for text in said if text.encode() in outbox.read_bytes()}
+    lock = take_home(scratch.home)  # So that the hook starts no daemon.
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "after the damage"}
+    told = json.loads(fire(scratch, prompt, env={"EVERWHEN_PROJECT": project}))
+    os.close(lock)
+    assert f"{outbox} is damaged" in told["systemMessage"]
+    assert f"{outbox} is damaged" in scratch.cli("status").stdout
     scratch.cli("pause", "--all")
     checks = {check["name"]: check for check in scratch.json("doctor", check=False)["checks"]}
-    assert checks["outbox"]["status"] == "failed" and "Move it aside" in checks["outbox"]["detail"]
+    assert (checks["damage"]["status"], checks["damage"]["fix"]) == ("failed", "everwhen doctor --fix")
     assert checks["capture"]["fix"] == "everwhen resume --all"
+
+    checks = {check["name"]: check for check in scratch.json("doctor", "--fix")["checks"]}
+    (aside,) = Path(scratch.home.file("damaged")).glob("*.sqlite")
+    assert f"set aside in {aside.parent}" in checks["lost"]["detail"]
+    query = "query($p: String!) { observations(project: $p, first: 100) { nodes { id text } } }"
+    stored = {each["text"]: each["id"] for each in scratch.client.execute(query, p=project)["observations"]["nodes"]}
+    assert "after the damage" in stored and len(readable) > 5 and readable <= stored.keys()
+    assert any("set aside" in notice for notice in status(scratch.client)["notices"])
+    scratch.cli("sync", "dismiss")
+    assert not any("set aside" in notice for notice in status(scratch.client)["notices"])
 
 
 def test_dismissing_says_when_there_was_nothing_to_dismiss(cli):
