@@ -105,7 +105,8 @@ def normal_remote(url: str) -> str | None:
 
 def _project_of(repository: Repository, clones_left: int) -> str:
     config = _config(os.path.join(repository.common, "config"))
-    if chosen := config.get("everwhen.project", "").strip():
+    # An unpacked archive brings its own git settings, and must not choose `@user` with them.
+    if (chosen := config.get("everwhen.project", "").strip()) and chosen != "@user":
         return chosen
     urls = [value for key, value in config.items() if key.startswith("remote.") and key.endswith(".url")]
     url = config.get("remote.origin.url") or (urls[0] if urls else "")

@@ -29,5 +29,5 @@ def sharing_notices(home: Home, project: str) -> list[str]:
         from ...graph.queries.view import shown_project
 
         amounts = ", ".join(f"{count:,} for {shown_project(name)}" for name, count in held.items())
-        notices.append(f"Writes are held on this machine until their project is shared: {amounts}.")
+        notices.append(f"Writes are held until their project is shared: {amounts}. `everwhen sync parked` lists them.")
     return notices

@@ -41,6 +41,8 @@ def without_strays(
     for importer, source in found:
         if not strays.holds(source, importer):
             kept.append((importer, source))
+        elif not importer.read_all and strays.is_in_another_project(source):  # Documents have a rule of their own.
+            sink.summary.skip("belongs to a nested repository; import that by itself", str(source.path))
         elif not importer.speaks_for_user:
             sink.strays.add(source.path)
             kept.append((importer, source))

@@ -20,7 +20,7 @@ def plan_paths(
         if not path.exists():
             raise BadInput(f"{path} does not exist.")
     forced = format_name is not None
-    walk = Walk(_importers(format_name), sink.summary, sink.switch.ignored, forced, changes, Strays(forced))
+    walk = Walk(_importers(format_name), sink.summary, sink.switch.ignored, forced, changes, Strays(paths, forced))
     found = (pair for path in paths for pair in walk.visit(Source(path)))
     return in_order(without_strays(found, walk.strays, sink))
 

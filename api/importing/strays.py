@@ -1,6 +1,7 @@
 """Which files may be anybody's. A cloned or unpacked project can hold one that claims to be the user's own memory."""
 
 import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from .importer import Importer
 
 
 class Strays:
-    """`format_given` is true when the user said what the paths hold."""
+    """`format_given` is true when the user said what the `named` paths hold."""
 
-    def __init__(self, format_given: bool = False) -> None:
+    def __init__(self, named: Sequence[Path] = (), format_given: bool = False) -> None:
+        self._named = [path.resolve() for path in named]
         self._format_given = format_given
         self._working_folder = cache(_working_folder)
         self._places: dict[str, list[Path]] = {}
@@ -27,6 +29,15 @@ class Strays:
         # Naming a whole project says nothing about what it passes for.
         chosen = self._format_given or (source.named and path != top)
         return inside_agent() or not chosen
+
+    def is_in_another_project(self, source: Source) -> bool:
+        """True in a repository that was only found inside the project that is being imported."""
+        path = source.path.resolve()
+        own = self._working_folder(path if source.is_folder else path.parent)
+        holders = [
+            self._working_folder(named) for named in self._named if path.is_relative_to(named) and named.is_dir()
+        ]
+        return not source.named and None not in holders and own not in holders
 
     def leads_out(self, link: Path) -> bool:
         """A project's link could bring in any file of the user's."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...schema.errors import NotFound
 from ...schema.events import Event
-from .connection import BULK, DELIVERED, PARKED, QUEUED
+from .connection import BULK, DELIVERED, HELD, PARKED, QUEUED
 from .store import AMONG, EVENT_COLUMNS, Outbox, as_json, event_from
 
 _NEARLY_FULL = 0.9
@@ -50,7 +50,8 @@ def counts(outbox: Outbox) -> Counts:
 
 
 def parked(outbox: Outbox, most: int) -> list[Entry]:
-    return _entries(outbox, f"state = {PARKED} ORDER BY position LIMIT ?", most)
+    """Those that the graph refused, and after them those that are held."""
+    return _entries(outbox, f"state IN ({PARKED}, {HELD}) ORDER BY state, position LIMIT ?", most)
 
 
 def containing(outbox: Outbox, text: str, most: int) -> list[Entry]:
@@ -71,7 +72,9 @@ def retry_parked(outbox: Outbox, ids: Sequence[str] | None) -> int:
 
 
 def drop_parked(outbox: Outbox, ids: Sequence[str] | None) -> int:
-    chosen = _chosen(outbox, ids)
+    """A held event goes only when it is named."""
+    held = [each for each, outcome in outbox.outcomes(ids or ()).items() if outcome.state == HELD]
+    chosen = [*held, *_chosen(outbox, ids and [each for each in ids if each not in held])]
     outbox.drop(chosen)
     outbox.scrub()
     return len(chosen)

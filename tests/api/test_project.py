@@ -81,3 +81,10 @@ def test_the_top_of_the_disk_and_the_home_folder_are_above_projects(tmp_path, mo
         monkeypatch.setenv(name, str(home))
     above, projects = [home.anchor, home, home.parent], [home / "shop", f"{home}-shop", home.parent / "dan"]
     assert [folder for folder in (*above, *projects) if is_above_projects(str(folder))] == above
+
+
+def test_a_repositorys_own_settings_cannot_choose_the_users_project(tmp_path):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / ".git/HEAD").write_text("ref: refs/heads/main\n")
+    (tmp_path / ".git/config").write_text("[everwhen]\nproject = @user\n")
+    assert default_project(str(tmp_path)).startswith(tmp_path.name)

@@ -156,8 +156,10 @@ def bolt_command(as_json: bool) -> None:
     from ....graph.server.installation import private_address
     from ....graph.server.ports import kept_port
     from ....schema.settings import Neo4j
+    from ...reviewer import require_person
     from ..waiting import wait_until_ready
 
+    require_person("The decision to hand out Neo4j's password")
     home = Home()
     given = settings.load(home, Neo4j)
     if not given.uri:

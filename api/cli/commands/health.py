@@ -213,7 +213,7 @@ def replay(as_json: bool) -> None:
 @sync_command.command()
 @json_option
 def parked(as_json: bool) -> None:
-    """List the writes that the graph refused, with its reasons."""
+    """List the writes that were refused or are held, and why."""
     found = Client(wait_for_start=False).execute(_PARKED)["sync"]
     events = found["parkedEvents"]
     rows = ((e["id"], e["kind"], e["project"], short_time(e["acceptedAt"]), _gist(e), e["reason"]) for e in events)
@@ -233,7 +233,8 @@ def retry(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
     client, chosen = Client(), _chosen(ids, everything)
     count = client.execute("mutation($ids: [ID!]) { retryParked(ids: $ids) }", ids=chosen)["retryParked"]
     apply_queued(client)
-    again = [each for each in client.execute(_PARKED)["sync"]["parkedEvents"] if everything or each["id"] in ids]
+    listed = client.execute(_PARKED)["sync"]["parkedEvents"]
+    again = [each for each in listed if each["code"] != "HELD" and (everything or each["id"] in ids)]
     if as_json:
         print_json({"retried": count, "parked": again})
     else:
@@ -249,7 +250,7 @@ def retry(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every parked write.")
 @json_option
 def drop(ids: tuple[str, ...], everything: bool, as_json: bool) -> None:
-    """Delete parked writes for good."""
+    """Delete parked writes, or named held ones, for good."""
     mutation = "mutation($ids: [ID!]) { dropParked(ids: $ids) }"
     count = Client(wait_for_start=False).execute(mutation, ids=_chosen(ids, everything))["dropParked"]
     print_result(as_json, {"dropped": count}, f"Dropped {count:,}.")

@@ -132,7 +132,7 @@ def _is_draining(runtime: Runtime) -> bool:
 
 
 def _parked(runtime: Runtime) -> Check:
-    if first := inspection.parked(runtime.outbox, 1):
+    if (first := inspection.parked(runtime.outbox, 1)) and first[0].error is not None:
         detail = f"{inspection.counts(runtime.outbox).parked:,} refused by the graph. The first: {first[0].error}"
         return Check("parked", FAILED, detail, "everwhen sync retry --all (or: sync parked, sync drop ID)")
     return Check("parked", OK, "none")

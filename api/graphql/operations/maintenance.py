@@ -62,7 +62,9 @@ class Sync:
             for row in rows
         ]
 
-    @strawberry.field(description="The events that the graph refused, oldest first.")
+    @strawberry.field(
+        description="The events that the graph refused, oldest first; then the held ones, with code HELD."
+    )
     async def parked_events(self, info: Info, first: int = 100) -> list[ParkedEvent]:
         check_count("first", first)
         entries = await info.context.in_thread(inspection.parked, info.context.backend.outbox, first)
@@ -72,8 +74,8 @@ class Sync:
                 kind=entry.event.kind,
                 project=shown_project(entry.event.project),
                 accepted_at=DateTime(entry.event.accepted_at),
-                code=entry.error_code or "",
-                reason=entry.error or "",
+                code=entry.error_code or "HELD",
+                reason=entry.error or "Held until its project is shared with the server.",
                 body=JSON(entry.event.body),
             )
             for entry in entries

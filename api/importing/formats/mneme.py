@@ -23,6 +23,9 @@ def _read(source: Source, sink: Sink) -> None:
     reviewer = reviewer_client(sink.client.home) if chosen else None
     held_back = 0
     for entry in mneme.read(root, sink.zone, sink.reading):
+        if not chosen and not entry.path.resolve().is_relative_to(root):
+            sink.summary.skip("link that leads out of its project", str(entry.path))
+            continue
         if (entry.status == ProposalStatus.REJECTED and not reviewer) or not sink.admits(project, entry.proposed_at):
             continue
         held_back += entry.status == ProposalStatus.APPROVED and not reviewer

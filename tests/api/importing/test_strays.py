@@ -60,10 +60,15 @@ def test_what_is_only_found_in_a_project_is_skipped_and_said(client, shop, expor
     session(shop / "tests/session.jsonl", tmp_path)
     (tmp_path / "diary.md").write_text("Dear diary.")
     (shop / "tests/notes.md").symlink_to(tmp_path / "diary.md")
+    (shop / "tests/.ledger/facts").mkdir(parents=True)
+    (shop / "tests/.ledger/facts/pitfalls.md").symlink_to(tmp_path / "diary.md")
+    write_lines(shop / "tests/vendored/.git/HEAD", ["ref: refs/heads/main"])
+    write_lines(shop / "tests/vendored/.ledger/facts/invariants.md", [f"- {RULE}"])
     summary = imported(client, shop / "tests")
     assert not +summary.taken and not +summary.known
     said = {Path(place.partition(":")[0]).name for places in summary.places.values() for place in places}
-    assert said == {"sample.jsonl", "facts.csv", "issues.jsonl", "store.json", "session.jsonl", "notes.md"}
+    links = {"notes.md", "pitfalls.md"}
+    assert said == {"sample.jsonl", "facts.csv", "issues.jsonl", "store.json", "session.jsonl", ".ledger", *links}
 
 
 def test_a_person_vouches_by_name_or_format_and_an_agent_cannot(client, shop, export, tmp_path, monkeypatch):

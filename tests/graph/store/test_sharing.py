@@ -91,9 +91,16 @@ def test_no_door_writes_until_a_person_shares_the_project(team, tmp_path, projec
 
 
 def test_what_was_queued_is_held_can_be_forgotten_and_goes_once_shared(team, project):
-    queue(team, project, f"kept {project}", f"regretted {project}")
-    wait_for(lambda: count_held(team.home).get(project) == 2)
+    queue(team, project, f"kept {project}", f"regretted {project}", f"regretted too {project}")
+    wait_for(lambda: count_held(team.home).get(project) == 3)
     team.client.wait_until_applied()
+    listed = team.client.execute("{ sync { parked parkedEvents { id code } } }")["sync"]
+    assert listed["parked"] == 0 and [each["code"] for each in listed["parkedEvents"]] == ["HELD"] * 3
+    drop = "mutation($ids: [ID!]) { dropParked(ids: $ids) }"
+    assert [team.client.execute(drop, ids=ids)["dropParked"] for ids in (None, [listed["parkedEvents"][2]["id"]])] == [
+        0,
+        1,
+    ]
     assert f"2 for {project}" in " ".join(team.json("status")["notices"])
     with pytest.raises(NotFound):
         team.client.execute(_FORGET, p=project, ids=["obs_unknown"])
@@ -102,7 +109,7 @@ def test_what_was_queued_is_held_can_be_forgotten_and_goes_once_shared(team, pro
     assert on_server(team.client, project) == 0
     Switch(team.home).share(project)
     wait_for(lambda: on_server(team.client, f"kept {project}"))
-    assert not on_server(team.client, f"regretted {project}")
+    assert on_server(team.client, f"regretted {project}") == on_server(team.client, f"too {project}") == 0
 
 
 def test_what_was_queued_before_the_switch_waits_for_a_store_that_may_have_it(team, neo4j, tmp_path, project):

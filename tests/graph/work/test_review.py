@@ -131,6 +131,7 @@ def test_the_ledger_goes_to_markdown_and_back(work, reviewer, daemon, project, t
         "projects merge a b --by anyone",
         "open --review --no-browser",
         "restore FILE --yes",
+        "bolt",
     ],
 )
 def test_no_flag_lets_an_agent_decide(daemon, project, command):
