@@ -5,6 +5,15 @@ FILE_STATUS = "file status"
 DELETED = "deleted"
 RENAMED_TO = "renamed to"
 
+# The `rule` of a fact that was read from an instruction file.
+INSTRUCTIONS = "instructions"
+# A fact from a rule file that is meant for some paths has a tag for each pattern, with this before it.
+PATH_TAG = "path:"
+# The tags of text that is searchable, but is not the project's word, or not everywhere. It is never told unasked.
+VENDORED, AGENT_PROMPT, REWOUND, FOR_SOME_PATHS = "vendored", "agent-prompt", "rewound", "for-some-paths"
+# A summary restates old decisions at a new date.
+UNTOLD_TAGS = ("summary", VENDORED, AGENT_PROMPT, REWOUND, FOR_SOME_PATHS)
+
 # A record of a source that can change has the key `source:COLLECTION:SOURCE:CONTENT:RETURNS`.
 SOURCE_KEYS = "source:"
 

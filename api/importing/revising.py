@@ -56,7 +56,7 @@ class Reviser:
     def first_id(self, contents: Contents) -> str:
         """The id that its observation gets where the source has not held the same before."""
         draft = contents.observations[0]
-        return observation_id(self._project, f"{self._base(contents.source, (draft.text, draft.tags))}:0")
+        return observation_id(self._project, f"{self._base(contents.source, contents.identity_of(draft))}:0")
 
     def add(self, sources: Sequence[Contents]) -> None:
         """Sends the observations of the sources that have no records yet. It replaces nothing."""
@@ -85,7 +85,7 @@ class Reviser:
     def _observe(self, contents: Contents) -> dict[str, str | None]:
         sent, source = {}, contents.source
         for draft in contents.observations:
-            key = self._key(source, (draft.text, draft.tags))
+            key = self._key(source, contents.identity_of(draft))
             sent[key] = self._sink.observe(replace(draft, key=key, source=source), self._project)
             self.observation_ids.setdefault(source, self._stored.ids.get(key, sent[key]))
         return sent

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from ...extractors.sources.entries import NOTICE, Dropped, Entry, step_of
+from ...extractors.sources.entries import NOTICE, TOOL, Dropped, Entry, step_of
 from ...extractors.sources.source import OnBadLine, Source
 from ...graph.outbox.append import now
 from ...schema.bodies import draft_of
@@ -15,6 +15,7 @@ from ...schema.times import SECOND
 from ..hooks.imported import note_imported
 from ..hooks.notes import notes_path
 from ..project import root_of, session_folder
+from .rewound import retract_facts_of
 from .sink import Sink
 
 _BOOKKEEPING_LINES = 20
@@ -35,6 +36,7 @@ class _Transcript:
     def __init__(self, host: str, source: Source, sink: Sink) -> None:
         self._host, self._source, self._sink = host, source, sink
         self._marks: dict[str, list[str]] = defaultdict(list)
+        self._rewound: dict[str, set[str]] = defaultdict(set)
         self._first_folders: dict[str, str] = {}
         # By session, those of the marks that its hooks are to count on from.
         self._settled: dict[str, dict[str, list[str]]] = defaultdict(dict)
@@ -42,7 +44,7 @@ class _Transcript:
         self._is_ignored = functools.cache(sink.switch.ignored.__contains__)
 
     def take(self, entries: Iterable[Entry]) -> None:
-        at = None
+        at, known = None, self._sink.summary.known.total()
         for entry in entries:
             entry.at = at = at if entry.at is None else entry.at
             try:
@@ -52,6 +54,10 @@ class _Transcript:
         if not self._sink.dry_run:
             for session, marks in self._settled.items():
                 note_imported(self._sink.client.home, session, marks)
+        if self._rewound and not self._sink.dry_run:
+            self._sink.flush()
+            for project, ids in self._rewound.items() if self._sink.summary.known.total() > known else ():
+                retract_facts_of(ids, project, self._sink)
         if not self._first_folders:
             self._sink.skip("transcript without messages")
             # A few lines of bookkeeping are a session that was closed at once.
@@ -75,7 +81,9 @@ class _Transcript:
             if not self._hook_may_follow(entry):
                 self._settled[entry.session].setdefault(step.identity, []).append(step.mark)
         body = {**step.fields, "key": key, "source": str(self._source.path.absolute())}
-        self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
+        stored = self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
+        if stored and entry.rewound and entry.kind != TOOL:
+            self._rewound[project].add(stored)
 
     def _hook_may_follow(self, entry: Entry) -> bool:
         """In a session that is running, the hook for this very step would otherwise take it for a repeat."""

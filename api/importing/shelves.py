@@ -13,6 +13,7 @@ from ...extractors.sources.knowledge.collection import Reading, read_collection
 from ...extractors.sources.knowledge.decision_record import is_log_folder, read_record
 from ...extractors.sources.knowledge.document import Document
 from ...extractors.sources.knowledge.instructions import is_instruction_file
+from ...extractors.sources.knowledge.outsiders import is_vendored
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...extractors.sources.values import text_at
 from ...schema.errors import BadInput
@@ -34,6 +35,12 @@ class _Shelf:
 
     def name_of(self, path: Path) -> str:
         return (path.relative_to(self.top) if self.top else path).as_posix()
+
+    def within(self, name: str) -> PurePosixPath:
+        """Its path from the top. The folders above the one that was imported say nothing about a loose document."""
+        path = self.path_of(name)
+        top = self.top or next((folder for folder in self.folders if path.is_relative_to(folder)), path.parent)
+        return PurePosixPath(path.relative_to(top).as_posix())
 
     def path_of(self, name: str) -> Path:
         return (self.top or Path()) / name
@@ -131,18 +138,23 @@ def _neighbours(shelf: _Shelf, texts: dict[str, str]) -> dict[str, str]:
 
 def _dated(shelf: _Shelf, texts: dict[str, str]) -> list[Document]:
     committed = worktree.commit_times(shelf.top, list(texts)) if shelf.top and texts else {}
+    marked = worktree.marked_vendored(shelf.top, list(texts)) if shelf.top and texts else {}
     now = time.time_ns()
     documents = []
     for name, text in texts.items():
         saved = min(shelf.path_of(name).stat().st_mtime_ns, now) // 1_000
         created, changed = committed.get(name, (saved, None))
-        documents.append(Document(name, text, created, changed or saved))
+        vendored = marked.get(name, is_vendored(shelf.within(name)))
+        documents.append(Document(name, text, created, changed or saved, vendored))
     return documents
 
 
 def _report(shelf: _Shelf, reading: Reading, sink: Sink) -> None:
     for name in reading.templates:
         _leave_out(sink, "template", shelf.path_of(name))
+    for contents in reading.contents:
+        if contents.problem:
+            sink.summary.warnings.append(f"{shelf.path_of(contents.source)}: {contents.problem}")
     for record in reading.records:
         if record.problem:
             sink.summary.warnings.append(f"{shelf.path_of(record.document.source)}: {record.problem}")

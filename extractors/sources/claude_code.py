@@ -7,6 +7,7 @@ from typing import Any
 from .claude_forks import inherited_records
 from .entries import NOTICE, PROMPT, REPLY, SOME_SUBAGENT, SUMMARY, TOOL, Entry
 from .notices import element
+from .rewinds import Tree
 from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
 from .values import object_at, objects_at, output_text, said_in, text_at
@@ -31,6 +32,7 @@ def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
 def _items(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry | Result]:
     inherited = inherited_records(source)
     seen: set[str] = set()
+    tree = Tree()
     for line, record in source.json_lines(on_bad_line):
         uuid = text_at(record, "uuid")
         if uuid in seen:
@@ -47,13 +49,20 @@ def _items(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry | Result]:
             branch=text_at(record, "gitBranch").removeprefix("HEAD"),
             line=line,
         )
-        if record.get("type") == "user":
-            yield from _from_user(record, base)
-        elif record.get("type") == "assistant":
-            yield from _from_assistant(record, base)
-        elif (attachment := object_at(record, "attachment")).get("type") == "queued_command":
-            is_prompt = _is_human(attachment) and attachment.get("commandMode", "prompt") == "prompt"
-            yield base.but(kind=PROMPT if is_prompt else NOTICE, text=said_in(attachment.get("prompt")))
+        parent = text_at(record, "parentUuid", "logicalParentUuid") or f"start of {base.session}"
+        is_message = record.get("type") in ("user", "assistant") and not record.get("isMeta")
+        tree.add("" if base.agent else uuid, parent, is_message, _from_record(record, base))
+    return tree.items()
+
+
+def _from_record(record: dict[str, Any], base: Entry) -> Iterator[Entry | Result]:
+    if record.get("type") == "user":
+        yield from _from_user(record, base)
+    elif record.get("type") == "assistant":
+        yield from _from_assistant(record, base)
+    elif (attachment := object_at(record, "attachment")).get("type") == "queued_command":
+        is_prompt = _is_human(attachment) and attachment.get("commandMode", "prompt") == "prompt"
+        yield base.but(kind=PROMPT if is_prompt else NOTICE, text=said_in(attachment.get("prompt")))
 
 
 def _from_user(record: dict[str, Any], base: Entry) -> Iterator[Entry | Result]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .notices import said_in_prompt
 from .outcomes import exit_code_in
 from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
@@ -36,6 +37,7 @@ class _Rollout:
         self._own = self._base
         self._meta: dict[str, Any] = {}
         self._items: list[Entry | Result] = []
+        self._standing: list[Entry | Result] = []
         # Messages as the model saw them, used only if the other log has none.
         self._model_view: set[Entry] = set()
         self._has_user_view = False
@@ -57,13 +59,26 @@ class _Rollout:
             self._start(payload)
         elif kind == "turn_context" or payload.get("type") == "task_started":
             self._start_turn(payload)
-        here = self._base.but(at=instant(record.get("timestamp")), line=line)
-        if kind == "event_msg":
+        here, count = self._base.but(at=instant(record.get("timestamp")), line=line), len(self._items)
+        if payload.get("type") == "thread_rolled_back":
+            self._roll_back(payload.get("num_turns"))
+        elif kind == "event_msg":
             self._items += self._from_event(object_at(payload, "item") or payload, payload, here)
         elif kind == "response_item":
             self._items += self._from_response(payload, here)
         elif kind == "compacted" and text_at(payload, "message"):
             self._items.append(here.but(kind=SUMMARY, text=payload["message"]))
+        self._standing += self._items[count:]
+
+    def _roll_back(self, turns: object) -> None:
+        """The last prompts that still stood, and all that followed them."""
+        left = turns if isinstance(turns, int) else 0
+        while left > 0 and self._standing:
+            item = self._standing.pop()
+            if isinstance(item, Entry):
+                item.rewound = True
+                is_a_repeat = self._has_user_view and item in self._model_view
+                left -= item.kind == PROMPT and not is_a_repeat and bool(said_in_prompt(item.text))
 
     def _start(self, meta: dict[str, Any]) -> None:
         self._meta = meta

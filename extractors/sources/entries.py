@@ -6,6 +6,7 @@ Hooks import this: keep it light.
 
 from __future__ import annotations
 
+from ...schema.files import REWOUND
 from ...schema.ids import digest
 from .. import fence
 from ..cut import redacted_within
@@ -48,6 +49,7 @@ class Entry:
         tool_input: Any = None,
         call_id: str = "",
         failed: bool | None = None,
+        rewound: bool = False,
     ) -> None:
         self.kind = kind
         self.text = text
@@ -61,6 +63,7 @@ class Entry:
         self.tool_input = tool_input
         self.call_id = call_id
         self.failed = failed
+        self.rewound = rewound
 
     def but(self, **changes: Any) -> Entry:
         return Entry(**{**vars(self), **changes})
@@ -122,6 +125,8 @@ def _message_step(entry: Entry, host: str) -> Step:
         fields["extract"] = False
     if entry.kind == SUMMARY:
         fields["tags"] = ["summary"]
+    if entry.rewound:
+        fields |= {"extract": False, "tags": [*fields.get("tags", ()), REWOUND]}
     # Gemini CLI gives its hook all the replies of a turn as one text.
     said = text.rpartition("\n")[2] if host == "gemini-cli" and entry.kind == REPLY else text
     return Step(

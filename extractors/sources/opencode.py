@@ -58,7 +58,8 @@ def _messages_1(database: sqlite3.Connection, session: str, on_bad_line: OnBadLi
         parts[row["message_id"]].append(part)
     rows = _data(database.execute(query.format("message"), (session,)), on_bad_line)
     messages = [
-        {"time": {"created": row.get("time_created")}, **data, "content": parts[row["id"]]} for row, data in rows
+        {"id": row["id"], "time": {"created": row.get("time_created")}, **data, "content": parts[row["id"]]}
+        for row, data in rows
     ]
     return sorted(messages, key=lambda message: instant(object_at(message, "time").get("created")) or 0)
 
@@ -67,7 +68,7 @@ def _messages_2(database: sqlite3.Connection, session: str, on_bad_line: OnBadLi
     rows = database.execute(
         "SELECT rowid AS line, * FROM session_message WHERE session_id = ? ORDER BY seq", (session,)
     )
-    return [{**data, "type": row["type"]} for row, data in _data(rows, on_bad_line)]
+    return [{"id": row.get("id"), **data, "type": row["type"]} for row, data in _data(rows, on_bad_line)]
 
 
 def _data(rows: Iterable[sqlite3.Row], on_bad_line: OnBadLine) -> Iterator[tuple[Json, Json]]:
@@ -82,7 +83,10 @@ def _from_session(details: Json, messages: list[Json]) -> Iterator[Entry]:
     session, parent = text_at(details, "id"), text_at(details, "parentID", "parent_id")
     cwd = text_at(details, "directory") or text_at(object_at(details, "location"), "directory")
     base = Entry(NOTICE, session=session, agent=SOME_SUBAGENT if parent else "", cwd=cwd)
+    # What was undone stays in the session until its next prompt.
+    first_undone = text_at(object_at({"revert": decoded(details.get("revert"))}, "revert"), "messageID")
     for message in messages:
+        base.rewound |= bool(first_undone) and message.get("id") == first_undone
         times = object_at(message, "time")
         here = base.but(at=instant(times.get("created")))
         kind = SUMMARY if message.get("summary") is True else _KINDS.get(text_at(message, "role", "type"), NOTICE)

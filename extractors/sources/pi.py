@@ -8,6 +8,7 @@ from typing import Any
 import zstandard
 
 from .entries import NOTICE, PROMPT, REPLY, SUMMARY, TOOL, Entry
+from .rewinds import Tree
 from .sizes import Expanding
 from .source import OnBadLine, Source
 from .transcript import Result, instant, with_results
@@ -65,7 +66,7 @@ def _unpacked(packed: object) -> str:
 
 
 def _items(records: Records, session: str) -> Iterator[Entry | Result]:
-    cwd, parent, started = "", "", 0
+    cwd, parent, started, tree = "", "", 0, Tree()
     for line, record in records:
         kind, message = record.get("type"), object_at(record, "message")
         at = instant(record.get("timestamp")) or instant(message.get("timestamp"))
@@ -75,12 +76,13 @@ def _items(records: Records, session: str) -> Iterator[Entry | Result]:
         # A branch begins with a copy of its parent's entries, under their own times.
         is_copy = parent and at is not None and at < started
         base = Entry(NOTICE, session=parent if is_copy else session, at=at, cwd=cwd, line=line)
+        items: Iterable[Entry | Result] = [base] if kind == "custom_message" else []
         if kind == "message":
-            yield from _from_message(message, base)
+            items = _from_message(message, base)
         elif kind in ("compaction", "branch_summary"):
-            yield base.but(kind=SUMMARY, text=text_at(record, "summary"))
-        elif kind == "custom_message":
-            yield base
+            items = [base.but(kind=SUMMARY, text=text_at(record, "summary"))]
+        tree.add(text_at(record, "id"), text_at(record, "parentId"), kind == "message", items)
+    return tree.items()
 
 
 def _from_message(message: dict[str, Any], base: Entry) -> Iterator[Entry | Result]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ...extractors.exchanges.words import opens_with_an_answer, picks_from_a_list, proposes, subject_terms
+from ...extractors.globs import covers
 from ...schema.kinds import ExchangeKind
 from ...schema.rows import FactRow
-from ..queries.material import Library, Reader, Source, deserves_a_line
+from ..queries.material import Library, Reader, Source, deserves_a_line, paths_of
 from .host_files import is_loaded_by
 from .telling import Chosen, Selection, is_focused, message_of
 
@@ -30,7 +31,10 @@ def for_file(library: Library, path: str, reader: Reader, symbols: Sequence[str]
     # `a/util.py` in a text is not `b/util.py`, but a bare `retry.py` may be either.
     tails = ["/".join(parts[start:]) for start in range(len(parts))]
     names = [*(tail for tail in tails if tail == tails[0] or not _COMMON_NAME.fullmatch(tail)), *symbols]
-    return for_names(library, names, reader, tails[:1])
+    selection = for_names(library, names, reader, tails[:1])
+    rules = [each for each in library.path_rules() if paths_of(each) and covers(paths_of(each), path)]
+    own = [each for each in selection.facts if not paths_of(each)]
+    return selection._replace(facts=[*own, *(each for each in rules if _is_worth_telling(each, reader))])
 
 
 def for_names(library: Library, names: Sequence[str], reader: Reader, paths: Sequence[str] = ()) -> Selection:

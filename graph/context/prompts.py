@@ -14,7 +14,7 @@ from ...extractors.exchanges.words import (
 from ...extractors.terms import terms as terms_of
 from ...schema.kinds import Role
 from ...schema.rows import FactRow
-from ..queries.material import DOCUMENT, READ_CHARS, Library, Passage, Reader, Source, deserves_a_line
+from ..queries.material import DOCUMENT, READ_CHARS, Library, Passage, Reader, Source, deserves_a_line, paths_of
 from .host_files import is_loaded_by
 from .telling import Chosen, Selection, is_focused
 
@@ -112,7 +112,7 @@ def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated:
     rarity, closeness = subject.rarity, {}
     enough = sum(sorted(rarity.values())[-12:])
     for match, *_, fact in passages:
-        if fact and deserves_a_line(fact):
+        if fact and deserves_a_line(fact) and not paths_of(fact):
             coverage = min(sum(rarity.get(term, 0) for term in set(match.terms)) / enough, 1)
             cosine = _COSINE_PER_COVERAGE * coverage if match.cosine is None else match.cosine
             margin = _FACT_MARGIN * (reader.under_way + bool(fact.get("rule") and fact.get("session")))

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
+from ...schema.claims import ordinal
+from ...schema.files import PATH_TAG, UNTOLD_TAGS
 from ...schema.kinds import Role
 from ...schema.names import entity_key
 from ...schema.rows import FactRow
@@ -13,6 +15,7 @@ from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
+    MOST_PATH_RULES,
     MOST_TURNS,
     NOTE,
     READ_CHARS,
@@ -34,8 +37,7 @@ from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
 _MOST_NAMING = 20
-# A summary restates old decisions at a new date.
-_NO_SUMMARY = "NOT 'summary' IN coalesce(o.tags, [])"
+_MAY_BE_TOLD = f"none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
 _COUNTS = f"""
 UNWIND $searches AS row RETURN collect(COUNT {{
@@ -46,7 +48,7 @@ UNWIND $searches AS row RETURN collect(COUNT {{
 _SOURCES = f"""
 UNWIND $ids AS id
 CALL (id) {{
-  MATCH (x:Exchange {{id: id}})-[held:HOLDS]->(o) WHERE o.role <> 'TOOL' AND {HELD} AND {_NO_SUMMARY} RETURN x, o
+  MATCH (x:Exchange {{id: id}})-[held:HOLDS]->(o) WHERE o.role <> 'TOOL' AND {HELD} AND {_MAY_BE_TOLD} RETURN x, o
   UNION ALL MATCH (o:Observation {{id: id}}) RETURN null AS x, o
 }}
 WITH id, x, o ORDER BY o.at, o.position, o.id
@@ -114,6 +116,15 @@ class Stored:
         )[0]
         return found["sources"], found["facts"]
 
+    def path_rules(self) -> list[FactRow]:
+        return self._view.column(
+            "UNWIND $projects AS project MATCH (f:Fact) WHERE f.project = project AND f.kind = 'RULE' "
+            f"AND f.ordinal < $end AND any(tag IN f.tags WHERE tag STARTS WITH $tag) AND {self._view.visible('f')} "
+            f"RETURN properties(f) AS fact ORDER BY f.ordinal DESC LIMIT {MOST_PATH_RULES}",
+            end=ordinal(self._view.valid_at + 1),
+            tag=PATH_TAG,
+        )
+
     def _counts(self, terms: Sequence[str], but_session: str | None) -> list[int]:
         """Lucene knows how rare a word is only over all projects, and does not say."""
         scope = self._scope.lucene_filter(but_session)
@@ -135,7 +146,7 @@ class Stored:
             )
         rows = self._view.read(
             f"""CALL () {{ {" UNION ".join(searches)} }}
-            MATCH (p)-[:PART_OF]->(o) WHERE CASE WHEN o:Fact THEN {self._view.visible("o")} ELSE {_NO_SUMMARY} END
+            MATCH (p)-[:PART_OF]->(o) WHERE CASE WHEN o:Fact THEN {self._view.visible("o")} ELSE {_MAY_BE_TOLD} END
             RETURN collect([
               coalesce([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | x.id][0], p.record),
               p.record, p.start, p.end, p.terms, {cosine}, p.role, p.session, coalesce(o.said_at, p.at), o.source,

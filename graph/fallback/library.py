@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...extractors.terms import terms as terms_of
+from ...schema.files import PATH_TAG, UNTOLD_TAGS
 from ...schema.kinds import ExchangeKind
 from ...schema.rows import FactRow
 from ...schema.times import OPEN
@@ -15,6 +16,7 @@ from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
+    MOST_PATH_RULES,
     MOST_TURNS,
     NOTE,
     READ_CHARS,
@@ -73,6 +75,11 @@ class Copied:
         sources = list(dict.fromkeys(row["exchange"] for row in said if row.get("exchange")))
         return sources[:_MOST_NAMING], [cast(FactRow, row) for row in rows if "version_id" in row][:_MOST_NAMING]
 
+    def path_rules(self) -> list[FactRow]:
+        query = f"SELECT row FROM docs WHERE {_SPOKEN} AND is_fact = 1 AND instr(row, ?) ORDER BY at DESC LIMIT ?"
+        stored = self._sql.execute(query, (self._projects, f'"{PATH_TAG}', MOST_PATH_RULES)).fetchall()
+        return [cast(FactRow, row) for (each,) in stored if (row := self._current(json.loads(each)))]
+
     def _best(self, terms: Sequence[str], most: int) -> Iterator[tuple[_Row, list[str]]]:
         """Each row that holds, with its terms."""
         query = (
@@ -130,7 +137,11 @@ class Copied:
     def _shown(self, row: _Row) -> _Row | None:
         if "version_id" in row:
             return self._current(row)
-        return row if "summary" not in row.get("tags", ()) and (row.get("expires_at") or OPEN) > self._now else None
+        return (
+            row
+            if set(row.get("tags", ())).isdisjoint(UNTOLD_TAGS) and (row.get("expires_at") or OPEN) > self._now
+            else None
+        )
 
     def _within_its_times(self, fact: _Row) -> _Row | None:
         return fact if fact["valid_from"] <= self._now < min(fact["valid_to"], fact.get("ended_at", OPEN)) else None

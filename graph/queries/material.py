@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from ...extractors.exchanges.bearing import Match
+from ...schema.files import PATH_TAG
 from ...schema.kinds import FactKind, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
@@ -17,8 +18,14 @@ MOST_COUNTED = 300
 # Of a turn in which nothing matched.
 READ_CHARS = 4_000
 MOST_TURNS = 300
+MOST_PATH_RULES = 2_000
 # Extraction gives less to passing remarks. Those are found when asked for.
 LEAST_CONFIDENCE = 0.6
+
+
+def paths_of(fact: FactRow) -> list[str]:
+    """The patterns of the paths that it is meant for; none if it holds everywhere."""
+    return [tag.removeprefix(PATH_TAG) for tag in fact.get("tags") or () if tag.startswith(PATH_TAG)]
 
 
 def deserves_a_line(fact: FactRow) -> bool:
@@ -124,4 +131,8 @@ class Library(Protocol):
 
     def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
         """The newest sources that touched these files or symbols, and the facts about them."""
+        ...
+
+    def path_rules(self) -> list[FactRow]:
+        """The rules that hold and are meant for some paths."""
         ...

@@ -10,6 +10,7 @@ from ....schema.files import DELETED, FILE_STATUS, RENAMED_TO
 from ....schema.kinds import FactKind, Role
 from ....schema.limits import NAME_CHARS
 from ..contents import BOOKKEEPING_WEIGHT, Contents
+from ..wrapping import unwrapped
 from .objects import Change, Commit
 
 _LISTED_FILES = 50
@@ -73,8 +74,10 @@ def _contents(commit: Commit, revert: Commit | None, is_revert: bool) -> Content
     footer = f"Commit {commit.short}" + (f": {', '.join(listed)}" if listed else "")
     if revert:
         footer += f"\nReverted by commit {revert.short}."
+    message = _TRAILER.sub("", commit.message).strip()
+    subject, gap, body = message.partition("\n")
     observation = ObservationDraft(
-        f"{_TRAILER.sub('', commit.message).strip()}\n\n{footer}".strip(),
+        f"{subject}{gap}{unwrapped(body)}\n\n{footer}".strip(),
         Role.DOCUMENT,
         author=commit.author[:NAME_CHARS] or None,
         title=commit.subject or None,
@@ -86,7 +89,8 @@ def _contents(commit: Commit, revert: Commit | None, is_revert: bool) -> Content
         # A revert's message quotes the very statement that it takes back.
         extract=not (revert or is_revert),
     )
-    return Contents(source_of(commit), (revert or commit).committed_at, [observation])
+    written = f"{message}\n\n{footer}".strip()
+    return Contents(source_of(commit), (revert or commit).committed_at, [observation], as_written=written)
 
 
 def _described(change: Change) -> str:

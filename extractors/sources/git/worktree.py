@@ -20,6 +20,17 @@ def ignored(top: Path, paths: Sequence[str]) -> set[str]:
     return {name.removeprefix("./") for name in found}
 
 
+def marked_vendored(top: Path, paths: Sequence[str]) -> dict[str, bool]:
+    """For the paths on which .gitattributes has a word, whether it calls them `linguist-vendored`."""
+    listed = "".join(f"./{path}\0" for path in paths).encode("utf-8", "replace")
+    try:
+        output = git(top, "check-attr", "-z", "--stdin", "linguist-vendored", stdin=listed)
+    except BadInput:
+        return {}
+    values = zip(paths, output.split(b"\0")[2::3], strict=False)
+    return {path: value in (b"set", b"true") for path, value in values if value != b"unspecified"}
+
+
 def commit_times(top: Path, paths: Sequence[str]) -> dict[str, tuple[int, int | None]]:
     """When each path was first and last committed. The last is None for a file that has been edited since."""
     named = [f":(literal){path}" for path in paths]

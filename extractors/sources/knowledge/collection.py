@@ -11,6 +11,8 @@ from .decision_log import read_log
 from .decision_record import DecisionRecord, is_template, read_record
 from .document import Document
 from .instructions import is_instruction_file, is_memory_note, read_instructions, read_memory_note
+from .outsiders import outsider_tag
+from .pages import read_page
 
 
 @dataclass(slots=True)
@@ -27,6 +29,11 @@ def read_collection(
     reading = Reading()
     records = []
     for document in documents:
+        if tag := outsider_tag(document):
+            if document.source in wanted:
+                observations = document.observations(extract=False, tags=("document", tag))
+                reading.contents.append(Contents(document.source, document.changed_at, observations))
+            continue
         for_agents = is_instruction_file(document.path) or is_memory_note(document)
         if record := None if for_agents else read_record(document, zone, order):
             records.append(record)
@@ -50,6 +57,4 @@ def _contents(document: Document, zone: tzinfo | None) -> Contents:
         return read_memory_note(document, zone)
     if is_instruction_file(document.path):
         return read_instructions(document)
-    # A changelog tells what once was, and its lines would be taken for what is.
-    is_history = document.path.stem.lower() in ("changelog", "changes", "history", "news", "releases")
-    return Contents(document.source, document.changed_at, document.observations(extract=not is_history))
+    return read_page(document)

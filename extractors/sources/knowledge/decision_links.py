@@ -25,6 +25,11 @@ _VERB = re.compile(
     r"|(?P<active>super[sc]e+d(?:es?|ing)|replaces?|obsoletes|deprecates|overrides|amends?|amendment (?:to|of)))(?!\w)",
     re.IGNORECASE,
 )
+# A status such as "Superseded [0004](0004-just.md)" or "Superseded, see ADR 4".
+_WITHOUT_BY = re.compile(
+    rf"^(\W*+(?:status\W++)?super[sc]e+ded)(?: (?:on|in|since))?(?:[^\w{_MARK[1:-1]}]|\d|\bsee\b)*+(?=({_MARK}))",
+    re.IGNORECASE,
+)
 _HINT = re.compile(r"super[sc]e|replac|obsolet|deprecat|overrid|amend", re.IGNORECASE)
 _UNSURE = re.compile(
     r"\b(not|never|no|nor|neither|without|nothing|may|might|could|would|should|if|unless|until|once|when|whether"
@@ -50,6 +55,7 @@ _DIRECT = re.compile(rf"{_FILLER}({_MARK})", re.IGNORECASE)
 # "supersedes the retry policy of ADR 3"
 _PART_OF = re.compile(rf"(?!{_FILLER}{_MARK})(?: [\w'’-]+){{1,6}} (?:of|in|from) ({_MARK})", re.IGNORECASE)
 _JOINER = re.compile(rf"(?:\s*\([^)]*\))?(?:[\s,&·+/]|\band\b|\bby\b|\bas well as\b)*({_MARK})", re.IGNORECASE)
+_SENTENCE_CHARS = 600
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -85,6 +91,7 @@ class _Log:
     """Finds the record that a link, a file name or a number stands for."""
 
     def __init__(self, records: Sequence[DecisionRecord]) -> None:
+        self.numbers: dict[str | None, int | None] = {record.document.source: record.number for record in records}
         self._by_name: dict[str | int, list[DecisionRecord]] = {}
         for record in records:
             for name in {record.document.path.stem.lower(), record.title.lower(), record.number}:
@@ -133,10 +140,17 @@ def _stated_links(record: DecisionRecord, log: _Log) -> Iterator[Link]:
             sources.append(log.find(reference, record))
             return chr(_FIRST_MARK + len(sources) - 1)
 
-        marked = re.sub(r"[*_`]", "", _REFERENCE.sub(mark, _with_numbers_spelled(re.sub(_MARK, "", text))))
+        text = re.sub(r"(?i)^(\W*+super[sc]e+ded)[.;] (?=see\b)", r"\1, ", re.sub(_MARK, "", text))
+        marked = re.sub(r"[*_`]", "", _REFERENCE.sub(mark, _with_numbers_spelled(text)))
         for sentence in re.split(r"(?<!e\.g)[.;!]\s+|\n\n|\n(?=[A-Z][\w -]*:|Super|Amend|Replace)", marked):
-            if not sentence.rstrip().endswith("?"):
-                yield from _links_in(" ".join(sentence.split()), record.document.source, sources)
+            sentence = " ".join(sentence[:_SENTENCE_CHARS].split())
+            if (bare := _WITHOUT_BY.match(sentence)) and not re.search("[:|→]", bare[0][bare.end(1) :]):
+                # Said of an earlier record, it is the past tense.
+                other = log.numbers.get(sources[ord(bare[2]) - _FIRST_MARK])
+                is_earlier = other is not None and record.number is not None and other < record.number
+                sentence = f"{'Supersedes' if is_earlier else 'Superseded by'} {sentence[bare.end() :]}"
+            if not sentence.endswith("?"):
+                yield from _links_in(sentence, record.document.source, sources)
 
 
 def _passages(record: DecisionRecord) -> Iterator[str]:

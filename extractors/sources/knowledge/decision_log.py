@@ -34,11 +34,17 @@ def _contents(record: DecisionRecord, links: Sequence[Link], by_source: Mapping[
     ]
     claims = [*_decisions(record, end, cause, replaced), *_statuses(record, end, cause)]
     for link in own:
-        text = f'The decision record "{record.title}" {link.relation} "{by_source[link.older].title}".'
+        older = by_source[link.older]
+        text = f"The decision record {_named(record, older)} {link.relation} {_named(older, record)}."
         draft = replace(_about(record, link.relation, text), object=link.older, object_kind="file", exclusive=False)
         claims.append(Claim(draft, (text, link.older, record.date)))
-    observations = document.observations(extract=False, at=_start(record), tag="decision-record")
+    observations = document.observations(extract=False, at=_start(record), tags=("decision-record",))
     return Contents(document.source, document.changed_at, observations, claims)
+
+
+def _named(record: DecisionRecord, other: DecisionRecord) -> str:
+    """A record often keeps the title of the one that it replaces."""
+    return f'"{record.title}"' + (f" ({record.document.path.name})" if record.title == other.title else "")
 
 
 def _end(

@@ -1,15 +1,16 @@
 """One decision record, in Nygard's style, MADR or something near them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
 
 from ....schema.errors import BadInput
 from ..contents import shortened
 from ..dates import WRITTEN_DATE, DateOrder, read_period
+from .decision_outcome import read_outcome
 from .document import Document
-from .markdown import Block, Markdown, unmarked
+from .markdown import unmarked
+from .sections import DATE_FIELDS, DECISION_HEADING, head_of, section_name, stated
 
 _STATUS_WORDS = {
     "partly superseded": r"(?:part(?:ial)?ly|in part) (?:super[sc]e+ded|replaced|deprecated)"
@@ -38,17 +39,9 @@ _NUMBERING = re.compile(
     r"|(\d+)(?:[.:)\]]| [—–-])\s+|(0\d+)[\s-]+|adr:\s*)",
     re.IGNORECASE,
 )
-_CHOSEN = re.compile(
-    r"chosen (?:option|alternative):?\s*(.+?)(?:[,.]?\s+because\b(?![^\"“]*[\"”],? because):?(.*))?$", re.IGNORECASE
-)
-_DECISION_HEADING = re.compile(
-    r"(?:the |proposed )?(?:decisions?(?: outcome| made| and \w+)?|outcome|resolution|proposal)"
-)
-_DATE_FIELDS = ("date", "decision date", "decided", "date accepted", "created", "created_at", "last updated", "updated")
 _EMPTY_FIELD = re.compile(
     r"(?im)\b\w+ed(?: by)? *[:|] *(?:\W*(?:none|n/?a|no|nothing)\b.*|[^\w\n]*$(?!\n\W*(?:adr|\d)))"
 )
-_SUMMARY_CHARS = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +68,7 @@ def is_template(document: Document) -> bool:
     if not _has_record_form(document):
         return False
     title = _NUMBERING.sub("", document.markdown.title or "", count=1)
-    choices = re.split(r"\s*[|/]\s*", unmarked(_stated(document.markdown, "status") or ""))
+    choices = re.split(r"\s*[|/]\s*", unmarked(stated(document.markdown, "status") or ""))
     lists_statuses = sum(bool(_STATUS.fullmatch(choice.strip("[]{}<>\"' "))) for choice in choices) > 2
     return bool(_TEMPLATE_NAME.fullmatch(document.path.stem) or _PLACEHOLDER.fullmatch(title) or lists_statuses)
 
@@ -86,21 +79,21 @@ def read_record(document: Document, zone: tzinfo | None, order: DateOrder | None
         return None
     markdown = document.markdown
     title = markdown.title or ""
-    if not title or _section_name(title) in ("status", "context", "title"):
-        title = unmarked(_stated(markdown, "title") or re.sub(r"[-_]+", " ", document.path.stem))
+    if not title or section_name(title) in ("status", "context", "title"):
+        title = unmarked(stated(markdown, "title") or re.sub(r"[-_]+", " ", document.path.stem))
     numbering = _NUMBERING.match(title)
-    status_text = _stated(markdown, "status", "state") or ""
+    status_text = stated(markdown, "status", "state") or ""
     tagged = (_status(tag) for tag in markdown.front.get("tags", ()) if _STATUS.fullmatch(tag))
     status = _status(status_text) or next(filter(None, tagged), None)
     date = ended_at = problem = None
     try:
         if status in ENDED:
-            fields = (f"{name} {_stated(markdown, name, f'{name} on', f'{name} date') or ''}" for name in ENDED)
+            fields = (f"{name} {stated(markdown, name, f'{name} on', f'{name} date') or ''}" for name in ENDED)
             ended_at = _end_date("\n".join([status_text, *fields]), zone, order)
         date = _date(document, status_text, zone, order)
     except BadInput as error:
         problem = str(error)
-    decision, reason, alternatives = _outcome(markdown)
+    decision, reason, alternatives = read_outcome(markdown)
     name = shortened(title[numbering.end() if numbering else 0 :] or title, 300)
     number = _number(document, numbering)
     return DecisionRecord(document, name, number, status, date, ended_at, decision, reason, alternatives, problem)
@@ -110,66 +103,17 @@ def _has_record_form(document: Document) -> bool:
     markdown, stem = document.markdown, document.path.stem
     if any(map(is_log_folder, document.path.parts[-3:-1])) and re.match(r"\d{3}", stem):
         return True
-    sections = [_section_name(block.text) for block in markdown.blocks if block.kind == "heading"]
+    sections = [section_name(block.text) for block in markdown.blocks if block.kind == "heading"]
     if sections.count("context") > 1 and sections.count("decision") > 1:  # Many records in one file.
         return False
-    decides = any(map(_DECISION_HEADING.fullmatch, sections)) or _stated(markdown, "decision") is not None
-    has_status = _stated(markdown, "status", "state") is not None
+    decides = any(map(DECISION_HEADING.fullmatch, sections)) or stated(markdown, "decision") is not None
+    has_status = stated(markdown, "status", "state") is not None
     framed = any(name.startswith(("context", "considered options", "consequences")) for name in sections)
     if re.match(r"(?i)m?adr[\W_]*\d", stem) or re.match(r"(?i)\W*adr\W*\d", markdown.title or ""):
         return decides or has_status or framed
     if "decision outcome" in sections or {"context", "decision", "consequences"} <= set(sections):
         return True
     return decides and framed + has_status + stem[:1].isdigit() >= 2
-
-
-def _section_name(heading: str) -> str:
-    return re.sub(r"^[\W\d_]+|[\W_]+$", "", unmarked(heading)).lower()
-
-
-def _section(markdown: Markdown, name: re.Pattern[str]) -> list[Block]:
-    """The blocks under the first such heading, down to its first subsection that follows any text."""
-    found: list[Block] = []
-    for block in markdown.blocks:
-        inside = any(name.fullmatch(_section_name(heading)) for heading in block.headings)
-        if found and (not inside or (block.kind == "heading" and not found[-1].text.startswith("!["))):
-            break
-        if inside and block.kind not in ("heading", "code"):
-            found.append(block)
-    return found
-
-
-def _stated(markdown: Markdown, *names: str) -> str | None:
-    """A field, whether it is in the front matter, a section of its own, a `Name: value` line or a table."""
-    for name in names:
-        section = "\n".join(block.text for block in _section(markdown, re.compile(re.escape(name))))
-        if value := markdown.field(name) or section or next(_labelled(markdown, name), None):
-            return value
-    return None
-
-
-def _labelled(markdown: Markdown, name: str) -> Iterator[str]:
-    label = re.compile(rf"(?im)(?:^|[|·.] )[^\w\n]*_*{name}[*_]*\s*[:|][*_ |]*\s*(\S.*)")
-    head = _head(markdown)
-    for index, block in enumerate(head):
-        cells = [_section_name(cell) for cell in block.text.split(" | ")]
-        below = head[index + 1].text.split(" | ") if index + 1 < len(head) else []
-        across = len(cells) > 2 or set(cells) <= {"status", *_DATE_FIELDS}
-        if block.kind == "row" and across and name in cells and len(below) == len(cells):
-            yield below[cells.index(name)]
-        elif found := label.search(block.text):
-            yield found[1]
-
-
-def _head(markdown: Markdown) -> list[Block]:
-    """Where fields stand. Further down, "Status: ..." is an example or speaks of something else."""
-    head = []
-    for block in markdown.blocks:
-        name = _section_name(block.text) if block.kind == "heading" and block is not markdown.blocks[0] else ""
-        if name.startswith(("context", "background", "problem")) or _DECISION_HEADING.fullmatch(name):
-            break
-        head.append(block)
-    return head[:20]
 
 
 def _status(text: str) -> str | None:
@@ -193,14 +137,14 @@ def _status(text: str) -> str | None:
 
 def _date(document: Document, status_text: str, zone: tzinfo | None, order: DateOrder | None) -> int | None:
     before_end = re.split(r"(?i)super[sc]e+d|deprecated|replace|amend", unmarked(status_text))[0]
-    for text in (*(_stated(document.markdown, name) for name in _DATE_FIELDS[:-2]), before_end):
+    for text in (*(stated(document.markdown, name) for name in DATE_FIELDS[:-2]), before_end):
         if found := WRITTEN_DATE.search(text or ""):
             return read_period(found[0], zone, order).start
     if named := _DATE_IN_NAME.search(document.path.stem):
         return read_period("-".join(named.groups()), zone).start
-    lines = [unmarked(block.text).strip("*_") for block in _head(document.markdown)]
+    lines = [unmarked(block.text).strip("*_") for block in head_of(document.markdown)]
     alone = next((line for line in lines if WRITTEN_DATE.fullmatch(line)), None)
-    found = WRITTEN_DATE.search(alone or _stated(document.markdown, *_DATE_FIELDS[-2:]) or "")
+    found = WRITTEN_DATE.search(alone or stated(document.markdown, *DATE_FIELDS[-2:]) or "")
     return read_period(found[0], zone, order).start if found else None
 
 
@@ -220,36 +164,3 @@ def _number(document: Document, numbering: re.Match[str] | None) -> int | None:
     )
     digits = in_name[1] if in_name else next(filter(None, numbering.groups()), None) if numbering else None
     return int(digits) if digits else None
-
-
-def _outcome(markdown: Markdown) -> tuple[str, str | None, tuple[str, ...]]:
-    """What was decided, why, and the options that lost."""
-    parts = [unmarked(block.text) for block in _section(markdown, _DECISION_HEADING) if block.kind != "row"]
-    listed = _section(markdown, re.compile(r"considered (options|alternatives)|(options|alternatives)( considered)?"))
-    options = [shortened(unmarked(block.text.partition("\n\n")[0]), 200) for block in listed if block.kind == "item"]
-    for index, part in enumerate(parts):
-        if chosen := _CHOSEN.match(part):
-            option = re.sub(r"^[\"'“](.*?)[\"'”]?$", r"\1", chosen[1].strip(". "))
-            reason = (chosen[2] or "").strip() or _joined(parts[index + 1 :])
-            lost = [each for each in options if not _same_option(each, option)]
-            # When no option matches the chosen one, any of them may be it.
-            alternatives = tuple(lost[:20]) if len(lost) < len(options) else ()
-            return option, shortened(reason, _SUMMARY_CHARS) or None, alternatives
-    prose = (unmarked(block.text) for block in markdown.blocks if block.kind == "paragraph" and len(block.headings) < 2)
-    opening = next((text for text in prose if not re.match(r"(?i)[\w -]{1,20}:|\W*(super|amend)", text)), "")
-    decision = _joined(parts) or unmarked(_stated(markdown, "decision") or "") or opening
-    rationale = _joined(
-        [unmarked(block.text) for block in _section(markdown, re.compile("rationale|justification|reasoning"))]
-    )
-    return shortened(decision, _SUMMARY_CHARS), shortened(rationale, _SUMMARY_CHARS) or None, ()
-
-
-def _same_option(listed: str, chosen: str) -> bool:
-    first, second = (re.sub(r"\W+", " ", text.lower()).strip() + " " for text in (listed, chosen))
-    return first.startswith(second) or second.startswith(first)
-
-
-def _joined(parts: list[str]) -> str:
-    """A lone word, such as "Therefore", is a caption or a joint."""
-    kept = [part for part in parts if " " in part] or parts
-    return " ".join(part if part.endswith((".", ":", "!", "?", ";", ",")) else f"{part}." for part in kept if part)

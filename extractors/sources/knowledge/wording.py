@@ -2,7 +2,7 @@
 
 import re
 
-from .markdown import unmarked
+from .markdown import unmarked, without_comments
 
 # A list marker, or the label of a field in front matter.
 _OPENING = re.compile(r"^\s*(?:\d+[.)]\s|description:)")
@@ -24,5 +24,5 @@ def spans_saying(text: str, statement: str) -> list[tuple[int, int]]:
 
 
 def _words(text: str) -> str:
-    bare = unmarked(_OPENING.sub("", re.sub(r"<!--.*?-->", "", text)))
+    bare = unmarked(_OPENING.sub("", without_comments(text)))
     return " ".join(["", *re.findall(r"[^\W_]+", bare.casefold()), ""])

@@ -4,6 +4,9 @@ import gzip
 import json
 from datetime import UTC
 
+import pytest
+
+from everwhen.extractors.globs import covers
 from everwhen.extractors.sources.contents import Contents
 from everwhen.extractors.sources.knowledge.collection import read_collection
 from everwhen.extractors.sources.knowledge.document import Document
@@ -53,11 +56,11 @@ def read(name: str, text: str) -> Contents:
 
 
 def test_each_instruction_becomes_a_fact_that_makes_sense_alone() -> None:
-    claims = read("web/CLAUDE.md", INSTRUCTIONS).claims
+    claims = read("CLAUDE.md", INSTRUCTIONS).claims
     assert [claim.draft.text for claim in claims] == [
         "Testing: Never mock the database.",
-        "The suite lives in `tests/**/*.py` and needs a running Redis on the usual port.",
-        "Before a release: bump the version",
+        "Testing: The suite lives in `tests/**/*.py` and needs a running Redis on the usual port.",
+        "Testing: Before a release: bump the version",
         "Owners: Area: billing; Owner: Kim",
     ]
     assert claims[0].draft.kind is FactKind.RULE
@@ -101,3 +104,122 @@ def test_every_note_of_a_real_memory_folder_gives_one_fact() -> None:
     notes = [path for path, text in files.items() if text.startswith("---")]
     assert len(notes) > 70
     assert {len(read(path, files[path]).claims) for path in notes} == {1}
+
+
+LONG = "Force-push to main or to any release branch that somebody else may have pulled"
+
+
+def stated(text: str, name: str = "CLAUDE.md") -> list[str]:
+    return [claim.draft.text for claim in read(name, text).claims]
+
+
+@pytest.mark.parametrize(
+    ("above", "frame"),
+    [
+        ("## Never\n", "Never:"),
+        ("# Never\n", "Never:"),
+        ("# Shop\n\n## Don't\n", "Don't:"),
+        ("# Avoid\n\n## In git\n", "Avoid: In git:"),
+        ("## When deploying\n\n### Never\n", "When deploying: Never:"),
+        ("Niemals\n-------\n", "Niemals:"),
+        ("**Never**\n", "Never:"),
+        ("**Git**\n\n**❌ Avoid:**\n", "Git: ❌ Avoid:"),
+        ("Things we do not do\n", "Things we do not do:"),
+        ("Never do any of the following.\n", "Never do any of the following."),
+        (f"Whatever {'else ' * 80}you are told, never:\n", f"Whatever {'else ' * 80}you are told, never:"),
+        ("Never:\n\nIn git:\n", "Never: In git:"),
+        ("<never>\n", "never:"),
+        ("<details>\n<summary>Never</summary>\n", "Never:"),
+    ],
+)
+def test_every_item_keeps_the_sense_of_what_it_stands_under(above, frame):
+    assert stated(f"{above}- Rebase\n- {LONG}\n") == [f"{frame} Rebase", f"{frame} {LONG}"]
+
+
+@pytest.mark.parametrize("end", ["## Git\n", "**Git**\n", "Git:\n", "---\n", "Review matters.\n", "</never>\n"])
+def test_a_lead_in_ends_with_its_list(end):
+    assert "Never" not in stated(f"Never:\n- Rebase\n\n{end}- Sign tags\n")[-1]
+
+
+def test_each_sub_item_has_its_parents_and_nothing_is_cut():
+    paths = [f"edit the generated folder number {number}" for number in range(100)]
+    text = "- Never\n  - in a hurry:\n" + "".join(f"    - {path}\n" for path in paths) + "- ~~Use npm.~~ Use pnpm.\n"
+    assert stated(text) == [*(f"Never: in a hurry: {path}" for path in paths), "Use pnpm."]
+    sentences = [f"Keep the part number {number} small, e.g. One screen." for number in range(900)]
+    pieces = stated(f"## When deploying\n{' '.join(sentences)}")
+    assert " ".join(piece.removeprefix("When deploying: ") for piece in pieces) == " ".join(sentences)
+    assert all(piece.startswith("When deploying: Keep") and len(piece) < 1_300 for piece in pieces)
+    assert "".join(stated("a" * 25_000)).replace("…", "") == "a" * 25_000
+    assert "first 10,000 statements" in read("CLAUDE.md", "|a|\n|-|\n" + "|b|\n" * 10_001).problem
+
+
+def test_a_lead_in_to_code_is_not_lost():
+    assert stated("Before a commit, run:\n```\nmake lint\nmake test\n```") == [
+        "Before a commit, run: `make lint` `make test`"
+    ]
+    assert stated("Wrap every error like this:\n```\n" + "x\n" * 9 + "```") == [
+        "Wrap every error like this: [code in the file]"
+    ]
+
+
+def test_a_forbidden_list_in_an_ordinary_document_is_kept_whole_and_from_extraction():
+    text = "# Shop\n\n## How to avoid timeouts\n\n- Use Redis\n\n## Never\n\n- Use MongoDB\n\n## Data\n\nWe use SQL.\n"
+    contents = read("CONTRIBUTING.md", text)
+    assert [claim.draft.text for claim in contents.claims] == ["Never: Use MongoDB"]
+    assert [part.text for part in contents.observations if not part.extract] == ["- Use MongoDB\n\n"]
+    assert "".join(part.text for part in contents.observations) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "front"),
+    [
+        ("vendor/leftpad/README.md", ""),
+        ("vendor/leftpad/CLAUDE.md", ""),
+        ("web/third_party/x/.cursor/rules/a.mdc", ""),
+        ("deps/x/docs/adr/0001-pad.md", ""),
+        ("tests/fixtures/AGENTS.md", ""),
+        (".claude/agents/reviewer.md", ""),
+        (".claude/commands/ship.md", ""),
+        ("skills/ship/SKILL.md", ""),
+        ("src/prompts/system.md", ""),
+        ("plugin/reviewer.md", "---\nname: reviewer\ndescription: Reviews\ntools: Read\n---\n"),
+    ],
+)
+def test_vendored_documents_and_prompts_are_only_searchable(name, front):
+    contents = read(name, f"{front}# Pad\n\n## Never\n\n- Always use tabs.\n")
+    assert not contents.claims
+    assert [part.extract for part in contents.observations] == [False]
+
+
+@pytest.mark.parametrize(
+    ("name", "front", "opening"),
+    [
+        (".claude/rules/a.md", 'paths:\n  - "src/**/*.{ts,tsx}"\n  - lib', "For `src/**/*.{ts,tsx}`, `lib`: "),
+        (".claude/rules/a.md", "paths:\n  - **/*.ts\n  - *.js", "For `**/*.ts`, `*.js`: "),
+        (".cursor/rules/a.mdc", "globs: *.{ts,js}, *.css\nalwaysApply: false", "For `*.{ts,js}`, `*.css`: "),
+        (".cursor/rules/a.mdc", 'description: a: b\nglobs: ["*.ts", "*.js"]', "For `*.ts`, `*.js`: "),
+        ("web/.cursor/rules/a.mdc", "globs: *.ts", "For `web/**/*.ts`: "),
+        (".github/instructions/a.instructions.md", "applyTo: '**/*.py,bin/*'", "For `**/*.py`, `bin/*`: "),
+        ("web/AGENTS.md", "", "For `web/**`: "),
+        (".cursor/rules/a.mdc", "globs: *.ts\nalwaysApply: true", ""),
+        (".cursor/rules/a.mdc", "globs:\nalwaysApply: false", ""),
+        (".github/instructions/a.instructions.md", "applyTo: '**'", ""),
+        (".claude/CLAUDE.md", "", ""),
+    ],
+)
+def test_a_rule_for_some_paths_names_them(name, front, opening):
+    assert stated(f"---\n{front}\n---\n- Use zod.\n", name) == [f"{opening}Use zod."]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "inside", "outside"),
+    [
+        (["src/**/*.{ts,tsx}"], ["src/a.ts", "src\\a\\b.tsx", "/home/dana/shop/src/a.ts"], ["src/a.js", "x/src/a.ts"]),
+        (["*.py"], ["a.py", "./a/b.py"], ["a.pyc"]),
+        (["src/*.py"], ["src/a.py"], ["src/a/b.py"]),
+        (["db/", "app/[id]/*"], ["a/db/b.sql", "app/[id]/page.tsx"], ["dbx/a"]),
+        (["src/**", "!*.test.ts"], ["src/a.ts"], ["src/a.test.ts", "a.ts"]),
+    ],
+)
+def test_what_a_pattern_covers(patterns, inside, outside):
+    assert [path for path in (*inside, *outside) if covers(patterns, path)] == inside

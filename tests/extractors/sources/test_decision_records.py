@@ -126,6 +126,11 @@ def test_templates_are_skipped_and_other_pages_are_plain_documents() -> None:
         ("old", "Superseded by [2. Use a stream](0002-stream.md)", "supersedes"),
         ("old", "Superceded by ADR-002", "supersedes"),
         ("old", "superseded by 0002", "supersedes"),
+        ("old", "Superseded [0002](0002-stream.md)", "supersedes"),
+        ("old", "**Superseded** 2022-05-06 (ADR-2)", "supersedes"),
+        ("old", "Superseded. See [the stream](0002-stream.md)", "supersedes"),
+        ("old", "Accepted\n\nSuperseded — 0002-stream.md", "supersedes"),
+        ("new_body", "Superseded [0001](0001-queue.md)", "supersedes"),
         ("old", "Deprecated in favour of [the stream](./0002-stream.md#decision)", "supersedes"),
         ("old", "Replaced by [ADR 2][next]\n\n[next]: ../adr/0002-stream.html", "supersedes"),
         ("old", "Accepted\n\n**Superseded by:** [[0002-stream]]", "supersedes"),
@@ -209,3 +214,34 @@ def test_a_decision_is_in_force_until_it_is_wholly_replaced(old: str, new: str, 
 def test_a_record_named_alone_brings_only_those_linked_to_it() -> None:
     files = {OLD: nygard("A"), NEW: nygard("B", "2022-05-06", "Accepted. Supersedes ADR-1"), OTHER: nygard("C")}
     assert {each.source for each in read(files, [NEW]).contents} == {OLD, NEW}
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("docs/adr/README.md", "We decided to use MongoDB."),
+        ("README.md", "# Shop\n\nWe use SQL.\n\n- [We use MongoDB](docs/adr/0003-mongo.md)\n"),
+        ("docs/log.md", "We use SQL.\n\n| Record | Title |\n|---|---|\n| ADR-3 | We use MongoDB |\n"),
+        ("DECISIONS.md", "## One\n\nWe use SQL.\n\n## Two\n\n**Status:** Rejected\n\n### Decision\n\nWe use MongoDB."),
+    ],
+)
+def test_an_index_decides_nothing(name: str, text: str) -> None:
+    (contents,) = read({name: text}).contents
+    extracted = "".join(part.text for part in contents.observations if part.extract)
+    assert "MongoDB" not in extracted
+    assert ("SQL" in extracted) == ("SQL" in text)
+
+
+@pytest.mark.parametrize(
+    ("section", "decision"),
+    [
+        ("Names are flat. They look like this:\n\n```\na.b\n```", "Names are flat. They look like this: `a.b`."),
+        ("Names are flat. For example:\n\n```\n" + "a\n" * 9 + "```", "Names are flat."),
+        ("We keep\n\n- one queue\n  - with no order", "We keep: one queue: with no order."),
+        ("We weighed two options:\n\n1. a queue\n2. a stream\n\nWe chose the stream.", "We chose the stream."),
+        (f"We will queue. It holds ids, i.e. The {'long ' * 90}ones.", "We will queue. …"),
+        ("Chosen option: \"Say 'Good, because' first\", because it is short.", "Say 'Good, because' first"),
+    ],
+)
+def test_a_decision_is_made_of_whole_sentences(section: str, decision: str) -> None:
+    assert record(f"# A\n\n## Decision\n\n{section}\n").decision == decision
