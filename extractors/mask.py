@@ -13,5 +13,7 @@ def is_placeholder(value: str) -> bool:
     return (
         value in ("%s", "%v", "%q")
         or (value.endswith(("-...", "_...")) and len(value) < 16)
+        or value.lower().startswith(("your-", "your_"))
+        or value.lower().endswith(("-here", "_here"))
         or not value.lower().strip("*x.…•_- ")
     )

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import tzinfo
 from typing import Any
 
-from ..extractors.redact import redact
+from ..extractors.redact import redact_name
+from ..extractors.redact_record import redacted
 from ..schema import limits
 from ..schema.bodies import body_of, fingerprint
 from ..schema.drafts import FactDraft, ObservationDraft
@@ -39,18 +40,9 @@ class Accepted:
     known: dict[str, int | None] = field(default_factory=dict)
 
 
-def redacted(value: Any) -> Any:
-    """Every string in a JSON value, redacted."""
-    if isinstance(value, dict):
-        return {name: redacted(item) for name, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
-
-
 def redacted_name(name: str) -> str:
     """Keys that differ only in what redaction hides must still differ."""
-    clean = redact(name)
+    clean = redact_name(name)
     return clean if clean == mend(name) else f"{clean}#{digest(name)}"
 
 
@@ -166,23 +158,11 @@ def _fact_body(draft: FactDraft, accepted_at: int, zone: tzinfo | None) -> dict[
             + (" Give the start too, which is now by default." if draft.valid_from is None else "")
         )
     body = _checked_body(draft)
-    if draft.value is not None and draft.predicate is not None:
-        body["value"] = _redacted_value(draft, body["value"])
     if any(not entity_key(body[name]) for name in ("text", "subject", "predicate", "object", "value") if name in body):
         raise BadInput("Nothing is left of the fact once its <private> spans are dropped.")
     for name in ("subject", "predicate", "object"):
         check_length(name, entity_key(body.get(name, "")), limits.NAME_CHARS)
     return body
-
-
-def _redacted_value(draft: FactDraft, value: str) -> str:
-    """A value is a secret by the name beside it: (staging, DB_PASSWORD, hunter2) or (DB_PASSWORD, is, hunter2)."""
-    for name in (draft.predicate, draft.subject):
-        prefix = "_".join((name or "").split()) + "="
-        assignment = redact(prefix + value)
-        if assignment.startswith(prefix):
-            value = assignment[len(prefix) :]
-    return value
 
 
 def _check_shape(draft: FactDraft) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 import tomlkit
 
-from ...extractors.redact import redact
+from ...extractors.redact import redact_name
 from ...graph import settings
 from ...graph.home import Home, replace_private_file
 from ...schema.errors import SetupError
@@ -73,4 +73,4 @@ def _redacted(value: object) -> object:
     """An address or a command may hold a secret too."""
     if isinstance(value, tuple):
         return [_redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+    return redact_name(value) if isinstance(value, str) else value

@@ -10,6 +10,7 @@ from ...schema.files import REWOUND
 from ...schema.ids import digest
 from .. import fence
 from ..cut import redacted_within
+from ..redact import redact_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -100,7 +101,7 @@ def step_of(entry: Entry, host: str, root: str, is_ignored: Callable[[str], bool
         raise Dropped(MACHINE_NOTICE)
     step = _tool_step(entry, host, root, is_ignored) if entry.kind == TOOL else _message_step(entry, host)
     origin = {"session": entry.session, "branch": entry.branch, "author": entry.agent and "subagent", "host": host}
-    step.fields |= {name: redacted_within(value, 500) for name, value in origin.items() if value}
+    step.fields |= {name: redacted_within(value, 500, redact_name) for name, value in origin.items() if value}
     if entry.at is not None:
         step.fields["at"] = entry.at
     return step

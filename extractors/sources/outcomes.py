@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 
-from ..redact import redact
+from ..mask import MASK
+from ..masking.commands import prints_secrets
+from ..redact import redact, redact_output
 
 _ERROR_CHARS = 900
 _LINE_CHARS = 300
@@ -24,13 +26,46 @@ _VERDICTS = (
     "npm error ",
     "fatal: ",
 )
-_HOST_LINES = ("(Bash completed with no output)", "(no output)", "Process Group PGID: ", "Output: (empty)")
+_HOST_LINES = (
+    "(Bash completed with no output)",
+    "(no output)",
+    "Process Group PGID: ",
+    "Output: (empty)",
+    "Shell cwd was ",
+)
 _EXIT_PHRASES = ("Process exited with code ", "Exit code: ", "Exit Code: ", "Exit code ", "Command exited with code ")
+_FAILED = "\nFailed: "
+_SUMMING_UP = (
+    " a added all already and are assertion at audited branch build building built bundle cached changed check checked"
+    " checking clean code commit compiled compilation complete completed coverage created date deleted deletion"
+    " dependencies deselected dev debuginfo done duration elapsed error example exit expect failed failure file"
+    " filtered finished fixed fixes for formatted found from generated ignored in insertion installed is issue left"
+    " lint looks good measured migration module ms no not nothing of ok okay optimized out package pass passed passing"
+    " pending problem profile ran real reformatted release removed resolved result run s sec second skip skipped"
+    " snapshot source spec status succeeded success successful successfully suite summary target task test time to"
+    " todo total tree unchanged unoptimized up updated user sys applied vulnerabilities vulnerability warning with"
+    " working would xfailed xpassed your everything call linting lines statements "
+)
+_PUNCTUATION = str.maketrans(dict.fromkeys("=-+*_,;:!|/()[]`'✓✔✅✨🍰🎉", " "))
+# Go's tests, a new pull request or issue, and git's push.
+_FIXED_STARTS = ("ok  ", "ok\t", "?  ", "https://")
+_FIXED_LINES = (
+    r"(?:ok|\?) *\t[\w./-]+\t(?:[\d.]+s|\(cached\)|\[no test files\])"
+    r"(?:\tcoverage: [\d.]+% of statements)?(?: \[no tests to run\])?"
+    r"|https://[\w.-]+/[\w./-]+/(?:pull|issues|merge_requests)/\d+"
+    r"|(?:\+? ?[0-9a-f]{7,12}\.{2,3}[0-9a-f]{7,12}|\* \[new \w+\]) +[\w./-]+ -> [\w./-]+(?: \(forced update\))?"
+)
 
 
-def telling_part(output: str) -> str:
+def telling_part(output: str, command: str = "") -> str:
     """The first lines that speak of trouble, each with the one after it, and the last lines. Redacted."""
     lines = _lines(output)
+    if prints_secrets(command):
+        lines = [line for line in lines if _is_troubled(line)]
+    return redact_output(_most_telling(lines))
+
+
+def _most_telling(lines: list[str]) -> str:
     if sum(map(len, lines)) <= _ERROR_CHARS:
         return "\n".join(lines)
     troubled = [number for number, line in enumerate(lines) if any(map(line.lower().__contains__, _TROUBLE))]
@@ -45,11 +80,53 @@ def telling_part(output: str) -> str:
     return "\n".join(sorted(kept, key=kept.__getitem__))
 
 
-def last_words(output: str) -> str:
-    """The last line, such as "12 passed". Redacted."""
-    lines = _lines(output, 6_000)
-    said = (line for line in reversed(lines) if not line.startswith(_HOST_LINES))
-    return next(said, "").removeprefix("Output: ")[:_OUTCOME_CHARS]
+def harmless_outcome(output: str, command: str = "") -> str:
+    """The last of the closing lines that is known to hold no secret, such as "12 passed". Most output has none."""
+    if prints_secrets(command):
+        return ""
+    closing = [line for line in _lines(output, 6_000) if not line.startswith(_HOST_LINES)][-_TAIL_LINES:]
+    for place, line in enumerate(each.removeprefix("Output: ") for each in reversed(closing)):
+        # `make | tail` has the status of `tail`, so only its words tell that it failed.
+        if place == 0 and "|" in command and _is_troubled(line):
+            return redact_output(line)[:_OUTCOME_CHARS]
+        if len(line) <= _OUTCOME_CHARS and _is_harmless(line):
+            return line
+    return ""
+
+
+def redact_call(text: str) -> str:
+    """For a stored command with its output, of which earlier releases kept more."""
+    call, mark, output = text.partition(_FAILED) if _FAILED in text else text.rpartition("\n")
+    if not mark or not output:
+        return redact(text)
+    if mark == _FAILED or _is_harmless(output):
+        return redact(call + mark + (redact_output(output) if mark == _FAILED else output))
+    if "<<" in call or output.startswith("[cut from "):
+        return redact(text)
+    if prints_secrets(call):
+        return redact(call) + mark + MASK
+    # A hash alone is what `git rev-parse` printed.
+    return redact(text if "git " in call or " " in output.strip() else call + mark + redact_output(output))
+
+
+def _is_troubled(line: str) -> bool:
+    return " " in line and any(map(line.lower().__contains__, _TROUBLE))
+
+
+def _is_harmless(line: str) -> bool:
+    """Only counts, times and the words that tools sum up with, or one of a few lines of a fixed form."""
+    if line.startswith(_FIXED_STARTS) or "->" in line:
+        return bool(re.fullmatch(_FIXED_LINES, line))
+    words = line.lower().translate(_PUNCTUATION).split()
+    said = [word for word in words if word[0] not in "0123456789"]
+    counts = (word.rstrip("%µmshkgib").replace(".", "").replace("m", "", 1) for word in words if word[0].isdigit())
+    is_known = all(
+        f" {word.rstrip('.')} " in _SUMMING_UP or f" {word.rstrip('.').removesuffix('s')} " in _SUMMING_UP
+        for word in said
+    )
+    return (
+        is_known and any(word.strip(".") for word in said) and all(each.isdigit() and len(each) < 8 for each in counts)
+    )
 
 
 def verdict_is_failure(output: str) -> bool:

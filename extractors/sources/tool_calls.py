@@ -8,7 +8,8 @@ from __future__ import annotations
 import posixpath
 
 from ..cut import redacted_within
-from .outcomes import exit_code_in, last_words, telling_part, verdict_is_failure
+from ..redact import redact_name
+from .outcomes import exit_code_in, harmless_outcome, telling_part, verdict_is_failure
 from .values import decoded, objects_at, text_at
 
 TYPE_CHECKING = False
@@ -95,17 +96,17 @@ class ToolCall:
     def fields(self, output: str, failed: bool | None) -> dict[str, Any]:
         """Those of an observation draft, redacted."""
         command = redacted_within(self.command.strip(), _COMMAND_BYTES)
-        files = [redacted_within(path, 900) for path in self.files]
-        name = redacted_within(self.name, 200)
+        files = [redacted_within(path, 900, redact_name) for path in self.files]
+        name = redacted_within(self.name, 200, redact_name)
         detail = redacted_within(text_at(self._arguments, *_DETAIL_KEYS), _DETAIL_BYTES)
         lines = [f"$ {command}" if command else " ".join(filter(None, (name, detail, *files)))]
         shows_only = next(iter(self._programs()), "") in _VIEWERS or command.startswith(_GIT_VIEWERS)
         if command and not failed and not shows_only:
             failed = _failed_after_all(command, output, failed)
         if failed:
-            lines.append(f"Failed: {telling_part(output)}".removesuffix(": "))
+            lines.append(f"Failed: {telling_part(output, command)}".removesuffix(": "))
         elif command and not shows_only:
-            lines.append(last_words(output))
+            lines.append(harmless_outcome(output, command))
         elif prose := text_at(self._arguments, "plan") or (output if "questions" in self._arguments else ""):
             lines.append(redacted_within(prose, _PROSE_BYTES))
         fields: dict[str, Any] = {"role": "TOOL", "text": "\n".join(lines).strip(), "tool": name, "failed": failed}

@@ -9,11 +9,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ...extractors.redact_record import redacted
 from ...schema.claims import ordinal
 from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.export_format import Line, stored
 from ...schema.ids import derived_id, digest, prefix_of
-from ..accept import Accepted, Acceptor, redacted
+from ..accept import Accepted, Acceptor
 from ..queries.view import STAGING_PREFIX
 from ..store.database import Graph
 from .labels import exported_labels

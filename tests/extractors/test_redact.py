@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from everwhen.extractors.cut import redacted_within
 from everwhen.extractors.mask import MASK
 from everwhen.extractors.redact import redact
+from everwhen.extractors.redact_record import redacted
+from support.secret_forms import forms, templates
 
 # Assembled here, so that scanners do not take this file for a leak.
 NOISE = "a1B2c3D4e5F6g7H8i9J0" * 2
@@ -105,12 +107,52 @@ def test_hashes_ids_code_and_prose_are_kept(text):
     assert redact(text) == text
 
 
+def test_secrets_in_prose_files_command_lines_and_code_are_masked_once_and_for_all():
+    masked = [(secret, redact(text)) for text, secret in forms(every=7)]
+    assert [text for secret, text in masked if secret in text] == []
+    assert [text for _, text in masked[::5] if redact(text) != text] == []
+
+
+def test_talk_of_secrets_and_commands_and_code_without_them_are_kept():
+    assert [redact(text) for text in templates("harmless_forms.txt") if redact(text) != text] == []
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        "the password for staging is @@, so use it",
+        "**Password:** @@",
+        "machine db login dana password @@",
+        "db:5432:shop:app:@@",
+        "- name: DB_PASSWORD\n  value: @@\n- name: PORT\n  value: 80",
+        "redis-cli -p 6379 -a @@ ping",
+        "echo @@ | docker login -u dana --password-stdin",
+        'driver(uri, auth=("neo4j", "@@"))',
+        "my token is @@. I repeat, too far from that word to be known but by being the same: \n\n\n\n@@",
+    ],
+)
+def test_only_the_secret_goes(around):
+    assert redact(around.replace("@@", "plum7-Xy9")) == around.replace("@@", MASK)
+
+
+def test_names_may_be_random_and_a_value_is_a_secret_by_its_predicate():
+    names = {"key": f"user:{NOISE}", "session": NOISE, "endCursor": NOISE, "files": [f"tmp/{NOISE}"]}
+    assert redacted(names | {"text": NOISE}) == names | {"text": MASK}
+    fact = {"subject": "staging", "predicate": "db_pass", "value": "swordfish", "text": "staging: swordfish"}
+    assert redacted(fact) == fact | {"value": MASK, "text": f"staging: {MASK}"}
+
+
 @pytest.mark.parametrize(
     ("text", "kept"),
     [
         ("a <private>b\nc</private> d <PRIVATE>e</PRIVATE> f", "a  d  f"),
         ("a <private>b <private>c</private> d</private> e", "a  e"),
-        ("a <private>never closed", "a "),
+        ("a <private>never closed", f"a {MASK}"),
+        ('a <private reason="x > y" for=me>b</private> c', "a  c"),
+        ("the log says: connection to <private> failed.\nWhy?", "the log says: connection to <private> failed.\nWhy?"),
+        ("host=<private> a <private>b</private> c", "host=<private> a  c"),
+        ("error at <private>: a <private> b\nc", "error at <private>: a <private> b\nc"),
+        ("<private> the error in my log\nb", MASK),
         ("a </private> b", "a </private> b"),
     ],
 )
@@ -125,6 +167,7 @@ def test_a_lone_surrogate_is_replaced_and_a_split_pair_is_joined():
 PIECES = [
     *("password", "DB_PASSWORD", "token", "api_key", "=", ": ", " ", "\n", '"', "'", "\\", "://", "@", ":", "a", "|"),
     *("Bearer ", "Authorization", "<private>", "</private>", MASK, "hunter2", "--", "curl -u ", "mysql ", "-p", "&"),
+    *(" is ", "echo ", "$ ", "login ", "auth(", ", ", " / ", "admin", "value: ", "Xy9!", "<private a=", ">"),
     *(PEM, PEM_END, NOISE, "sk-", "eyJ", ".", "\ud83d", "İ", ")", "]"),
 ]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ....extractors.redact import redact
-from ....extractors.sources.outcomes import last_words, telling_part
+from ....extractors.sources.outcomes import harmless_outcome, telling_part
 from ....graph.settings import load
 from ....schema.errors import BadInput, Conflict, GraphUnavailable
 from ....schema.settings import Agents
@@ -141,7 +141,7 @@ class Auto:
         passed = checked.code == 0
         name = "The verify command" if worked.code == 0 else "The agent"
         outcome = "ran out of time" if checked.code is None else f"exited with {checked.code}"
-        evidence = last_words(checked.output) if passed else telling_part(checked.output)
+        evidence = harmless_outcome(checked.output) if passed else telling_part(checked.output)
         # The agent may have recorded steps of its own, and run into a bound.
         if (goal := self.goal(goal["id"]))["status"] == "ACTIVE":
             goal = self._step(goal, "VERIFY", f"{name} {outcome}.", passed=passed, evidence=[evidence])
@@ -157,7 +157,8 @@ class Auto:
         plan = redact(planned.output).strip()[-_PLAN_CHARS:]
         if planned.code == 0 and plan:
             return self._step(goal, "DECIDE", plan), plan
-        reason = f"the planning agent gave no plan: {last_words(planned.output) or 'no output'}"
+        complaint = telling_part(planned.output).rpartition("\n")[2]
+        reason = f"the planning agent gave no plan: {complaint or 'no output'}"
         return self._write(SET_STATUS, id=goal["id"], status="BLOCKED", reason=reason), ""
 
     def _run(self, command: Sequence[str], prompt: str, goal: Record) -> Finished:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import strawberry
 
 from ....extractors.facts.finder import Reading
-from ....graph.accept import Accepted, answer_event, redacted
+from ....extractors.redact import redact
+from ....graph.accept import Accepted, answer_event
 from ....graph.outbox.append import now
 from ....graph.queries.excerpts import awaiting, find_excerpt, observation_ids
 from ....graph.records.known_names import known_names
@@ -169,7 +170,7 @@ class Query:
         backend, stored = info.context.backend, info.context.project(project)
 
         def read() -> Extraction:
-            draft = ObservationDraft(redacted(text), role, at=now() if at is None else at)
+            draft = ObservationDraft(redact(text), role, at=now() if at is None else at)
             extractor, names = backend.models.extractor(), known_names(backend.home, stored)
             (findings,) = extractor.extract([draft], names)
             clauses = [_verdict(each, findings.facts) for each in extractor.readings(draft, names)]

@@ -17,12 +17,13 @@ def react(call: HookCall) -> None:
     if call.host == "gemini-cli" and found.kind == event.BEFORE_COMPACT and found.source != "manual":
         return
     from ....extractors.cut import redacted_within
+    from ....extractors.redact import redact_name
     from ....graph.outbox.append import append_events, now
     from ....schema.events import Event
     from ....schema.ids import derived_id
 
     origin = {"session": found.session, "host": call.host, "branch": call.branch}
-    body = {name: redacted_within(value, 500) for name, value in origin.items() if value}
+    body = {name: redacted_within(value, 500, redact_name) for name, value in origin.items() if value}
     at = now()
     # A host may fire twice, or through two hooks.
     checkpoint_id = derived_id("chk", call.project, found.session, found.kind, str(at // _SAME_MOMENT))

@@ -61,6 +61,37 @@ def test_a_failure_keeps_the_lines_that_tell():
     assert len(text) < 1_000
 
 
+@pytest.mark.parametrize(
+    ("command", "output"),
+    [
+        ("echo $DB_PASSWORD", "passed"),
+        ("kubectl get secret db -o jsonpath={.data.password}", "c3dvcmRmaXNo"),
+        ("op read op://shop/db/login", "swordfish"),
+        ("vault kv get secret/db", "Key    Value\n---    -----\nroot    swordfish"),
+        ("./show-login.sh", "4471"),
+        ("./show-login.sh | tail -1", "done: swordfish"),
+    ],
+)
+def test_output_that_is_not_known_to_be_harmless_is_not_kept(command, output):
+    assert shell(command, output)["text"] == f"$ {command}"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["=== 4 passed, 1 skipped in 0.3s ===", "Tests: 9 passed, 9 total", "ok  \tshop/cart\t0.1s", "All checks passed!"],
+)
+def test_a_count_is_kept_from_among_the_last_lines(line):
+    assert shell("make", f"compiling\n{line}\nsaved as swordfish")["text"] == f"$ make\n{line}"
+
+
+def test_an_error_loses_whatever_could_be_a_secret_and_keeps_its_names():
+    error = "Error: Int32Array in left-pad@1.3.0 at src/cart2.ts:14 (0x104bf5500) was refused for {}"
+    for secret in ("0123456789abcdef" * 2, "x7k2m9q4w8z3n5b6v1c0", "kQ7zLp2x"):
+        assert shell("make", error.format(secret), failed=True)["text"].endswith(error.format("[REDACTED]"))
+    printed = shell("echo $DB_PASSWORD; make", "swordfish\nmake: no such file", failed=True)["text"]
+    assert printed.endswith("Failed: make: no such file")
+
+
 def test_a_success_keeps_its_last_line_unless_it_only_shows_a_file():
     assert shell("pytest", "....\n4 passed\n")["text"] == "$ pytest\n4 passed"
     assert shell("cd api && cat cart.py | head", "FAILED = 1")["text"] == "$ cd api && cat cart.py | head"
