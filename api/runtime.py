@@ -26,6 +26,7 @@ from ..graph.store.backend import Backend
 from ..graph.store.database import Graph
 from ..graph.store.fallback_file import Fallback
 from ..graph.store.models import Models
+from ..schema.errors import GraphUnavailable
 from ..schema.settings import General, Outages
 from .caller import Caller
 from .shared_server import server_name
@@ -72,6 +73,7 @@ class Runtime:
         # Services add to these: work that follows from applied writes, and things the user should know.
         self.pending_counters: list[Callable[[], int]] = []
         self.notice_sources: list[Callable[[], list[str]]] = [self.backend.models.notices, self._outbox_notices]
+        self.reasons_to_stay_awake: list[Callable[[], bool]] = []
         self._worker: Worker | None = None
         self._threads = ThreadPoolExecutor(_THREADS, "request")
 
@@ -105,6 +107,12 @@ class Runtime:
             worker.hurry()
 
     @property
+    def worker(self) -> Worker:
+        if self._worker is None:
+            raise GraphUnavailable("The daemon is asleep or stopping.")
+        return self._worker
+
+    @property
     def graph_up(self) -> bool:
         return self.graph.up
 
@@ -116,7 +124,7 @@ class Runtime:
     def starting(self) -> bool:
         """Neo4j is on its way up and nothing is known to be wrong."""
         worker = self._worker
-        if self.graph.up or worker is None or worker.problem:
+        if worker is None or worker.problem or (self.graph.up and not worker.restarting):
             return False
         return worker.awaits_server if self.server else not worker.tried_connecting
 

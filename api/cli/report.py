@@ -2,12 +2,14 @@
 
 import re
 import sqlite3
+from contextlib import suppress
 from typing import Any
 
 from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
 from ...graph.outbox.damage import is_damage
 from ...graph.outbox.trouble import damage_notice, troubles
+from ...graph.server.erasure import pending_notice, pending_since
 from ...graph.server.installation import find_servers
 from ...schema.errors import EverwhenError
 from ...schema.limits import ROWS_PER_PAGE
@@ -51,7 +53,7 @@ def status_report(home: Home) -> dict[str, Any]:
     except EverwhenError as error:
         report["problem"] = str(error)
     if "pending" not in report:
-        report["notices"] += troubles(home).values()
+        report["notices"] += [*troubles(home).values(), *erasure_notices(home)]
         try:
             report["pending"], report["parked"] = count_waiting(home)
         except sqlite3.Error as error:
@@ -59,6 +61,17 @@ def status_report(home: Home) -> dict[str, Any]:
             problem = damage_notice(home) if is_damage(error) else problem
             report |= {"pending": None, "parked": None, "problem": report["problem"] or problem}
     return report
+
+
+def erasure_notices(home: Home) -> list[str]:
+    """For when no daemon is there to say more."""
+    from ...graph.settings import load
+    from ...schema.settings import Neo4j
+
+    with suppress(EverwhenError):
+        if (since := pending_since(home)) is not None and not load(home, Neo4j).uri:
+            return [pending_notice(since, "The daemon rewrites them once it runs; `everwhen rebuild` does it now.")]
+    return []
 
 
 def impatient_client(home: Home, url: str) -> Client:

@@ -94,6 +94,17 @@ def print_receipt(receipt: Record, as_json: bool, done: str) -> None:
         click.echo(f"Queued as {', '.join(receipt['ids'])}. It is safe, and will be applied when Neo4j can be reached.")
 
 
+def what_is_left(home: Home) -> str:
+    """Of text that was just forgotten."""
+    from ...graph.server.erasure import LATEST_SECONDS
+    from ...graph.settings import load
+    from ...schema.settings import Neo4j
+
+    if load(home, Neo4j).uri:
+        return "Your Neo4j server keeps the bytes in its own files until it is rewritten."
+    return f"Within {LATEST_SECONDS // 60} minutes the daemon begins to take it out of Neo4j's files too."
+
+
 def read_after_write(client: Client, query: str, /, **variables: Any) -> Record | None:
     """None if it cannot be had, as on a busy machine. The write is stored, so the command must not fail."""
     try:

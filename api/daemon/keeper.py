@@ -13,7 +13,7 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import history, llm, upkeep, warming, writes
+from .services import erasure, history, llm, upkeep, warming, writes
 from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ _SERVICES: list[Service] = [
     writes.drain_spool,
     writes.keep_reserve,
     upkeep.start,
+    erasure.start,
 ]
 _SECONDS_DOWN_BEFORE_RESTART = 30
 _GROWTH_WORTH_RETURNING_BYTES = 24_000_000
@@ -61,7 +62,7 @@ class Keeper:
                 self.activity.wake_up()
                 return
             self._slim_after_work()
-            if self._idle_seconds:
+            if self._idle_seconds and not any(reason() for reason in list(self._runtime.reasons_to_stay_awake)):
                 self.activity.sleep_if_idle_for(self._idle_seconds)
         except Exception:
             log.exception("The daemon's upkeep failed, and will be tried again.")

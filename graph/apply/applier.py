@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -55,6 +56,8 @@ class Applier:
         self.applied = 0
         # Why nothing can be applied although the graph is up, such as a full disk under the outbox.
         self.stalled: str | None = None
+        # Set during a planned pause, which those who wait sit out until this moment.
+        self.patient_until: float | None = None
         # Called with each committed batch and its recorded time, before its writers are answered. Keep them quick.
         # If one raises, all may be called with the batch again.
         self.listeners: list[Listener] = []
@@ -114,17 +117,18 @@ class Applier:
         with self._progress:
             while True:
                 outcomes = self._backend.outbox.outcomes(ids)
-                if (
-                    self.stalled
-                    or not self._backend.graph.up
-                    or all(each.state != QUEUED for each in outcomes.values())
-                ):
+                if self._is_in_vain() or all(each.state != QUEUED for each in outcomes.values()):
                     return outcomes
                 self._progress.wait(_RECHECK_SECONDS)
 
     def tell_waiters(self) -> None:
         with self._progress:
             self._progress.notify_all()
+
+    def _is_in_vain(self) -> bool:
+        if (until := self.patient_until) is not None:
+            return time.monotonic() > until
+        return bool(self.stalled) or not self._backend.graph.up
 
     def _is_stopped(self, events: list[Event]) -> bool:
         if stopped := self.sharing.stops(events[0]):

@@ -4,7 +4,8 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from ...schema.errors import GraphUnavailable, OutboxFull, SetupError
 from ...schema.settings import Outages
@@ -26,6 +27,9 @@ _POLL_SECONDS = 1.0
 _FIRST_PAUSE_SECONDS = 0.05
 _LONGEST_PAUSE_SECONDS = 2.0
 _SETUP_PAUSE_SECONDS = 10.0
+# While the applier is held, a caller waits this long for its write before it is told that the write is queued.
+_HELD_WRITE_SECONDS = 60
+_LULL_SECONDS, _LONGEST_WAIT_FOR_LULL_SECONDS = 0.3, 20
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +54,10 @@ class Worker:
         self.tried_connecting = False
         self.has_connected = False
         self._migrating = False
+        self._turning = threading.Lock()
+        self._held = False
+        # From when requests are to wait for a planned restart of Neo4j, until it answers again.
+        self.restarting = False
         self.busy = True
         # What stands in the way that waiting will not cure.
         self.problem: str | None = None
@@ -71,13 +79,43 @@ class Worker:
         self._chores.stop()
         self._watchdog.stop()
 
+    @contextmanager
+    def holding(self) -> Iterator[Callable[[], None]]:
+        """Gives a function. From its return until the block ends, this daemon changes nothing in the graph."""
+
+        def hold() -> None:
+            self._held, self._applier.patient_until = True, time.monotonic() + _HELD_WRITE_SECONDS
+            self.hurry()
+            stack.enter_context(self._turning)
+
+        with ExitStack() as stack:
+            try:
+                yield hold
+            finally:
+                if self._backend.graph.up:
+                    self.restarting, self._applier.patient_until = False, None
+                self._held = False
+                self.hurry()
+
+    def let_requests_finish(self) -> None:
+        """Before a planned restart. New ones that can wait for a start do so."""
+        self.restarting = True
+        began = used_at = time.monotonic()
+        while time.monotonic() < min(used_at + _LULL_SECONDS, began + _LONGEST_WAIT_FOR_LULL_SECONDS):
+            used_at = time.monotonic() if self._backend.graph.in_use else used_at
+            time.sleep(_LULL_SECONDS / 30)
+
     def _run(self) -> None:
         pause_seconds = _FIRST_PAUSE_SECONDS
         while not self._stopping.is_set():
             self._applier.nudged.clear()
             self._hurried.clear()
+            if self._held:
+                self._pause(_POLL_SECONDS)
+                continue
             try:
-                self._turn()
+                with self._turning:
+                    self._turn()
                 pause_seconds, self._last_failure = _FIRST_PAUSE_SECONDS, ""
             except (SetupError, WrongCredentials) as error:
                 if self.problem != f"{error}.":
@@ -110,6 +148,8 @@ class Worker:
     def awaits_server(self) -> bool:
         """The managed Neo4j is on its way up, and nothing has gone wrong with it."""
         server = self._server()
+        if self.restarting and server and not server.problem:
+            return True
         return bool(server and (server.starting or self._migrating or (server.listening and not self.has_connected)))
 
     @property
@@ -153,6 +193,7 @@ class Worker:
             self._applier.placing = self._pulse.placing
             self._applier.stalled = self.problem = None
             graph.up = self.has_connected = True
+            self.restarting, self._applier.patient_until = False, None
         except Refused as error:
             raise SetupError(f"Neo4j at {graph.address.uri} refuses to be set up: {error}") from error
         finally:

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from ...schema.errors import EverwhenError, GraphUnavailable, OutboxFull
+from ...schema.errors import EverwhenError, GraphUnavailable, OutboxFull, SetupError
 from ...schema.events import Event
 from .append import encode, insert, used_bytes
 from .connection import BULK, DELIVERED, FORGOTTEN, PARKED, QUEUED, connect
@@ -215,6 +215,7 @@ class Outbox:
         self.select(
             f"UPDATE events SET state = {FORGOTTEN}, body = '{{}}', error = NULL WHERE id {AMONG}", as_json(ids)
         )
+        self.unscrubbed |= bool(ids)
 
     def replace_body(self, event_id: str, body: dict[str, Any]) -> None:
         self.select("UPDATE events SET body = ? WHERE id = ?", encode(body), event_id)
@@ -239,6 +240,13 @@ class Outbox:
             project,
             position,
         )
+
+    def compact(self) -> None:
+        """Writes the file anew, without the scraps of text that moving rows about leaves in a page's free room."""
+        self.select("VACUUM")
+        self.scrub()
+        if self.unscrubbed:
+            raise SetupError(f"Another program is reading {self._path}, which keeps old text in its log.")
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages that erased text was on. A reader prevents it."""

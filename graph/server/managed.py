@@ -4,6 +4,7 @@ import logging
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 
 import psutil
 
@@ -17,6 +18,7 @@ from .processes import end, is_alive
 
 log = logging.getLogger(__name__)
 
+STAGING = "staging"
 LONGEST_PAUSE_SECONDS = 30
 _STEADY_SECONDS = 20
 _STOP_GRACE_SECONDS = 30
@@ -28,8 +30,8 @@ def pause_after(failures: int) -> float:
 
 
 def end_servers(home: Home) -> int:
-    """End whatever Neo4j runs on this home, and say how many there were."""
-    servers = find_servers(home)
+    """End whatever Neo4j runs on this home or on a replacement for its store, and say how many there were."""
+    servers = find_servers(home) + find_servers(Home(home.file(STAGING)))
     for server in servers:
         end(server, _STOP_GRACE_SECONDS)
     return len(servers)
@@ -71,9 +73,10 @@ class ManagedNeo4j:
                 self._supervisor = threading.Thread(target=self._supervise, name="neo4j", daemon=True)
                 self._supervisor.start()
 
-    def wait_until_listening(self, seconds: float = 300) -> None:
+    def wait_until_listening(self, seconds: float = 300, go_on: Callable[[], None] = lambda: None) -> None:
         deadline = time.monotonic() + seconds
         while not self.listening:
+            go_on()
             if self.problem or time.monotonic() > deadline:
                 raise SetupError(self.problem or "Neo4j did not start in time. Read `everwhen logs --neo4j`.")
             time.sleep(0.05)

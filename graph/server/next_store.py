@@ -3,11 +3,14 @@
 import shutil
 from pathlib import Path
 
+from ..home import sync_folder
+
 
 def offer_next_store(neo4j_folder: Path, finished_data: Path) -> None:
     """One rename commits to the new store. The server must be stopped."""
     neo4j_folder.mkdir(parents=True, exist_ok=True)
     finished_data.rename(neo4j_folder / "data.next")
+    sync_folder(str(neo4j_folder))
     adopt_next_store(neo4j_folder)
 
 

@@ -142,6 +142,12 @@ class Fallback:
         except sqlite3.Error:  # Such as a full disk. Forgetting matters more than the copy.
             self.discard()
 
+    def compact(self) -> None:
+        try:
+            self.select("VACUUM")
+        except sqlite3.Error:
+            self.discard()
+
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self._path, check_same_thread=False)
         try:

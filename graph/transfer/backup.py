@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from ..outbox.store import EVENT_COLUMNS, Outbox, event_from
 from ..server.installation import neo4j_folder
 from ..server.managed import ManagedNeo4j
 from .files import replacing
-from .staging import replacement_store, running
+from .staging import replacement_store, running, staging_home
 
 _FORMAT = {"format": "everwhen-backup", "version": 1}
 _DUMP, _MANIFEST, _QUEUED = "neo4j.dump", "manifest.json", "queued.jsonl"
@@ -26,7 +25,8 @@ def write_backup(home: Home, path: Path) -> None:
     """The home must be stopped."""
     if not (neo4j_folder(home) / "data" / "databases" / "neo4j").exists():
         raise BadInput(f"The home {home.path} holds no graph yet, so there is nothing to back up.")
-    with replacing(path) as draft, tempfile.TemporaryDirectory(dir=home.path) as folder:
+    with replacing(path) as draft, staging_home(home) as staging:
+        folder = staging.path
         with running(home):  # A dump needs a clean stop, which a killed server has not had.
             pass
         ManagedNeo4j(home).installation.run_admin("database", "dump", "neo4j", f"--to-path={folder}")

@@ -1,41 +1,73 @@
 """Copying the graph into a fresh store. Deleted text stays in Neo4j's files, and even survives a dump, but not this."""
 
 import contextlib
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice
 from typing import Any
 
 import neo4j
 
 from ...schema.errors import SetupError
+from ..fallback.library import FILE_NAME as FALLBACK_FILE
 from ..home import Home
+from ..outbox.store import Outbox
+from ..outbox.trouble import LEAST_FREE_BYTES, free_bytes
+from ..server.erasure import mark_clean
+from ..server.installation import neo4j_folder
 from ..store.database import Graph
+from ..store.fallback_file import Fallback
+from ..upkeep.stats import bytes_under
+from .kept_backups import migration_backups
 from .staging import replacement_store, running
 
 _BATCH = 500
+_SPARE_BYTES = 2 * LEAST_FREE_BYTES
 _LONGEST_SECONDS = 24 * 3_600
 _COUNTS = "RETURN COUNT { () } AS nodes, COUNT { ()-->() } AS links"
 
 
 def rebuild(home: Home, on_progress: Callable[[int, int], None]) -> dict[str, int]:
     """The home must be stopped. Returns how many nodes and links were copied."""
-    with replacement_store(home) as staging, running(home) as old, running(staging) as new:
-        counts = old.administer(_COUNTS)[0]
-        done = 0
-        for copied in _copy(old, new):
-            done += copied
-            on_progress(done, counts["nodes"] + counts["links"])
-        _copy_indexes(old, new)
-        if new.administer(_COUNTS)[0] != counts:
-            raise SetupError("The copy is incomplete, so the store was left as it was. Try again.")
-    for path in Path(home.path).glob("*.sqlite"):
-        with contextlib.closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as connection:
-            connection.execute("VACUUM")
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    require_room(home)
+    with replacement_store(home) as staging:
+        with running(home) as old, running(staging) as new:
+            counts = copy_store(old, new, on_progress)
+        for file in (Outbox(home.outbox_path), Fallback(home.file(FALLBACK_FILE))):
+            with contextlib.closing(file):
+                file.compact()
+        clear_the_rest(home, staging)
     return counts
+
+
+def require_room(home: Home) -> None:
+    """Filling the disk would cost writes."""
+    needed = bytes_under(str(neo4j_folder(home) / "data")) + _SPARE_BYTES
+    if (free := free_bytes(home)) < needed:
+        raise SetupError(
+            f"A copy of the store needs {needed / 1e6:,.0f} MB, and {free / 1e6:,.0f} MB are free. Free some space."
+        )
+
+
+def copy_store(old: Graph, new: Graph, on_progress: Callable[[int, int], None]) -> dict[str, int]:
+    """Nothing may write to `old` meanwhile."""
+    counts = old.administer(_COUNTS)[0]
+    done, total = 0, counts["nodes"] + counts["links"]
+    for copied in chain(_copy(old, new), _copy_indexes(old, new)):
+        done += copied
+        on_progress(done, total)
+    if new.administer(_COUNTS)[0] != counts:
+        raise SetupError("The copy is incomplete, so the store was left as it was. Try again.")
+    return counts
+
+
+def clear_the_rest(home: Home, staging: Home) -> None:
+    """What else holds the old store's text. It goes before the swap, after which nothing counts as pending."""
+    for backup in migration_backups(home):
+        backup.unlink()
+    for log in (neo4j_folder(home) / "logs").glob("*"):
+        log.unlink()
+    mark_clean(home, staging)
 
 
 def _batches(graph: Graph, query: str) -> Iterator[list[Any]]:
@@ -74,7 +106,7 @@ def _copy(old: Graph, new: Graph) -> Iterator[int]:
         yield len(batch)
 
 
-def _copy_indexes(old: Graph, new: Graph) -> None:
+def _copy_indexes(old: Graph, new: Graph) -> Iterator[int]:
     statements = old.administer("SHOW CONSTRAINTS YIELD createStatement")
     statements += old.administer(
         "SHOW INDEXES YIELD createStatement, type, owningConstraint WHERE type <> 'LOOKUP' AND owningConstraint IS NULL"
@@ -84,3 +116,4 @@ def _copy_indexes(old: Graph, new: Graph) -> None:
             transaction.run(row["createStatement"])
     while new.administer("SHOW INDEXES YIELD state WHERE state = 'POPULATING'"):
         time.sleep(0.5)
+        yield 0

@@ -40,7 +40,7 @@ def settle(client: Client, seconds: float = 300) -> None:
 
 
 def files_holding(home: ScratchHome, text: str) -> list[str]:
-    """Neo4j's own files keep deleted text until a rebuild, and are left out."""
+    """Neo4j's own files keep deleted text until they are rewritten, and are left out."""
     root, wanted = Path(home.home.path), text.lower().encode()
     found = []
     for path in root.rglob("*"):

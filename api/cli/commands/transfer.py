@@ -158,11 +158,14 @@ def _store_to_itself(command: str) -> Iterator[Home]:
 @json_option
 def backup_command(file: Path, as_json: bool) -> None:
     """Copy the private store to FILE, vectors included. The daemon stops meanwhile."""
+    from ....graph.server.erasure import pending_since
     from ....graph.transfer.backup import write_backup
     from ....graph.transfer.files import require_folder
 
     require_folder(file)
     with _store_to_itself("backup") as home:
+        if pending_since(home) is not None:  # A dump would keep the forgotten text.
+            _rebuild(home)
         write_backup(home, file)
     size = file.stat().st_size
     print_result(as_json, {"file": str(file), "bytes": size}, f"Wrote {file} ({file_size(size)}).")
@@ -237,19 +240,25 @@ def merge(source: str, target: str, by: str | None, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{source} is now part of {target}."))
 
 
-@click.command(short_help="Rewrite the store, so that forgotten text leaves the disk.")
+def _rebuild(home: Home) -> dict[str, int]:
+    from ....graph.transfer.rebuild import rebuild
+
+    with progress() as show:
+        return rebuild(home, lambda done, total: show("Copying", done, total))
+
+
+@click.command(short_help="Rewrite the store now, so that forgotten text leaves the disk.")
 @json_option
 def rebuild_command(as_json: bool) -> None:
     """Move everything into a fresh store, so that forgotten text is gone from the disk too.
 
-    Ids, both clocks and vectors are kept. It is safe to interrupt, and needs as much free space as the store takes.
+    The daemon does this by itself within minutes of a `forget`. Ids, both clocks and vectors are kept. It is safe to
+    interrupt, and needs as much free space as the store takes.
     """
-    from ....graph.transfer.rebuild import rebuild
-
-    with _store_to_itself("rebuild") as home, progress() as show:
-        counts = rebuild(home, lambda done, total: show("Copying", done, total))
+    with _store_to_itself("rebuild") as home:
+        counts = _rebuild(home)
     copied = f"{counts['nodes']:,} nodes, {counts['links']:,} links"
-    print_result(as_json, counts, f"Rebuilt the store: {copied}. Backups and exports are unchanged.")
+    print_result(as_json, counts, f"Rebuilt the store: {copied}. Your own backups and exports are unchanged.")
 
 
 @click.command()

@@ -18,6 +18,7 @@ from ..showing import (
     print_fact,
     print_receipt,
     read_after_write,
+    what_is_left,
 )
 from ..terminal import dim, note, plain, print_json, print_result, short_time
 
@@ -186,7 +187,7 @@ def forget_command(
         answer = client.execute(_FORGET_PROJECT, project=project)
     else:
         answer = client.execute(_FORGET, project=project, ids=targets)
-    print_receipt(answer["forget"], as_json, "Forgotten. To clear it from Neo4j's files too, run `everwhen rebuild`.")
+    print_receipt(answer["forget"], as_json, f"Forgotten. {what_is_left(client.home)}")
 
 
 def _session_id(client: Client, project: str, key: str) -> str:

@@ -81,7 +81,7 @@ def _disk(home: Home) -> Check:
 
 def _backups(home: Home) -> Iterator[Check]:
     for path in migration_backups(home):
-        yield Check("backup", WARNING, f"{path} keeps even what was forgotten since; delete it when all is well")
+        yield Check("backup", WARNING, f"{path} is from before an upgrade; delete it when all is well")
 
 
 def _capture(home: Home) -> Check:

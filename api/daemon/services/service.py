@@ -21,8 +21,10 @@ class Shift(ExitStack):
         items.append(item)
         self.callback(items.remove, item)
 
-    def spawn(self, name: str, run: Callable[[], None]) -> None:
-        threading.Thread(target=run, name=name, daemon=True).start()
+    def spawn(self, name: str, run: Callable[[], None]) -> threading.Thread:
+        thread = threading.Thread(target=run, name=name, daemon=True)
+        thread.start()
+        return thread
 
     def end(self) -> None:
         self.over.set()

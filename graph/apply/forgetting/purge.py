@@ -7,9 +7,12 @@ from ....schema.names import entity_key
 from ...context.journal import erase_texts
 from ...outbox.connection import DELIVERED
 from ...outbox.store import EVENT_COLUMNS, event_from
+from ...queries.view import PROBE_PREFIX
+from ...server.erasure import last_erased, note_erased
 from ...store.backend import Backend
 from ...store.database import Row
 from ..refill import PURGED_THROUGH
+from .traces import erase_traces
 
 # Whole transactions, up to about this many tombstones.
 _NEXT_TOMBSTONES = """
@@ -26,10 +29,25 @@ _purging = threading.Lock()
 def purge_outbox(backend: Backend) -> None:
     outbox = backend.outbox
     with _purging:
+        if last_erased(backend.home) is None:  # What an earlier release forgot may be in the files too.
+            _note(backend, outbox.select("SELECT project, max(recorded_at) FROM tombstones GROUP BY project"), True)
+        since = outbox.meta(PURGED_THROUGH, 0)
         while tombstones := backend.graph.read(_NEXT_TOMBSTONES, since=outbox.meta(PURGED_THROUGH, 0)):
             _purge(backend, tombstones)
+            _note(backend, [(tombstone["project"], tombstone["at"]) for tombstone in tombstones], since > 0)
             outbox.scrub()
             outbox.set_meta(PURGED_THROUGH, max(tombstone["at"] for tombstone in tombstones))
+
+
+def _note(backend: Backend, erasures: list[tuple[str, int]], surely_new: bool) -> None:
+    """After a restore or a salvage all tombstones are read again, and the old ones call for nothing more."""
+    latest = max((at for project, at in erasures if not project.startswith(PROBE_PREFIX)), default=0)
+    known = last_erased(backend.home)
+    if latest and (surely_new or known is None or latest > known.through):
+        erase_traces(backend.home)
+        note_erased(backend.home, latest)
+    elif known is None:
+        note_erased(backend.home, 0)
 
 
 def _purge(backend: Backend, tombstones: list[Row]) -> None:
