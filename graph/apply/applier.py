@@ -153,6 +153,8 @@ class Applier:
         try:
             recorded = apply_batch(self._backend, events, prepared)
         except Unfinished as unfinished:
+            if isinstance(unfinished.error, sqlite3.OperationalError):
+                raise unfinished.error from None
             self._try_again_after(unfinished.error, events)
             self._deliver(events, unfinished.recorded, outbox_id)
         except Exception as error:  # Whatever is wrong with one event must not hold up the rest.

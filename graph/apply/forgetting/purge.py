@@ -44,7 +44,7 @@ def _note(backend: Backend, erasures: list[tuple[str, int]], surely_new: bool) -
     latest = max((at for project, at in erasures if not project.startswith(PROBE_PREFIX)), default=0)
     known = last_erased(backend.home)
     if latest and (surely_new or known is None or latest > known.through):
-        erase_traces(backend.home)
+        erase_traces(backend.home, latest)
         note_erased(backend.home, latest)
     elif known is None:
         note_erased(backend.home, 0)

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ....schema.times import OPEN, SECOND
 from ...home import Home
 from ...outbox.trouble import SET_ASIDE
 
@@ -15,9 +16,16 @@ _ABANDONED_SECONDS = 10
 _HARMLESS = re.compile(rb"""[\d-]{10} [\d:]{8} (?:INFO .*|[A-Z]+ [^:('"`{\[\r\n]*)|  File ".*", line \d+, in .*""")
 
 
-def erase_traces(home: Home) -> None:
+def erase_set_aside(home: Home, recorded_at: int = OPEN) -> None:
+    """Not for an erasure from before it was set aside: the outbox that replaces it reads all of those again."""
+    with suppress(FileNotFoundError):
+        if recorded_at > (folder := Path(home.file(SET_ASIDE))).stat().st_mtime * SECOND:
+            shutil.rmtree(folder)
+
+
+def erase_traces(home: Home, recorded_at: int) -> None:
     root = Path(home.path)
-    shutil.rmtree(root / SET_ASIDE, ignore_errors=True)
+    erase_set_aside(home, recorded_at)
     for log in (*root.glob("logs/daemon.log*"), *root.glob("logs/console.log")):
         # In place, because the daemon has it open.
         with suppress(FileNotFoundError), open(log, "rb+") as file:

@@ -7,6 +7,7 @@ from ....schema.bodies import Events
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ...outbox.connection import QUEUED
+from ...queries.view import PROBE_PREFIX
 from ...records.facts.targets import require_changeable
 from ...records.write import MissingTarget, Write
 from ...store.backend import Backend
@@ -15,6 +16,7 @@ from ...upkeep.retention import SPARED
 from ..forgetting.doomed import find_doomed
 from ..forgetting.erase import bury, erase
 from ..forgetting.purge import purge_outbox
+from ..forgetting.traces import erase_set_aside
 
 _NODES_PER_PASS = 5_000
 # Their ids follow from other records, so nothing can bring them back by itself.
@@ -76,11 +78,14 @@ def forget_project(write: Write, events: Events[bodies.Sent]) -> None:
 
 def purge(backend: Backend, events: Sequence[Event]) -> None:
     purge_outbox(backend)
+    # The purge itself may have been what met the damage, and the file was then set aside with the text in it.
+    if not events[0].project.startswith(PROBE_PREFIX):
+        erase_set_aside(backend.home)
 
 
 def purge_project(backend: Backend, events: Events[bodies.Sent]) -> None:
     backend.outbox.erase(backend.outbox.records_before(events[0].position, events[0].project))
-    purge_outbox(backend)
+    purge(backend, events)
     backend.outbox.scrub()
 
 

@@ -15,7 +15,7 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import Forbidden, NotFound
 from everwhen.schema.events import Event
 from support.sessions import fire
-from support.sites import settle, status
+from support.sites import files_holding, settle, status
 from support.waiting import wait_for
 
 PARKED = "{ sync { parkedEvents { id kind code reason } } }"
@@ -171,6 +171,8 @@ def test_doctor_fix_salvages_an_outbox_that_was_cut_in_half_and_nothing_readable
     assert any("set aside" in notice for notice in status(scratch.client)["notices"])
     scratch.cli("sync", "dismiss")
     assert not any("set aside" in notice for notice in status(scratch.client)["notices"])
+    scratch.cli("forget", stored[said[0]], "--project", project)
+    assert files_holding(scratch, said[0]) == []
 
 
 def test_dismissing_says_when_there_was_nothing_to_dismiss(cli):
