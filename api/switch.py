@@ -25,7 +25,7 @@ class Switch:
     """Pauses are kept as intervals, so that a later import leaves out what was said during one."""
 
     def __init__(self, home: Home) -> None:
-        self._home = home
+        self.home = home
         self.settings = capture_settings(home)
         self.ignored = IgnoredPaths(self.settings["ignore"])
         state = _read(home.file(FILE_NAME))
@@ -93,14 +93,24 @@ class Switch:
         return any(start < at + span and (end is None or at < end) for start, end in self._pauses.get(scope, ()))
 
     def _save(self) -> None:
-        self._home.ensure()
+        self.home.ensure()
         state = {"pauses": self._pauses, "opted_in": self.opted_in, "shared": self._shared}
-        replace_private_file(self._home.file(FILE_NAME), json.dumps(state, indent=1) + "\n")
+        replace_private_file(self.home.file(FILE_NAME), json.dumps(state, indent=1) + "\n")
 
 
 def shared_with(home: Home, server: str) -> list[str]:
     """For the daemon, which goes by the server that it is connected to, whatever the settings say by now."""
     return list(_read(home.file(FILE_NAME)).get("shared", {}).get(server, ()))
+
+
+def projects_named(home: Home) -> set[str]:
+    """Those that were ever paused, or that are opted in or shared."""
+    try:
+        state = _read(home.file(FILE_NAME))
+    except SetupError:  # Then nothing is captured anywhere.
+        return set()
+    shared = (project for projects in state.get("shared", {}).values() for project in projects)
+    return {*state.get("pauses", ()), *state.get("opted_in", ()), *shared}
 
 
 def _read(path: str) -> dict[str, Any]:

@@ -19,9 +19,10 @@ _POSITIVE = click.IntRange(1)
 def _named_or_default_project(ctx: click.Context, parameter: click.Parameter, name: str | None) -> str:
     if name is not None:
         return name
-    from ..project import default_project
+    from ...graph.home import Home
+    from ..nested import project_worked_in
 
-    return default_project(os.getcwd())
+    return project_worked_in(os.getcwd(), Home())
 
 
 project_option = click.option(

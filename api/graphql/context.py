@@ -9,8 +9,9 @@ from strawberry.dataloader import DataLoader
 
 from ...graph.accept import Accepted
 from ...graph.context.ask import Ask
+from ...graph.nesting import projects_around
 from ...graph.queries.paging import Page
-from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, open_view, stored_project
+from ...graph.queries.view import STAGING_PREFIX, USER_PROJECT, View, stored_project
 from ...schema import limits
 from ...schema.errors import Forbidden, LimitExceeded
 from ...schema.events import Event
@@ -95,6 +96,11 @@ class Context:
     def read_along(self) -> tuple[str, ...]:
         return (self.project(USER_PROJECT),) if self.may_use(USER_PROJECT) else ()
 
+    def read_with(self, project: str, known_at: int | None = None) -> tuple[str, ...]:
+        """The projects around this one, and the caller's `@user`."""
+        around = projects_around(self.runtime.home, project, known_at)
+        return *filter(self.may_use, around), *self.read_along()
+
     def visible_projects(self, stored_names: Sequence[str]) -> list[str]:
         """Leaves out other people's `@user`, and the staging projects of imports."""
         hidden = (f"{USER_PROJECT}:", STAGING_PREFIX)
@@ -106,15 +112,13 @@ class Context:
             raise Forbidden(f"{what} reaches every project, and this token is limited to some.")
 
     async def view(self, project: str, as_of: AsOf | None = None) -> View:
-        as_of = as_of or AsOf()
-        return await self.in_thread(
-            open_view, self.backend.graph, self.project(project), self.read_along(), as_of.valid_at, as_of.known_at
-        )
+        return await self.in_thread(self.ask(project, as_of).view)
 
     def ask(self, project: str, as_of: AsOf | None = None) -> Ask:
         """Unlike a view, it can be had in an outage."""
         as_of = as_of or AsOf()
-        return Ask(self.backend, self.project(project), self.read_along(), as_of.valid_at, as_of.known_at)
+        also = self.read_with(project, as_of.known_at)
+        return Ask(self.backend, self.project(project), also, as_of.valid_at, as_of.known_at)
 
     async def load(
         self, batch: Callable[..., Mapping[Any, Value]], view: View, key: Hashable, *arguments: Hashable

@@ -6,7 +6,8 @@ import os
 
 from ...graph.home import Home
 from ..hosts.event import HookEvent
-from ..project import current_branch, default_project, root_of, session_folder
+from ..project import default_project, root_of, session_folder
+from ..repository import current_branch
 from ..switch import Switch
 from .notes import SessionNotes
 
@@ -26,7 +27,7 @@ class HookCall:
         self.notes = SessionNotes(home, event.session)
         self.folder = session_folder(self.cwd, next(iter(self.notes.values("folder")), ""))
         self.root = root_of(self.folder)
-        self.project = default_project(self.folder)
+        self.project = default_project(self.folder, home)
         self.branch = current_branch(self.folder)
         self.switch = Switch(home)
         # Whether text for the agent would reach it, and the user's setting allows it.

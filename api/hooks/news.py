@@ -10,7 +10,7 @@ import os
 from ...graph.home import Home
 from ...graph.outbox.counts import count_waiting
 from ...schema.errors import BadInput
-from ..project import Repository, find_repository
+from ..repository import Repository, find_repository
 from .faults import Logged
 
 _COMMITS = 5

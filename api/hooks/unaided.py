@@ -4,6 +4,7 @@ The first prompt of the day often comes then. This takes longer to import than a
 """
 
 import contextlib
+import json
 import sqlite3
 from typing import Any
 
@@ -12,6 +13,7 @@ from ...graph.context.prompts import for_prompt
 from ...graph.context.telling import marks_of, tell
 from ...graph.fallback.library import FILE_NAME, Copied
 from ...graph.home import Home
+from ...graph.nesting import projects_around
 from ...graph.outbox.append import now
 from ...graph.outbox.connection import DELIVERED, QUEUED, connect_as_it_is
 from ...graph.outbox.damage import Visiting
@@ -26,7 +28,8 @@ SELECT 1 FROM events WHERE state = {QUEUED} AND {{kinds}}
 UNION ALL SELECT 1 FROM events INDEXED BY events_by_delivery WHERE state = {DELIVERED} AND recorded_at > :through
   AND {{kinds}} LIMIT 1
 """.format(
-    kinds="project IN (:project, :user) AND kind NOT IN ('observe', 'checkpoint', 'fix', 'open_record') "
+    kinds="project IN (SELECT value FROM json_each(:projects)) "
+    "AND kind NOT IN ('observe', 'checkpoint', 'fix', 'open_record') "
     "AND json_extract(body, '$.host') IS NOT 'git'"
 )
 
@@ -34,11 +37,11 @@ UNION ALL SELECT 1 FROM events INDEXED BY events_by_delivery WHERE state = {DELI
 def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
     """Takes the variables of the `context` query, and gives its answer."""
     home, given = call.home, asked["reader"]
-    reader = Reader(call.event.session, call.host, given["since"], given["told"], given["underWay"])
-    projects = (call.project, f"@user:{home.user_id}")
+    reader = Reader(call.event.session, call.host, given["since"], given["told"], given["underWay"], call.project)
+    projects = (call.project, *projects_around(home, call.project), f"@user:{home.user_id}")
     with contextlib.closing(sqlite3.connect(home.file(FILE_NAME), timeout=_LOCK_SECONDS)) as sql:
         sql.executescript("PRAGMA query_only = ON; BEGIN")
-        if sql.execute("PRAGMA user_version").fetchone()[0] != FALLBACK_FORMAT or _is_behind(home, sql, *projects):
+        if sql.execute("PRAGMA user_version").fetchone()[0] != FALLBACK_FORMAT or _is_behind(home, sql, projects):
             return {}
         library = Copied(sql, projects, now())
         if "file" in asked:
@@ -49,7 +52,7 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
     return {"text": told.text, "marks": marks_of(told, is_whole="query" in asked)}
 
 
-def _is_behind(home: Home, copy: sqlite3.Connection, project: str, user: str) -> bool:
+def _is_behind(home: Home, copy: sqlite3.Connection, projects: tuple[str, ...]) -> bool:
     through = copy.execute("SELECT coalesce(max(value), 0) FROM cursors WHERE name = 'through'").fetchone()[0]
     with Visiting(home.outbox_path), contextlib.closing(connect_as_it_is(home.outbox_path, _LOCK_SECONDS)) as outbox:
-        return bool(outbox.execute(_UNSETTLED, {"project": project, "user": user, "through": through}).fetchone())
+        return bool(outbox.execute(_UNSETTLED, {"projects": json.dumps(projects), "through": through}).fetchone())

@@ -84,6 +84,6 @@ def _namesake(name: str, sink: Sink) -> str | None:
 
     if goes_by_it(sink.project, os.getcwd()):
         return sink.project
-    known = {project_of_folder(folder): folder for folder in known_folders(sink.client.home)}
+    known = {project_of_folder(folder, sink.client.home): folder for folder in known_folders(sink.client.home)}
     found = [project for project, folder in known.items() if goes_by_it(project, folder)]
     return found[0] if len(found) == 1 else None

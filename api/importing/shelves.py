@@ -18,7 +18,8 @@ from ...extractors.sources.source import READ_ERRORS, Source
 from ...extractors.sources.values import text_at
 from ...schema.errors import BadInput
 from ...schema.limits import DOCUMENT_BYTES
-from ..project import find_repository, project_of_folder
+from ..project import project_of_folder
+from ..repository import find_repository
 from .own_section import without_own_section
 from .revising import Reviser
 from .sink import Sink
@@ -101,7 +102,9 @@ def _import_shelf(shelf: _Shelf, sink: Sink) -> None:
     reading = read_collection(_dated(shelf, texts), wanted, sink.zone, sink.options.get("date_order"))
     _report(shelf, reading, sink)
     reviser = Reviser(
-        sink, shelf.project, f"documents of {project_of_folder(str(shelf.top))}" if shelf.top else "documents"
+        sink,
+        shelf.project,
+        f"documents of {project_of_folder(str(shelf.top), sink.client.home)}" if shelf.top else "documents",
     )
     gone = reviser.stored_sources(lambda name: _is_gone(shelf.path_of(name), shelf.folders))
     sink.summary.sources["documents"] += len(gone)

@@ -76,7 +76,7 @@ class Sink:
         if self.named_project is not None:
             return self.named_project
         if (folder := str(folder)) not in self._projects:
-            self._projects[folder] = default_project(folder)
+            self._projects[folder] = default_project(folder, self.client.home)
             if not self.dry_run and os.path.isdir(folder) and not self.switch.refusal(self._projects[folder], folder):
                 note_folder(self.client.home, self._projects[folder], root_of(os.path.abspath(folder)))
         return self._projects[folder]

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from ...extractors.sources.source import Source
-from ..project import find_repository, is_above_projects
+from ..project import is_above_projects
+from ..repository import find_repository
 from ..reviewer import inside_agent
 from .importer import Importer
 

@@ -12,7 +12,8 @@ from starlette.types import Message, Receive, Scope, Send
 from ...schema import limits
 from ...schema.errors import BadInput
 from ..graphql.execution import execute
-from ..project import current_branch, default_project
+from ..project import default_project
+from ..repository import current_branch
 from ..runtime import Runtime
 from .server import build_server, mend_json
 from .tool import Connection
@@ -47,7 +48,7 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
         if caller.projects is not None and len(caller.projects) == 1:
             return str(next(iter(caller.projects)))
         if folder and caller.projects is None and os.path.isdir(folder):
-            return default_project(folder)
+            return default_project(folder, runtime.home)
         raise BadInput("Name the project: pass `project`, or add ?project=NAME or ?folder=PATH to the server's URL.")
 
     def branch() -> str | None:

@@ -17,7 +17,9 @@ from ...graph.folders import known_folders
 from ...graph.home import Home
 from ...schema.errors import BadInput
 from ..client import Client
-from ..project import chosen_project, current_branch, default_project, is_above_projects, project_of_folder
+from ..nested import project_worked_in
+from ..project import chosen_project, is_above_projects, project_of_folder
+from ..repository import current_branch
 from .server import Context, build_server, mend_json
 from .tool import Connection
 
@@ -40,7 +42,7 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
         try:
             told = known or (not project and await _first_root(context))
             where = os.path.expanduser(told or os.getcwd())
-            project_of = default_project if told else partial(_project_of_start, home)
+            project_of = partial(project_worked_in if told else _project_of_start, home=home)
             yield Connection(home, client.request, lambda: project or project_of(where), lambda: current_branch(where))
         finally:
             calls.remove(call)
@@ -53,11 +55,11 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
     anyio.run(run)
 
 
-def _project_of_start(home: Home, folder: str) -> str:
+def _project_of_start(folder: str, home: Home) -> str:
     """A host that starts its servers in `/` or the home folder has not said where the user works."""
     if not is_above_projects(folder) or chosen_project():
-        return default_project(folder)
-    known = [f"{project_of_folder(each)} ({each})" for each in known_folders(home)[:_PROJECTS_OFFERED]]
+        return project_worked_in(folder, home)
+    known = [f"{project_of_folder(each, home)} ({each})" for each in known_folders(home)[:_PROJECTS_OFFERED]]
     raise BadInput(
         f"Name the project: this server was started in {folder}, and the host named no open folder. Pass as `project` "
         "the name that `everwhen status` shows in the folder that you work in, or ask the user."

@@ -42,7 +42,7 @@ class Ask:
 
     def fact_item(self, heading: str, fact: FactRow) -> Item:
         until = None if fact.get("valid_to", OPEN) == OPEN else fact["valid_to"]
-        return Item(heading, *fact_parts(fact, self.backend.zone), fact["id"], until)
+        return Item(heading, *fact_parts(fact, self.backend.zone, self.project), fact["id"], until)
 
     def observation_item(self, heading: str, observation: ObservationRow, text: str) -> Item:
         speaker = observation.get("author") or observation.get("tool") or observation["role"].lower()

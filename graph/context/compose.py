@@ -65,7 +65,7 @@ def told_of(
     *,
     is_whole: bool,
 ) -> Composed:
-    told = tell(selection, reader, ask.backend.zone, budget_tokens, max_chars)
+    told = tell(selection, reader._replace(project=ask.project), ask.backend.zone, budget_tokens, max_chars)
     return Composed(told.text, told.ids, degraded, marks_of(told, is_whole), list(reasons(selection, told)))
 
 
@@ -101,6 +101,6 @@ def start_brief(ask: Ask, shown_name: str) -> str:
     home = ask.backend.home
     shelf = Shelf(home)
     # The one on disk holds the owner's `@user`, which is not for other tokens.
-    if ask.also == (shelf.own_user_project,) and shelf.holds(ask.project):
+    if ask.also[-1:] == (shelf.own_user_project,) and shelf.holds(ask.project):
         return read_brief(home, shown_name)
     return compose(ask, None, None, load(home, ContextSettings).brief_tokens, HOST_CAP_CHARS).text

@@ -8,6 +8,7 @@ import time
 
 from ...schema.ids import digest
 from ..home import Home, replace_private_file
+from ..nesting import ever_nested
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +42,8 @@ def told_to(home: Home, project: str, session: str | None) -> list[dict[str, Any
 
 def erase_texts(home: Home, project: str) -> None:
     """Any of them may quote what was forgotten in the project. A person's own project is quoted in every other."""
-    for path in _paths(home, None if project.startswith("@user") else project):
+    nested = [path for name in ever_nested(home, project) for path in _files(home.file(_FOLDER, name))]
+    for path in (*_paths(home, None if project.startswith("@user") else project), *nested):
         entries = _entries(path)
         if any(entry["text"] is not None for entry in entries):
             blank = (entry | {"text": None, "file": None} for entry in entries)
@@ -58,7 +60,10 @@ def remove_old_journals(home: Home) -> None:
 
 
 def _paths(home: Home, project: str | None) -> list[str]:
-    top = home.file(_FOLDER) if project is None else home.file(_FOLDER, digest(project))
+    return _files(home.file(_FOLDER) if project is None else home.file(_FOLDER, digest(project)))
+
+
+def _files(top: str) -> list[str]:
     return [os.path.join(folder, name) for folder, _, names in os.walk(top) for name in names]
 
 

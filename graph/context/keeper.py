@@ -8,7 +8,9 @@ from dataclasses import dataclass
 
 from ...schema.errors import GraphUnavailable
 from ...schema.events import Event
+from ...schema.ids import digest
 from ...schema.times import SECOND
+from ..nesting import ever_nested, projects_around
 from ..outbox.append import now
 from ..queries.briefing import changed_projects, project_exists
 from ..queries.view import USER_PROJECT
@@ -89,7 +91,10 @@ class BriefKeeper:
         """The briefs that draw on a project. Those of other people on this daemon are not kept."""
         if project == self._shelf.own_user_project:
             return {project, *self._written}
-        return set() if project.startswith(USER_PROJECT + ":") else {project}
+        if project.startswith(USER_PROJECT + ":"):
+            return set()
+        nested = ever_nested(self._backend.home, project)
+        return {project, *(each for each in self._written if nested and digest(each) in nested)}
 
     def _mark(self, behind: set[str], events: Sequence[Event]) -> None:
         named = {event.project for event in events} | {e.body["into"] for e in events if e.kind == "move_project"}
@@ -204,7 +209,8 @@ class BriefKeeper:
             return True
 
     def _ask(self, project: str) -> Ask:
-        return Ask(self._backend, project, (self._shelf.own_user_project,))
+        around = projects_around(self._backend.home, project)
+        return Ask(self._backend, project, (*around, self._shelf.own_user_project))
 
 
 def _targets(event: Event) -> set[str]:

@@ -52,7 +52,7 @@ def layered(ask: Ask, query: str, budget_tokens: int, form: TextFormat) -> Layer
     # What is told has a fence, and other headings.
     room = budget_tokens + count_tokens(OPENING + CLOSING)
     while True:
-        told = tell(selection, Reader(), ask.backend.zone, room)
+        told = tell(selection, Reader(project=ask.project), ask.backend.zone, room)
         shown = list(_shown(ask, selection, told))
         text = _written(shown, form)
         if (excess := count_tokens(text) - budget_tokens) <= 0:
@@ -64,7 +64,7 @@ def layered(ask: Ask, query: str, budget_tokens: int, form: TextFormat) -> Layer
 
 def _shown(ask: Ask, selection: Selection, told: Told) -> Iterator[Shown]:
     for fact in told.facts:
-        text = one_line(fact_parts(fact, ask.backend.zone)[0])
+        text = one_line(fact_parts(fact, ask.backend.zone, ask.project)[0])
         yield Shown(fact["id"], fact["kind"].capitalize(), ask.day(fact["valid_from"]), Layer.FULL, [text])
     excerpts = {each.source.id: each for each in told.excerpts}
     for chosen in selection.chosen:

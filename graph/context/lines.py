@@ -22,17 +22,24 @@ def day(instant: int, zone: tzinfo | None) -> str:
     return format_instant(instant, zone)[:10]
 
 
-def fact_parts(fact: FactRow, zone: tzinfo | None) -> tuple[str, tuple[str | None, ...]]:
+def fact_parts(fact: FactRow, zone: tzinfo | None, asked_in: str | None) -> tuple[str, tuple[str | None, ...]]:
     """Its text with its reason, and the notes that go before its id."""
     text, reason, until = fact["text"], fact.get("reason"), fact.get("valid_to", OPEN)
     if reason and reason.casefold() not in text.casefold():
         text = f"{text} (reason: {reason})"
     return text, (
         day(fact["valid_from"], zone) + ("" if until == OPEN else f" until {day(until, zone)}"),
-        "all projects" if fact.get("project", "").startswith("@user:") else None,
+        project_note(fact.get("project"), asked_in),
         _TRUST_NOTES.get(fact.get("trust", Trust.USER)),
         origin_of(fact) or fact.get("recorded_by"),
     )
+
+
+def project_note(project: str | None, asked_in: str | None) -> str | None:
+    """For what is only read along."""
+    if project and project.startswith("@user:"):
+        return "all projects"
+    return f"from the enclosing project {project}" if project and asked_in and project != asked_in else None
 
 
 def origin_of(record: FactRow | ObservationRow) -> str | None:

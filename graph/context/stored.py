@@ -54,7 +54,8 @@ CALL (id) {{
 WITH id, x, o ORDER BY o.at, o.position, o.id
 WITH id, x, collect(o) AS turns WHERE turns[0].project IN $projects
 WITH *, turns[0] AS first
-RETURN id, x.kind AS kind, first {{.role, .session, .host, .source, .files, .tags, .title}} AS opening, COLLECT {{
+RETURN id, x.kind AS kind,
+  first {{.role, .session, .host, .source, .files, .tags, .title, .project}} AS opening, COLLECT {{
   UNWIND range(0, size(turns) - 1) AS place WITH turns[place] AS o, size(turns) - place AS from_the_end
   WHERE from_the_end <= {MOST_TURNS} OR $reach[o.id] IS NOT NULL
   RETURN [o.id, o.role, o.author, left(o.text, coalesce($reach[o.id], {READ_CHARS})), o.at, COLLECT {{
@@ -175,4 +176,5 @@ def _source(row: Row) -> Source:
         row["later"],
         [fact for *_, retired in row["turns"] for _, _, facts in retired for fact in facts],
         first["title"],
+        first["project"],
     )

@@ -16,7 +16,7 @@ from ...schema.kinds import ExchangeKind
 from ...schema.rows import FactRow
 from ...schema.times import DAY
 from ..queries.material import DOCUMENT, Reader, Said, Source
-from .lines import day, fact_parts, one_line
+from .lines import day, fact_parts, one_line, project_note
 
 _FACTS = "Current facts"
 _OUTDATED, _REVERTED = "may be outdated", "outdated, since reverted"
@@ -102,7 +102,7 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     facts: list[FactRow] = []
     spent = count_tokens(_FACTS) + 2
     for fact in offered.values():
-        cost = count_tokens(_fact_line(fact, zone)) + 1
+        cost = count_tokens(_fact_line(fact, reader, zone)) + 1
         if spent + cost <= room * (selection.facts_share if chosen and facts else 1):
             facts.append(fact)
             spent += cost
@@ -110,18 +110,18 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     wanted = [_wanted(each, chosen, selection.facts, reader, zone) for each in chosen]
     quoted = list(zip(chosen, excerpts(wanted, selection.rarity, room - spent * bool(facts)), strict=True))
     shown = [each for each, quotes in quoted if quotes]
-    made = [_excerpt(each.source, quotes, _caveat(each, shown), zone) for each, quotes in quoted if quotes]
+    made = [_excerpt(each.source, quotes, _caveat(each, shown), reader, zone) for each, quotes in quoted if quotes]
     made.sort(key=lambda each: -each.source.at)
     # A fact that an excerpt has word for word would be said twice, or be called both current and outdated.
     said = " ".join(line for each in made for line in each.lines)
     facts = [fact for fact in facts if not (fact.get("rule") and one_line(fact["text"]).rstrip(".") in said)]
-    lines = [f"{_FACTS}:", *(_fact_line(fact, zone) for fact in facts)] if facts else []
+    lines = [f"{_FACTS}:", *(_fact_line(fact, reader, zone) for fact in facts)] if facts else []
     lines += [line for each in made for line in (f"{each.heading}:", *(f"- {line}" for line in each.lines))]
     return Told(wrap("\n".join(lines)), facts, made)
 
 
-def _fact_line(fact: FactRow, zone: tzinfo | None) -> str:
-    text, notes = fact_parts(fact, zone)
+def _fact_line(fact: FactRow, reader: Reader, zone: tzinfo | None) -> str:
+    text, notes = fact_parts(fact, zone, reader.project)
     return "- " + one_line(text, *notes, fact["id"])
 
 
@@ -144,7 +144,7 @@ def _wanted(
     # A rejected record must not read as a decision.
     status = _STATUS.search(turns[0].text) if source.kind == ExchangeKind.DECISION_RECORD else None
     label = _label(source.turns[0], source, _caveat(chosen, others))
-    costs = count_tokens(_heading(source, zone)) + 2, count_tokens(label) + 3
+    costs = count_tokens(_heading(source, reader, zone)) + 2, count_tokens(label) + 3
     return Wanted(turns, chosen.weight, matched, *costs, always=status.span() if status else None)
 
 
@@ -191,7 +191,9 @@ def _may_overturn(later: Source, earlier: Source) -> bool:
     return len(set(subject_terms(said))) >= _FEWEST_TERMS_TO_OVERTURN
 
 
-def _excerpt(source: Source, quotes: Sequence[Quote], caveat: str | None, zone: tzinfo | None) -> Excerpt:
+def _excerpt(
+    source: Source, quotes: Sequence[Quote], caveat: str | None, reader: Reader, zone: tzinfo | None
+) -> Excerpt:
     turns = {turn.id: turn for turn in source.turns}
     said = [(turns[quote.turn.id], one_line(quote.text)) for quote in quotes]
     if source.kind == ExchangeKind.COMMIT and said:
@@ -201,7 +203,7 @@ def _excerpt(source: Source, quotes: Sequence[Quote], caveat: str | None, zone: 
         parts = (subject, text.removeprefix(subject).strip()) if text.startswith(subject) else (text,)
         said = [(turn, part) for part in parts if part]
     lines = [_label(turn, source, caveat) + text for turn, text in said]
-    return Excerpt(source, _heading(source, zone), quotes, lines)
+    return Excerpt(source, _heading(source, reader, zone), quotes, lines)
 
 
 def _label(turn: Said, source: Source, caveat: str | None) -> str:
@@ -210,11 +212,12 @@ def _label(turn: Said, source: Source, caveat: str | None) -> str:
     return f"{label}: " if label else ""
 
 
-def _heading(source: Source, zone: tzinfo | None) -> str:
+def _heading(source: Source, reader: Reader, zone: tzinfo | None) -> str:
     when, origin = day(source.at, zone), source.origin or ""
+    scope = [project_note(source.project, reader.project)]
     if source.kind == ExchangeKind.COMMIT:
         files = [*source.files[:_LISTED_FILES], *(["…"] if source.files[_LISTED_FILES:] else [])]
-        return one_line(f"Commit {origin.removeprefix('git:')[:7]} of {when}", *files, source.id)
+        return one_line(f"Commit {origin.removeprefix('git:')[:7]} of {when}", *files, *scope, source.id)
     # A transcript's path is long, and says less than its host's name.
     where = source.host if source.kind == ExchangeKind.CONVERSATION else origin[-60:] or source.host
-    return one_line(f"{source.kind.replace('_', ' ').capitalize()} of {when}", where, source.shown_id)
+    return one_line(f"{source.kind.replace('_', ' ').capitalize()} of {when}", where, *scope, source.shown_id)

@@ -124,6 +124,7 @@ class Copied:
             "reverted" in first.get("tags", ()),
             sorted(later, key=lambda each: -later[each]),
             title=first.get("title"),
+            project=first["project"],
         )
 
     def _said(self, row: _Row, most_chars: int) -> Said:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...schema.names import entity_key
 from ...schema.rows import EntityRow, ObservationRow
-from .paging import Page, page, resume
+from .paging import Page, counting, page, resume
 from .view import View, believed
 
 _MERGED = f"(()-[link:MERGED_INTO WHERE {believed('link')}]->())"
@@ -39,16 +39,23 @@ def details(view: View, ids: Sequence[str]) -> dict[str, EntityRow]:
 
 def list_entities(view: View, prefix: str, kind: str | None, first: int, after: str | None) -> Page[EntityRow]:
     view, (last,) = resume(view, first, after, [""])
-    rows = view.read(
+    matching = (
         "MATCH (e:Entity) WHERE e.project = $project AND e.key STARTS WITH $prefix AND e.key > $last "
         f"AND e.recorded_at <= $k AND {_NOT_MERGED} WITH e ORDER BY e.project, e.key "
-        f"WITH {ENTITY} AS entity WHERE $kind IS NULL OR entity.kind = $kind RETURN entity LIMIT $most",
-        prefix=entity_key(prefix),
-        kind=kind,
-        last=last,
-        most=first + 1,
+        f"WITH {ENTITY} AS entity WHERE $kind IS NULL OR entity.kind = $kind"
     )
-    return page(view, [row["entity"] for row in rows], first, lambda entity: [entity["key"]])
+    wanted = {"prefix": entity_key(prefix), "kind": kind}
+    rows = view.read(f"{matching} RETURN entity LIMIT $most", last=last, most=first + 1, **wanted)
+    total = counting(view, matching, last="", **wanted)
+    return page(view, [row["entity"] for row in rows], first, lambda entity: [entity["key"]], total)
+
+
+def member_ids(view: View, name: str) -> list[str]:
+    """The entities that a name stands for, with those that were merged into them."""
+    return view.column(
+        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) MATCH (member) {_MERGED}* (e) RETURN DISTINCT member.id AS id",
+        ids=[entity["id"] for entity in resolve(view, [name])[0]],
+    )
 
 
 def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...schema.rows import EntityRow, ExchangeRow, ObservationRow
 from ...schema.times import OPEN
 from .entities import ENTITY, STANDS_FOR
-from .paging import Page, page, resume
+from .paging import Page, counting, page, resume
 from .view import View
 
 # Cypher: the link `held` and its observation `o` are in the view.
@@ -32,18 +32,24 @@ class ExchangeFilter:
 def list_exchanges(view: View, wanted: ExchangeFilter, first: int, after: str | None) -> Page[ExchangeRow]:
     """Newest first, by when they began."""
     view, last = resume(view, first, after, [OPEN, ""])
-    rows = view.column(
+    matching = (
         "MATCH (x:Exchange) WHERE x.project = $project AND x.at >= $since AND x.at < $until AND [x.at, x.id] < $last "
-        f"AND ($session IS NULL OR x.session = $session) AND ($kinds IS NULL OR x.kind IN $kinds) AND {in_view('x')} "
-        "WITH x ORDER BY x.project DESC, x.at DESC, x.id DESC LIMIT $most RETURN properties(x) AS x",
-        session=wanted.session,
-        kinds=wanted.kinds or None,
-        since=-OPEN if wanted.since is None else wanted.since,
-        until=OPEN if wanted.until is None else wanted.until,
+        f"AND ($session IS NULL OR x.session = $session) AND ($kinds IS NULL OR x.kind IN $kinds) AND {in_view('x')}"
+    )
+    given = {
+        "session": wanted.session,
+        "kinds": wanted.kinds or None,
+        "since": -OPEN if wanted.since is None else wanted.since,
+        "until": OPEN if wanted.until is None else wanted.until,
+    }
+    rows = view.column(
+        f"{matching} WITH x ORDER BY x.project DESC, x.at DESC, x.id DESC LIMIT $most RETURN properties(x) AS x",
         last=last,
         most=first + 1,
+        **given,
     )
-    return page(view, rows, first, lambda each: [each["at"], each["id"]])
+    total = counting(view, matching, last=[OPEN, ""], **given)
+    return page(view, rows, first, lambda each: [each["at"], each["id"]], total)
 
 
 def exchanges_by_id(view: View, ids: Sequence[str]) -> dict[str, ExchangeRow]:

@@ -1,7 +1,7 @@
 """Listing the facts that hold. Each listing walks an index in order and stops when its page is full."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,8 @@ from ...schema.claims import ordinal, triple_slot, value_key
 from ...schema.names import predicate_key
 from ...schema.rows import FactRow
 from ..store.database import Row
-from .entities import resolve
-from .paging import Page, page, resume
+from .entities import member_ids, resolve
+from .paging import Page, counting, page, resume
 from .view import View
 
 _HAS_OBJECT = "f.object_key = CASE WHEN f.value IS NULL THEN row.object ELSE $value END"
@@ -25,6 +25,10 @@ class FactFilter:
     kinds: Sequence[str] | None = None
     tags: Sequence[str] | None = None
     tiers: Sequence[str] | None = None
+    about: str | None = None
+    branch: str | None = None
+    source: str | None = None
+    trust: Sequence[int] | None = None
 
 
 def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = None) -> Page[FactRow]:
@@ -50,13 +54,20 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
         "kinds": ("f.kind IN $kinds", wanted.kinds),
         "tiers": ("f.tier IN $tiers", wanted.tiers),
         "tags": ("all(tag IN $tags WHERE tag IN f.tags)", wanted.tags),
+        "trust": ("f.trust IN $trust", wanted.trust),
+        "said_on": (_stated("a.branch = $said_on"), wanted.branch),
+        "source": (_stated("a.source STARTS WITH $source"), wanted.source),
     }
-    parameters = {name: given for name, (_, given) in tests.items() if given is not None}
+    parameters: Row = {name: given for name, (_, given) in tests.items() if given is not None}
+    conditions = [tests[name][0] for name in parameters]
+    if wanted.about is not None:
+        parameters["about"] = member_ids(view, wanted.about)
     anchors = [
         {"project": project, "key": key, "object": objects.get(project), "last": last} for project, key in starts
     ]
-    found = _walk(view, index, anchors, [tests[name][0] for name in parameters], first, parameters)
-    return _page(view, [row for rows in found for row in rows], first)
+    matching = _matching(view, index, conditions, from_entities=wanted.about is not None)
+    found = _walk(view, matching, index, anchors, first, parameters)
+    return _page(view, [row for rows in found for row in rows], first, _total(view, [matching], anchors, parameters))
 
 
 def facts_of_entities(
@@ -67,10 +78,21 @@ def facts_of_entities(
         {"project": project, "key": key, "last": last} for key, last in keys_and_lasts for project in view.projects
     ]
     found: dict[tuple[str, str], list[FactRow]] = defaultdict(list)
-    for index, tests in (("subject_key", []), ("object_key", ["f.value IS NULL"])):
-        for anchor, rows in zip(anchors, _walk(view, index, anchors, tests, first, {}), strict=True):
+    ends = {"subject_key": [], "object_key": ["f.value IS NULL"]}
+    matches = {index: _matching(view, index, tests) for index, tests in ends.items()}
+    for index, matching in matches.items():
+        for anchor, rows in zip(anchors, _walk(view, matching, index, anchors, first, {}), strict=True):
             found[anchor["key"], anchor["last"]] += rows
-    return {each: _page(view, found[each], first) for each in keys_and_lasts}
+    return {
+        (key, last): _page(view, found[key, last], first, _total(view, list(matches.values()), own, {}))
+        for key, last in keys_and_lasts
+        for own in [[{"project": project, "key": key} for project in view.projects]]
+    }
+
+
+def _stated(condition: str) -> str:
+    """Cypher: it is true of any of the version's statements."""
+    return f"EXISTS {{ (f)-[stated:STATED_BY]->(a) WHERE stated.recorded_at <= $k AND {condition} }}"
 
 
 def _keys_by_project(view: View, *names: str | None) -> list[dict[str, str]]:
@@ -79,15 +101,26 @@ def _keys_by_project(view: View, *names: str | None) -> list[dict[str, str]]:
     return [{each["project"]: each["key"] for each in resolved[name]} if name is not None else {} for name in names]
 
 
-def _walk(
-    view: View, index: str | None, anchors: Sequence[Row], tests: Sequence[str], first: int, parameters: dict[str, Any]
-) -> list[list[FactRow]]:
-    columns = ["project", *([index] if index else []), "ordinal"]
+def _columns(index: str | None) -> list[str]:
+    return ["project", *([index] if index else []), "ordinal"]
+
+
+def _matching(view: View, index: str | None, tests: Sequence[str], from_entities: bool = False) -> str:
+    """Cypher: each version `f` after the anchor `row`."""
+    start = f"MATCH (f:Fact) USING INDEX f:Fact({', '.join(_columns(index))})"
+    if from_entities:
+        start = "UNWIND $about AS id MATCH (:Entity {id: id})-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WITH DISTINCT f, row"
     conditions = [*([f"f.{index} = row.key"] if index else []), view.visible("f"), *tests]
+    within = "f.project = row.project AND f.ordinal > row.last AND f.ordinal < $end"
+    return f"{start} WHERE {within} AND {' AND '.join(conditions)}"
+
+
+def _walk(
+    view: View, matching: str, index: str | None, anchors: Sequence[Row], first: int, parameters: dict[str, Any]
+) -> list[list[FactRow]]:
     return view.column(
-        f"UNWIND $anchors AS row RETURN COLLECT {{ MATCH (f:Fact) USING INDEX f:Fact({', '.join(columns)}) "
-        f"WHERE f.project = row.project AND f.ordinal > row.last AND f.ordinal < $end AND {' AND '.join(conditions)} "
-        f"WITH f ORDER BY {', '.join(f'f.{column}' for column in columns)} LIMIT $most "
+        f"UNWIND $anchors AS row RETURN COLLECT {{ {matching} "
+        f"WITH f ORDER BY {', '.join(f'f.{column}' for column in _columns(index))} LIMIT $most "
         "RETURN properties(f) } AS facts",
         anchors=anchors,
         end=ordinal(view.valid_at + 1),
@@ -96,6 +129,17 @@ def _walk(
     )
 
 
-def _page(view: View, rows: Sequence[FactRow], first: int) -> Page[FactRow]:
+def _total(view: View, matches: Sequence[str], anchors: Sequence[Row], parameters: Row) -> Callable[[], int]:
+    found = " UNION ".join(f"{matching} RETURN f" for matching in matches)
+    return counting(
+        view,
+        f"UNWIND $anchors AS row CALL (row) {{ {found} }} WITH DISTINCT f.ordinal AS ordinal",
+        anchors=[anchor | {"last": ""} for anchor in anchors],
+        end=ordinal(view.valid_at + 1),
+        **parameters,
+    )
+
+
+def _page(view: View, rows: Sequence[FactRow], first: int, total: Callable[[], int]) -> Page[FactRow]:
     distinct = {row["ordinal"]: row for row in rows}
-    return page(view, [distinct[key] for key in sorted(distinct)], first, lambda row: [row["ordinal"]])
+    return page(view, [distinct[key] for key in sorted(distinct)], first, lambda row: [row["ordinal"]], total)

@@ -10,7 +10,7 @@ from ...schema.rows import FactRow
 from ...schema.times import OPEN
 from ..store.database import Row
 from .entities import resolve
-from .paging import Page, page, resume
+from .paging import Page, counting, page, resume
 from .view import View, shown_project
 
 # The last branch serves an assertion that never held, so that no version points at it.
@@ -71,29 +71,34 @@ def history(
             [each["project"], each["key"] if predicate is None else triple_slot(each["key"], predicate_key(predicate))]
             for each in resolve(view, [subject or ""])[0]
         ]
+    matching = f"UNWIND $starts AS row MATCH (f:Fact) WHERE {match} AND f.recorded_from <= $k AND {_IN_VALID_TIME}"
+    total = counting(view, matching, starts=starts, narrow=view.valid_at_given)
     rows = view.read(
-        f"UNWIND $starts AS row MATCH (f:Fact) WHERE {match} AND f.recorded_from <= $k AND {_IN_VALID_TIME} "
-        "AND [f.recorded_from, f.ordinal] > $last "
+        f"{matching} AND [f.recorded_from, f.ordinal] > $last "
         "WITH f ORDER BY f.recorded_from, f.ordinal LIMIT $most RETURN properties(f) AS fact",
         starts=starts,
         narrow=view.valid_at_given,
         last=last,
         most=first + 1,
     )
-    return page(view, [row["fact"] for row in rows], first, lambda fact: [fact["recorded_from"], fact["ordinal"]])
+    return page(
+        view, [row["fact"] for row in rows], first, lambda fact: [fact["recorded_from"], fact["ordinal"]], total
+    )
 
 
 def changes(view: View, since: int, first: int, after: str | None) -> Page[Row]:
     """How belief at `knownAt` differs from belief at `since`, a row for each fact, newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
-    rows = view.read(
-        f"""
+    matching = f"""
         UNWIND $projects AS project
         MATCH (f:Fact) WHERE f.project = project AND f.changed_at > $since AND f.recorded_from <= $k
           AND {_IN_VALID_TIME}
           AND (f.recorded_from > $since) = (f.recorded_to > $k)
         WITH f.id AS id, max(CASE WHEN f.recorded_to <= $k THEN f.recorded_to ELSE f.recorded_from END) AS at
-        WHERE at > $since AND [at, id] < $last
+        WHERE at > $since"""
+    total = counting(view, matching, since=since, narrow=view.valid_at_given)
+    rows = view.read(
+        f"""{matching} AND [at, id] < $last
         WITH id, at ORDER BY at DESC, id DESC LIMIT $most
         RETURN id, at,
           COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $since < f.recorded_to
@@ -109,7 +114,7 @@ def changes(view: View, since: int, first: int, after: str | None) -> Page[Row]:
     )
     for row in rows:
         row["kind"] = change_kind(row["before"], row["after"], row["retracted"])
-    return page(view, rows, first, lambda row: [row["at"], row["id"]])
+    return page(view, rows, first, lambda row: [row["at"], row["id"]], total)
 
 
 def change_kind(before: Sequence[FactRow], after: Sequence[FactRow], retracted: bool) -> ChangeKind:

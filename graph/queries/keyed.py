@@ -1,7 +1,7 @@
 """The records whose keys share a prefix, which is how an importer finds what it stored before."""
 
 from ..store.database import Row
-from .paging import Page, page, resume
+from .paging import Page, counting, page, resume
 from .view import View
 
 
@@ -20,7 +20,8 @@ _LISTING = f"{_listing('Observation', 'recorded_to')} UNION ALL {_listing('Asser
 
 def keyed_records(view: View, prefix: str, first: int, after: str | None) -> Page[Row]:
     view, (key, record_id) = resume(view, first, after, ["", ""])
-    rows = view.read(
-        _LISTING, first=max(prefix, key), beyond=prefix + "\U0010ffff", key=key, id=record_id, most=first + 1
-    )
-    return page(view, sorted(rows, key=lambda row: (row["key"], row["id"])), first, lambda row: [row["key"], row["id"]])
+    beyond = prefix + "\U0010ffff"
+    rows = view.read(_LISTING, first=max(prefix, key), beyond=beyond, key=key, id=record_id, most=first + 1)
+    total = counting(view, f"CALL () {{ {_LISTING} }}", first=prefix, beyond=beyond, key="", id="", most=2**31 - 1)
+    rows.sort(key=lambda row: (row["key"], row["id"]))
+    return page(view, rows, first, lambda row: [row["key"], row["id"]], total)

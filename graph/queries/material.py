@@ -47,6 +47,8 @@ class Reader(NamedTuple):
     told: Sequence[str] = ()
     # Whether it has had a prompt before this one.
     under_way: bool = False
+    # The one that it works in.
+    project: str | None = None
 
     def sees(self, session: str | None, at: int) -> bool:
         return session is not None and session == self.session and at >= self.since
@@ -88,6 +90,7 @@ class Source(NamedTuple):
     later: Sequence[str] = ()
     successors: Sequence[FactRow] = ()
     title: str | None = None
+    project: str | None = None
 
     @property
     def at(self) -> int:

@@ -7,7 +7,9 @@ from ...schema.errors import NotFound
 from ...schema.rows import ObservationRow
 from ...schema.times import OPEN
 from ..store.database import Graph, Row
-from .paging import Page, page, resume
+from .entities import member_ids
+from .history import fact_ids
+from .paging import Page, counting, page, resume
 from .view import PROBE_PREFIX, View, holds, open_view, shown_project
 
 _KNOWN = "o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before AND coalesce(o.expires_at, $OPEN) > $v"
@@ -20,6 +22,11 @@ class ObservationFilter:
     until: int | None = None
     roles: Sequence[str] | None = None
     tiers: Sequence[str] | None = None
+    branch: str | None = None
+    source: str | None = None
+    about: str | None = None
+    exchange: str | None = None
+    evidence_for: str | None = None
 
 
 def project_names(graph: Graph, with_forgotten: bool = False) -> list[str]:
@@ -37,9 +44,10 @@ def require_projects(wanted: Sequence[str], present: Sequence[str]) -> None:
 
 def list_projects(graph: Graph, visible: Callable[[list[str]], list[str]], first: int, after: str | None) -> Page[Row]:
     view, (last,) = resume(open_view(graph, ""), first, after, [""])
-    names = [name for name in visible(project_names(graph)) if name > last][: first + 1]
+    every = visible(project_names(graph))
+    names = [name for name in every if name > last][: first + 1]
     counts = project_counts(view, names)
-    return page(view, [counts[name] for name in names], first, lambda row: [row["name"]])
+    return page(view, [counts[name] for name in names], first, lambda row: [row["name"]], lambda: len(every))
 
 
 def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:
@@ -58,14 +66,20 @@ def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:
 def list_sessions(view: View, first: int, after: str | None) -> Page[Row]:
     """Newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
+    matching = "MATCH (s:Session) WHERE s.project = $project AND s.started_at < $before AND s.recorded_at <= $k"
     rows = view.read(
-        "MATCH (s:Session) WHERE s.project = $project AND s.started_at < $before AND s.recorded_at <= $k "
-        "AND [s.started_at, s.id] < $last RETURN properties(s) AS session "
+        f"{matching} AND [s.started_at, s.id] < $last RETURN properties(s) AS session "
         "ORDER BY s.started_at DESC, s.id DESC LIMIT $most",
         last=last,
         most=first + 1,
     )
-    return page(view, [row["session"] for row in rows], first, lambda session: [session["started_at"], session["id"]])
+    return page(
+        view,
+        [row["session"] for row in rows],
+        first,
+        lambda session: [session["started_at"], session["id"]],
+        counting(view, matching),
+    )
 
 
 def session_details(view: View, ids: Sequence[str]) -> dict[str, Row]:
@@ -94,25 +108,48 @@ def list_observations(
 ) -> Page[ObservationRow]:
     view, last = resume(view, first, after, [OPEN if newest_first else -OPEN, 0, ""])
     beyond, order = ("<", " DESC") if newest_first else (">", "")
-    columns = ["project", *([] if wanted.session is None else ["session"]), "at", "position", "id"]
+    # Without a link, this is the order of an index.
+    leading = ["project", *([] if wanted.session is None else ["session"])]
+    is_linked = (wanted.about, wanted.exchange, wanted.evidence_for) != (None, None, None)
+    columns = [*([] if is_linked else leading), "at", "position", "id"]
     since = -OPEN if wanted.since is None else wanted.since
     until = min(view.happened_before, OPEN if wanted.until is None else wanted.until)
+    matching, given = _matching(view, wanted)
     rows = view.read(
-        "MATCH (o:Observation) WHERE o.project = $project "
-        f"{'' if wanted.session is None else 'AND o.session = $session'} "
-        f"AND o.at >= $since AND {_KNOWN} AND [o.at, o.position, o.id] {beyond} $last "
-        "AND ($roles IS NULL OR o.role IN $roles) AND ($tiers IS NULL OR o.tier IN $tiers) "
+        f"{matching} AND [o.at, o.position, o.id] {beyond} $last "
         f"WITH o ORDER BY {', '.join(f'o.{column}{order}' for column in columns)} LIMIT $most "
         "RETURN properties(o) AS o",
-        session=wanted.session,
         since=since if newest_first else max(since, last[0]),
         before=min(until, last[0] + 1) if newest_first else until,
-        roles=wanted.roles,
-        tiers=wanted.tiers,
         last=last,
         most=first + 1,
+        **given,
     )
-    return page(view, [row["o"] for row in rows], first, lambda each: [each["at"], each["position"], each["id"]])
+    total = counting(view, matching, since=since, before=until, **given)
+    return page(view, [row["o"] for row in rows], first, lambda each: [each["at"], each["position"], each["id"]], total)
+
+
+def _matching(view: View, wanted: ObservationFilter) -> tuple[str, Row]:
+    """A link is followed from its other end, so that it costs no more than it finds."""
+    about = None if wanted.about is None else member_ids(view, wanted.about)
+    facts = None if wanted.evidence_for is None else fact_ids(view, wanted.evidence_for)
+    links = {
+        "exchange": ("(x:Exchange {id: $exchange})-[held:HOLDS]->(o) WHERE held.recorded_at <= $k", wanted.exchange),
+        "facts": ("(f:Fact)-[shown:EVIDENCE]->(o) WHERE f.id IN $facts AND shown.recorded_at <= $k", facts),
+        "about": ("(e:Entity)<-[m:MENTIONS]-(o) WHERE e.id IN $about AND m.recorded_at <= $k", about),
+    }
+    tests = {
+        "session": ("o.session = $session", wanted.session),
+        "roles": ("o.role IN $roles", wanted.roles),
+        "tiers": ("o.tier IN $tiers", wanted.tiers),
+        "said_on": ("o.branch = $said_on", wanted.branch),
+        "source": ("o.source STARTS WITH $source", wanted.source),
+    }
+    given = {name: value for name, (_, value) in (links | tests).items() if value is not None}
+    start = "".join(f"MATCH {links[name][0]} WITH DISTINCT o " for name in links if name in given)
+    conditions = ["o.at >= $since", _KNOWN, *(tests[name][0] for name in tests if name in given)]
+    found = f"{start}WHERE o.project IN $projects" if start else "MATCH (o:Observation) WHERE o.project = $project"
+    return f"{found} AND {' AND '.join(conditions)}", given
 
 
 def observations_by_id(view: View, ids: Sequence[str]) -> dict[str, ObservationRow]:

@@ -20,6 +20,8 @@ class Page(Generic[Listed]):
     rows: list[Listed]
     has_next: bool
     end_cursor: str | None
+    # Counts the rows of all the pages. It is called only if somebody asks.
+    total: Callable[[], int]
 
 
 def resume(view: View, first: int, cursor: str | None, start: Sequence[Any]) -> tuple[View, list[Any]]:
@@ -37,8 +39,22 @@ def resume(view: View, first: int, cursor: str | None, start: Sequence[Any]) -> 
     return replace(view, valid_at=valid_at, known_at=known_at, valid_at_given=given), key
 
 
-def page(view: View, rows: Sequence[Listed], first: int, key: Callable[[Listed], Sequence[Any]]) -> Page[Listed]:
+def page(
+    view: View, rows: Sequence[Listed], first: int, key: Callable[[Listed], Sequence[Any]], total: Callable[[], int]
+) -> Page[Listed]:
     """`rows` are in order, with one more than `first` if there is a next page."""
     shown = list(rows[:first])
     cursor = json.dumps([view.valid_at, view.known_at, view.valid_at_given, *key(shown[-1])]) if shown else None
-    return Page(view, shown, len(rows) > first, cursor and base64.urlsafe_b64encode(cursor.encode()).decode())
+    return Page(view, shown, len(rows) > first, cursor and base64.urlsafe_b64encode(cursor.encode()).decode(), total)
+
+
+def counting(view: View, matching: str, /, **parameters: Any) -> Callable[[], int]:
+    """A page's `total`, from the Cypher that matches each of its rows once."""
+    return lambda: int(view.column(f"{matching} RETURN count(*) AS total", **parameters)[0])
+
+
+def page_of_all(view: View, first: int, after: str | None, listing: Callable[[View], Sequence[Listed]]) -> Page[Listed]:
+    """For a list that is worked out whole. At one point on both clocks it is always the same, so a place is a key."""
+    view, (start,) = resume(view, first, after, [0])
+    rows, start = listing(view), max(start, 0)
+    return page(view, rows[start : start + first + 1], first, lambda _: [start + first], lambda: len(rows))

@@ -47,9 +47,9 @@ def believed(node: str) -> str:
 
 
 def not_overridden(fact: str) -> str:
-    """Cypher: false for a fact of `@user` whose slot the project fills too."""
+    """Cypher: false for a fact that is only read along, and whose slot the project fills too."""
     return (
-        f"({fact}.project = $project OR NOT {fact}.project STARTS WITH '{USER_PROJECT}:' OR NOT EXISTS {{ "
+        f"(NOT {fact}.project IN $yielding OR NOT EXISTS {{ "
         "MATCH (own:Fact) WHERE own.project = $project "
         f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} }})"
     )
@@ -65,12 +65,19 @@ class View:
     known_at: int
     valid_at_given: bool = False
     authors: tuple[str, ...] = field(default=(), compare=False)
+    # The other projects are searched as equals, so only `@user` gives way.
+    among_equals: bool = False
+
+    @property
+    def yielding(self) -> list[str]:
+        return [name for name in self.projects[1:] if not self.among_equals or shown_project(name) == USER_PROJECT]
 
     def read(self, query: str, /, **parameters: Any) -> list[Row]:
         """`$project`, `$projects`, `$v`, `$k`, `$before` (which is `happened_before`) and `$OPEN` are bound."""
         bound = {
             "project": self.project,
             "projects": self.projects,
+            "yielding": self.yielding,
             "v": self.valid_at,
             "k": self.known_at,
             "before": self.happened_before,

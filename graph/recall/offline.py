@@ -16,7 +16,7 @@ from ..fallback.library import PASSAGE, Copied
 from ..fallback.queued import catch_up
 from ..outbox.append import now
 from ..outbox.store import AMONG, as_json
-from ..queries.view import USER_PROJECT, View
+from ..queries.view import View
 from ..store.backend import Backend
 from ..store.database import Row
 from .asking import AskingPrompts
@@ -106,8 +106,7 @@ class _Reader:
         """What to show for a stored row. Several statements of one fact all give the first."""
         if "version_id" not in row:
             return row if (row.get("expires_at") or OPEN) > self._view.valid_at else None
-        read_along = row["project"] != self._view.project and row["project"].startswith(USER_PROJECT + ":")
-        if read_along and self._holding(self._view.project, row["slot"]):
+        if row["project"] in self._view.yielding and self._holding(self._view.project, row["slot"]):
             return None
         return self._holding(row["project"], row["slot"]).get(row["version_id"])
 

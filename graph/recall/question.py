@@ -25,3 +25,5 @@ class Question:
     all_cosines: bool = False
     # Leave out the prompt that the caller is working on, if the text repeats it.
     without_asking_prompt: bool = False
+    # As in `View`.
+    among_equals: bool = False

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...schema.events import Event
 from ...schema.times import OPEN
-from ..queries.paging import Page, page, resume
+from ..queries.paging import Page, counting, page, resume
 from ..queries.view import View
 from ..store.database import Row
 
@@ -22,6 +22,8 @@ CALL () {
 }
 WITH entry WHERE $since <= entry.recorded_at <= $k AND [entry.recorded_at, entry.id] < $last
   AND ($actions IS NULL OR entry.action IN $actions) AND ($record IS NULL OR $record IN entry.targets)
+"""
+_PAGE = """
 WITH entry {.*, automatic: coalesce(entry.automatic, false)} AS entry
 RETURN entry ORDER BY entry.recorded_at DESC, entry.id DESC LIMIT $most
 """
@@ -46,5 +48,7 @@ def audit_log(
 ) -> Page[Row]:
     """Newest first."""
     view, last = resume(view, first, after, [OPEN, ""])
-    rows = view.read(_ENTRIES, since=since or 0, actions=actions or None, record=record, last=last, most=first + 1)
-    return page(view, [row["entry"] for row in rows], first, lambda entry: [entry["recorded_at"], entry["id"]])
+    wanted = {"since": since or 0, "actions": actions or None, "record": record}
+    rows = view.read(_ENTRIES + _PAGE, last=last, most=first + 1, **wanted)
+    total = counting(view, _ENTRIES, last=[OPEN, ""], **wanted)
+    return page(view, [row["entry"] for row in rows], first, lambda entry: [entry["recorded_at"], entry["id"]], total)

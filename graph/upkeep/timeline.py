@@ -8,6 +8,7 @@ from ...extractors.summaries.calls import Turn, commit_subject
 from ...extractors.summaries.salience import telling_terms
 from ...extractors.summaries.wording import shortened
 from ...schema.errors import BadInput
+from ...schema.limits import ROWS_PER_PAGE
 from ...schema.names import entity_key
 from ..queries.observations import list_sessions
 from ..queries.paging import Page
@@ -69,7 +70,17 @@ def timeline(view: View, first: int, after: str | None, folded: bool) -> Page[Ro
         elif episode := summarised.get((view.project, key)):
             times = {"started_at": episode.digest.started_at, "last_at": episode.digest.last_at}
             entries.append({"id": episode.session["id"], "text": episode.abstract, "sessions": [key]} | times)
-    return replace(found, rows=entries)
+    return replace(found, rows=entries, total=lambda: _count_entries(view, folded))
+
+
+def _count_entries(view: View, folded: bool) -> int:
+    """Whether a session has an entry shows only once it is summarised."""
+    found = timeline(view, ROWS_PER_PAGE, None, folded)
+    total = len(found.rows)
+    while found.has_next:
+        found = timeline(view, ROWS_PER_PAGE, found.end_cursor, folded)
+        total += len(found.rows)
+    return total
 
 
 def visits(view: View, path: str) -> list[Visit]:

@@ -1,9 +1,21 @@
 import re
+import shutil
 
 import pytest
 
-from everwhen.api.project import current_branch, default_project, is_above_projects, normal_remote, session_folder
+from everwhen.api.project import default_project, is_above_projects, session_folder
+from everwhen.api.repository import current_branch, normal_remote
+from everwhen.api.switch import Switch
+from everwhen.graph.folders import note_folder
+from everwhen.graph.home import Home
 from support.sessions import git, repository
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVERWHEN_HOME", str(tmp_path / "everwhen"))
+    Home().ensure()
+    return Home()
 
 
 def project(folder):
@@ -88,3 +100,64 @@ def test_a_repositorys_own_settings_cannot_choose_the_users_project(tmp_path):
     (tmp_path / ".git/HEAD").write_text("ref: refs/heads/main\n")
     (tmp_path / ".git/config").write_text("[everwhen]\nproject = @user\n")
     assert default_project(str(tmp_path)).startswith(tmp_path.name)
+
+
+def published(tmp_path, source, folder, remote):
+    git(tmp_path, "clone", source, folder)
+    return git(tmp_path / folder, "remote", "set-url", "origin", remote)
+
+
+def test_a_project_follows_a_first_remote_a_changed_one_and_a_moved_folder(tmp_path, home):
+    folder = repository(tmp_path / "api")
+    name = project(folder)
+    Switch(home).pause(name)
+    assert project(git(folder, "remote", "add", "origin", "git@example.com:dana/api.git")) == name
+    git(folder, "remote", "set-url", "origin", "git@example.org:acme/backend.git")
+    folder = folder.rename(tmp_path / "backend")
+    assert Switch(home).refusal(project(folder)) == "project is paused"
+    for number, remote in enumerate(("https://example.com/dana/api", "https://example.org/acme/backend")):
+        assert project(repository(tmp_path / f"clone{number}", remote)) == name
+    assert project(repository(tmp_path / "api")) != name
+
+
+def test_it_follows_a_move_to_another_disk_and_not_a_copy(tmp_path):
+    name = project(repository(tmp_path / "api"))
+    assert project(shutil.copytree(tmp_path / "api", tmp_path / "copy")) != name
+    shutil.copytree(tmp_path / "api", tmp_path / "moved")
+    shutil.rmtree(tmp_path / "api")
+    assert project(tmp_path / "moved") == name
+
+
+def test_a_fork_joins_its_source_and_the_children_of_a_template_stay_apart(tmp_path):
+    template = git(repository(tmp_path / "starter"), "commit", "--allow-empty", "-m", "Scaffold")
+    source = git(published(tmp_path, template, "source", "git@example.com:a/x"), "commit", "--allow-empty", "-m", "Own")
+    name = project(published(tmp_path, source, "api", "git@example.com:acme/api.git"))
+    assert project(published(tmp_path, source, "fork", "git@example.com:dana/api.git")) == name
+    behind = published(tmp_path, template, "behind", "git@example.com:lee/api.git")
+    assert project(git(behind, "remote", "add", "upstream", "https://example.com/acme/api")) == name
+
+    assert project(published(tmp_path, template, "sibling", "git@example.com:other/api.git")) != name
+    shop = published(tmp_path, source, "shop", "git@example.com:acme/shop.git")
+    assert project(git(shop, "remote", "add", "upstream", "https://example.com/acme/api")) != name
+
+
+@pytest.mark.skipif(not shutil.which("ssh"), reason="It asks ssh.")
+def test_an_ssh_alias_is_its_host(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / ".ssh").mkdir()
+    (tmp_path / ".ssh" / "config").write_text("Host work example.com-work\n  HostName example.com\n")
+    remotes = ("work:acme/api.git", "ssh://git@example.com-work/acme/api", "https://example.com/acme/api")
+    assert len({project(repository(tmp_path / str(n), remote)) for n, remote in enumerate(remotes)}) == 1
+    assert project(repository(tmp_path / "other", "home:acme/api.git")) != project(tmp_path / "0")
+
+
+def test_a_name_that_has_memories_from_before_is_kept(tmp_path, home):
+    elsewhere = Home(tmp_path / "no home")
+    local, fork = repository(tmp_path / "local"), repository(tmp_path / "fork", "git@example.com:dana/api.git")
+    names = [default_project(str(each), elsewhere) for each in (local, fork)]
+    note_folder(home, names[0], str(local))
+    Switch(home).pause(names[1])
+    git(local, "remote", "add", "origin", "git@example.com:dana/local.git")
+    project(repository(tmp_path / "source", "git@example.com:acme/api.git"))
+    git(fork, "remote", "add", "upstream", "git@example.com:acme/api.git")
+    assert [project(local), project(fork)] == names

@@ -10,7 +10,8 @@ import click
 from ....graph.home import Home
 from ....schema.times import format_instant
 from ...client import Client
-from ...project import current_branch, default_project
+from ...project import default_project
+from ...repository import current_branch
 from ...work_requests import BUDGET_TOKENS, CHECKPOINT, REHYDRATE_PARTS, REHYDRATE_TEXT, recent_commits
 from ..options import argument_or_stdin, as_of_options, json_option, project_option
 from ..showing import Record, print_receipt

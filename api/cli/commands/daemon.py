@@ -175,6 +175,7 @@ def _scope_options(command: Callable[..., Any]) -> Callable[..., Any]:
 def _chosen_scope(project: str | None, everywhere: bool) -> str:
     if project is not None and (everywhere or not project.strip()):
         raise click.UsageError("Give either --project with a name, or --all.")
+    Home().ensure()  # So that the clone is noted, and the choice outlasts a change of its remote.
     return EVERYWHERE if everywhere else project or default_project(os.getcwd())
 
 

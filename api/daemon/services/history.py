@@ -21,7 +21,7 @@ from ...graphql.execution import execute
 from ...importing.commits_read import CommitsRead
 from ...importing.following import Following, unread_commits
 from ...importing.sink import Sink
-from ...project import find_repository
+from ...repository import find_repository
 from ...runtime import Runtime
 from .service import Shift
 

@@ -1,6 +1,7 @@
 """Listing sessions, observations and exchanges, and fetching a record by its id."""
 
 import contextlib
+from typing import Annotated
 
 import strawberry
 
@@ -14,6 +15,7 @@ from ....schema.kinds import ExchangeKind, Role, Tier
 from ....schema.times import DAY
 from ..context import AsOf, Context, Info
 from ..scalars import DateTime
+from ..types.inputs import About, FromSource, SaidOn
 from ..types.parts import Paged, Record
 from ..types.records import Exchange, Fact, Observation, as_entity, as_exchange, as_fact, as_observation
 from ..types.sessions import Session, as_session
@@ -92,9 +94,18 @@ class Query:
         as_of: AsOf | None = None,
         first: int = 100,
         after: str | None = None,
+        about: About = None,
+        branch: SaidOn = None,
+        source: FromSource = None,
+        exchange: Annotated[strawberry.ID | None, strawberry.argument(description="Only this exchange's.")] = None,
+        evidence_for: Annotated[
+            strawberry.ID | None, strawberry.argument(description="Only those that stated this fact.")
+        ] = None,
     ) -> ObservationPage:
         view = await info.context.view(project, as_of)
-        wanted = observations.ObservationFilter(session, since, until, roles or None, tiers or None)
+        wanted = observations.ObservationFilter(
+            session, since, until, roles or None, tiers or None, branch, source, about, exchange, evidence_for
+        )
         found = await info.context.in_thread(observations.list_observations, view, wanted, newest_first, first, after)
         return ObservationPage.of(found, as_observation)
 

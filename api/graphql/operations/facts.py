@@ -5,18 +5,20 @@ from typing import Annotated
 
 import strawberry
 
-from ....graph.queries import history, impact
+from ....graph.queries import conflicts, history, impact
 from ....graph.queries.conflicts import open_conflicts
 from ....graph.queries.facts import FactFilter, list_facts
+from ....graph.queries.paging import page_of_all
 from ....graph.queries.stale import stale_facts
 from ....graph.queries.view import View
 from ....graph.store.database import Row
 from ....schema.errors import BadInput, NotFound
-from ....schema.kinds import FactKind, Tier
+from ....schema.kinds import FactKind, Tier, Trust
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
 from ....schema.times import format_instant
 from ..context import AsOf, Info, Receipt, Wait, required
 from ..scalars import DateTime
+from ..types.inputs import About, FromSource, SaidOn
 from ..types.parts import Paged
 from ..types.records import Fact, FactPage, as_fact
 
@@ -63,6 +65,15 @@ class StaleFact:
     removal: Fact = required("The file's deletion or renaming.")
 
 
+@strawberry.type(description="Some conflicts, newest first.")
+class ConflictPage(Paged[Conflict]): ...
+
+
+def _as_conflict(view: View, found: conflicts.Conflict) -> Conflict:
+    earlier, later = as_fact(view, found.earlier), as_fact(view, found.later)
+    return Conflict(id=strawberry.ID(found.id), cause=ConflictCause(found.cause), earlier=earlier, later=later)
+
+
 def _as_change(view: View, row: Row) -> Change:
     before, after = ([as_fact(view, each) for each in row[side]] for side in ("before", "after"))
     return Change(kind=row["kind"], at=row["at"], fact=(after or before)[-1], before=before, after=after)
@@ -88,8 +99,25 @@ class Query:
         kinds: list[FactKind] | None = None,
         tags: list[str] | None = None,
         tiers: list[Tier] | None = None,
+        about: About = None,
+        branch: SaidOn = None,
+        source: FromSource = None,
+        trust: list[Trust] | None = None,
     ) -> FactPage:
-        wanted = FactFilter(subject, predicate, object, negated, kinds or None, tags or None, tiers or None)
+        levels = [int(each) for each in trust] if trust else None
+        wanted = FactFilter(
+            subject,
+            predicate,
+            object,
+            negated,
+            kinds or None,
+            tags or None,
+            tiers or None,
+            about,
+            branch,
+            source,
+            levels,
+        )
         view = await info.context.view(project, as_of)
         return FactPage.of(await info.context.in_thread(list_facts, view, wanted, first, after), as_fact)
 
@@ -173,15 +201,16 @@ class Query:
         view = await info.context.view(project, as_of)
         found = (await info.context.in_thread(open_conflicts, view))[:first]
         info.context.count_records(2 * len(found))
-        return [
-            Conflict(
-                id=strawberry.ID(each.id),
-                cause=ConflictCause(each.cause),
-                earlier=as_fact(view, each.earlier),
-                later=as_fact(view, each.later),
-            )
-            for each in found
-        ]
+        return [_as_conflict(view, each) for each in found]
+
+    @strawberry.field(description="`conflicts`, a page at a time.")
+    async def conflict_page(
+        self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100, after: str | None = None
+    ) -> ConflictPage:
+        view = await info.context.view(project, as_of)
+        page = await info.context.in_thread(page_of_all, view, first, after, open_conflicts)
+        info.context.count_records(2 * len(page.rows))
+        return ConflictPage.of(page, _as_conflict)
 
     @strawberry.field(description="The facts about files that are deleted or renamed, latest removal first.")
     async def stale_facts(

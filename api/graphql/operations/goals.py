@@ -1,6 +1,8 @@
 """Goals and their bounded loops, checkpoints, and the fixes of errors. We record the loop; the agent acts."""
 
 import uuid
+from datetime import tzinfo
+from functools import partial
 
 import strawberry
 
@@ -9,10 +11,12 @@ from ....extractors.loops.signatures import error_lines, signature
 from ....extractors.redact import redact
 from ....graph.checks import checked_name
 from ....graph.queries import paging
+from ....graph.queries.view import View
 from ....graph.settings import load
+from ....graph.store.database import Row
 from ....graph.work import requests
 from ....graph.work.queries import goals as queries
-from ....graph.work.queries.fixes import list_fixes
+from ....graph.work.queries.fixes import list_fixes, page_of_fixes
 from ....graph.work.queries.goals import list_checkpoints
 from ....schema import limits
 from ....schema.ids import derived_id
@@ -108,6 +112,21 @@ class Fix:
     at: DateTime = required("When the command passed.")
 
 
+@strawberry.type(description="Some fixes, newest first.")
+class FixPage(Paged[Fix]): ...
+
+
+def _as_fix(zone: tzinfo | None, view: View, row: Row) -> Fix:
+    return Fix(
+        id=row["id"],
+        at=row["at"],
+        error=error_lines(row["failure"]["text"]),
+        advice=advice_for(format_instant(row["at"], zone)[:10], row),
+        failure=as_observation(view, row["failure"]),
+        changes=[as_observation(view, change) for change in row["changes"]],
+    )
+
+
 @strawberry.type
 class Query:
     @strawberry.field(description="One goal, with its steps.")
@@ -125,8 +144,9 @@ class Query:
         after: str | None = None,
     ) -> GoalPage:
         view, last = paging.resume(await info.context.view(project, as_of), first, after, [OPEN, ""])
-        rows = await info.context.in_thread(queries.list_goals, view, statuses or list(GoalStatus), last, first + 1)
-        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
+        wanted = statuses or list(GoalStatus)
+        rows = await info.context.in_thread(queries.list_goals, view, wanted, last, first + 1)
+        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]], queries.goal_count(view, wanted))
         info.context.count_records(sum(1 + len(row["steps"]) for row in page.rows))
         return GoalPage.of(page, as_goal)
 
@@ -142,7 +162,7 @@ class Query:
     ) -> CheckpointPage:
         view, last = paging.resume(await info.context.view(project, as_of), first, after, [OPEN, ""])
         rows = await info.context.in_thread(list_checkpoints, view, last, first + 1, goal)
-        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
+        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]], queries.checkpoint_count(view, goal))
         return CheckpointPage.of(page, lambda view, row: as_checkpoint(row))
 
     @strawberry.field(
@@ -159,17 +179,15 @@ class Query:
         rows = await context.in_thread(
             lambda: list_fixes(view, None if error is None else signature(redact(error)), first)
         )
-        return [
-            Fix(
-                id=row["id"],
-                at=row["at"],
-                error=error_lines(row["failure"]["text"]),
-                advice=advice_for(format_instant(row["at"], context.runtime.zone)[:10], row),
-                failure=as_observation(view, row["failure"]),
-                changes=[as_observation(view, change) for change in row["changes"]],
-            )
-            for row in rows
-        ]
+        return [_as_fix(context.runtime.zone, view, row) for row in rows]
+
+    @strawberry.field(description="Every fix, a page at a time.")
+    async def fix_page(
+        self, info: Info, project: str, as_of: AsOf | None = None, first: int = 20, after: str | None = None
+    ) -> FixPage:
+        page = await info.context.in_thread(page_of_fixes, await info.context.view(project, as_of), first, after)
+        info.context.count_records(sum(2 + len(row["changes"]) for row in page.rows))
+        return FixPage.of(page, partial(_as_fix, info.context.runtime.zone))
 
 
 @strawberry.type

@@ -138,7 +138,9 @@ class Query:
         view, last = paging.resume(await info.context.view(project, as_of), first, after, [-OPEN, ""])
         wanted = statuses or [ProposalStatus.PENDING]
         rows = await info.context.in_thread(queries.list_proposals, view, wanted, last, first + 1)
-        page = paging.page(view, rows, first, lambda row: [row["at"], row["id"]])
+        page = paging.page(
+            view, rows, first, lambda row: [row["at"], row["id"]], lambda: queries.count_proposals(view, wanted)
+        )
         return ProposalPage.of(page, _as_proposal)
 
 

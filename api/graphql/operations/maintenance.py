@@ -132,7 +132,7 @@ class Query:
         require_owner(context, "Tracing")
         if not text.strip():
             raise BadInput("The text to trace is empty.")
-        stored, also = context.project(project), context.read_along()
+        stored, also = context.project(project), context.read_with(project)
         return _results(await context.in_thread(trace.follow, context.runtime, stored, also, text))
 
 

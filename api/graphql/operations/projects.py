@@ -53,7 +53,7 @@ class Query:
         graph, visible = context.backend.graph, context.visible_projects
         found = await context.in_thread(observations.list_projects, graph, visible, first, after)
         shown: list[Row] = [row | {"name": shown_project(row["name"])} for row in found.rows]
-        return ProjectPage(nodes=[Project(**row) for row in shown], page_info=page_info(found))
+        return ProjectPage(nodes=[Project(**row) for row in shown], page_info=page_info(found), count=found.total)
 
     @strawberry.field(
         description="The first step of importing the export with this checksum. `ids` are some of its ids."

@@ -4,7 +4,7 @@ import contextlib
 
 import strawberry
 
-from ....graph.queries.view import USER_PROJECT
+from ....graph.queries.view import USER_PROJECT, shown_project
 from ....graph.upkeep.audit import audit_log
 from ....graph.upkeep.lives import pinned_records
 from ....graph.upkeep.retention import Expired, expired, rules_for
@@ -23,11 +23,11 @@ async def _signal(
 ) -> Receipt:
     context = info.context
     if context.backend.graph.up and context.read_along() and project != USER_PROJECT:
-        # Recall mixes in what is kept under `@user`, and its caller knows only the id.
+        # Recall mixes in what is read along, such as `@user`, and its caller knows only the id.
         with contextlib.suppress(EverwhenError):
             view = await context.view(project)
-            if await context.in_thread(project_of, view, record_id) in view.projects[1:]:
-                project = USER_PROJECT
+            if (owner := await context.in_thread(project_of, view, record_id)) in view.projects[1:]:
+                project = shown_project(owner)
     return await context.submit([context.event(kind, project, {"id": record_id, "score": score})], wait, [record_id])
 
 

@@ -119,7 +119,7 @@ class Query:
         context, as_of = info.context, as_of or AsOf()
         if lanes == []:
             raise BadInput("`lanes` is empty. Name at least one, or leave it out.")
-        also = context.read_along()
+        also = context.read_with(project, as_of.known_at)
         if all_projects:
             also = tuple(context.visible_projects(await context.in_thread(project_names, context.backend.graph)))
         question = Question(
@@ -134,6 +134,7 @@ class Query:
             context.runtime.zone,
             # What was known at a given time never changes, and a prompt stops being the latest.
             without_asking_prompt=as_of.known_at is None,
+            among_equals=all_projects,
         )
         found = await context.in_thread(answer, context.backend, question)
         return Recall(hits=[as_hit(found.view, hit) for hit in found.hits], degraded=found.degraded)

@@ -3,12 +3,13 @@
 import strawberry
 
 from ....extractors.summaries import patterns
+from ....graph.queries.paging import page_of_all
 from ....graph.queries.view import View
 from ....graph.upkeep import habits, timeline
 from ....schema.limits import check_count
 from ..context import AsOf, Info, required
 from ..scalars import DateTime, unless_open
-from ..types.parts import NamedCount, PageInfo, named_counts, page_info
+from ..types.parts import NamedCount, Paged, named_counts, page_info
 from ..types.records import Fact, as_fact
 
 _MOST_ENTRIES = 200
@@ -23,10 +24,8 @@ class TimelineEntry:
     last_at: DateTime = required("The time of the last one.")
 
 
-@strawberry.type(description="Some entries of the timeline, newest first.")
-class TimelinePage:
-    nodes: list[TimelineEntry] = required("This page. Folds can make it shorter than was asked for.")
-    page_info: PageInfo = required("How to go on.")
+@strawberry.type(description="Some entries of the timeline, newest first. Folds can make a page shorter.")
+class TimelinePage(Paged[TimelineEntry]): ...
 
 
 @strawberry.type(description="One session's dealings with a file or, outside sessions, one commit's or document's.")
@@ -38,18 +37,25 @@ class FileVisit:
     observation_ids: list[strawberry.ID] = required("What touched or named the file, in order.")
 
 
-def _file_history(view: View, path: str, first: int, changes_only: bool) -> list[FileVisit]:
-    found = [visit for visit in timeline.visits(view, path) if visit.changes or not changes_only]
-    return [
-        FileVisit(
-            session=visit.session,
-            at=DateTime(visit.turns[-1].at),
-            changes=visit.changes,
-            text=timeline.account_of(view, visit),
-            observation_ids=[strawberry.ID(turn.id) for turn in visit.turns],
-        )
-        for visit in found[:first]
-    ]
+@strawberry.type(description="Some visits to a file, newest first.")
+class FileVisitPage(Paged[FileVisit]): ...
+
+
+def _file_history(view: View, path: str, changes_only: bool, first: int, after: str | None) -> FileVisitPage:
+    def visits(view: View) -> list[timeline.Visit]:
+        return [visit for visit in timeline.visits(view, path) if visit.changes or not changes_only]
+
+    return FileVisitPage.of(page_of_all(view, first, after, visits), _as_visit)
+
+
+def _as_visit(view: View, visit: timeline.Visit) -> FileVisit:
+    return FileVisit(
+        session=visit.session,
+        at=DateTime(visit.turns[-1].at),
+        changes=visit.changes,
+        text=timeline.account_of(view, visit),
+        observation_ids=[strawberry.ID(turn.id) for turn in visit.turns],
+    )
 
 
 strawberry.enum(
@@ -101,7 +107,7 @@ class Query:
         found = await info.context.in_thread(timeline.timeline, view, first, after, folded)
         names = ("id", "text", "sessions", "started_at", "last_at")
         nodes = [TimelineEntry(**{name: row[name] for name in names}) for row in found.rows]
-        return TimelinePage(nodes=nodes, page_info=page_info(found))
+        return TimelinePage(nodes=nodes, page_info=page_info(found), count=found.total)
 
     @strawberry.field(description="Who touched a file and why, newest first. `path` may be only the end of the file's.")
     async def file_history(
@@ -115,7 +121,22 @@ class Query:
     ) -> list[FileVisit]:
         check_count("first", first, _MOST_ENTRIES)
         view = await info.context.view(project, as_of)
-        return await info.context.in_thread(_file_history, view, path, first, changes_only)
+        return (await info.context.in_thread(_file_history, view, path, changes_only, first, None)).nodes
+
+    @strawberry.field(description="`fileHistory`, a page at a time.")
+    async def file_history_page(
+        self,
+        info: Info,
+        project: str,
+        path: str,
+        changes_only: bool = False,
+        as_of: AsOf | None = None,
+        first: int = 20,
+        after: str | None = None,
+    ) -> FileVisitPage:
+        check_count("first", first, _MOST_ENTRIES)
+        view = await info.context.view(project, as_of)
+        return await info.context.in_thread(_file_history, view, path, changes_only, first, after)
 
     @strawberry.field(description="What a project is made with, how it is worked on, and what holds in it.")
     async def profile(self, info: Info, project: str, as_of: AsOf | None = None) -> Profile:

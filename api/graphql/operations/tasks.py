@@ -144,7 +144,7 @@ class Query:
         )
         found = await context.in_thread(queries.list_tasks, view, wanted)
         rows = [{"task": task} for task in found if task.rank > last]
-        page = paging.page(view, rows, first, lambda row: [row["task"].rank])
+        page = paging.page(view, rows, first, lambda row: [row["task"].rank], lambda: len(found))
         context.count_records(len(page.rows))
         nodes = [as_task(view, row["task"]) for row in page.rows]
         return TaskPage(nodes=nodes, total=len(found), page_info=page_info(page))

@@ -1,5 +1,7 @@
 """What callers write. The fields are those of the drafts."""
 
+from typing import Annotated
+
 import strawberry
 
 from ....schema.bodies import draft_of
@@ -81,3 +83,10 @@ class FactInput:
 
     def draft(self) -> FactDraft:
         return draft_of(FactDraft, vars(self))
+
+
+About = Annotated[str | None, strawberry.argument(description="Only what names this entity, under any of its names.")]
+SaidOn = Annotated[str | None, strawberry.argument(description="Only what was said on this git branch.")]
+FromSource = Annotated[
+    str | None, strawberry.argument(description="Only what has a `source` that starts so, such as docs/adr/ or git:.")
+]

@@ -82,10 +82,16 @@ class Paged(Generic[Built]):
 
     nodes: list[Built] = required("This page.")
     page_info: PageInfo = required("How to go on.")
+    count: strawberry.Private[Callable[[], int]]
+
+    @strawberry.field(description="How many there are on all pages.")
+    async def total(self, info: Info) -> int:
+        info.context.count_records(100)
+        return await info.context.in_thread(self.count)
 
     @classmethod
     def of(cls, page: Page[Found], build: Callable[[View, Found], Built]) -> Self:
-        return cls(nodes=[build(page.view, row) for row in page.rows], page_info=page_info(page))
+        return cls(nodes=[build(page.view, row) for row in page.rows], page_info=page_info(page), count=page.total)
 
 
 @strawberry.type(description="How many there are of something.")

@@ -6,7 +6,8 @@ import os
 
 from ....graph.folders import note_folder, note_history_due
 from ...hosts.event import START
-from ...project import Repository, find_repository
+from ...nested import note_nesting
+from ...repository import Repository, find_repository
 from ...switch import FILE_NAME as SWITCH_FILE
 from ..call import HookCall
 
@@ -18,6 +19,7 @@ def react(call: HookCall) -> None:
     state = " ".join(["working tree", call.project, call.root, *map(_stamp, watched)])
     if call.notes.first_time(state) or call.event.kind == START:
         note_folder(call.home, call.project, call.root)
+        note_nesting(call.switch, call.project, call.root)
         if repository and not _holds_the_home_directory(repository):
             note_history_due(call.home, call.project, call.root)
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from ....extractors.loops.moves import check_of
 from ....extractors.loops.signatures import same_error
-from ....schema.times import SECOND
+from ....schema.times import OPEN, SECOND
+from ...queries.paging import Page, counting, page, resume
 from ...queries.view import View
 from ...store.database import Graph, Row
 
@@ -23,10 +24,10 @@ RETURN COLLECT {{
     text: CASE o.role WHEN 'TOOL' THEN o.text ELSE '' END}} AS observation ORDER BY o.at, o.position
 }} AS observations
 """
+_KNOWN = "MATCH (x:Fix) WHERE x.project = $project AND x.recorded_at <= $k AND x.at < $before"
 _FIXES = """
-MATCH (x:Fix) WHERE x.project = $project AND x.recorded_at <= $k AND x.at < $before
-  AND ($signature IS NULL OR any(line IN x.signature WHERE line IN $signature))
-WITH x ORDER BY x.at DESC LIMIT $most
+  AND [x.at, x.id] < $last AND ($signature IS NULL OR any(line IN x.signature WHERE line IN $signature))
+WITH x ORDER BY x.at DESC, x.id DESC LIMIT $most
 MATCH (x)-[:FIXES]->(failure)
 RETURN x {.id, .signature, .at, failure: properties(failure),
   remark: COLLECT { MATCH (o:Observation {id: x.remark}) RETURN o.text }[0],
@@ -50,7 +51,15 @@ def stretches(graph: Graph, project: str, passes: Mapping[str, Sequence[tuple[in
 def list_fixes(view: View, signature: list[str] | None, first: int) -> list[Row]:
     """The closest first, and of those the newest."""
     most = first if signature is None else _MOST_CANDIDATES
-    fixes = [row["fix"] for row in view.read(_FIXES, signature=signature, most=most)]
+    fixes = [row["fix"] for row in view.read(_KNOWN + _FIXES, signature=signature, last=[OPEN, ""], most=most)]
     if signature is not None:
         fixes = [fix for fix in fixes if same_error(fix["signature"], signature)]
     return sorted(fixes, key=lambda fix: (-len(set(fix["signature"]) & set(signature or ())), -fix["at"]))[:first]
+
+
+def page_of_fixes(view: View, first: int, after: str | None) -> Page[Row]:
+    """Newest first."""
+    view, last = resume(view, first, after, [OPEN, ""])
+    fixes = view.column(_KNOWN + _FIXES, signature=None, last=last, most=first + 1)
+    fixes.sort(key=lambda fix: (fix["at"], fix["id"]), reverse=True)
+    return page(view, fixes, first, lambda fix: [fix["at"], fix["id"]], counting(view, _KNOWN))

@@ -1,9 +1,11 @@
 """Reading goals, their steps, and checkpoints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ....extractors.loops.moves import is_edit
+from ....schema.times import OPEN
 from ....schema.work.loop import position_after
+from ...queries.paging import counting
 from ...queries.stops import stops
 from ...queries.view import View, shown_project
 from ...records.write import MissingTarget
@@ -16,19 +18,22 @@ _RECENT_CALLS = 200
 _STEPS = """COLLECT {
   MATCH (s:Step {goal: g.id}) WHERE s.recorded_at <= $k AND s.at < $before RETURN properties(s) ORDER BY s.number
 }"""
-_GOALS = f"""
+_GOALS_WANTED = """
 MATCH (g:Goal) WHERE g.project = $project AND g.recorded_at <= $k AND g.at < $before
   AND [g.at, g.id] < $last AND ($id IS NULL OR g.id = $id)
-WITH g, coalesce(COLLECT {{
-  MATCH (s:Step {{goal: g.id}}) WHERE s.recorded_at <= $k AND s.at < $before RETURN s.status ORDER BY s.number DESC
-}}[0], 'ACTIVE') AS status
-WHERE status IN $statuses WITH g ORDER BY g.at DESC, g.id DESC LIMIT $most
-RETURN g {{.*, steps: {_STEPS}}} AS goal
+WITH g, coalesce(COLLECT {
+  MATCH (s:Step {goal: g.id}) WHERE s.recorded_at <= $k AND s.at < $before RETURN s.status ORDER BY s.number DESC
+}[0], 'ACTIVE') AS status
+WHERE status IN $statuses
+"""
+_GOALS = f"{_GOALS_WANTED} WITH g ORDER BY g.at DESC, g.id DESC LIMIT $most RETURN g {{.*, steps: {_STEPS}}} AS goal"
+_CHECKPOINTS_WANTED = """
+MATCH (c:Checkpoint) WHERE c.project = $project AND c.at < $before AND c.recorded_at <= $k
+  AND ($goal IS NULL OR c.goal = $goal)
 """
 # An automatic checkpoint points into its session instead of copying from it, so what is forgotten there is gone here.
 _CHECKPOINTS = f"""
-MATCH (c:Checkpoint) WHERE c.project = $project AND c.at < $before AND c.recorded_at <= $k
-  AND ($goal IS NULL OR c.goal = $goal) AND [c.at, c.id] < $last AND ($causes IS NULL OR c.cause IN $causes)
+{_CHECKPOINTS_WANTED} AND [c.at, c.id] < $last AND ($causes IS NULL OR c.cause IN $causes)
 WITH c ORDER BY c.at DESC, c.id DESC LIMIT $most
 RETURN c {{.*, calls: COLLECT {{
   MATCH (o:Observation) WHERE c.summary IS NULL AND o.project = $project AND o.session = c.session
@@ -44,6 +49,14 @@ def list_goals(
     """Newest first, from before `last`, which is a time and an id. Each has its `steps`, and its `status` then."""
     goals = view.column(_GOALS, statuses=list(statuses), last=list(last), most=most, id=goal_id)
     return [goal | {"status": position_after(goal["steps"])["status"]} for goal in goals]
+
+
+def goal_count(view: View, statuses: Sequence[str]) -> Callable[[], int]:
+    return counting(view, _GOALS_WANTED, statuses=list(statuses), last=[OPEN, ""], id=None)
+
+
+def checkpoint_count(view: View, goal_id: str | None) -> Callable[[], int]:
+    return counting(view, _CHECKPOINTS_WANTED, goal=goal_id)
 
 
 def goal_not_found(run: Run, project: str, goal_id: str) -> MissingTarget:

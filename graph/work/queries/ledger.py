@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ....schema.work.ledger import ProposalStatus, topic_order
+from ...queries.paging import counting
 from ...queries.view import View, holds, shown_project
 from ...records.write import MissingTarget
 from ...store.database import Row
@@ -56,8 +57,12 @@ def list_proposals(view: View, statuses: Sequence[ProposalStatus], last: Sequenc
     )
 
 
+def count_proposals(view: View, statuses: Sequence[ProposalStatus]) -> int:
+    return counting(view, f"{_PROPOSALS} {_WITH_REVIEW} WHERE status IN $statuses", statuses=list(statuses))()
+
+
 def count_pending(view: View) -> int:
-    return int(view.column(f"{_PROPOSALS} {_WITH_REVIEW} WHERE status = 'PENDING' RETURN count(p) AS n")[0])
+    return count_proposals(view, [ProposalStatus.PENDING])
 
 
 def proposal_named(run: Run, project: str, proposal_id: str) -> Row:
