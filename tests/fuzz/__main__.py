@@ -5,6 +5,7 @@ import os
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 from .cases import case, finding
@@ -40,6 +41,7 @@ def main() -> None:
     if unknown := set(given.names) - {*FAMILIES, *PARSERS}:
         options.error(f"there is no {unknown.pop()}")
     names = [name for name, parser in PARSERS.items() if not given.names or {name, parser.family} & {*given.names}]
+    warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(HOME=home, EVERWHEN_HOME=str(Path(home, "everwhen")))
         sys.exit(bool(sum(fuzz(name, given.seconds, given.first, given.long) for name in names)))
