@@ -19,6 +19,7 @@ VERSION = 1
 
 _TIME_NAME = re.compile(r"at|until|.+_at|(valid|recorded)_(from|to)")
 _OPEN_END = "open"
+_FIELD_TYPES = {"graph_format": int, "project": str, "node": str, "link": str, "properties": dict, "times": dict}
 
 
 def header(graph_format: int, known_at: int) -> Line:
@@ -83,6 +84,8 @@ def _parsed(raw: bytes, number: int) -> Line:
         line = None
     if not isinstance(line, dict):
         raise _damaged(f"line {number} is not a JSON object in UTF-8, so it was truncated or altered")
+    if wrong := [name for name, kind in _FIELD_TYPES.items() if name in line and not isinstance(line[name], kind)]:
+        raise _damaged(f"the {wrong[0]} on line {number} is of the wrong type")
     return line
 
 

@@ -38,6 +38,8 @@ class Summary:
         if isinstance(error, TooLarge) and not source.named:
             self.skip("file too large", str(source.path))
             self.warnings.append(f"{source.path}: {error}, so it was skipped.")
+        elif isinstance(error, RecursionError):
+            self.failures.append(f"{source.path}: It is nested too deeply.")
         else:
             self.failures.append(f"{source.path}: {error}")
 

@@ -32,6 +32,7 @@ _OFFSET_AFTER_NAME = re.compile(r"\b(?:GMT|UTC) ?(?=[+-]\d)")
 _AGO = re.compile(r"(\d{1,6}|an?) *(second|sec|s|minute|min|hour|h|day|d|week|w|month|year|y)s? +ago", re.IGNORECASE)
 _NAMED = {"now": "0 days ago", "yesterday": "1 day ago", "last week": "1 week ago", "last month": "1 month ago"}
 _UNITS = ("seconds", "minutes", "hours", "days", "weeks", "months", "years")
+_DATE_CHARS = 200
 _LEAP_YEARS = datetime(2000, 1, 1), datetime(2004, 3, 3, 1)  # noqa: DTZ001
 
 
@@ -51,6 +52,8 @@ def is_unknown(text: str) -> bool:
 def read_period(text: str, zone: tzinfo | None, order: DateOrder | None = None) -> Period:
     text = " ".join(text.split())
     try:
+        if len(text) > _DATE_CHARS:
+            raise ValueError(text)
         if partial := _PARTIAL.fullmatch(text):
             return _partial(partial[1], partial[2], zone)
         if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
@@ -61,7 +64,7 @@ def read_period(text: str, zone: tzinfo | None, order: DateOrder | None = None) 
         if re.match(r"-\d", text):
             raise BadInput(f"The date {text!r} is outside the years 1 to 9999.")
         return _spelled(_year_first(text, order), zone)
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         raise BadInput(f"{text[:80]!r} is not a date. Write it as YYYY-MM-DD, YYYY-MM or YYYY.") from None
 
 

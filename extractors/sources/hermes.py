@@ -24,7 +24,7 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, on_bad_line: OnBadLine) -> Iterator[Entry]:
     with source.database() as database:
-        sessions = {row["id"]: dict(row) for row in database.execute("SELECT * FROM sessions")}
+        sessions = {row["id"]: row for row in map(dict, database.execute("SELECT * FROM sessions"))}
         newest_first = "SELECT session_id FROM messages GROUP BY session_id ORDER BY max(timestamp) DESC"
         for (session,) in database.execute(newest_first).fetchall():
             details = sessions.get(session, {})

@@ -1,15 +1,15 @@
 """A ledger as Markdown: our own file, which can be edited and read back, and the free form of mneme's."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from markdown_it import MarkdownIt
-
 from ...schema.errors import BadInput
+from .knowledge.markdown import PARSER
 
 _HEADER = re.compile(r"<!-- everwhen ledger, as known at (\S+) -->".replace(" ", r"\s+"))
-_ID = re.compile(r"\s*<!--\s*(fact_[0-9a-f]+)\s*-->")
+_ID = re.compile(r"(?:(?<!\s)\s++)?<!--\s*+(fact_[0-9a-f]++)\s*+-->")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _MARKER = re.compile(r" {0,3}(?:[-*+]|\d{1,9}[.)])(?: +|$)")
 _BLOCKS = ("paragraph_open", "blockquote_open", "table_open", "fence", "code_block")
@@ -45,8 +45,8 @@ def exported_at(text: str) -> str | None:
 
 def read_ledger(text: str) -> list[WrittenFact]:
     facts = list(written_facts(text))
-    ids = [fact.id for fact in facts if fact.id]
-    for twice in {each for each in ids if ids.count(each) > 1}:
+    counts = Counter(fact.id for fact in facts if fact.id)
+    for twice in (each for each, count in counts.items() if count > 1):
         raise BadInput(f"The id {twice} stands twice. Remove it from the item that is new.")
     return facts
 
@@ -64,7 +64,7 @@ def written_facts(text: str) -> Iterator[WrittenFact]:
 
 
 def _blocks(text: str) -> list[tuple[int, int, bool, str | None]]:
-    tokens = MarkdownIt("commonmark").enable("table").parse(text)
+    tokens = PARSER.parse(text)
     blocks: list[tuple[int, int, bool, str | None]] = []
     section = None
     takes_more = False

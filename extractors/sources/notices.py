@@ -38,7 +38,9 @@ def said_in_prompt(text: str) -> str:
         text = f"/{element(text, 'command-name').lstrip('/')} {element(text, 'command-args')}".strip()
     if text.startswith("<user_query>") or text.endswith("</user_query>"):
         text = element(text, "user_query")
-    while text.startswith(_METADATA_STARTS) and text.count("```") > 1:
+    for _ in range(_MAX_WRAPPERS):
+        if not (text.startswith(_METADATA_STARTS) and text.count("```") > 1):
+            break
         text = text.split("```", 2)[2].strip()
     # OpenClaw stamps a prompt, as in `[Mon 2026-04-01 09:00 GMT+8]`.
     if text.startswith("[") and text[1:4] in _DAYS and text[5:9].isdigit() and "] " in text[:50]:

@@ -23,9 +23,9 @@ from ...schema.errors import BadInput
 from .sizes import Expanding, TooLarge
 
 HEAD_BYTES = 256 * 1024
-# What reading a damaged, unreadable or oversize file raises.
+# What reading a damaged, unreadable, oversize or endlessly nested file raises.
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zstandard.ZstdError, sqlite3.Error)
-READ_ERRORS = (*_DAMAGE, TooLarge)
+READ_ERRORS = (*_DAMAGE, TooLarge, RecursionError)
 _HEAD_RECORDS = 50
 _PIECE_BYTES = 1 << 20
 

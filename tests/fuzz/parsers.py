@@ -160,7 +160,7 @@ def commit(sample: Sample, folder: Path) -> None:
 
 
 def configuration(sample: Sample, folder: Path) -> None:
-    form = {"a.conf": JsonFormat, "a.toml": TomlFormat, "a.yaml": YamlFormat}[next(iter(sample))]
+    form = {"a.conf": partial(JsonFormat, strict=False), "a.toml": TomlFormat, "a.yaml": YamlFormat}[next(iter(sample))]
     with contextlib.suppress(Unreadable):
         file = Configuration(text_of(sample), form())
         file.append(("hooks", "Stop"), {"command": "a"})

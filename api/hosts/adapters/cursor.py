@@ -97,7 +97,7 @@ def _add_tool_call(found: HookEvent, payload: dict[str, Any], failed: bool) -> N
     if isinstance(output, str) and output.startswith(("{", "[", '"')):
         try:
             output = json.loads(output)
-        except ValueError:
+        except (ValueError, RecursionError):
             output = payload["tool_output"]
     found.tool = text_at(payload, "tool_name")
     found.tool_input = payload.get("tool_input")

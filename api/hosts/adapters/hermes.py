@@ -81,7 +81,7 @@ def reply(payload: dict[str, Any], context: str) -> str:
 def _add_tool_call(found: HookEvent, payload: dict[str, Any], extra: dict[str, Any]) -> None:
     try:
         result = json.loads(found.text)
-    except ValueError:
+    except (ValueError, RecursionError):
         result = None
     found.tool = text_at(payload, "tool_name")
     found.tool_input = payload.get("tool_input")

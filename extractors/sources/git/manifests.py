@@ -21,7 +21,7 @@ def read_manifest(name: str, content: bytes) -> Dependencies | None:
     reader = next(reader for pattern, reader in READERS.items() if fnmatchcase(name, pattern))
     try:
         return reader(content.decode(json.detect_encoding(content), "replace"))
-    except (ValueError, TypeError, AttributeError, RecursionError, ElementTree.ParseError):
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, ElementTree.ParseError):
         return None
 
 
@@ -71,8 +71,8 @@ def _cargo(text: str) -> Dependencies:
 
 
 def _go(text: str) -> Dependencies:
-    required = "\n".join(map("".join, re.findall(r"(?ms)^require\s*\((.*?)^\)|^require ([^\n(]+)", text)))
-    return dict(re.findall(r"(?m)^\s*([^\s/]\S*) (v\S+)(?=\s|$)(?!.*// indirect)", required))
+    required = "\n".join(map("".join, re.findall(r"(?ms)^require[ \t]*+\((.*?)(?:^\)|\Z)|^require ([^\n(]+)", text)))
+    return dict(re.findall(r"(?m)^[ \t]*+([^\s/]\S*+) (v\S++)(?!.*// indirect)", required))
 
 
 def _maven(text: str) -> Dependencies:
@@ -91,7 +91,7 @@ def _matching(pattern: str) -> Callable[[str], Dependencies]:
     return lambda text: dict(re.findall(pattern, text, re.MULTILINE))
 
 
-_GRADLE = _matching(r"""^\s*(?:\w*[iI]mplementation|api|\w+Only|kapt|ksp)[ (]+["']([\w.-]+:[\w.-]+):?([^"']*)["']""")
+_GRADLE = _matching(r"""^[ \t]*+(?:\w*[iI]mplementation|api|\w+Only|kapt|ksp)[ (]+["']([\w.-]++:[\w.-]++):?([^"']*+)["']""")
 READERS: dict[str, Callable[[str], Dependencies]] = {
     "package.json": _sections(
         json.loads, "peerDependencies", "optionalDependencies", "devDependencies", "dependencies"
@@ -102,7 +102,7 @@ READERS: dict[str, Callable[[str], Dependencies]] = {
     "Pipfile": _sections(tomllib.loads, "dev-packages", "packages"),
     "Cargo.toml": _cargo,
     "go.mod": _go,
-    "Gemfile": _matching(r"""^\s*gem\s+["']([^"']+)["'](?:\s*,\s*["']([^"']+)["'])?"""),
+    "Gemfile": _matching(r"""^[ \t]*+gem\s++["']([^"']+)["'](?:\s*,\s*["']([^"']+)["'])?"""),
     "pom.xml": _maven,
     "build.gradle": _GRADLE,
     "build.gradle.kts": _GRADLE,

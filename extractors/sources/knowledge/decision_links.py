@@ -11,7 +11,8 @@ from .decision_record import DecisionRecord
 SUPERSEDES, PARTLY_SUPERSEDES, AMENDS = "supersedes", "partly supersedes", "amends"
 
 _REFERENCE = re.compile(
-    r"\[\[(?P<wiki>[^\]|]+)[^\]]*\]\]|\[(?P<label>[^\]]*)\](?:\((?P<target>[^)\s]*)[^)]*\)|\[(?P<named>[^\]]*)\])?"
+    r"\[\[(?P<wiki>[^\[\]|]++)[^\[\]]*+\]\]"
+    r"|\[(?P<label>[^\[\]]*+)\](?:\((?P<target>[^)\s]{0,300}+)[^)]{0,300}+\)|\[(?P<named>[^\[\]]*+)\])?"
     r"|(?P<file>(?<![\w./-])[\w./-]+\.(?:mdx?|rst|adoc))\b"
     r"|\b(?:m?adr|dr|decision record)s?[\s#_-]*(?P<number>\d+)\b(?!-\d\d-)",
     re.IGNORECASE,
@@ -21,7 +22,7 @@ _FIRST_MARK = 0xF0000
 _MARK = r"[\U000F0000-\U000FFFFD]"
 _VERB = re.compile(
     r"\b(?:(?P<passive>super[sc]e+ded|replaced|obsoleted|deprecated|overridden|amended)"
-    r"(?: (?:in part|in full|\w+ly|on \S+|\([^)]*\)))*[ ,]*(?:by|with|in favou?r of|(?=[:|→]))"
+    r"(?: (?:in part|in full|\w+ly|on \S+|\([^()]*+\))){0,9}[ ,]*+(?:by|with|in favou?r of|(?=[:|→]))"
     r"|(?P<active>super[sc]e+d(?:es?|ing)|replaces?|obsoletes|deprecates|overrides|amends?|amendment (?:to|of)))(?!\w)",
     re.IGNORECASE,
 )
@@ -56,6 +57,7 @@ _DIRECT = re.compile(rf"{_FILLER}({_MARK})", re.IGNORECASE)
 _PART_OF = re.compile(rf"(?!{_FILLER}{_MARK})(?: [\w'’-]+){{1,6}} (?:of|in|from) ({_MARK})", re.IGNORECASE)
 _JOINER = re.compile(rf"(?:\s*\([^)]*\))?(?:[\s,&·+/]|\band\b|\bby\b|\bas well as\b)*({_MARK})", re.IGNORECASE)
 _SENTENCE_CHARS = 600
+_PASSAGE_CHARS = 20_000
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -101,7 +103,7 @@ class _Log:
     def find(self, reference: re.Match[str], origin: DecisionRecord) -> str | None:
         label = reference["label"] or ""
         defined = origin.document.markdown.link_targets.get((reference["named"] or label).upper())
-        target = unquote(reference["target"] or reference["file"] or reference["wiki"] or defined or "")
+        target = unquote(reference["target"] or reference["file"] or reference["wiki"] or defined or "")[:_SENTENCE_CHARS]
         path = re.sub(r"(?i)(\.(mdx?|rst|adoc|html))?/?([#?].*)?$", "", target)
         name = posixpath.basename(path).lower()
         folder = posixpath.normpath(posixpath.join(origin.document.path.parent, posixpath.dirname(path)))
@@ -110,7 +112,7 @@ class _Log:
         if "://" in target:  # A number there belongs to another project's log, or to an issue.
             return None
         numbers = (
-            re.match(r"(?i)\W*(?:m?adr)?[\s#_-]*(\d{1,6})(?!\d|-\d\d-)", text)
+            re.match(r"(?i)\W*+(?:m?adr)?[\s#_-]*+(\d{1,6})(?!\d|-\d\d-)", text)
             for text in (reference["number"] or name, label)
         )
         number = next((int(found[1]) for found in numbers if found), None)
@@ -140,7 +142,7 @@ def _stated_links(record: DecisionRecord, log: _Log) -> Iterator[Link]:
             sources.append(log.find(reference, record))
             return chr(_FIRST_MARK + len(sources) - 1)
 
-        text = re.sub(r"(?i)^(\W*+super[sc]e+ded)[.;] (?=see\b)", r"\1, ", re.sub(_MARK, "", text))
+        text = re.sub(r"(?i)^(\W*+super[sc]e+ded)[.;] (?=see\b)", r"\1, ", re.sub(_MARK, "", text[:_PASSAGE_CHARS]))
         marked = re.sub(r"[*_`]", "", _REFERENCE.sub(mark, _with_numbers_spelled(text)))
         for sentence in re.split(r"(?<!e\.g)[.;!]\s+|\n\n|\n(?=[A-Z][\w -]*:|Super|Amend|Replace)", marked):
             sentence = " ".join(sentence[:_SENTENCE_CHARS].split())
@@ -169,13 +171,13 @@ def _passages(record: DecisionRecord) -> Iterator[str]:
         if block.kind != "heading" and _VERB.fullmatch(heading):
             yield f"{heading}: {block.text}"
         else:
-            text = re.sub(r"!\[[^\]]*\]\([^)]*\)|~~.*?~~", "", block.text[:20_000])
+            text = re.sub(r"!\[[^\[\]]*+\]\([^()]*+\)|~~.*?~~", "", block.text[:_PASSAGE_CHARS])
             # In a code span, "superseded by" is quoted and not said.
             text = re.sub(r"`[^`]*`", lambda span: "" if _VERB.search(span[0]) and " " in span[0] else span[0], text)
             text = re.sub(r":([*_]*)\n\n", r":\1 ", text)
             yield f"{previous} {text}" if block.kind == "item" else text
         if block.kind != "item":
-            previous = block.text if block.kind == "paragraph" and block.text.rstrip("*_").endswith(":") else ""
+            previous = block.text[-_SENTENCE_CHARS:] if block.kind == "paragraph" and block.text.rstrip("*_").endswith(":") else ""
 
 
 def _with_numbers_spelled(text: str) -> str:

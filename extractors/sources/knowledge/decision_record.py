@@ -30,7 +30,7 @@ ENDED = ("superseded", "deprecated")
 _LOG_FOLDER = re.compile(r"(^|[_-])(adrs?|madr|decisions?)([_-]|$)", re.IGNORECASE)
 _NOT_A_RECORD = re.compile(r"readme|_?index|toc|contributing|changelog", re.IGNORECASE)
 _TEMPLATE_NAME = re.compile(
-    r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx+|nnn+|short|full|bare|minimal)*template(?:[\W_]\w+)?", re.IGNORECASE
+    r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx++|nnn++|short|full|bare|minimal)*+template(?:[\W_]\w+)?", re.IGNORECASE
 )
 _PLACEHOLDER = re.compile(r"[\[{<].*title.*[\]}>]|(short )?title( of .*| here)?|(adr )?template", re.IGNORECASE)
 _DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")
@@ -67,8 +67,9 @@ def is_log_folder(name: str) -> bool:
 def is_template(document: Document) -> bool:
     if not _has_record_form(document):
         return False
-    title = _NUMBERING.sub("", document.markdown.title or "", count=1)
-    choices = re.split(r"\s*[|/]\s*", unmarked(stated(document.markdown, "status") or ""))
+    title = document.markdown.title or ""
+    title = title[numbering.end() :] if (numbering := _NUMBERING.match(title)) else title
+    choices = re.split(r"[|/]", unmarked(stated(document.markdown, "status") or ""))
     lists_statuses = sum(bool(_STATUS.fullmatch(choice.strip("[]{}<>\"' "))) for choice in choices) > 2
     return bool(_TEMPLATE_NAME.fullmatch(document.path.stem) or _PLACEHOLDER.fullmatch(title) or lists_statuses)
 
@@ -150,7 +151,7 @@ def _date(document: Document, status_text: str, zone: tzinfo | None, order: Date
 
 def _end_date(status_text: str, zone: tzinfo | None, order: DateOrder | None) -> int | None:
     # The text of a link may hold the other record's date.
-    for line in re.sub(r"\[[^\]]*\]\([^)]*\)|\S+\.md", "", status_text).split("\n"):
+    for line in re.sub(r"\[[^\[\]]*+\]\([^()]*+\)|(?<!\S)\S+\.md", "", status_text).split("\n"):
         ending = re.search(r"(?i)super[sc]e+ded|replaced|" + _STATUS_WORDS["deprecated"], line)
         found = ending and (WRITTEN_DATE.search(line, ending.end()) or WRITTEN_DATE.match(line))
         if found:

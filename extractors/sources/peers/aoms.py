@@ -57,6 +57,8 @@ def read_tiers(files: Iterable[Path], store: Store) -> None:
 
 def read_export(folder: Path, store: Store) -> None:
     manifest = Source(folder / "manifest.json").json()
+    if not isinstance(manifest, dict):
+        raise BadInput("Its manifest.json is not a JSON object.")
     if manifest.get("format_version") != 1:
         raise BadInput(f"Its format_version is {manifest.get('format_version')!r}, and everwhen reads version 1.")
     for name in ("records.jsonl", "receipts.jsonl"):

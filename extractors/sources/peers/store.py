@@ -4,8 +4,10 @@ import json
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import tzinfo
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from ....schema import limits
@@ -79,7 +81,7 @@ class Store:
         is_number = isinstance(value, int | float) or (len(text) > 8 and text.replace(".", "", 1).isdigit())
         try:
             return from_epoch(float(value)) if is_number else parse_instant(text, self.zone)
-        except BadInput as error:
+        except (BadInput, OverflowError) as error:
             raise BadInput(f"The {name} of record {record.get('id', '(no id)')} is damaged: {error}") from None
 
     def source(self, memory_id: str) -> str:
@@ -107,8 +109,9 @@ class Store:
         known = [pair for pair in self.successions if pair[0] in self.memories and pair[1] in self.memories]
         self.left["supersession that names a missing record"] += len(self.successions) - len(known)
         following: dict[str, list[str]] = {}
+        stuck = _behind_cycles(known)
         for older, newer in sorted(known, key=lambda pair: (self._start(self.memories[pair[0]]), pair)):
-            reached, frontier = {newer}, [newer]
+            reached, frontier = {newer}, [newer] * (older in stuck)
             while frontier:
                 fresh = set(following.get(frontier.pop(), ())) - reached
                 reached |= fresh
@@ -147,7 +150,23 @@ class Store:
             found.claims.append(Claim(draft, (*stated, fact.valid_from, memory.at, end, older), older, evidence))
 
 
+def _behind_cycles(pairs: list[tuple[str, str]]) -> set[str]:
+    """The records that are in a cycle or follow from one. Only from these is it worth searching for it."""
+    sorter: TopologicalSorter[str] = TopologicalSorter()
+    for older, newer in pairs:
+        sorter.add(newer, older)
+    with suppress(CycleError):
+        sorter.prepare()
+    stuck = {each for pair in pairs for each in pair}
+    while ready := sorter.get_ready():
+        sorter.done(*ready)
+        stuck.difference_update(ready)
+    return stuck
+
+
 def text_of(value: object) -> str:
+    if isinstance(value, bytes):
+        value = value.decode("utf-8", "replace")
     if value is None or isinstance(value, str):
         return (value or "").strip()
     if isinstance(value, list):

@@ -12,6 +12,9 @@ from ....schema.errors import BadInput
 
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 30
+_NAME_CHARS = 100
+# Each line after a stray quotation mark would otherwise be read on to the end of the file.
+_LINES_PER_RECORD = 200
 _ARRAY = re.compile(r"\s*\[\s*(?=\{)")
 _LINE_END = re.compile(r"\r\n?|\n")
 _NEXT_VALUE = re.compile(r"[^\s,]")
@@ -126,7 +129,7 @@ def _record_at(lines: Sequence[str], start: int, separator: str) -> tuple[list[s
 
     def following() -> Iterator[str]:
         nonlocal end
-        while end < len(lines):
+        while end < min(len(lines), start + _LINES_PER_RECORD):
             end += 1
             yield lines[end - 1] + "\n"
 
@@ -171,8 +174,8 @@ def _json_rows(whole: str) -> Iterator[Row]:
         fields = fields_of(record)
         nested = [
             name
-            for name, filled in zip(record, fields, strict=True)
-            if filled and isinstance(record[name], dict if filled == "tags" else dict | list)
+            for (name, value), filled in zip(record.items(), fields, strict=True)
+            if filled and any(map(_is_nested, value if filled == "tags" and isinstance(value, list) else [value]))
         ]
         if nested:
             yield Row(line, problem=f"{nested[0]!r} holds a list or an object. Give one plain value.")
@@ -180,9 +183,16 @@ def _json_rows(whole: str) -> Iterator[Row]:
             yield _row(line, list(record), fields, [_cell(value) for value in record.values()])
 
 
+def _is_nested(value: object) -> bool:
+    return isinstance(value, dict | list)
+
+
 def _cell(value: object) -> str:
+    """Only a column that fills no field can hold an object or a list of lists, and its text is never used."""
+    if isinstance(value, dict):
+        return "{}"
     if isinstance(value, list):
-        return ",".join(map(_cell, value))
+        return ",".join("[]" if _is_nested(each) else _cell(each) for each in value)
     return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
 
 
@@ -194,7 +204,7 @@ def _row(line: int, names: Sequence[str], fields: Sequence[str | None], cells: S
 
 def fields_of(names: Iterable[str]) -> list[str | None]:
     """The field that each column fills. A vague name, such as `date`, gives way to an exact one beside it."""
-    plain = [re.sub(r"\(.*\)|[\W_]", "", name.casefold()) for name in names]
+    plain = [re.sub(r"\(.*\)|[\W_]", "", name[:_NAME_CHARS].casefold()) for name in names]
     exact = {_FIELD_OF.get(name) for name in plain if name not in _VAGUE}
     return [None if name in _VAGUE and _FIELD_OF[name] in exact else _FIELD_OF.get(name) for name in plain]
 
