@@ -8,7 +8,7 @@ RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick lint format bench soak docs check-install jars clean
+.PHONY: demo test test-quick lint format bench soak fuzz docs check-install jars clean
 
 demo: .venv/installed
 	@$(BIN)/everwhen demo
@@ -36,6 +36,10 @@ bench: .venv/installed-dev
 
 soak: .venv/installed-dev
 	SOAK_ROUNDS=$(or $(ROUNDS),200) $(BIN)/python -m pytest tests/faults $(ARGS)
+
+# Every parser for SECONDS each, or with ARGS=documents one family or parser. ARGS=--help lists them.
+fuzz: .venv/installed-dev
+	$(RUN_FROM_TESTS) fuzz --seconds $(or $(SECONDS),600) $(ARGS)
 
 # Rewrites the generated pages. A test fails when they are out of date.
 docs: .venv/installed-dev

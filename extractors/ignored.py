@@ -15,6 +15,8 @@ BUILT_IN = (
 )
 # These fit `*.env` and `*.key`, but in a command they are code.
 _CODE = ("process.env", "import.meta.env", "os.env", "self.key", "this.key", "e.key", "event.key", ".key")
+# At either end. What has more is no path, but a word of a command may have any number of slashes.
+_MOST_NAMES = 200
 
 
 class IgnoredPaths:
@@ -27,6 +29,7 @@ class IgnoredPaths:
 
     def __contains__(self, path: str) -> bool:
         names = _names(path)
+        del names[_MOST_NAMES:-_MOST_NAMES]
         if names[-1] in _CODE:
             names.pop()
         for ignores, pattern in reversed(self._rules):

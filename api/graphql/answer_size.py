@@ -29,9 +29,11 @@ class AnswerSize:
 class CountingExecutor(StrawberryGraphQLCoreExecutionContext):
     """Names count as well as values, since an alias of any length is repeated in every row."""
 
-    def execute_field(self, parent_type: Any, source: Any, nodes: Any, path: Any, *more: Any, **named: Any) -> Any:
+    def execute_field(
+        self, parent_type: Any, source: Any, field_details_list: Any, path: Any, *more: Any, **named: Any
+    ) -> Any:
         self.context_value.answer_size.add(path.key)
-        return super().execute_field(parent_type, source, nodes, path, *more, **named)
+        return super().execute_field(parent_type, source, field_details_list, path, *more, **named)
 
     def complete_leaf_value(self, return_type: Any, result: Any) -> Any:  # type: ignore[override]
         value = super().complete_leaf_value(return_type, result)

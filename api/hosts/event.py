@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from ...extractors.sources.values import as_path
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -40,7 +42,7 @@ class HookEvent:
     ) -> None:
         self.kind = kind
         self.session = session
-        self.cwd = cwd
+        self.cwd = as_path(cwd)
         # The prompt, the reply, the subagent's report, the summary, or the tool's output or error.
         self.text = text
         # Why it happened: "startup", "resume" or "compact" for a start, "manual" or "auto" for compaction.

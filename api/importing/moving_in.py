@@ -9,6 +9,7 @@ from pathlib import Path
 from ...extractors.sources.contents import Contents
 from ...extractors.sources.peers.store import Store
 from ...extractors.sources.source import READ_ERRORS, Source
+from ...extractors.sources.values import as_path
 from ...graph.folders import known_folders
 from ...schema.errors import BadInput
 from ..project import is_above_projects, project_of_folder, root_of
@@ -61,7 +62,7 @@ def _project(name: str | None, store: Store, sink: Sink) -> str:
     if sink.named_project is not None:
         return sink.project
     folder = os.getcwd() if name is None else store.folders.get(name) or (name if Path(name).is_absolute() else "")
-    if folder:
+    if as_path(folder):
         project, is_read = sink.project_for(folder), os.path.isdir(folder) and not is_above_projects(folder)
     else:
         namesake = _namesake(name or "", sink)

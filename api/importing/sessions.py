@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from ...extractors.sources.entries import NOTICE, TOOL, Dropped, Entry, step_of
 from ...extractors.sources.source import OnBadLine, Source
+from ...extractors.sources.values import as_path
 from ...graph.outbox.append import now
 from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
@@ -46,6 +47,7 @@ class _Transcript:
     def take(self, entries: Iterable[Entry]) -> None:
         at, known = None, self._sink.summary.known.total()
         for entry in entries:
+            entry.cwd = as_path(entry.cwd)
             entry.at = at = at if entry.at is None else entry.at
             try:
                 self._take(entry)

@@ -6,6 +6,7 @@ Hooks import this: keep it light.
 from __future__ import annotations
 
 import json
+import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 _OUTPUT_KEYS = ("stdout", "stderr", "output", "aggregated_output", "llmContent", "text", "content", "message", "result")
 _MAX_DEPTH = 8
+_PATH_CHARS = 4_096
 
 
 def text_at(record: object, *keys: str) -> str:
@@ -22,6 +24,14 @@ def text_at(record: object, *keys: str) -> str:
             if isinstance(value := record.get(key), str) and value:
                 return value
     return ""
+
+
+def as_path(text: str) -> str:
+    """What no file system could hold counts as missing."""
+    try:
+        return text if len(text) <= _PATH_CHARS and b"\0" not in os.fsencode(text) else ""
+    except UnicodeEncodeError:
+        return ""
 
 
 def object_at(record: object, key: str) -> dict[str, Any]:

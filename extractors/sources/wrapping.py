@@ -14,7 +14,8 @@ _CODE_INDENT = 4
 def unwrapped(text: str) -> str:
     """Each paragraph and list item on one line. Breaks become spaces, so that offsets into the text still hold."""
     lines = text.split("\n")
-    parts, is_fenced, is_item = [], False, False
+    parts: list[str] = []
+    is_fenced = is_item = False
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         is_fence = line.lstrip().startswith(("```", "~~~"))
         is_fenced ^= is_fence

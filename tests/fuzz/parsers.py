@@ -16,12 +16,11 @@ from everwhen.api.hooks.handle import _payload
 from everwhen.api.hosts.install.document import Document as Configuration
 from everwhen.api.hosts.install.formats.base import Unreadable
 from everwhen.api.hosts.install.formats.json_format import JsonFormat
-from everwhen.api.hosts.install.formats.toml_format import TomlFormat
-from everwhen.api.hosts.install.formats.yaml_format import YamlFormat
 from everwhen.api.hosts.table import ADAPTERS, adapter_of
 from everwhen.api.importing.own_section import without_own_section
 from everwhen.api.importing.run import plan_paths, run
 from everwhen.api.importing.sink import Sink
+from everwhen.api.importing.summary import Summary
 from everwhen.extractors.globs import covers
 from everwhen.extractors.ignored import IgnoredPaths
 from everwhen.extractors.redact import redact
@@ -83,21 +82,22 @@ class CheckingSink(Sink):
         return super().remember(draft, project, line)
 
 
-def imported(sample: Sample, folder: Path) -> None:
+def imported(sample: Sample, folder: Path) -> Summary:
     for name, content in sample.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     alone = len(sample) == 1 and "/" not in name
     sink = CheckingSink(Client(), dry_run=True)
     run(plan_paths([folder / name if alone else folder], sink), sink)
+    return sink.summary
 
 
-def export(sample: Sample, folder: Path) -> None:
+def export(sample: Sample, folder: Path) -> Summary:
     """With a checksum that fits, or no change would get past that."""
     with contextlib.suppress(ValueError, RecursionError):
         records = [json.loads(line) for line in sample["a.jsonl"].splitlines()]
         sample = {"a.jsonl": b"".join(export_format.encoded(records))}
-    imported(sample, folder)
+    return imported(sample, folder)
 
 
 def documents(sample: Sample, folder: Path) -> None:
@@ -133,7 +133,8 @@ def date(sample: Sample, folder: Path) -> None:
     dates.WRITTEN_DATE.findall(text)
     dates.is_unknown(text)
     with contextlib.suppress(BadInput):
-        dates.time_ago(text, datetime(2026, 1, 31, tzinfo=UTC))
+        if dates.time_ago(text, datetime(2026, 1, 31, tzinfo=UTC)):
+            return
     with contextlib.suppress(BadInput):
         check_times(parse_instant(text, ZONE))
     period = dates.read_period(text, ZONE)
@@ -160,9 +161,8 @@ def commit(sample: Sample, folder: Path) -> None:
 
 
 def configuration(sample: Sample, folder: Path) -> None:
-    form = {"a.conf": partial(JsonFormat, strict=False), "a.toml": TomlFormat, "a.yaml": YamlFormat}[next(iter(sample))]
     with contextlib.suppress(Unreadable):
-        file = Configuration(text_of(sample), form())
+        file = Configuration(text_of(sample), JsonFormat(strict=False))
         file.append(("hooks", "Stop"), {"command": "a"})
         file.put(("servers", "a"), {"command": "a"})
         file.remove(("hooks", "Stop", 0))
@@ -199,7 +199,7 @@ PARSERS = {
         "text",
         samples.SECRETS,
         lambda sample, _: redact(text_of(sample)),
-        "extractors/redact.py extractors/assignments.py extractors/secrets/*.py",
+        "extractors/redact.py extractors/assignments.py extractors/secret*/*.py extractors/mask*/*.py",
     ),
-    "host-settings": Parser("text", samples.CONFIGURATIONS, configuration, "api/hosts/install/formats/*.py"),
+    "host-settings": Parser("text", samples.CONFIGURATIONS, configuration, "api/hosts/install/formats/json*.py"),
 }

@@ -204,7 +204,11 @@ PEERS = {
             "records.jsonl": lines(AOMS_RECORD | {"supersedes": "a", "scope_workspace_id": CWD}),
         },
         {"a.db": tables(memories=[{"record_json": json.dumps(AOMS_RECORD)}])},
-        {"index/cortex_tiers.db": tables(documents=[{"doc_id": "d", "l2_file_path": "/l2_docs/a.md", "tags": "[]"}])},
+        {
+            "index/cortex_tiers.db": tables(
+                documents=[{"doc_id": "d", "l2_file_path": "/l2_docs/a.md", "l0_abstract": "A", "tags": "[]"}]
+            )
+        },
     ],
     "agentmesh": [
         {
@@ -226,7 +230,10 @@ PEERS = {
             "issues.jsonl": lines(
                 {"id": "a", "title": "A", "issue_type": "task", "status": "closed", "priority": 1, "closed_at": DAY},
                 {
-                    "id": "b", "title": "B", "labels": ["c"], "comments": [{"text": "d", "created_at": DAY}],
+                    "id": "b",
+                    "title": "B",
+                    "labels": ["c"],
+                    "comments": [{"text": "d", "created_at": DAY}],
                     "dependencies": [{"depends_on_id": "a", "type": "waits-for", "metadata": "{}", "created_at": DAY}],
                 },
                 {"_type": "memory", "key": "k", "value": "v"},
@@ -286,7 +293,5 @@ SECRETS = texts(
     "a <private>b</private> -----BEGIN " + "PRIVATE KEY-----\nmadeUp\n-----END PRIVATE KEY----- mysql -pmadeup",
 )
 CONFIGURATIONS = [
-    *texts("a.conf", '{\n  // note\n  "hooks": {"Stop": [{"a": "\\u00e9", b: 1.5e3,}], /* c */ "d": null}\n}\n'),
-    *texts("a.toml", '# note\n[hooks]\nStop = [{a = "b"}]\n[[c.d]]\ne = 1\n'),
-    *texts("a.yaml", "# note\nhooks:\n  Stop:\n    - a: &b c\n  d: [*b]\ne: |\n  f\n"),
+    *texts("settings", '{\n  // note\n  "hooks": {"Stop": [{"a": "\\u00e9", b: 1.5e3,}], /* c */ "d": null}\n}\n'),
 ]

@@ -14,6 +14,7 @@ from packaging.utils import canonicalize_name
 Dependencies = dict[str, str]
 # Folders whose manifests are not the project's own.
 OTHER_PEOPLES = ("node_modules", "vendor", "third_party", "testdata", "fixtures")
+_PARTS_OF_A_KEY = 200
 
 
 def read_manifest(name: str, content: bytes) -> Dependencies | None:
@@ -23,6 +24,13 @@ def read_manifest(name: str, content: bytes) -> Dependencies | None:
         return reader(content.decode(json.detect_encoding(content), "replace"))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, ElementTree.ParseError):
         return None
+
+
+def _toml(text: str) -> dict[str, Any]:
+    # The parser's time grows with the square of the parts of a key.
+    if any(piece.count(".") > _PARTS_OF_A_KEY for piece in re.split(r"[\n,=]", text)):
+        raise ValueError("A key has too many parts.")
+    return tomllib.loads(text)
 
 
 def _table(*tables: dict[str, Any]) -> Dependencies:
@@ -45,7 +53,7 @@ def _requirements(lines: Iterable[object]) -> Dependencies:
 
 
 def _pyproject(text: str) -> Dependencies:
-    data = tomllib.loads(text)
+    data = _toml(text)
     project, tool = data.get("project", {}), data.get("tool", {})
     lists = [
         *data.get("dependency-groups", {}).values(),
@@ -65,7 +73,7 @@ def _sections(load: Callable[[str], Any], *sections: str) -> Callable[[str], Dep
 
 
 def _cargo(text: str) -> Dependencies:
-    data = tomllib.loads(text)
+    data = _toml(text)
     holders = [*data.get("target", {}).values(), data, data.get("workspace", {})]
     return _table(*(each.get(f"{kind}dependencies", {}) for each in holders for kind in ("dev-", "build-", "")))
 
@@ -91,7 +99,9 @@ def _matching(pattern: str) -> Callable[[str], Dependencies]:
     return lambda text: dict(re.findall(pattern, text, re.MULTILINE))
 
 
-_GRADLE = _matching(r"""^[ \t]*+(?:\w*[iI]mplementation|api|\w+Only|kapt|ksp)[ (]+["']([\w.-]++:[\w.-]++):?([^"']*+)["']""")
+_GRADLE = _matching(
+    r"""^[ \t]*+(?:\w*[iI]mplementation|api|\w+Only|kapt|ksp)[ (]+["']([\w.-]++:[\w.-]++):?([^"']*+)["']"""
+)
 READERS: dict[str, Callable[[str], Dependencies]] = {
     "package.json": _sections(
         json.loads, "peerDependencies", "optionalDependencies", "devDependencies", "dependencies"
@@ -99,7 +109,7 @@ READERS: dict[str, Callable[[str], Dependencies]] = {
     "composer.json": _sections(json.loads, "require-dev", "require"),
     "pyproject.toml": _pyproject,
     "requirements*.txt": lambda text: _requirements(text.splitlines()),
-    "Pipfile": _sections(tomllib.loads, "dev-packages", "packages"),
+    "Pipfile": _sections(_toml, "dev-packages", "packages"),
     "Cargo.toml": _cargo,
     "go.mod": _go,
     "Gemfile": _matching(r"""^[ \t]*+gem\s++["']([^"']+)["'](?:\s*,\s*["']([^"']+)["'])?"""),

@@ -103,7 +103,9 @@ class _Log:
     def find(self, reference: re.Match[str], origin: DecisionRecord) -> str | None:
         label = reference["label"] or ""
         defined = origin.document.markdown.link_targets.get((reference["named"] or label).upper())
-        target = unquote(reference["target"] or reference["file"] or reference["wiki"] or defined or "")[:_SENTENCE_CHARS]
+        target = unquote(reference["target"] or reference["file"] or reference["wiki"] or defined or "")[
+            :_SENTENCE_CHARS
+        ]
         path = re.sub(r"(?i)(\.(mdx?|rst|adoc|html))?/?([#?].*)?$", "", target)
         name = posixpath.basename(path).lower()
         folder = posixpath.normpath(posixpath.join(origin.document.path.parent, posixpath.dirname(path)))
@@ -177,7 +179,11 @@ def _passages(record: DecisionRecord) -> Iterator[str]:
             text = re.sub(r":([*_]*)\n\n", r":\1 ", text)
             yield f"{previous} {text}" if block.kind == "item" else text
         if block.kind != "item":
-            previous = block.text[-_SENTENCE_CHARS:] if block.kind == "paragraph" and block.text.rstrip("*_").endswith(":") else ""
+            previous = (
+                block.text[-_SENTENCE_CHARS:]
+                if block.kind == "paragraph" and block.text.rstrip("*_").endswith(":")
+                else ""
+            )
 
 
 def _with_numbers_spelled(text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..contents import sentences, shortened
-from .markdown import Block, Markdown, unmarked
+from .markdown import Block, Markdown, neighbours, unmarked
 from .sections import DECISION_HEADING, section, stated
 from .statements import plain
 
@@ -60,8 +60,7 @@ def summary(blocks: Sequence[Block], most_chars: int = _SUMMARY_CHARS) -> str:
 
 
 def _sentences(blocks: Sequence[Block]) -> Iterator[str]:
-    for index, block in enumerate(blocks):
-        before, after = blocks[index - 1] if index else None, blocks[index + 1] if index + 1 < len(blocks) else None
+    for before, block, after in neighbours(blocks):
         if block.kind == "item":
             yield from _sentences(block.inner)
         elif block.kind == "code":

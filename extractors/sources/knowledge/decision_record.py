@@ -30,7 +30,8 @@ ENDED = ("superseded", "deprecated")
 _LOG_FOLDER = re.compile(r"(^|[_-])(adrs?|madr|decisions?)([_-]|$)", re.IGNORECASE)
 _NOT_A_RECORD = re.compile(r"readme|_?index|toc|contributing|changelog", re.IGNORECASE)
 _TEMPLATE_NAME = re.compile(
-    r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx++|nnn++|short|full|bare|minimal)*+template(?:[\W_]\w+)?", re.IGNORECASE
+    r"(?:[\W_\d]|m?adr|decision|record|nygard|xxx++|nnn++|short|full|bare|minimal)*+template(?:[\W_]\w+)?",
+    re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(r"[\[{<].*title.*[\]}>]|(short )?title( of .*| here)?|(adr )?template", re.IGNORECASE)
 _DATE_IN_NAME = re.compile(r"((?:19|20)\d\d)[-_]?([01]\d)[-_]?([0-3]\d)(?!\d)")

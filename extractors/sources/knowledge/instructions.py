@@ -57,7 +57,8 @@ def read_instructions(document: Document) -> Contents:
     contents = Contents(document.source, document.changed_at)
     scope = scope_of(document)
     opening = f"For {', '.join(f'`{each}`' for each in scope)}: " if scope else ""
-    found = statements(parse_markdown(with_tags_as_labels(document.markdown_text)).blocks)
+    labelled = with_tags_as_labels(document.markdown_text)
+    found = statements((document.markdown if labelled == document.markdown_text else parse_markdown(labelled)).blocks)
     for text, statement in {each.text: each for each in islice(found, STATEMENTS_PER_DOCUMENT)}.items():
         draft = FactDraft(
             shortened(opening, _SCOPE_CHARS) + text,

@@ -48,6 +48,8 @@ class Block:
     cells: tuple[tuple[str, str], ...] = ()
     # Of a heading, from 1.
     level: int = 0
+    # Of an item: its bullet, or what follows its number.
+    marker: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +81,11 @@ def unmarked(text: str) -> str:
     parts = re.split(r"(`[^`]*`)", _LINK.sub(lambda link: "" if link[0][0] == "!" else link[1], text))
     parts[::2] = [_without_emphasis(part) for part in parts[::2]]
     return " ".join("".join(parts).split())
+
+
+def neighbours(blocks: Sequence[Block]) -> Iterator[tuple[Block | None, Block, Block | None]]:
+    """Each block between the one before it and the one after it."""
+    return zip([None, *blocks], blocks, [*blocks[1:], None], strict=False)
 
 
 def without_comments(text: str) -> str:
@@ -115,5 +122,5 @@ def _blocks(tokens: Sequence[Token], above: tuple[str, ...] = ()) -> Iterator[Bl
             yield Block(kind, " | ".join(parts), headings, lines, cells=tuple(zip(columns, parts, strict=False)))
         elif kind == "break" or (kind and any(parts)):
             inner = tuple(_blocks(tokens[index + 1 : end], headings)) if kind == "item" else ()
-            yield Block(kind, "\n\n".join(parts), headings, lines, inner)
+            yield Block(kind, "\n\n".join(parts), headings, lines, inner, marker=token.markup)
         index = end + 1

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..contents import elided, sentences
-from .markdown import Block, unmarked
+from .markdown import Block, neighbours, unmarked
 
 FORBIDS = re.compile(
     r"\b(?:never|don['’]?ts?|do not|(?:must|should|may|shall) not|not to|avoid\w*|forbidden|prohibited|banned"
@@ -35,7 +35,9 @@ _SENTENCE_CHARS = 10_000
 _LEAD_CHARS = 300
 _FRAME_CHARS = 2_000
 _CODE_CHARS, _CODE_LINES = 300, 4
-_FEWEST_WORDS_BEFORE_CODE = 4
+# Fewer, such as "For example", say nothing by themselves.
+_FEWEST_WORDS = 3
+_MOST_STACKED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,31 +93,62 @@ def _within(blocks: Sequence[Block], frame: tuple[str, ...], is_item: bool = Fal
     """A bold line holds like a heading, and a lead-in for the list, table or paragraph that comes next."""
     label: tuple[str, ...] = ()
     lead: tuple[str, ...] = ()
-    for index, block in enumerate(blocks):
-        before, after = blocks[index - 1] if index else None, blocks[index + 1] if index + 1 < len(blocks) else None
+    for before, block, after in neighbours(list(_nested(blocks))):
+        if before and not _carries_on(lead, before, block):
+            lead = ()
         if block.kind in ("heading", "break"):
             label = lead = ()
+            is_empty = after is None or 0 < after.level <= block.level
+            if is_empty and FORBIDS.search(block.text) and len(block.text.split()) >= _FEWEST_WORDS:
+                yield Statement(frame, plain(block), replace(block, headings=block.headings[:-1]))
         elif block.kind == "item":
             if not _POINTER.match(block.text):
                 yield from _within(block.inner, (*frame, *label, *lead), is_item=True)
-        elif block.kind == "paragraph":
-            text = plain(block)
-            if _LABEL.fullmatch(block.text) and not is_item and after and after.kind != "heading":
-                is_stacked = before is not None and bool(_LABEL.fullmatch(before.text))
-                label, lead = (*label[-1:] * is_stacked, text), ()
-                continue
-            # Under "Never:", all the paragraphs up to the next list or lead-in are meant.
-            if before and (before.kind != "paragraph" or not (plain(before).endswith(":") or _forbids(lead))):
-                lead = ()
-            own, leading = _parted(text, after, is_parent=is_item and not index)
+        elif block.kind != "paragraph":
+            is_wanted = block.kind == "row" or lead or (block.headings and "\n" not in block.text)
+            if is_wanted and (text := plain(block)):
+                yield Statement((*frame, *label, *lead), text, block)
+        elif not is_item and _is_a_label(block, after):
+            is_stacked = before is not None and bool(_LABEL.fullmatch(before.text))
+            label, lead = (*label[-_MOST_STACKED:] * is_stacked, plain(block)), ()
+        else:
+            own, leading = _parted(plain(block), after, is_parent=is_item and before is None)
             if own and not (_POINTER.match(block.text) or _ABOUT_ITSELF.match(own)):
                 yield Statement((*frame, *label, *lead), own, block)
             if leading:
-                lead = (*lead[-1:] * _forbids(lead), leading) if _is_a_lead_in(before) else (leading,)
-        elif text := plain(block):
-            is_introduced = lead and before and before.kind == "paragraph"
-            if block.kind == "row" or is_introduced or (block.headings and "\n" not in block.text):
-                yield Statement((*frame, *label, *lead), text, block)
+                lead = (*lead[-_MOST_STACKED:] * _is_a_lead_in(before), leading)
+
+
+def _nested(blocks: Sequence[Block]) -> Iterator[Block]:
+    """People leave out the indent under an item such as "Never:". The items after it are its own all the same."""
+    at = 0
+    while at < len(blocks):
+        parent, start = blocks[at], at + 1
+        at = start
+        if _is_an_open_item(parent):
+            # Items with another bullet are its own up to the next with its bullet.
+            while at < len(blocks) and blocks[at].kind == "item" and not _is_an_open_item(blocks[at]):
+                if blocks[at].marker == parent.marker != blocks[start].marker:
+                    break
+                at += 1
+        yield replace(parent, inner=(*parent.inner, *blocks[start:at])) if at > start else parent
+
+
+def _is_an_open_item(block: Block) -> bool:
+    return len(block.inner) == 1 and _is_a_lead_in(block.inner[0])
+
+
+def _carries_on(lead: tuple[str, ...], before: Block, block: Block) -> bool:
+    """Under "Never:", all the paragraphs up to the next list or lead-in are meant."""
+    if before.kind != "paragraph":
+        return block.kind == "item" or bool(block.cells)
+    return block.kind != "paragraph" or _is_a_lead_in(before) or _forbids(lead)
+
+
+def _is_a_label(block: Block, after: Block | None) -> bool:
+    """A whole rule may be in bold too, and must not be lost when nothing stands under it."""
+    has_content = after is not None and after.kind in ("item", "row", "paragraph")
+    return bool(_LABEL.fullmatch(block.text)) and (has_content or len(block.text.split()) < _FEWEST_WORDS)
 
 
 def _forbids(lead: tuple[str, ...]) -> bool:
@@ -123,7 +156,7 @@ def _forbids(lead: tuple[str, ...]) -> bool:
 
 
 def _is_a_lead_in(block: Block | None) -> bool:
-    return block is not None and block.kind == "paragraph" and block.text.rstrip("*_").endswith(":")
+    return block is not None and block.kind == "paragraph" and block.text.rstrip("*_").endswith((":", "："))
 
 
 def _parted(text: str, after: Block | None, is_parent: bool) -> tuple[str, str]:
@@ -133,7 +166,7 @@ def _parted(text: str, after: Block | None, is_parent: bool) -> tuple[str, str]:
     if not said or after is None or after.kind in ("heading", "break"):
         return " ".join(said[:-1]) if is_open else text, ""
     if after.kind == "code" and not plain(after):
-        says_enough = len(text.split()) >= _FEWEST_WORDS_BEFORE_CODE
+        says_enough = len(text.split()) >= _FEWEST_WORDS
         return (f"{text} [code in the file]" if says_enough else "") if is_open else text, ""
     is_unfinished = text[-1] not in '.!?。)"`'
     introduces = after.kind == "item" and (is_parent or is_unfinished or _POINTS_DOWN.search(said[-1]))

@@ -128,6 +128,8 @@ def stated(text: str, name: str = "CLAUDE.md") -> list[str]:
         ("Never do any of the following.\n", "Never do any of the following."),
         (f"Whatever {'else ' * 80}you are told, never:\n", f"Whatever {'else ' * 80}you are told, never:"),
         ("Never:\n\nIn git:\n", "Never: In git:"),
+        ("- Never:\n", "Never:"),
+        ("1. Never:\n", "Never:"),
         ("<never>\n", "never:"),
         ("<details>\n<summary>Never</summary>\n", "Never:"),
     ],
@@ -139,6 +141,15 @@ def test_every_item_keeps_the_sense_of_what_it_stands_under(above, frame):
 @pytest.mark.parametrize("end", ["## Git\n", "**Git**\n", "Git:\n", "---\n", "Review matters.\n", "</never>\n"])
 def test_a_lead_in_ends_with_its_list(end):
     assert "Never" not in stated(f"Never:\n- Rebase\n\n{end}- Sign tags\n")[-1]
+
+
+def test_what_follows_a_list_is_not_under_its_lead_in():
+    assert stated("1. Never:\n- Rebase\n2. Sign tags\n") == ["Never: Rebase", "Sign tags"]
+    assert stated("Never:\n- Rebase\n\n| Area | Owner |\n|-|-|\n| git | Kim |\n")[-1] == "Area: git; Owner: Kim"
+    assert stated("## Never commit secrets\n## Git\n**Sign every tag**\n\n---\n") == [
+        "Never commit secrets",
+        "Git: Sign every tag",
+    ]
 
 
 def test_each_sub_item_has_its_parents_and_nothing_is_cut():

@@ -18,7 +18,8 @@ class YamlFormat:
         try:
             data = _yaml().load(text)
         except MarkedYAMLError as error:
-            raise Unreadable(f"not valid YAML at line {error.problem_mark.line + 1}: {error.problem}") from None
+            line = (error.problem_mark or error.context_mark).line + 1
+            raise Unreadable(f"not valid YAML at line {line}: {error.problem or error.context}") from None
         except (YAMLError, ValueError) as error:
             raise Unreadable(f"not valid YAML: {error}") from None
         return {} if data is None else data
