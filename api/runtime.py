@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
+from ..extractors.known_secrets import KnownSecrets
 from ..graph.accept import Acceptor
 from ..graph.apply.applier import Applier
 from ..graph.apply.refill import gaps
@@ -74,6 +75,8 @@ class Runtime:
         self.pending_counters: list[Callable[[], int]] = []
         self.notice_sources: list[Callable[[], list[str]]] = [self.backend.models.notices, self._outbox_notices]
         self.reasons_to_stay_awake: list[Callable[[], bool]] = []
+        # Those that the store still holds, which no answer may repeat.
+        self.known_secrets = KnownSecrets()
         self._worker: Worker | None = None
         self._threads = ThreadPoolExecutor(_THREADS, "request")
 

@@ -10,6 +10,7 @@ from ..schema.errors import SetupError
 from ..schema.settings import Embedding
 from .loopback import http_client
 from .onnx_model import Floats, OnnxModel, model_files
+from .redact import redact
 
 _ENDPOINT_BATCH = 64
 _ENDPOINT_SECONDS = 30
@@ -76,7 +77,7 @@ class Embedder:
             with http_client(settings.url) as client:
                 response = client.post(
                     settings.url.rstrip("/") + "/embeddings",
-                    json={"model": settings.model, "input": texts},
+                    json={"model": settings.model, "input": [redact(text) for text in texts]},
                     headers={"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {},
                     timeout=_ENDPOINT_SECONDS,
                 )

@@ -15,6 +15,7 @@ from ..schema.kinds import FactKind
 from ..schema.model_findings import Answer, Excerpt
 from ..schema.settings import Llm
 from .loopback import http_client
+from .redact_record import redacted
 from .sources.values import objects_at
 
 _LARGEST_ANSWER_BYTES = 1_000_000
@@ -47,7 +48,7 @@ def ask(settings: Llm, excerpt: Excerpt, role: str, known_facts: Sequence[str], 
         "response_format": {"type": "json_object"},
         "messages": [
             {"role": "system", "content": _INSTRUCTIONS + _EXTRACT * settings.extract + _SUMMARISE * summarise},
-            {"role": "user", "content": json.dumps(passage, ensure_ascii=False)},
+            {"role": "user", "content": json.dumps(redacted(passage), ensure_ascii=False)},
         ],
     }
     said = _object_in(_post(settings, request))

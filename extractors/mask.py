@@ -11,7 +11,7 @@ def is_placeholder(value: str) -> bool:
     if value[:1] + value[-1:] in ("<>", "{}", "[]", "%%") or value.startswith(("{{", "%(", "#{", MASK)):
         return True
     return (
-        value in ("%s", "%v", "%q")
+        value in ("%s", "%v", "%q", "REDACTED", "redacted")
         or (value.endswith(("-...", "_...")) and len(value) < 16)
         or value.lower().startswith(("your-", "your_"))
         or value.lower().endswith(("-here", "_here"))

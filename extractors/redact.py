@@ -98,7 +98,8 @@ def _redacted(text: str, find: Callable[[str], Iterable[tuple[int, int]]]) -> st
 
 
 def masked(text: str, spans: Iterable[tuple[int, int]]) -> str:
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for start, end in sorted(spans):
         if start >= position:
             kept += (text[position:start], MASK)

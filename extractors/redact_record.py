@@ -10,10 +10,12 @@ from .redact import redact, redact_name
 from .sources.outcomes import redact_call
 
 # They are often random, and what they identify would be lost if they changed.
-_IDENTIFYING = frozenset({"key", "key_prefix", "keep", "session", "sessions", "project", "into", "source", "files"})
+IDENTIFYING = frozenset(
+    {"id", "ids", "key", "key_prefix", "keep", "session", "sessions", "project", "into", "source", "files"}
+)
 # Elsewhere a single word is an id, a cursor or a name.
 _SAID = frozenset(
-    {"text", "value", "object", "reason", "title", "summary", "description", "note", "command", "evidence", "rows"}
+    {"text", "value", "object", "reason", "title", "summary", "description", "note", "command", "evidence"}
 )
 _CACHED_CHARS = 4_000
 
@@ -28,7 +30,7 @@ def redacted_field(name: str, text: str) -> str:
 
 
 def is_said(name: str, text: str) -> bool:
-    return name not in _IDENTIFYING and (name in _SAID or " " in text or "\n" in text or "=" in text.rstrip("="))
+    return name not in IDENTIFYING and (name in _SAID or " " in text or "\n" in text or "=" in text.rstrip("="))
 
 
 def redacted(value: Any, mask: Mask = redacted_field, name: str = "text") -> Any:
@@ -40,9 +42,7 @@ def redacted(value: Any, mask: Mask = redacted_field, name: str = "text") -> Any
     if not isinstance(value, dict):
         return value
     clean = {key: redacted(item, mask, key) for key, item in value.items()}
-    if isinstance(value.get("value"), str) and isinstance(value.get("predicate"), str):
-        clean |= _without_secret_value(clean)
-    return clean
+    return clean | without_secret_value(clean)
 
 
 def _redacted_text(text: str) -> str:
@@ -65,9 +65,14 @@ def _redacted_patch(patch: str, mask: Mask) -> str:
     return patch if clean == changes else json.dumps(clean, ensure_ascii=False)
 
 
-def _without_secret_value(fact: Mapping[str, Any]) -> dict[str, str]:
-    """A value is a secret by the name beside it: (staging, DB_PASSWORD, hunter2) or (DB_PASSWORD, is, hunter2)."""
-    value = fact["value"]
+def without_secret_value(fact: Mapping[str, Any]) -> dict[str, str]:
+    """A value is a secret by the name beside it: (staging, DB_PASSWORD, hunter2) or (DB_PASSWORD, is, hunter2).
+
+    Gives the fields that change.
+    """
+    value = fact.get("value")
+    if not isinstance(value, str) or not isinstance(fact.get("predicate"), str):
+        return {}
     for name in (fact["predicate"], fact.get("subject")):
         prefix = "_".join(name.split()) + "=" if isinstance(name, str) else "="
         assignment = _cached(prefix + value[:_CACHED_CHARS])

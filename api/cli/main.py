@@ -25,7 +25,7 @@ _GROUPS = {
     "import export backup restore projects rebuild migrate": ".commands.transfer",
     "up down restart settings pause resume serve service": ".commands.daemon",
     "open query cypher token bolt": ".commands.access",
-    "consolidate retention audit reembed reextract": ".commands.upkeep",
+    "consolidate retention secrets audit reembed reextract": ".commands.upkeep",
 }
 _MODULES = {name: module for names, module in _GROUPS.items() for name in names.split()}
 # What other tools call the same job.

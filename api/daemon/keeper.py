@@ -13,7 +13,7 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import erasure, history, llm, upkeep, warming, writes
+from .services import erasure, history, llm, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
@@ -29,6 +29,7 @@ _SERVICES: list[Service] = [
     writes.keep_reserve,
     upkeep.start,
     erasure.start,
+    secrets.start,
 ]
 _SECONDS_DOWN_BEFORE_RESTART = 30
 _GROWTH_WORTH_RETURNING_BYTES = 24_000_000

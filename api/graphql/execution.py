@@ -8,6 +8,7 @@ from strawberry.exceptions import MissingQueryError
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
 
+from ...extractors.redact_record import redacted
 from ...schema.errors import BadInput, EverwhenError, Forbidden, GraphUnavailable, LimitExceeded
 from ...schema.names import mend
 from ..caller import Caller
@@ -60,12 +61,21 @@ async def execute(
         return refusal(BadInput("The request names no operation that its `query` holds."))
     except RecursionError:
         return refusal(LimitExceeded("The request is nested too deeply."))
+    data = await _without_secrets(runtime, result.data)
     if not result.errors or (context.has_written and result.data and all(map(_is_unread_detail, result.errors))):
-        return {"data": result.data}
+        return {"data": data}
     errors = [formatted(error) for error in result.errors[:_MOST_ERRORS]]
     for each in errors:
         each["message"] += _STORED * (context.has_written and len(each.get("path", ())) > 1)
-    return {"data": result.data, "errors": errors}
+    return {"data": data, "errors": errors}
+
+
+async def _without_secrets(runtime: Runtime, data: dict[str, Any] | None) -> dict[str, Any] | None:
+    """Every door gets its answers here, so this is where text that was stored earlier meets today's rules."""
+    if not data or list(data) == ["__schema"]:
+        return data
+    masked: dict[str, Any] = await runtime.in_thread(redacted, data, runtime.known_secrets.mask)
+    return masked
 
 
 def _is_unread_detail(error: GraphQLError) -> bool:

@@ -21,6 +21,7 @@ from .operations import (
     projects,
     retention,
     search,
+    secrets,
     status,
     summaries,
     tasks,
@@ -47,6 +48,7 @@ class Query(
     tasks.Query,
     summaries.Query,
     status.Query,
+    secrets.Query,
     search.Query,
     retention.Query,
     projects.Query,
@@ -67,6 +69,7 @@ class Query(
 class Mutation(
     writes.Mutation,
     tasks.Mutation,
+    secrets.Mutation,
     retention.Mutation,
     projects.Mutation,
     maintenance.Mutation,

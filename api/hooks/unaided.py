@@ -8,6 +8,7 @@ import json
 import sqlite3
 from typing import Any
 
+from ...extractors.redact_record import redacted
 from ...graph.context.files import for_file
 from ...graph.context.prompts import for_prompt
 from ...graph.context.telling import marks_of, tell
@@ -49,7 +50,7 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
         else:
             selection = for_prompt(library, asked["query"], reader)
     told = tell(selection, reader, None, asked["tokens"], asked["chars"])
-    return {"text": told.text, "marks": marks_of(told, is_whole="query" in asked)}
+    return {"text": redacted(told.text), "marks": marks_of(told, is_whole="query" in asked)}
 
 
 def _is_behind(home: Home, copy: sqlite3.Connection, projects: tuple[str, ...]) -> bool:

@@ -28,7 +28,8 @@ def private_spans(text: str) -> list[tuple[int, int, str]]:
 
 
 def without_private_spans(text: str) -> str:
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for start, end, mark in private_spans(text):
         if start >= position:
             kept += (text[position:start], mark)

@@ -15,6 +15,8 @@ from ..store.pulse import Pulse
 REFILL_STAGE = "refill_stage"
 DONE, BEFORE_REPLAY, AFTER_REPLAY = range(3)
 PURGED_THROUGH = "purged_through"
+# How far the store was searched for secrets. A backup may bring back those that were erased.
+SECRETS_SOUGHT = "secrets_sought"
 _IDENTITY, _ADDRESS, _GAPS = "store_identity", "store_address", "gaps"
 _MOST_GAPS = 20
 
@@ -88,6 +90,7 @@ def _refill(backend: Backend, pulse: Pulse) -> None:
             outbox.set_meta(PRUNED_THROUGH, pulse.watermark)
         outbox.set_meta(REFILL_STAGE, BEFORE_REPLAY)
         outbox.set_meta(PURGED_THROUGH, 0)
+        outbox.set_meta(SECRETS_SOUGHT, "")
         outbox.set_delivered_through(pulse.watermark)
     log.warning("The graph is older than what was delivered to it. Delivering %d events again.", count)
 

@@ -28,7 +28,7 @@ _LONGEST_DELAY_SECONDS = 3
 _LOOK_AROUND_SECONDS = 5
 _LONGEST_LIFE = 3_600 * SECOND
 # After these no copy of the old text may be left, and which items they reach cannot be told from the event.
-_ERASING = ("forget", "forget_project", "move_project", "retention")
+_ERASING = ("forget", "forget_project", "forget_secrets", "move_project", "retention")
 
 log = logging.getLogger(__name__)
 

@@ -9,6 +9,7 @@ import json
 import time
 
 from ...extractors.fence import host_length
+from ...extractors.redact import redact
 from ...schema.ids import digest
 from ..home import Home
 from .layout import lay_out, lay_out_within
@@ -47,7 +48,7 @@ def read_brief(
                 stored = json.load(file)
             # A fact can run out while the daemon is not there to rewrite the brief.
             items = [item for item in stored["items"] if (item["until"] or now + 1) > now]
-            entries = [(item["heading"], item["line"]) for item in items] if fresh is None else fresh
+            entries = [(item["heading"], redact(item["line"])) for item in items] if fresh is None else fresh
         except (OSError, ValueError, KeyError, TypeError):
             continue
         if news and (added := news(stored.get("since") if name == project else None)):

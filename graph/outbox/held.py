@@ -4,7 +4,7 @@ from .connection import HELD, QUEUED
 from .store import Outbox
 
 # They carry no text, and must reach whatever was sent before.
-ERASING = ("forget", "forget_project", "retention")
+ERASING = ("forget", "forget_project", "forget_secrets", "retention")
 _DESTINATION = "coalesce(json_extract(body, '$.for'), json_extract(body, '$.into'))"
 
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import tzinfo
 
+from ...extractors.known_secrets import KnownSecrets
+from ...extractors.redact_record import redacted
 from ...schema.kinds import FactKind
 from ...schema.limits import ROWS_PER_PAGE
 from ...schema.rows import FactRow
@@ -21,14 +23,14 @@ _MARKUP = re.compile(r"[\\`*\[\]<>&|~#]|(?<!\w)_|_(?!\w)|^[-+]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
-def markdown_lines(view: View, zone: tzinfo | None) -> Iterator[str]:
+def markdown_lines(view: View, zone: tzinfo | None, known: KnownSecrets) -> Iterator[str]:
     yield f"# {_as_text(shown_project(view.project))}\n"
     sections = [(heading, [kind], False) for kind, heading in _HEADINGS.items()]
     for heading, kinds, ended in [*sections, ("No longer true", list(FactKind), True)]:
         for index, fact in enumerate(_facts(view, kinds, ended)):
             if index == 0:
                 yield f"\n## {heading}\n\n"
-            yield _item(fact, zone)
+            yield _item(redacted(fact, known.mask), zone)
     yield "\n"
 
 

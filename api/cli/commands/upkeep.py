@@ -1,14 +1,17 @@
 """Tidy up."""
 
+import sys
 from functools import partial
 from typing import Any
 
 import click
 
 from ....graph.home import Home
+from ....schema.errors import BadInput
 from ...client import Client
+from ...reviewer import client_for
 from ..options import TIME, json_option, limit_option, project_option
-from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_current_notices, print_receipt, print_rows, take
+from ..showing import PAGE_INFO, RECEIPT_FIELDS, print_current_notices, print_receipt, print_rows, take, what_is_left
 from ..terminal import dim, indented, note, plain, print_json, print_result, short_time
 
 _COUNTS = "observations facts summaries procedures"
@@ -217,3 +220,52 @@ def reextract_command(since: str | None, no_wait: bool, project: str, as_json: b
         click.echo(f"Queued {count:,} observations.")
     else:
         click.echo(f"Read {count:,} observations again. `everwhen changes` shows what differs.")
+
+
+_PROJECTS = f"""query($first: Int!, $after: String) {{
+  projects(first: $first, after: $after) {{ nodes {{ name }} {PAGE_INFO} }} }}"""
+_STORED_SECRETS = "query($project: String!) { storedSecrets(project: $project) { id kind text } }"
+_FORGET_SECRETS = "mutation($project: String!) { forgetSecrets(project: $project) { state } }"
+
+
+@click.command(short_help="Show the secrets that are stored, or erase them.")
+@project_option
+@click.option("--all-projects", is_flag=True, help="Every project.")
+@click.option("--erase", is_flag=True, help="Erase them for good, and keep the text around them.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before erasing.")
+@click.option("--by", metavar="NAME", help="The person who decided. Needed if approved facts would change.")
+@json_option
+def secrets_command(project: str, all_projects: bool, erase: bool, yes: bool, by: str | None, as_json: bool) -> None:
+    """Show the records that hold secrets by today's rules, as they will read without them.
+
+    With --erase the secrets go from history, from what was derived from them, and from the outbox, as in `forget`.
+    """
+    client = client_for(by)
+    projects = [each["name"] for each in take(client, _PROJECTS, "projects", None)] if all_projects else [project]
+    found = [
+        {"project": name, **record}
+        for name in projects
+        for record in client.execute(_STORED_SECRETS, project=name)["storedSecrets"]
+    ]
+    if not (erase and as_json):
+        rows = ((each["project"], each["id"], each["kind"], each["text"]) for each in found)
+        print_rows(as_json, found, ("Project", "Id", "Kind", "Text"), rows, "No secrets were found.")
+    if not erase:
+        if found and not as_json:
+            note("Add --erase to erase them.")
+        return
+    if found and not yes:
+        if not sys.stdin.isatty():
+            raise BadInput("Nothing was erased. Add --yes to go ahead.")
+        click.confirm("Erase these secrets?", abort=True, err=True)
+    leaking = dict.fromkeys(each["project"] for each in found)
+    states = {client.execute(_FORGET_SECRETS, project=name)["forgetSecrets"]["state"] for name in leaking}
+    if as_json:
+        print_json({"state": "QUEUED" if "QUEUED" in states else "APPLIED", "records": found})
+    elif found:
+        done = (
+            "Queued, and will be applied when Neo4j can be reached."
+            if "QUEUED" in states
+            else f"Erased. {what_is_left(client.home)}"
+        )
+        click.echo(f"{done}\nAgents may have been given them before, so change these secrets all the same.")

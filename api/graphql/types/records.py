@@ -1,9 +1,10 @@
 """The kinds of record, which lead to each other. Each keeps its view, which nested fields inherit."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import strawberry
 
+from ....extractors.redact_record import without_secret_value
 from ....extractors.summaries.layers import document_abstract, document_overview
 from ....graph.checks import picked
 from ....graph.context.one_exchange import for_exchange
@@ -290,6 +291,8 @@ def as_entity(view: View, row: EntityRow) -> Entity:
 
 
 def as_fact(view: View, row: FactRow) -> Fact:
+    # The answer may hold the value without the predicate that shows it to be a secret.
+    row = cast(FactRow, {**row, **without_secret_value(row)})
     return Fact(
         view=view,
         row=row,

@@ -10,6 +10,7 @@ from fastapi.responses import StreamingResponse
 from ....graph.queries.observations import project_names, require_projects
 from ....graph.queries.view import open_view, shown_project
 from ....graph.transfer.export import export_lines
+from ....graph.transfer.leaks import without_secrets
 from ....graph.transfer.markdown import markdown_lines
 from ....schema.export_format import encoded
 from ...graphql.context import Context
@@ -39,10 +40,12 @@ def _spooled(context: Context, wanted: list[str] | None, format: str) -> IO[byte
     require_projects(names, present)
     spool = tempfile.TemporaryFile(dir=context.runtime.home.path)  # noqa: SIM115 - `_chunks` closes it.
     if format == "jsonl":
-        spool.writelines(encoded(export_lines(graph, {name: shown_project(name) for name in names})))
+        lines = export_lines(graph, {name: shown_project(name) for name in names})
+        spool.writelines(encoded(without_secrets(graph, names, lines)))
     else:
         for name in names:
-            spool.writelines(line.encode() for line in markdown_lines(open_view(graph, name), context.runtime.zone))
+            text = markdown_lines(open_view(graph, name), context.runtime.zone, context.runtime.known_secrets)
+            spool.writelines(line.encode() for line in text)
     return spool
 
 

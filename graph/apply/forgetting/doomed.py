@@ -75,7 +75,11 @@ def _add_source_sentences(run: Run, doomed: Doomed) -> None:
                 spans.append((start, start + len(text)))
         if spans and source["id"] not in doomed.observations:
             doomed.cuts[source["id"]], doomed.texts[source["id"]] = spans, source["text"]
-    # Whatever else was drawn from an erased sentence would repeat it.
+    add_statements_in_cuts(run, doomed)
+
+
+def add_statements_in_cuts(run: Run, doomed: Doomed) -> None:
+    """Whatever else was drawn from an erased sentence would repeat it."""
     for row in run(_SAID_IN, ids=list(doomed.cuts)):
         span = row["assertion"].get("span")
         if span and any(start < span[1] and span[0] < end for start, end in doomed.cuts[row["observation"]]):

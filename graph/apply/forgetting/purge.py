@@ -2,6 +2,8 @@
 
 import threading
 
+from ....extractors.known_secrets import KnownSecrets, secrets_in
+from ....extractors.redact_record import redacted
 from ....schema.bodies import fingerprint
 from ....schema.names import entity_key
 from ...context.journal import erase_texts
@@ -11,6 +13,7 @@ from ...queries.view import PROBE_PREFIX
 from ...server.erasure import last_erased, note_erased
 from ...store.backend import Backend
 from ...store.database import Row
+from ...transfer.leaks import TOMBSTONE_PREFIX
 from ..refill import PURGED_THROUGH
 from .traces import erase_traces
 
@@ -55,6 +58,8 @@ def _purge(backend: Backend, tombstones: list[Row]) -> None:
     with outbox.transaction() as sql:
         sql.executemany("INSERT OR IGNORE INTO tombstones VALUES (:id, :project, :key_digest, :at)", tombstones)
         outbox.erase(ids)
+    for project in {each["project"] for each in tombstones if each["id"].startswith(TOMBSTONE_PREFIX)}:
+        _mask_copies(backend, project)
     texts = {observation: text for tombstone in tombstones for observation, text in tombstone["trimmed"]}
     for event in outbox.events(list(texts)):
         if event.body:
@@ -66,6 +71,20 @@ def _purge(backend: Backend, tombstones: list[Row]) -> None:
     for project in projects:
         erase_texts(backend.home, project)
     _erase_events_naming_lost_entities(backend)
+
+
+def _mask_copies(backend: Backend, project: str) -> None:
+    """The fallback is made again, from the graph."""
+    outbox = backend.outbox
+    events = [
+        event_from(row) for row in outbox.select(f"SELECT {EVENT_COLUMNS} FROM events WHERE project = ?", project)
+    ]
+    known = KnownSecrets(secret for event in events for secret in secrets_in(event.body))
+    for event in events:
+        if (body := redacted(event.body, known.mask)) != event.body:
+            is_keyed = event.kind in ("observe", "remember")
+            outbox.replace_body(event.id, body | ({"fingerprint": fingerprint(event.body)} if is_keyed else {}))
+    backend.fallback.discard()
 
 
 def _erase_events_naming_lost_entities(backend: Backend) -> None:

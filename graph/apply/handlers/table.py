@@ -17,6 +17,7 @@ from . import (
     entities,
     facts,
     forget,
+    forget_secrets,
     model_findings,
     move_project,
     observe,
@@ -81,6 +82,9 @@ HANDLERS = {
     "undo_consolidation": Handler(bodies.OneRecord, consolidation.undo, alone=True),
     "forget": Handler(bodies.Records, forget.forget_records, committed=forget.purge, alone=True),
     "forget_project": Handler(bodies.Sent, forget.forget_project, committed=forget.purge_project, alone=True),
+    "forget_secrets": Handler(
+        bodies.Sent, forget_secrets.apply, prepare=forget_secrets.prepare, committed=forget.purge, alone=True
+    ),
     "retention": Handler(bodies.Records, forget.forget_expired, committed=forget.purge, alone=True),
     "move_project": Handler(bodies.MoveProject, move_project.apply, committed=move_project.committed, alone=True),
     "restore": Handler(bodies.Restore, restore.restore, alone=True),
