@@ -19,6 +19,9 @@ FILE_NAME = "switch.json"
 # No project has an empty name.
 EVERYWHERE = ""
 NOT_SHARED = "project is not shared with the server"
+OWN_RUN = "everwhen's own run of the agent"
+# Where the daemon runs the user's agent as its language model. It goes by name, so that no other home takes it in.
+OWN_RUNS_FOLDER = "everwhen-headless"
 
 
 class Switch:
@@ -37,6 +40,8 @@ class Switch:
 
     def refusal(self, project: str, folder: str | None = None) -> str | None:
         """Why nothing may be captured, imported or injected here now, or None if it may."""
+        if folder and is_own_run(folder):
+            return OWN_RUN
         if self.is_paused(EVERYWHERE):
             return "paused everywhere"
         if self.is_paused(project):
@@ -96,6 +101,10 @@ class Switch:
         self.home.ensure()
         state = {"pauses": self._pauses, "opted_in": self.opted_in, "shared": self._shared}
         replace_private_file(self.home.file(FILE_NAME), json.dumps(state, indent=1) + "\n")
+
+
+def is_own_run(folder: str) -> bool:
+    return folder.replace("\\", "/").rstrip("/").rpartition("/")[2] == OWN_RUNS_FOLDER
 
 
 def shared_with(home: Home, server: str) -> list[str]:

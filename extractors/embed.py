@@ -15,6 +15,7 @@ from .redact import redact
 _ENDPOINT_BATCH = 64
 _ENDPOINT_SECONDS = 30
 _MOST_THREADS = 4
+_MOST_DIMENSIONS = 4_096
 # No tokenizer makes a token of more characters than this in ordinary text, so the rest would be cut anyway.
 _CHARS_PER_TOKEN = 12
 
@@ -42,6 +43,11 @@ class Embedder:
         self._model = None if settings.url else OnnxModel(cache, settings.model, settings.file, settings.max_tokens, 1)
         self._pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS), "embed")
         self.dimensions = len(self.query("dimensions"))
+        if self.dimensions > _MOST_DIMENSIONS:
+            raise SetupError(
+                f"The embedding model {self.name} gives {self.dimensions:,} dimensions, and Neo4j's vector index takes "
+                f"at most {_MOST_DIMENSIONS:,}. Choose another model."
+            )
 
     def query(self, text: str) -> Floats:
         return self._embed([self._settings.query_prefix + text])[0]
@@ -72,6 +78,9 @@ class Embedder:
     def _ask_endpoint(self, texts: Sequence[str]) -> list[Floats]:
         import httpx
 
+        from .llm.endpoint import complaint_in
+        from .llm.model import explained
+
         settings = self._settings
         try:
             with http_client(settings.url) as client:
@@ -81,9 +90,15 @@ class Embedder:
                     headers={"Authorization": f"Bearer {settings.api_key}"} if settings.api_key else {},
                     timeout=_ENDPOINT_SECONDS,
                 )
-            by_index = {item["index"]: item["embedding"] for item in response.raise_for_status().json()["data"]}
+            if response.is_error:
+                problem = f"The embedding endpoint {settings.url} answered with status {response.status_code}"
+                raise SetupError(explained(problem, complaint_in(response.content, settings.api_key)) + ".")
+            # Gemini leaves out an index of 0, and some servers give none at all.
+            data = response.json()["data"]
+            is_numbered = any("index" in item for item in data)
+            by_index = {item.get("index", 0 if is_numbered else n): item["embedding"] for n, item in enumerate(data)}
             return list(np.array([by_index[index] for index in range(len(texts))], dtype=np.float32))
-        except (httpx.HTTPError, httpx.InvalidURL, KeyError, TypeError, ValueError) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, AttributeError, KeyError, TypeError, ValueError) as error:
             raise SetupError(f"The embedding endpoint {settings.url} gave no usable answer ({error!r}).") from error
 
 

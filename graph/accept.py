@@ -192,5 +192,6 @@ def answer_event(acceptor: Acceptor, project: str, answer: Answer, said_at: int,
         "facts": [[event.body, fact.span] for event, fact in zip(checked, answer.findings.facts, strict=True)],
         "title": answer.title,
         "gist": answer.gist,
+        "read_with": [[each.observation_id, each.hash] for each in answer.read_with],
     }
     return acceptor.event("model_findings", project, body, event_id_for(answer.excerpt.hash))

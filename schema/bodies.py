@@ -125,6 +125,8 @@ class ModelFindings(Sent):
     facts: list[tuple[dict[str, Any], tuple[int, int]]]
     title: str | None
     gist: str | None
+    # The observation and the hash of each other passage that the model had in view.
+    read_with: NotRequired[list[tuple[str, str]]]
 
 
 class Consolidate(OneRecord, total=False):

@@ -36,6 +36,8 @@ class Answer:
     findings: Findings
     title: str | None = None
     gist: str | None = None
+    # The other turns that the model had in view, and may have taken words from.
+    read_with: tuple[Excerpt, ...] = ()
 
 
 def event_id_for(excerpt_hash: str) -> str:

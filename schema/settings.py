@@ -131,9 +131,13 @@ class General:
 class Llm:
     """An optional language model that reads observations after the rules have. It is sent their redacted text."""
 
-    # An OpenAI-compatible address, such as `http://localhost:11434/v1` for Ollama. Empty: no model is called.
+    # `claude` or `codex`, or the path of one: it is run without tools, under your sign-in. Or else set `url`.
+    agent: str = ""
+    # How often that agent may be run in a day. A run reads one exchange.
+    runs_per_day: int = 40
+    # An OpenAI-compatible address, such as `http://localhost:11434/v1` for Ollama. With neither, no model is called.
     url: str = ""
-    # The model's name at that address.
+    # The model's name. An agent has its own default.
     model: str = ""
     # Sent as a bearer token, if the address needs one.
     api_key: str = field(default="", repr=False)
@@ -146,7 +150,20 @@ class Llm:
     # How long one answer may take.
     timeout_seconds: float = 120
 
+    @property
+    def agent_name(self) -> str:
+        return self.agent.replace("\\", "/").rpartition("/")[2].partition(".")[0].lower()
+
+    def may_read(self, project: str) -> bool:
+        return bool(self.url or self.agent) and (not self.projects or project in self.projects)
+
     def __post_init__(self) -> None:
+        if self.agent and self.agent_name not in ("claude", "codex"):
+            raise ValueError("agent must be claude or codex, or the path of one of them.")
+        if self.agent and self.url:
+            raise ValueError("agent and url cannot both be set.")
+        if self.runs_per_day < 1:
+            raise ValueError("runs_per_day must be at least 1.")
         if self.url and (urlsplit(self.url).scheme not in ("http", "https") or not urlsplit(self.url).hostname):
             raise ValueError("url must be an http or https address, such as http://localhost:11434/v1.")
         if self.url and not self.model:

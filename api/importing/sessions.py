@@ -16,6 +16,7 @@ from ...schema.times import SECOND
 from ..hooks.imported import note_imported
 from ..hooks.notes import notes_path
 from ..project import root_of, session_folder
+from ..switch import OWN_RUN, is_own_run
 from .rewound import retract_facts_of
 from .sink import Sink
 
@@ -68,6 +69,8 @@ class _Transcript:
 
     def _take(self, entry: Entry) -> None:
         first = self._first_folders[entry.session] = self._first_folders.get(entry.session) or entry.cwd
+        if is_own_run(first):
+            raise Dropped(OWN_RUN)
         folder, root = self._folder(entry.cwd, first)
         project = self._sink.project_for(folder)
         if entry.cwd and self._is_ignored(entry.cwd):

@@ -1,6 +1,6 @@
 """The passages that no model has read yet. Tool output is never among them, since it yields no facts."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...extractors.chunk import passage_spans
@@ -14,11 +14,11 @@ _EXCERPT_CHARS = 6_000
 # "ok, continue" is not worth a call.
 _SHORTEST_CHARS = 20
 READABLE = "o.role <> 'TOOL' AND coalesce(o.extract, true) AND o.recorded_to = $OPEN"
+WORTH_READING = f"o.extracted_all IS NULL AND {READABLE} AND size(o.text) >= {_SHORTEST_CHARS}"
 
 _AWAITING = f"""
 MATCH (o:Observation) USING INDEX o:Observation(project, at)
-WHERE o.project = $project AND o.at IS NOT NULL AND o.extracted_all IS NULL AND {READABLE}
-  AND size(o.text) >= {_SHORTEST_CHARS} AND NOT o.id IN $skipped
+WHERE o.project = $project AND o.at IS NOT NULL AND {WORTH_READING}
 WITH o ORDER BY o.project DESC, o.at DESC LIMIT $first
 RETURN properties(o) AS observation, [(a:Assertion)-[:SAID_IN]->(o) WHERE a.retracted_at IS NULL | a.text] AS known
 """
@@ -41,9 +41,9 @@ def excerpts_of(observation: ObservationRow) -> list[Excerpt]:
     return [Excerpt(observation["id"], start, text[start:end]) for start, end in spans]
 
 
-def awaiting(graph: Graph, project: str, first: int, skipped: Collection[str] = ()) -> list[Awaiting]:
-    """Newest first. `skipped` holds observation ids."""
-    rows = graph.read(_AWAITING, project=project, first=first, skipped=list(skipped), OPEN=OPEN)
+def awaiting(graph: Graph, project: str, first: int) -> list[Awaiting]:
+    """Newest first."""
+    rows = graph.read(_AWAITING, project=project, first=first, OPEN=OPEN)
     return [
         Awaiting(excerpt, row["observation"], row["known"])
         for row in rows

@@ -10,8 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from everwhen.extractors import llm
 from everwhen.extractors.embed import Embedder
+from everwhen.extractors.llm import endpoint
 from everwhen.extractors.loopback import http_client, loopback_host
 from everwhen.graph.home import Home
 from everwhen.graph.server import jars
@@ -58,7 +58,7 @@ def embed(url, folder, monkeypatch):
 
 
 def ask_model(url, folder, monkeypatch):
-    llm._post(Llm(url=url, model="any"), {})
+    endpoint._post(Llm(url=url, model="any"), {})
 
 
 def fetch_jar(url, folder, monkeypatch):

@@ -10,9 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import psutil
-
 from ....schema.errors import BadInput
+from ...control.children import end_with_children
 from ...reviewer import AGENT_VARIABLE
 
 PROMPT, PROMPT_FILE = "{prompt}", "{prompt_file}"
@@ -87,18 +86,9 @@ def run_unattended(command: Sequence[str], prompt: str, names: Mapping[str, str]
                 code = process.wait(seconds)
         finally:
             if code is None:
-                _end(process)
+                end_with_children(process)
         output.seek(max(output.seek(0, os.SEEK_END) - _KEPT_BYTES, 0))
         return Finished(code, output.read().decode("utf-8", "replace"))
-
-
-def _end(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(psutil.Error):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            with suppress(psutil.Error):
-                child.kill()
-    process.kill()
-    process.wait()
 
 
 def installed_agent() -> str:

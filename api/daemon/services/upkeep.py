@@ -21,6 +21,7 @@ from ....schema.settings import Llm, Retention
 from ....schema.times import SECOND
 from ...runtime import Runtime
 from ...switch import Switch
+from ..language_model import model_of
 from .service import Shift
 
 _LONGEST_NAP_SECONDS = 30
@@ -74,7 +75,8 @@ class _Caretaker:
         if Switch(self._runtime.home).refusal(shown_project(project)):
             return
         view, run = open_view(self._runtime.graph, project), new_run_id()
-        for row in written_abstracts(view, load(self._runtime.home, Llm)):
+        settings = load(self._runtime.home, Llm)
+        for row in written_abstracts(view, settings, model_of(self._runtime, settings, self._stopping)):
             self._submit("consolidate", project, [{"id": run, "known_at": view.known_at, "summaries": [row]}])
             if self._stopping.is_set():
                 return

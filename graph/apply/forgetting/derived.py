@@ -17,8 +17,9 @@ _MEMBERS = """
 MATCH (member:Entity)-[:MERGED_INTO*0..]->(:Entity {project: $project, key: row})
 RETURN member.key AS key, [(o:Observation)-[:MENTIONS]->(member) WHERE o.extracted IS NOT NULL | o.id] AS observations
 """
+# A model reads a whole exchange, so what it wrote about one turn may have the words of another.
 _CLEAR = """
-MATCH (o:Observation {id: row}) WHERE o.extracted IS NOT NULL
+MATCH (:Observation {id: row})-[:HOLDS*0..2]-(o:Observation) WHERE o.extracted IS NOT NULL WITH DISTINCT o
 REMOVE o.summary_title, o.summary_gist, o.summarised_at RETURN o.extracted AS hashes
 """
 # Besides memory itself, the labels whose ids can be given to `forget`. They are deleted and get tombstones.

@@ -17,8 +17,8 @@ from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.database import Row
 
-_OBSERVATION = f"""
-MATCH (o:Observation {{id: $id}}) WHERE o.project = $project AND {READABLE}
+_OBSERVATIONS = f"""
+MATCH (o:Observation {{id: row}}) WHERE o.project = $project AND {READABLE}
 RETURN properties(o) AS observation,
   [(a:Assertion)-[:SAID_IN]->(o) WHERE a.span IS NOT NULL | a {{.span, .subject}}] AS read
 """
@@ -31,12 +31,18 @@ SET o.summary_title = $title, o.summary_gist = $gist, o.summarised_at = $now
 
 def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
     for event in events:
-        found = write.run(_OBSERVATION, id=event.body["observation"])
-        hashes = {excerpt.hash for row in found for excerpt in excerpts_of(row["observation"])}
-        if event.body["hash"] in hashes:
-            _record(write, event, found[0], hashes)
-        else:  # The passage was forgotten while the model read it.
-            write.backend.outbox.erase([event.id])
+        body = event.body
+        shown = [(body["observation"], body["hash"]), *body.get("read_with", ())]
+        found = {row["observation"]["id"]: row for row in write.each(list(dict(shown)), _OBSERVATIONS)}
+        hashes = {key: {each.hash for each in excerpts_of(row["observation"])} for key, row in found.items()}
+        unchanged = [excerpt_hash in hashes.get(key, ()) for key, excerpt_hash in shown]
+        if all(unchanged):
+            _record(write, event, found.pop(body["observation"]), hashes[body["observation"]])
+            continue
+        # Something was forgotten while the model read it, and the answer may repeat that.
+        write.backend.outbox.erase([event.id])
+        if unchanged[0]:
+            _mark(write, found[body["observation"]]["observation"], body["hash"], hashes[body["observation"]])
 
 
 def _record(write: Write, event: EventWith[bodies.ModelFindings], found: Row, hashes: set[str]) -> None:
@@ -52,10 +58,20 @@ def _record(write: Write, event: EventWith[bodies.ModelFindings], found: Row, ha
         for index, fact in enumerate(findings.facts)
     ]
     record_statements(write, without_echoes(write, statements))
-    done = {*observation.get("extracted", ()), body["hash"]}
     whole = len(findings.mentions) + len(findings.facts) == len(mentions) + len(facts)
-    summary = {name: body.get(name) if whole else None for name in ("title", "gist")}
-    write.run(_MARK, id=observation["id"], hashes=sorted(done), all=hashes <= done or None, **summary)
+    _mark(write, observation, body["hash"], hashes, *((body.get("title"), body.get("gist")) if whole else ()))
+
+
+def _mark(
+    write: Write,
+    observation: ObservationRow,
+    read: str,
+    hashes: set[str],
+    title: str | None = None,
+    gist: str | None = None,
+) -> None:
+    done = {*observation.get("extracted", ()), read}
+    write.run(_MARK, id=observation["id"], hashes=sorted(done), all=hashes <= done or None, title=title, gist=gist)
 
 
 def _adds_something(fact: FoundFact, read: Sequence[Row]) -> bool:

@@ -2,9 +2,9 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import replace
 
-from ....extractors import llm
+from ....extractors.llm.model import Model, NoAnswer, UnusableAnswer
+from ....extractors.llm.reading import Turn, read
 from ....extractors.summaries.layers import ABSTRACT_TOKENS
 from ....extractors.summaries.wording import within_tokens
 from ....schema.model_findings import Excerpt
@@ -20,10 +20,9 @@ _MOST_SESSIONS = 50
 log = logging.getLogger(__name__)
 
 
-def written_abstracts(view: View, settings: Llm) -> Iterator[Row]:
+def written_abstracts(view: View, settings: Llm, model: Model) -> Iterator[Row]:
     """One request for each, so the caller can stop between them."""
-    allowed = not settings.projects or shown_project(view.project) in settings.projects
-    if not (settings.url and settings.summarise_from_chars and allowed):
+    if not (settings.may_read(shown_project(view.project)) and settings.summarise_from_chars):
         return
     keys = unwritten(view, view.valid_at - _FINISHED_AFTER)[:_MOST_SESSIONS]
     for episode in episodes_by_key(view, keys).values():
@@ -31,10 +30,10 @@ def written_abstracts(view: View, settings: Llm) -> Iterator[Row]:
             continue
         excerpt = Excerpt(episode.session["id"], 0, episode.overview)
         try:
-            answer = llm.ask(replace(settings, extract=False), excerpt, "session summary", (), summarise=True)
-        except llm.UnusableAnswer:
-            continue
-        except llm.EndpointDown as error:
+            (answer,) = read(model, [Turn(excerpt, "session summary", summarise=True)], extract=False)
+        except NoAnswer as error:
+            if isinstance(error, UnusableAnswer) and not error.pause_seconds:
+                continue
             log.warning("Sessions keep their own abstracts for now, because of the language model: %s", error)
             return
         if text := within_tokens(answer.gist or "", ABSTRACT_TOKENS):

@@ -18,7 +18,8 @@ class Model(BaseHTTPRequestHandler):
         self.rfile.read(int(self.headers["Content-Length"]))
         self.send_response(200)
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": json.dumps({"gist": GIST})}}]}).encode())
+        content = json.dumps({"summaries": [{"turn": 1, "gist": GIST}]})
+        self.wfile.write(json.dumps({"choices": [{"message": {"content": content}}]}).encode())
 
 
 @pytest.fixture
