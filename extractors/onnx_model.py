@@ -2,12 +2,16 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..schema.errors import SetupError
 from .loopback import no_proxy_for_loopback
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
 
 Floats = NDArray[np.float32]
 
@@ -37,29 +41,42 @@ def _download(model: str, name: str, folder: Path) -> None:
         ) from error
 
 
+def open_tokenizer(path: Path) -> "Tokenizer":
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(path))
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def open_session(model: str | bytes, threads: int, weights_folder: Path | None = None) -> Any:
+    """`weights_folder` has the files that a model given as bytes refers to."""
+    # Its own switch comes too late: on import it makes a device id and starts an uploader.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    # Spinning threads take the cores that Neo4j needs.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    if weights_folder:
+        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights_folder))
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
 class OnnxModel:
     def __init__(self, cache: str, model: str, file: str, max_tokens: int, threads: int = 0) -> None:
-        # Its own switch comes too late: on import it makes a device id and starts an uploader.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-        from tokenizers import Tokenizer
-
         tokenizer, weights = model_files(cache, model, file)
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.log_severity_level = 3
-        # Spinning threads take the cores that Neo4j needs.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         try:
-            self._tokenizer = Tokenizer.from_file(str(tokenizer))
-            self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+            self._tokenizer, self._session = open_tokenizer(tokenizer), open_session(str(weights), threads)
         except Exception as error:  # Neither library has an error class of its own.
             if tokenizer.is_relative_to(Path(cache, "models")):
                 tokenizer.unlink(missing_ok=True)
                 weights.unlink(missing_ok=True)
             raise SetupError(f"The model {model} could not be loaded ({error}). Run `everwhen fetch`.") from error
-        self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(max_tokens)
         self._inputs = [expected.name for expected in self._session.get_inputs()]
 

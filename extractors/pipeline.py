@@ -5,20 +5,29 @@ import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
+from functools import lru_cache
 from types import MappingProxyType
 
 from ..schema.drafts import FactDraft, Findings, FoundFact, Mention, ObservationDraft
 from ..schema.errors import SetupError
+from ..schema.kinds import Role
 from ..schema.settings import Extraction
 from . import plugins, spacy_model
 from .entities.lexicon import Lexicon
 from .entities.listed_names import TaughtNames, technology_mention
 from .entities.mentions import Recogniser, distinct
-from .facts.finder import FactFinder, Reading
+from .facts import answers
+from .facts.answers import Agreement
+from .facts.finder import FactFinder
 from .facts.grammar import Grammar
-from .facts.whole import as_one_fact
+from .facts.judge.networks import Judge
+from .facts.judge.verdicts import JudgedTurn, Relation, unjudged
+from .facts.prose import sentences_of
 
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
+_SCANNED_CHARS = 20_000
+# A reply is read with the turn before it, which was mostly judged a moment ago.
+_TURNS_KEPT = 512
 _log = logging.getLogger(__name__)
 
 
@@ -35,17 +44,36 @@ class Extractor:
             self._lexicon, self.lexicon_problem = Lexicon(), str(error)
         self._recogniser = Recogniser(self._lexicon)
         self._taught = (dict[str, str](), TaughtNames({}))
-        self._loading = threading.Lock()
+        self._loading, self._loading_judge = threading.Lock(), threading.Lock()
         self._loaded = False
         self._grammar: Grammar | None = None
+        self._judge: Judge | None = None
+        self._judge_tried = False
+        self.judged = lru_cache(_TURNS_KEPT)(self._judged)
         built_in: dict[str, plugins.Extract] = {"entities": self._entities, "facts": self._facts}
         self._extractors = {name: each for name, each in built_in.items() if name not in self._settings.disabled}
         self._extractors |= plugins.installed({*self._settings.disabled, *built_in})
 
     @property
     def reduced(self) -> bool:
-        """Whether the spaCy model was wanted and could not be had. False until that is known."""
-        return self._loaded and self._grammar is None and self._settings.spacy_model != spacy_model.WITHOUT
+        """Whether a model was wanted and could not be had. False until that is known."""
+        lacks_spacy = self._loaded and self._grammar is None and self._settings.spacy_model != spacy_model.WITHOUT
+        return lacks_spacy or self.lacks_judge
+
+    @property
+    def lacks_judge(self) -> bool:
+        return self._judge_tried and self._judge is None
+
+    def judge(self) -> Judge | None:
+        """Loads the networks, and fetches their base first if need be. It is tried once."""
+        with self._loading_judge:
+            if not self._judge_tried and "facts" in self._extractors:
+                try:
+                    self._judge = Judge(self._cache, self._lexicon)
+                except SetupError as error:
+                    _log.warning("No facts are found for now. %s", error)
+                self._judge_tried = True
+        return self._judge
 
     def warm(self) -> Grammar | None:
         """Loads the spaCy model, and fetches it first if need be. It is tried once."""
@@ -73,20 +101,33 @@ class Extractor:
 
     def interpret(self, text: str, said_at: int, known_names: Mapping[str, str] = _NO_NAMES) -> FoundFact:
         """The one fact that a text given to `remember` states. Its text is always the one given."""
-        draft, finder = ObservationDraft(text, at=said_at), self._finder(known_names)
-        mentions = self.mentions(text, known_names)
-        plain = FoundFact(FactDraft(text, said_at=said_at, about=tuple(m.name for m in mentions)), (0, len(text)))
+        draft, mentions = ObservationDraft(text, at=said_at), self.mentions(text, known_names)
         try:
-            (readings,) = finder.read([draft])
-            found = as_one_fact(plain, finder.facts(draft, readings), readings)
+            found = self._finder(known_names).whole(draft, self.judged(Role.USER, text).sentences)
         except Exception:
             _log.exception("A fact could not be interpreted, and is kept as it was given.")
-            found = plain
+            found = FoundFact(FactDraft(text, said_at=said_at, about=tuple(m.name for m in mentions)), (0, len(text)))
         return replace(found, mentions=tuple(distinct([*mentions, *self._technologies_in([found])])))
 
-    def readings(self, draft: ObservationDraft, known_names: Mapping[str, str] = _NO_NAMES) -> list[Reading]:
-        """What became of each clause, for explaining."""
-        return self._finder(known_names).read([draft])[0]
+    def answer(self, question: str, said: str, reply: str) -> answers.Answer:
+        """What the user's `reply` makes of what the agent `said` to the `question`."""
+        try:
+            judged = self.judged(Role.USER, reply)
+            if self._judge and answers.may_answer(judged):
+                return answers.answer(question, self.judged(Role.ASSISTANT, said), judged)
+        except Exception:
+            _log.exception("A reply could not be read. `everwhen reextract` tries it again.")
+        return answers.Answer()
+
+    def agreed(self, agreement: Agreement, known_names: Mapping[str, str] = _NO_NAMES) -> FoundFact:
+        return self._finder(known_names).agreed(agreement)
+
+    def confirmed(self, said: ObservationDraft, known_names: Mapping[str, str] = _NO_NAMES) -> list[FoundFact]:
+        return self._finder(known_names).confirmed(said, self.judged(said.role, said.text))
+
+    def relation(self, earlier: str, later: str) -> Mapping[Relation, float]:
+        judge = self.judge()
+        return judge.relation(earlier, later) if judge else dict.fromkeys(Relation, 0)
 
     def mentions(self, text: str, known_names: Mapping[str, str] = _NO_NAMES) -> list[Mention]:
         return self._recogniser.mentions(ObservationDraft(text), self._names(known_names))
@@ -102,8 +143,13 @@ class Extractor:
 
     def _facts(self, drafts: Sequence[ObservationDraft], known_names: Mapping[str, str]) -> list[Findings]:
         finder = self._finder(known_names)
-        found = [finder.facts(draft, readings) for draft, readings in zip(drafts, finder.read(drafts), strict=True)]
+        readable = (draft if draft.extract and draft.role != Role.TOOL else None for draft in drafts)
+        found = [finder.facts(draft, self.judged(draft.role, draft.text)) if draft else [] for draft in readable]
         return [Findings(self._named_in(facts, self._names(known_names)), facts) for facts in found]
+
+    def _judged(self, role: Role, text: str) -> JudgedTurn:
+        judge, sentences = self.judge(), sentences_of(text[:_SCANNED_CHARS])
+        return judge.turn(role, sentences) if judge else unjudged(sentences)
 
     def _named_in(self, facts: Sequence[FoundFact], taught: TaughtNames) -> list[Mention]:
         """A fact shows that "black" was the formatter, and is worth asking spaCy who "Dana" is."""

@@ -23,17 +23,19 @@ def fetch_what_a_start_needs(home: Home) -> None:
 def fetch_models(home: Home) -> list[str]:
     """Says why, for each model that could not be had. The hub's client shows its own progress bars."""
     from ...extractors import embed, spacy_model
+    from ...extractors.facts.judge.networks import base_files
 
     failures = []
     for fetch in (
         partial(embed.fetch_model, home.cache, settings.load(home, Embedding)),
+        partial(base_files, home.cache),
         partial(spacy_model.fetch, home.cache, settings.load(home, Extraction).spacy_model),
     ):
         try:
             fetch()
         except SetupError as error:
             failures.append(str(error))
-    return failures
+    return list(dict.fromkeys(failures))
 
 
 def fetch_jars(home: Home, wanted: Sequence[jars.Jar]) -> int:

@@ -13,7 +13,7 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import erasure, history, llm, secrets, upkeep, warming, writes
+from .services import erasure, history, llm, rereading, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ _SERVICES: list[Service] = [
     writes.link_fixes,
     history.start,
     llm.start,
+    rereading.start,
     warming.rehearse_context,
     writes.drain_spool,
     writes.keep_reserve,

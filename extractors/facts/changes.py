@@ -3,9 +3,7 @@
 import re
 from dataclasses import replace
 
-from ...schema.drafts import PROJECT_SUBJECT, Withdrawal
 from ...schema.kinds import FactKind
-from ..entities.lexicon import NEVER
 from .claims import Claim, Setting
 from .frames import Usage
 from .phrases import VERSION, Thing, bare, head_and_tail, is_project
@@ -55,7 +53,6 @@ _PAST = pattern(
     r"""ed$|en$|^(?:went|rewrote|rebuilt|redid|left|gave up|cut|took|got|gone|no more|done|replaces|supersedes)
     |ed (?:out|off|away|down)"""
 )
-_COMPLAINT = pattern(r"(?P<old>\S+(?: \S+)?) (?:was|were|got|became|kept|had become) .+")
 _REPLACED = pattern(r"^replac")
 _VERSION_VERB = pattern(r"^(?:bump|updat|upgrad|downgrad|pin)")
 
@@ -112,29 +109,9 @@ def _switch(found: dict[str, str], setting: Setting) -> list[Claim]:
         rivals = (name for name in setting.phrases.lexicon.members(new_role) if name != news[0].name)
         withdraws = tuple(each for name in rivals for each in scope.withdrawals(name, new_role.predicate))
     return [
-        replace(claim, rule="switch", kind=FactKind.DECISION, confidence=0.9, withdraws=withdraws, alternatives=gone)
+        replace(claim, rule="switch", kind=FactKind.DECISION, withdraws=withdraws, alternatives=gone)
         for claim in claims
     ]
-
-
-def with_what_it_left(claim: Claim, reason: str, setting: Setting) -> Claim:
-    """In "alerts go to Opsgenie now, PagerDuty was too dear" it is the reason that names the old one."""
-    found = parts(_COMPLAINT, reason)
-    if not found or claim.withdraws or claim.negated or not (claim.subject and claim.object):
-        return claim
-    old, new = setting.phrases.thing(found["old"]), setting.phrases.thing(claim.object)
-    if not (old and new and old.named and old.name != new.name) or not (claim.rule == "switch" or claim.exclusive):
-        return claim
-    if old.technology and new.technology:
-        rivals = any(use in new.technology.uses and use.category.one != NEVER for use in old.technology.uses)
-    else:
-        may_be_tool = old.is_tool or old.kind in (None, "symbol")
-        rivals = may_be_tool and not new.technology and claim.subject != PROJECT_SUBJECT
-    scope = setting.phrases.scope("" if claim.subject == PROJECT_SUBJECT else claim.subject)
-    if not rivals or scope is None or "(" in (claim.predicate or ""):
-        return claim
-    # With no subject named, the parts of the project that have a use of their own for it keep it.
-    return replace(claim, alternatives=(old.name,), withdraws=(Withdrawal(old.name, scope.subject),))
 
 
 def _in_role(thing: Thing, category: str) -> Thing:

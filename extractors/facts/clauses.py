@@ -13,8 +13,8 @@ _FILLER = pattern(
     |however|though|by the way|sorry|heads[ -]up|just so you know|for the record|for context|for reference
     |as discussed|in short|in other words|good news|i think(?= we should (?!be |have ))
     |you(?:'re| are) (?:absolutely )?right|(?:remember|note|keep in mind|be aware)(?: that)?
-    |(?:no|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context
-    |\d{1,2})(?= ?[,:!—–-]))(?:[\s,:!.—–]+(?:- )?|$))+"""
+    |(?:no|nah|ugh|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context
+    |\d{1,2})(?= ?[,:!—–-](?!\d)))(?:[\s,:!.—–]+(?:- )?|$))+"""
 )
 _REASON_WORD = r"""(?:because|becuase|becasue|beacuse|becuse)(?: of)?|bc|b/c|cuz|coz|'cause
     |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<![a-z]s )cause|due to
@@ -66,7 +66,7 @@ def clauses(sentence: str, has_name: Callable[[str], bool]) -> list[Clause]:
         if words := corrected(plain(sentence[start:end])):
             inherited = None if joint.endswith("but") and carried != doubts.QUESTION else carried
             doubt = doubts.doubt_in(words) or inherited
-            carried = doubt if doubt in doubts.SPREADING and not explains else None
+            carried = None if explains else doubt
             found.append(Clause(start, end, words, joint, explains, doubt))
     if (whole := doubts.doubt_over([clause.words for clause in found], sentence)) is not None:
         doubt, first = whole

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from ...schema.errors import BadInput
 from ...schema.times import from_datetime, to_datetime
 from ..sources.dates import MONTHS, moved
-from .wording import masked, pattern
+from .wording import masked, pattern, without
 
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _COUNTS = {"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
@@ -25,6 +25,14 @@ _DATED = pattern(
     |(?:Q(?P<quarter>[1-4]) )?(?P<whole_year>(?:19|20)\d\d))
     (?: onwards?| on$)?(?=,|$| (?!at\b|to\b|through\b|release|version))"""
 )
+_FOR_A_WHILE = pattern(
+    rf"""\bfor (?:the next|another) (?:(?P<count>\d{{1,3}}|{_COUNT}|few|couple(?: of)?) )?
+    (?P<unit>hour|day|week|month)s?\b|\b(?:for )?(?:the rest of (?:the|this)|all) (?P<period>day|week|month)\b
+    |\bfor today\b"""
+)
+# "Staging is down today". Of an event, "today" says when it happened.
+_STATE_FOR_A_WHILE = pattern(r"\b(?:is|are|am) .*\b(?:this (?P<period>week|month)|today|tonight)(?: only)?$")
+_HOUR = 3_600_000_000
 _ENDING_WORDS = ("until", "till", "through")
 _EVENT_WORDS = ("", "in", "on", "back in")
 
@@ -36,10 +44,6 @@ class Dated:
     words: str
     valid_from: int | None = None
     valid_to: int | None = None
-
-
-def may_be_dated(words: str) -> bool:
-    return _DATED.search(words) is not None
 
 
 def dated(words: str, said_at: int | None, zone: tzinfo | None, event: bool, future: bool = False) -> Dated:
@@ -56,9 +60,23 @@ def dated(words: str, said_at: int | None, zone: tzinfo | None, event: bool, fut
         if said_at is not None and (instant := _instant(found, said_at, zone, ahead, ends, word)) is not None:
             bounds[ends] = instant
     start, end = bounds.get(False), bounds.get(True)
+    stretch = _FOR_A_WHILE.search(masked(rest)) or (not event and _STATE_FOR_A_WHILE.search(masked(rest)))
+    if stretch and said_at is not None and end is None:
+        end, rest = _end_of(stretch.groupdict(), said_at, zone), without(_FOR_A_WHILE, rest)
     if start is not None and end is not None and end <= start:
         start = None
     return Dated(" ".join(rest.split()), start, end)
+
+
+def _end_of(stretch: dict[str, str | None], said_at: int, zone: tzinfo | None) -> int:
+    written, unit = (stretch.get("count") or "a").lower(), (stretch.get("unit") or stretch["period"] or "day").lower()
+    count = int(written) if written.isdigit() else _COUNTS.get(written, 3)
+    if unit == "hour":
+        return said_at + count * _HOUR
+    today = to_datetime(said_at).astimezone(zone).date()
+    starts = {"day": today, "week": today - timedelta(today.weekday()), "month": today.replace(day=1)}
+    after = moved(today + timedelta(1), unit, count) if stretch.get("unit") else moved(starts[unit], unit, 1)
+    return from_datetime(datetime.combine(after, time()), zone)
 
 
 def _is_date(found: re.Match[str], word: str, event: bool) -> bool:

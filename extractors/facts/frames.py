@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..entities.lexicon import NEVER, Use
-from . import lasting
 from .claims import Setting
 from .phrases import PREPOSITION, Thing, bare, head_and_tail, is_project, prepositional, without_backend
 from .roles import ROLE_NOUNS, use_for_job
@@ -32,6 +31,8 @@ _VERDICT = pattern(
     |^(?:the |my |our )?(?:old|previous|next|best|worst|other)\b"""
 )
 _COMPONENTS = word_set("api backend frontend server client stack site app service")
+_JOB = pattern(r"we (?P<verb>[a-z]+)(?<!ed) .+ (?:with|via|through|using) .+")
+_NO_JOBS = word_set("are have had were will would should must can always never only")
 _WITH_TOOL = pattern(r" (?:with|via|through|using) ")
 
 
@@ -68,16 +69,14 @@ def readings(words: str, setting: Setting) -> Iterator[Usage]:
         # In "Java builds use Maven" the verb is still to come, and "builds with Gradle" has no object.
         if found and tools and tools[0].technology and not says(_NO_SUBJECT, found["subject"]):
             yield Usage(found["subject"], "handle", "by", tuple(tools))
-        for subject, verb, rest in around_verb(words, setting, VERBS | _job_verb(words, setting)):
+        for subject, verb, rest in around_verb(words, setting, VERBS | _job_verb(words)):
             yield from _objects(subject, verb, rest, setting)
 
 
-def _job_verb(words: str, setting: Setting) -> set[str]:
+def _job_verb(words: str) -> set[str]:
     """Any verb will do in "we resize images with X"."""
-    shape = setting.shape
-    if not (setting.deliberate and shape and shape.present and says(_WITH_TOOL, words)):
-        return set()
-    return set() if lasting.is_about_work_in_hand(shape.subject, shape.verb, "") else {shape.verb} - EPISODES
+    found = parts(_JOB, words)
+    return {found["verb"]} - EPISODES - _NO_JOBS if found else set()
 
 
 def around_verb(words: str, setting: Setting, verbs: frozenset[str] = VERBS) -> Iterator[tuple[str, str, str]]:
@@ -85,7 +84,6 @@ def around_verb(words: str, setting: Setting, verbs: frozenset[str] = VERBS) -> 
     tokens = list(re.finditer(r"\S+", masked(words)))
     if not tokens or says(_ORDER, words):
         return
-    parsed = setting.shape.written if setting.shape and setting.shape.present else None
     places = []
     for index, token in enumerate(tokens[1:-1], 1):
         word, before = token.group().lower(), tokens[index - 1].group().lower()
@@ -100,7 +98,7 @@ def around_verb(words: str, setting: Setting, verbs: frozenset[str] = VERBS) -> 
             agrees = (word == verb) == (singular(before) != before or before in ("we", "i", "you")) or setting.negated
             noun = singular(tokens[index + 1].group().lower()) in verbs and index + 2 < len(tokens)
             noun = noun and tokens[index + 1].group().lower() in verbs and word != verb
-            places.append((noun, word != parsed, not agrees, index, verb))
+            places.append((noun, not agrees, index, verb))
     for *_, index, verb in sorted(places)[:2]:
         yield words[: tokens[index].start()].strip(), verb, words[tokens[index].end() :].strip()
 

@@ -12,7 +12,6 @@ _REWORDINGS = {
     rf"(?:the )?(?P<old>[\w.-]+)(?: ?(?:->|=>|→) ?| to )(?P<new>[\w.-]+) (?:{_CHANGE}) (?:is |was )?{_DONE}": (
         "we moved from {old} to {new}"
     ),
-    r"(?P<old>[\w.-]+) ?(?:->|=>|→) ?(?P<new>[^/]+)": "replace {old} with {new}",
     rf"{_WE}(?:finished|completed|done) (?P<rest>(?:migrat|mov|switch|port|replac)ing .+)": "we {rest}",
     rf"""(?:the )?(?P<what>.+? )??(?:{_CHANGE}) (?P<ends>(?:from|to) .+) (?:is|was) (?:done|completed?
     |finished|live)""": "we moved {what}{ends}",

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from ...schema.kinds import FactKind
-from . import changes, practices, states, usage, values
+from . import changes, usage, values
 from .claims import Claim, Setting
 from .phrases import head_and_tail, is_project
 from .rewordings import reworded
@@ -32,7 +32,6 @@ _TRAILING = pattern(
     |atm|tbh|lol|only|mainly|internally|throughout|across the board|all the way
     |like always|as usual|as before|at present|of course|obviously|ok|okay|thanks|:\)))+$"""
 )
-_OURS = pattern(r"^(?:here,? )?we\b|\buses\b")
 _HERE = pattern(r"\b(?:(?:over|around|in) )?here\b,?")
 _FRONTED = pattern(r"(?P<where>(?:in|on|for) [^,]+?|locally)(?:, | (?=we ))(?P<statement>.+)")
 _DECIDED = pattern(
@@ -47,19 +46,13 @@ _CHOSE = pattern(
 _TAKEN_ON = pattern(r"(?:we |i )(?:have )?(?:added|set up|installed|brought in) (?P<rest>.+)")
 _REJECTED = pattern(r"(?P<statement>.+?),? (?P<word>instead of|rather than|in place of|and not|not|over) (?P<old>.+)")
 _STOPPED = pattern(r"(?P<subject>.+? )??(?:(?:have|has) )?(?:stop(?:ped)?|quit|gave up) (?P<verb>\w+ing) (?P<rest>.+)")
-_OPTIONAL = pattern(r"(?P<what>.+? (?:is|are)) optional(?P<tail> (?:for|in|on) .+)?")
 _BARE_CHOICE = pattern(r"(?P<new>\S+) (?:instead of|rather than) \S+")
-_NO_NEED = pattern(r"(?:there is )?no need (?:to (?P<action>.+)|for (?P<thing>.+))")
 _NEGATION = pattern(
     r"""\b(?:(?:do|does) )?no longer\b|\b(?:do|does) not(?: ever)?\b
     |(?:(?<=is )|(?<=are )|(?<=must )|(?<=should ))not\b|\bnever\b|^not to\b"""
 )
-_LASTING = pattern(
-    r"\b(?:never|ever|no longer|any ?more|any longer|from now on|going forward|(?:stop(?:ped)?|quit|gave up) \w+ing)\b"
-)
 _INSTRUCTION = pattern(r"^(?:(?:we|you) )?(?:(?:must|should) )?(?:always|never|only|do not)\b|^(?:we|you) must\b")
 _DUTY = pattern(r"^(?:everyone should |(?:(?:we|you) )?(?:must |should (?=always|only))?)(?:always |only )?(?=use )")
-_DENIED_FOR_GOOD = pattern(r"^we | required$")
 _CONDITION = pattern(r"\b(?:if|unless|once|when|whenever|until|except)\b")
 _HAPPENED = pattern(
     r"""\b(?:decided|agreed|chose|adopted|stopped|started|picked|went with|used|switched|swapped|moved|migrated
@@ -102,13 +95,11 @@ def read(words: str, setting: Setting) -> list[Claim]:
 
 
 def _statement(words: str, setting: Setting) -> list[Claim]:
-    lasting = says(_LASTING, words)
     instruction = says(_INSTRUCTION, words) and not re.match(r"we do not", words, re.IGNORECASE)
     setting = replace(setting, changed=says(_CHANGED, words) or says(_CHANGING, words), added=says(_ADDED, words))
     words = without(_IDLE, without(_ADDED, without(_CHANGED, words)))
     words = without(_TRAILING, words)
-    if says(_OURS, words):  # To "we", "here" is the project. In an order it is some place in the code.
-        words = without(_HERE, words)
+    words = without(_HERE, words)
     if fronted := parts(_FRONTED, words):
         words = f"{fronted['statement']} {fronted['where']}"
     if setting.changed and parts(_BARE_CHOICE, words):
@@ -118,9 +109,8 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     said = words
     words, setting = _affirmed(decided["statement"] if decided else words, setting)
     words, rejected = _without_rejected(words if words == said else reworded(words), setting)
-    words, setting, chosen = _as_use(words, setting, order_lasts=lasting or instruction or bool(decided))
-    lasting = lasting or (setting.negated and setting.changed and says(_DENIED_FOR_GOOD, words))
-    claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected), lasting)
+    words, setting, chosen = _as_use(words, setting)
+    claims = _by_rule(words, replace(setting, changed=setting.changed and not rejected))
     if says(_CONDITION, words):  # It holds only sometimes, so it replaces nothing.
         claims = [replace(claim, exclusive=False, withdraws=()) for claim in claims]
     if instruction or decided or chosen or rejected or (setting.negated and setting.changed):
@@ -129,7 +119,7 @@ def _statement(words: str, setting: Setting) -> list[Claim]:
     return [_rejecting(claim, rejected, setting) for claim in claims] if rejected else claims
 
 
-def _as_use(words: str, setting: Setting, order_lasts: bool) -> tuple[str, Setting, bool]:
+def _as_use(words: str, setting: Setting) -> tuple[str, Setting, bool]:
     """Every way of choosing something becomes "we use" it. The flag says that it was a choice."""
     if (taken_on := parts(_TAKEN_ON, words)) and not setting.negated:
         tools = setting.phrases.things(head_and_tail(taken_on["rest"])[0])
@@ -138,21 +128,11 @@ def _as_use(words: str, setting: Setting, order_lasts: bool) -> tuple[str, Setti
     chosen = parts(_CHOSE, without(_DUTY, words, ""))
     if chosen is None or words.lower().startswith(("we use ", "i use ")):
         return words, setting, False
-    if words.lower().startswith("use ") and not order_lasts:
-        setting = replace(setting, deliberate=False)  # "Use the helper" is an order for today.
     return f"we use {chosen['rest']}", setting, True
 
 
-def _by_rule(words: str, setting: Setting, lasting: bool) -> list[Claim]:
-    return (
-        changes.read(words, setting)
-        or values.read(words, setting)
-        or usage.read(words, setting)
-        or practices.preference(words, setting)
-        or practices.ended(words, setting)
-        or practices.standing(words, setting, lasting)
-        or states.read(words, setting)
-    )
+def _by_rule(words: str, setting: Setting) -> list[Claim]:
+    return changes.read(words, setting) or values.read(words, setting) or usage.read(words, setting)
 
 
 def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
@@ -160,10 +140,6 @@ def _affirmed(words: str, setting: Setting) -> tuple[str, Setting]:
     if stopped := parts(_STOPPED, words):
         words = f"{stopped['subject'] or 'we '}{base_form(stopped['verb'], VERBS)} {stopped['rest']}"
         return words, replace(setting, negated=True, changed=True)
-    if (optional := parts(_OPTIONAL, words)) and setting.changed and setting.deliberate:
-        return f"{optional['what']} required{optional['tail']}", replace(setting, negated=True)
-    if (needless := parts(_NO_NEED, words)) and setting.changed:
-        return needless["action"] or f"we require {needless['thing']}", replace(setting, negated=True)
     if len(_NEGATION.findall(masked(words))) == 1:
         words = re.sub(r"^(we|you) (?:need|have) to ", r"\1 ", without(_NEGATION, words), flags=re.IGNORECASE)
         if used := re.fullmatch(r"(.+) (?:is|are) (used|supported)", words):

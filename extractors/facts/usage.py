@@ -8,7 +8,6 @@ from ...schema.kinds import FactKind
 from ...schema.vocabulary import FILLS_ROLE
 from ..entities.lexicon import ALWAYS, NEVER, Use
 from ..entities.proper_names import is_common
-from . import lasting
 from .claims import Claim, Setting
 from .frames import Usage, possible_uses, readings
 from .phrases import Scope, Thing, bare, head_and_tail, is_noun_phrase, is_project, prepositional, without_backend
@@ -70,7 +69,6 @@ def _claim(usage: Usage, thing: Thing, setting: Setting) -> Claim | None:
     return Claim(
         _rule(base, use, setting) if does_its_job else "relation",
         FactKind.FACT,
-        0.85 if use else 0.7,
         scope.subject,
         scope.predicate(base),
         name,
@@ -150,7 +148,7 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
         return False
     if usage.verb not in VERBS and not thing.technology:
         by_tool = usage.link in INSTRUMENT and (usage.link != "by" or setting.phrases.is_unlisted_tool(thing))
-        if not by_tool or lasting.is_about_work_in_hand(usage.subject, "be", usage.written):
+        if not by_tool:
             return False
     if usage.verb == "come" and usage.link != "from":
         return False
@@ -158,14 +156,9 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
         return False
     if thing.is_tool or (thing.kind in _SOURCE_KINDS and usage.verb in STORING | {"define", "pin", "go"}):
         return not (is_project(usage.subject) and usage.verb in ("need", "test", "read", "call") and not thing.version)
-    shape = setting.shape
-    if shape and thing.name == shape.written and singular(thing.name) in VERBS:  # "The new hash happens to match"
-        return False
-    other_verb = shape is not None and (shape.imperative or shape.verb not in (usage.verb, "be", "stop"))
-    misread = other_verb and not is_project(usage.subject)
     if setting.negated and not setting.changed and not is_project(usage.subject):
         return False
-    if not setting.deliberate or (misread and not usage.passive and usage.verb not in ("own", "use", "review")):
+    if not setting.deliberate:
         return False
     if usage.subject.lower() in ("i", "you") and usage.verb != "use":
         return False
@@ -175,7 +168,7 @@ def _is_telling(usage: Usage, thing: Thing, setting: Setting) -> bool:
         return True
     if thing.named:
         return not thing.name[0].isdigit()
-    return usage.verb == "use" and thing.generic and (is_project(usage.subject) or lasting.has_lasting_subject(setting))
+    return usage.verb == "use" and thing.generic
 
 
 def _verb_predicate(usage: Usage) -> str:
@@ -198,7 +191,6 @@ def _ownership(usage: Usage, owned: Thing, scope: Scope, setting: Setting) -> Cl
     return Claim(
         "relation" if setting.added else FILLS_ROLE,
         FactKind.FACT,
-        0.8,
         owned.name,
         scope.predicate(f"{participle_of(usage.verb)} by"),
         bare(usage.subject) if scope.subject != PROJECT_SUBJECT else PROJECT_SUBJECT,
@@ -212,7 +204,6 @@ def version_claim(thing: Thing, scope: Scope, setting: Setting, base: str = "ver
     return Claim(
         "version",
         FactKind.FACT,
-        0.85,
         thing.name,
         Scope(qualifiers=tuple(sorted(where))).predicate(base),
         value=thing.version,

@@ -188,7 +188,7 @@ def _setting(found: dict[str, str], setting: Setting, changed: bool) -> Claim | 
         worth_keeping = (is_quantity or changed or thing.kind != "symbol") and setting.deliberate  # type: ignore[union-attr]
     else:
         worth_keeping = is_quantity and setting.deliberate and (changed or setting.changed or not value.isdigit())
-    if not worth_keeping or (setting.by_agent and not changed and not setting.opens_with_name):
+    if not worth_keeping or (setting.by_agent and not changed):
         return None
     if is_naming:
         attribute = "name"
@@ -303,7 +303,6 @@ def _claim(scope: Scope | None, attribute: str, value: str, setting: Setting) ->
     return Claim(
         "value",
         FactKind.FACT,
-        0.8,
         scope.subject,
         scope.predicate(attribute),
         value=unquoted(value),

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from ..facts.sentences import sentences
+from ...schema.forgotten import MARK
 from ..tokens import count_tokens
 from .salience import Salience
-from .session import FORGOTTEN, Digest, Line
+from .session import Digest, Line
+from .settled import settled_sentences
 from .wording import fitting, within_tokens
 
 ABSTRACT_TOKENS = 100
@@ -113,5 +114,5 @@ def _sections(text: str) -> Iterator[tuple[tuple[int, str] | None, list[tuple[in
     starts = [0, *(place for place, _ in headings)]
     for heading, start, end in zip([None, *headings], starts, [*starts[1:], len(text)], strict=True):
         body = start + (len(heading[1]) if heading else 0)
-        found = sentences(text[body:end])
-        yield heading, [(body + each.start, each.text) for each in found if FORGOTTEN not in each.text]
+        found = settled_sentences(text[body:end])
+        yield heading, [(body + each.start, each.text) for each in found if MARK not in each.text]

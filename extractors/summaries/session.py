@@ -5,14 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...schema.forgotten import MARK
 from ...schema.kinds import Role
-from ..facts.sentences import sentences
 from .calls import Turn, commit_subject, error_of
 from .salience import Salience, repeats, telling_terms
+from .settled import settled_sentences
 from .wording import shortened
 
 # What `forget` leaves in place of a sentence.
-FORGOTTEN = "[forgotten]"
 
 _MOST_LINES = 12
 _TOPICS = 12
@@ -78,7 +78,7 @@ class Digest:
 def digest_of(turns: Sequence[Turn]) -> Digest:
     """`turns` are in order, and at least one. Decisions are facts, so the caller adds them."""
     spoken = [turn for turn in turns if turn.role != Role.TOOL]
-    salience = Salience(turn.text[:_READ_CHARS].replace(FORGOTTEN, "") for turn in spoken)
+    salience = Salience(turn.text[:_READ_CHARS].replace(MARK, "") for turn in spoken)
     prose = {turn.id: list(_lines(turn)) for turn in spoken}
     answers = [line for turn in spoken if turn.role == Role.ASSISTANT for line in prose[turn.id]]
     everything = [line for lines in prose.values() for line in lines]
@@ -109,8 +109,8 @@ def digest_of(turns: Sequence[Turn]) -> Digest:
 
 
 def _lines(turn: Turn) -> Iterator[Line]:
-    for sentence in sentences(turn.text[:_READ_CHARS]):
-        text = sentence.text.replace(FORGOTTEN, "").strip()
+    for sentence in settled_sentences(turn.text[:_READ_CHARS]):
+        text = sentence.text.replace(MARK, "").strip()
         if len(telling_terms(text)) >= _LEAST_TERMS and not _PASTED.search(text):
             yield Line(shortened(text, _LINE_CHARS), turn.id, turn.at)
 
@@ -172,5 +172,5 @@ def _listed_as_open(turn: Turn) -> Iterator[Line]:
         if not (item := _LISTED.match(line)):
             introduces = line.lstrip().startswith(("#", "**")) or line.rstrip("* ").endswith(":")
             is_open = introduces and _OPEN_END.search(line.strip("#* ")[-80:]) is not None
-        elif is_open and FORGOTTEN not in line:
+        elif is_open and MARK not in line:
             yield Line(shortened(item[1].replace("**", ""), _LINE_CHARS), turn.id, turn.at)

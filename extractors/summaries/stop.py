@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from ...schema.forgotten import MARK
 from ...schema.kinds import Role
 from ..exchanges.words import subject_terms
-from ..facts.sentences import sentences
 from .calls import Turn
 from .salience import telling_terms
-from .session import FORGOTTEN, Line, open_ends
+from .session import Line, open_ends
+from .settled import settled_sentences
 from .standalone import stands_alone, tells_git_state
 from .wording import shortened
 
@@ -70,13 +71,13 @@ def _steers(turn: Turn) -> bool:
 
 
 def _can_be_quoted(sentence: str) -> bool:
-    return FORGOTTEN not in sentence and stands_alone(sentence) and not tells_git_state(sentence)
+    return MARK not in sentence and stands_alone(sentence) and not tells_git_state(sentence)
 
 
 def _outcome(reply: Turn, shown_elsewhere: Collection[str]) -> Line | None:
     """Its first statements, whole. The items of a list are none, and neither is "All clean."."""
     text, is_one_line = "", "\n" not in reply.text.strip()
-    for sentence in (each.text for each in sentences(reply.text)):
+    for sentence in (each.text for each in settled_sentences(reply.text)):
         states = is_one_line or (sentence.endswith((".", "。")) and len(telling_terms(sentence)) > _LEAST_TERMS)
         if states and _can_be_quoted(sentence) and sentence not in shown_elsewhere:
             if len(text) + len(sentence) > _MOST_CHARS:

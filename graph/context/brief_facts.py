@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ...extractors.facts.sentences import sentences
+from ...extractors.summaries.settled import settled_sentences
 from ...extractors.summaries.standalone import is_finished
 from ...extractors.terms import terms
 from ...schema.kinds import FactKind
@@ -81,6 +81,7 @@ def _gist(title: str, text: str) -> str:
     decision = text.removeprefix(lead)
     if len(text) > _RECORD_CHARS:
         # One that opens a list may name a rejected option.
-        decision = next((each.text for each in sentences(decision) if each.start == 0 and ":" not in each.text), "")
+        opening = (each.text for each in settled_sentences(decision) if each.start == 0)
+        decision = next((text for text in opening if ":" not in text), "")
     says_more = set(terms(decision)) - set(terms(title))
     return lead + decision if says_more and is_finished(decision) and len(lead + decision) <= _RECORD_CHARS else title

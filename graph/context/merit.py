@@ -7,7 +7,7 @@ from ...extractors.facts.wording import pattern, says
 from ...extractors.summaries.salience import repeats
 from ...extractors.summaries.standalone import is_of_the_moment, stands_alone
 from ...extractors.terms import terms
-from ...schema.drafts import PROJECT_SUBJECT
+from ...schema.found_by import ACCEPTED, CONFIRMED
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
@@ -19,19 +19,15 @@ DECISION_RECORD = "decision record"
 # Hosts load instruction files and their own notes by themselves, and git tells its own history.
 KNOWN_ELSEWHERE = (INSTRUCTIONS, "memory note", "git history")
 
-# A longer message is mostly pasted, or the specification of one task. Only an outright statement in it counts.
+# The brief is read by every session, so the judge must be surer of a sentence there than it must be to keep it.
+_SURE = 0.9
+# A longer message is mostly pasted, or the specification of one task.
 _TYPED_CHARS = 600
-_OUTRIGHT = 0.75
-# Inside talk about one task, what these rules find is about that task, and comes with its exchange when that matters.
-_OF_THE_TASK = ("obligation", "proposal accepted", "by design", "cause found", "pitfall", "relation", "practice")
-_ALONE_SHARE = 0.6
 # Whoever gives a fact with no more confidence than this does not vouch for it.
 _DOUBTED = 0.5
 _OCCASIONS = 2
 _REPEATED_SHARE = 0.8
-_PROPOSES = pattern(r"^(?:let['’]?s|let us|maybe|I(?:['’]d| would)(?! (?:prefer|rather(?! we))))\b")
 _FOR_GOOD = pattern(r"\b(?:always|never|from now on|going forward)\b")
-_OPENS_FOR_GOOD = pattern(r"^(?:we |you )?(?:must |should )?(?:always|never)\b|\b(?:from now on|going forward)\b")
 _DENIES = pattern(r"\b(?:no|not|never|cannot|avoid|stop)\b|n['’]t\b")
 _NO_MATTER = frozenset(terms("never cannot avoid stop always please"))
 
@@ -60,14 +56,12 @@ def merit_of(fact: FactRow) -> Merit:
         return Merit.NONE
     if fact["confirmed"]:
         return Merit.BORNE_OUT
-    if not (stands_alone(fact["text"]) and _lasts(fact)):
+    if not stands_alone(fact["text"]) or is_of_the_moment(fact["text"]):
         return Merit.NONE
-    firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
-    if fact["kind"] == FactKind.FACT:  # What leads up to a question describes the trouble in hand.
-        firm = [each for each in firm if not each.get("in_question")]
-    if any(_is_own_words(each) and not _is_of_the_task(each, fact) for each in firm):
+    if any(_is_own_words(each, fact) for each in sayings):
         return Merit.SAID
-    return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
+    firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
+    return Merit.BORNE_OUT if _recurs(firm) or any(each.get("rule") == CONFIRMED for each in firm) else Merit.NONE
 
 
 def without_repeats(facts: Iterable[FactRow], instructions: Sequence[str]) -> list[FactRow]:
@@ -98,25 +92,12 @@ def _is_given(saying: Row) -> bool:
     return saying.get("role", Role.USER) == Role.USER and not by_reader and _confidence(saying) > _DOUBTED
 
 
-def _is_own_words(saying: Row) -> bool:
-    is_typed = (saying.get("message_chars") or 0) <= _TYPED_CHARS
-    return saying.get("role") == Role.USER and (is_typed or _confidence(saying) >= _OUTRIGHT)
-
-
-def _is_of_the_task(saying: Row, fact: FactRow) -> bool:
-    """Unless it was most of its message, or says that it is for good."""
-    is_alone = len(fact["text"]) >= _ALONE_SHARE * (saying.get("message_chars") or 0)
-    is_a_detail = fact["kind"] == FactKind.FACT and fact.get("subject") != PROJECT_SUBJECT
-    may_be = saying.get("rule") in _OF_THE_TASK or is_a_detail
-    return may_be and not is_alone and not (fact["kind"] == FactKind.RULE and says(_OPENS_FOR_GOOD, fact["text"]))
-
-
-def _lasts(fact: FactRow) -> bool:
-    """ "Let's ..." steers the work in hand, unless it says what is to be used for what."""
-    text = fact["text"]
-    if is_of_the_moment(text):
-        return False
-    return not says(_PROPOSES, text) or says(_FOR_GOOD, text) or fact.get("predicate") not in (None, "uses")
+def _is_own_words(saying: Row, fact: FactRow) -> bool:
+    """What was agreed about one part of the code comes with its exchange, when that part is in hand."""
+    is_typed = (saying.get("message_chars") or 0) <= _TYPED_CHARS or says(_FOR_GOOD, fact["text"])
+    return (
+        saying.get("role") == Role.USER and is_typed and _confidence(saying) >= _SURE and saying.get("rule") != ACCEPTED
+    )
 
 
 def _recurs(sayings: Sequence[Row]) -> bool:

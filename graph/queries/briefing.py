@@ -33,8 +33,7 @@ CALL (project, kind, confirmed) {
 RETURN f {.*, confirmed: f.id IN confirmed, sayings: COLLECT {
   MATCH (f)-[stated:STATED_BY]->(a) WHERE stated.recorded_at <= $k
   RETURN a {.role, .rule, .confidence, .said_at, origin: coalesce(a.session, a.source), extracted: a.span IS NOT NULL,
-    message_chars: head([(a)-[:SAID_IN]->(o) | size(o.text)]),
-    in_question: head([(a)-[:SAID_IN]->(o) | left(o.text, coalesce(a.span[1], 0)) ENDS WITH '?'])}
+    message_chars: head([(a)-[:SAID_IN]->(o) | size(o.text)])}
 }} AS fact
 """
 

@@ -28,6 +28,13 @@ CALL (e) {{
 WITH e, later, f WHERE {holds("f")} AND NOT f.negated AND f.valid_from < e.at AND f.id <> later.id
 RETURN properties(e) AS ending, properties(f) AS earlier, properties(later) AS later
 """
+_REPLACED_BUT_HOLDING = f"""
+MATCH (e:Ending) WHERE e.project = $project AND e.claim IS NOT NULL AND e.inferred AND e.recorded_at <= $k
+MATCH (:Assertion {{id: e.by}})<-[stated:STATED_BY]-(later:Fact) WHERE stated.recorded_at <= $k AND {holds("later")}
+MATCH (a:Assertion {{project: $project, slot: e.slot}})<-[:STATED_BY]-(f:Fact)
+WHERE a.claim = e.claim AND {holds("f")} AND f.valid_from < e.at AND f.id <> later.id
+RETURN DISTINCT properties(f) AS earlier, properties(later) AS later, e.guessed AS guessed
+"""
 _DISMISSED = "MATCH (d:Dismissal {project: $project}) WHERE d.recorded_at <= $k RETURN d.conflict AS id"
 
 
@@ -58,6 +65,10 @@ def open_conflicts(view: View) -> list[Conflict]:
         Conflict(row["earlier"], row["later"], doubt)
         for row in view.read(_WITHDRAWN_BUT_HOLDING)
         if (doubt := conflicts.despite(row["ending"], row["earlier"]))
+    ]
+    found += [
+        Conflict(row["earlier"], row["later"], Cause.RIVALS if row["guessed"] else Cause.TRUST)
+        for row in view.read(_REPLACED_BUT_HOLDING)
     ]
     dismissed = {row["id"] for row in view.read(_DISMISSED)} if found else set()
     distinct = {conflict.id: conflict for conflict in reversed(found) if conflict.id not in dismissed}

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ...schema.errors import GraphUnavailable
+from ...schema.forgotten import MARK
 from ..outbox.store import AMONG, as_json
 from ..store.backend import Backend
-
-MARK = "[forgotten]"
 
 _GONE_OR_CUT = """
 UNWIND $ids AS id FILTER EXISTS { (:Tombstone {id: id}) }

@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ...extractors.exchanges.bearing import Match
 from ...schema.files import PATH_TAG
-from ...schema.kinds import FactKind, Trust
+from ...schema.kinds import Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
 
@@ -20,7 +20,7 @@ READ_CHARS = 4_000
 MOST_TURNS = 300
 MOST_PATH_RULES = 2_000
 # Extraction gives less to passing remarks. Those are found when asked for.
-LEAST_CONFIDENCE = 0.6
+LEAST_CONFIDENCE = 0.7
 
 
 def paths_of(fact: FactRow) -> list[str]:
@@ -29,11 +29,10 @@ def paths_of(fact: FactRow) -> list[str]:
 
 
 def deserves_a_line(fact: FactRow) -> bool:
-    """Much that is extracted from talk is a passing remark. That is left to its exchange, which has it in context."""
+    """What an agent concluded, and what may not last, is left to its exchange, which has it in context."""
     if not (fact.get("rule") and fact.get("session")) or fact["rule"] in MODEL_RULES:
         return True
-    says_what_holds = fact["kind"] != FactKind.FACT or bool(fact.get("predicate"))
-    return says_what_holds and fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= LEAST_CONFIDENCE
+    return fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= LEAST_CONFIDENCE
 
 
 class Reader(NamedTuple):

@@ -13,7 +13,8 @@ _STANDING_LINK = "link.recorded_at <= $k AND old.recorded_from <= $k AND (link.d
 def evidence(view: View, version_ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
     return view.collect(
         version_ids,
-        "MATCH (f:Fact {version_id: id})-[link:STATED_BY]->(a)-[:SAID_IN]->(o) WHERE link.recorded_at <= $k "
+        "MATCH (f:Fact {version_id: id})-[link:STATED_BY]->(a)-[:SAID_IN|DRAWS_ON]->(o) "
+        "WHERE link.recorded_at <= $k "
         "WITH DISTINCT o RETURN properties(o) ORDER BY o.at, o.position, o.id",
         first,
     )

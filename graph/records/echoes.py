@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...extractors.facts.echo import repeats, telling_terms
-from ...schema.kinds import FactKind, Trust
+from ...schema.kinds import FactKind, Role, Trust
 from ...schema.rows import AssertionRow
 from ..queries.view import USER_PROJECT, stored_project
 from ..store.search_indexes import TEXT_INDEX, scope_token
@@ -28,13 +28,14 @@ RETURN row.id AS id,
 """
 _ECHOES_OF = f"""
 MATCH (a:Assertion {{project: $project, slot: row.slot}})
-WHERE a.claim = row.claim AND a.trust = {Trust.AGENT:d} AND a.span IS NOT NULL AND a.said_at >= row.said_at
+WHERE a.claim = row.claim AND a.trust = {Trust.AGENT:d} AND a.role <> 'DOCUMENT' AND a.span IS NOT NULL
+  AND a.said_at >= row.said_at
 RETURN DISTINCT properties(a) AS assertion
 """
 
 
 def without_echoes(write: Write, statements: Sequence[Statement]) -> list[Statement]:
-    agents = [each for each in statements if each.trust == Trust.AGENT]
+    agents = [each for each in statements if _may_echo(each)]
     projects = [write.project, stored_project(write.backend.home.user_id, USER_PROJECT)]
     rows = [
         {"id": each.id, "said_at": each.said_at, "lucene": _lucene(projects, each.draft.text or "")}
@@ -56,6 +57,11 @@ def earlier_echoes_of(write: Write, statements: Sequence[Statement]) -> list[Ass
     """An import may bring the user's statement after the agent's repeat of it."""
     rows = [{"said_at": each.said_at} | slot_and_claim(each.draft) for each in statements if each.trust > Trust.AGENT]
     return [row["assertion"] for row in write.each(rows, _ECHOES_OF)]
+
+
+def _may_echo(statement: Statement) -> bool:
+    """A document that says the same, and a finding that the user confirms, do bear a fact out."""
+    return statement.trust == Trust.AGENT and statement.role != Role.DOCUMENT and not statement.draws_on
 
 
 def _among(statement: Statement, earlier: Sequence[Statement]) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...extractors.pipeline import Extractor
 from ...schema.bodies import body_of, draft_of
 from ...schema.drafts import FactDraft, Findings, FoundFact, Mention, ObservationDraft
-from ...schema.ids import derived_id
+from ...schema.forgotten import MARK
 from ...schema.kinds import Role, Trust
 from ...schema.names import entity_key
 from ...schema.rows import AssertionRow, ObservationRow
@@ -17,6 +17,7 @@ from .echoes import earlier_echoes_of, without_echoes
 from .entities import ensure_entities
 from .exchanges.links import link_touched
 from .facts.endings import retract_assertions
+from .facts.rivals import settle_rivals
 from .facts.slots import refresh_slots
 from .facts.statements import Statement, record_statements
 from .known_names import known_names
@@ -46,22 +47,23 @@ def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str = "
     return replace(found, draft=merged)
 
 
-def record_findings(write: Write, found: Sequence[tuple[ObservationRow, Findings]]) -> None:
-    link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
-    statements = [
-        statement_from(observation, derived_id("fact", observation["id"], str(index)), fact)
-        for observation, findings in found
-        if observation["role"] != Role.TOOL and observation.get("extract", True)
-        for index, fact in enumerate(findings.facts)
-    ]
-    record_extracted(write, statements)
+def as_prose(observation: ObservationRow) -> ObservationDraft:
+    """The mark of a forgotten sentence is no part of the next one. Line breaks of its length keep the spans right."""
+    return draft_of(ObservationDraft, observation | {"text": observation["text"].replace(MARK, "\n" * len(MARK))})
 
 
-def record_extracted(write: Write, statements: Sequence[Statement], instead_of: Sequence[AssertionRow] = ()) -> None:
+def record_extracted(
+    write: Write,
+    statements: Sequence[Statement],
+    instead_of: Sequence[AssertionRow] = (),
+    still_found: Sequence[Statement] = (),
+) -> None:
     """All assertions change before any slot is refreshed, since a slot has one state for each recorded time."""
     slots = retract_assertions(write, [*instead_of, *earlier_echoes_of(write, statements)])
-    record_statements(write, without_echoes(write, statements))
-    refresh_slots(write, slots)
+    fresh = without_echoes(write, statements)
+    echoes, ended = settle_rivals(write, [*still_found, *fresh])
+    record_statements(write, [each for each in fresh if each.id not in echoes])
+    refresh_slots(write, slots | ended)
 
 
 def with_canonical_names(extractor: Extractor, fact: FoundFact) -> FoundFact:
@@ -105,7 +107,7 @@ def statement_from(observation: ObservationRow, statement_id: str, fact: FoundFa
         draft=replace(fact.draft, evidence=observation["id"], **origin),
         said_at=observation["at"],
         position=observation["position"],
-        trust=Trust.AGENT if observation["role"] == Role.ASSISTANT else Trust.USER,
+        trust=Trust.USER if observation["role"] == Role.USER else Trust.AGENT,
         role=observation["role"],
         machine=observation.get("machine"),
         recorded_by=observation.get("recorded_by"),

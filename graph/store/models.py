@@ -54,7 +54,7 @@ class Models:
     def notices(self) -> list[str]:
         notices = [self.reranker_problem] if self.reranker_problem else []
         if self.extraction_reduced:
-            notices.append("Extraction is reduced, because the spaCy model is missing. Run `everwhen fetch`.")
+            notices.append("Extraction is reduced, because a model is missing. Run `everwhen fetch`.")
         if self.vector_problem:
             notices.append(f"{self.vector_problem} Text search goes on, and vectors are filled in later.")
         return notices

@@ -48,6 +48,10 @@ class Supersedes(Recorded):
     displaced = BooleanProperty()
 
 
+class DrawsOn(StructuredRel):
+    quoted = BooleanProperty()
+
+
 class MergedInto(StructuredRel):
     recorded_from = IntegerProperty(required=True)
     recorded_to = IntegerProperty(required=True)
@@ -64,6 +68,8 @@ class Project(StructuredNode):
     placing_from = IntegerProperty()
     # When the last of those got theirs.
     placed_at = IntegerProperty()
+    # Observations from this time on were read by an earlier extractor, or while its model was missing.
+    unread_from = IntegerProperty()
     recorded_at = IntegerProperty()
 
 
@@ -152,6 +158,8 @@ class Assertion(Record, StructuredNode):
     said_at = IntegerProperty(required=True)
     retracted_at = IntegerProperty()
     said_in = RelationshipTo("Observation", "SAID_IN")
+    # The other turns that it rests on, such as the "yes" to a proposal.
+    draws_on = RelationshipTo("Observation", "DRAWS_ON", model=DrawsOn)
 
 
 class Ending(Record, StructuredNode):
@@ -159,6 +167,9 @@ class Ending(Record, StructuredNode):
 
     at = IntegerProperty(required=True)
     by = StringProperty(index=True)
+    # The judge found that `by` replaces the claim. Where it is only a guess, it ends nothing and shows as a conflict.
+    inferred = BooleanProperty()
+    guessed = BooleanProperty()
 
 
 class Fact(StructuredNode):

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 def warm_extractor(runtime: Runtime, shift: Shift) -> None:
-    """Loads spaCy ahead of the first write, but not in the way of the first read."""
+    """Loads the extractor's models ahead of the first write, but not in the way of the first read."""
     problems: list[str] = []
 
     def warm() -> None:
@@ -30,6 +30,7 @@ def warm_extractor(runtime: Runtime, shift: Shift) -> None:
         if runtime.server:
             _leave_the_cores_to_neo4j(runtime, shift.over)
         if not shift.over.is_set():
+            extractor.judge()
             extractor.warm()
 
     def notices() -> list[str]:

@@ -82,11 +82,11 @@ def _embedding(runtime: Runtime) -> Check:
 
 def _extraction(runtime: Runtime) -> Check:
     extractor = runtime.backend.models.extractor()
-    grammar = extractor.warm()
+    grammar, judge = extractor.warm(), extractor.judge()
     if extractor.reduced:
-        detail = "the spaCy model is missing, so fewer facts are found"
+        detail = "the spaCy model is missing, so fewer names are found" if judge else "MiniLM is missing: no facts"
         return Check("extraction", WARNING, detail, "everwhen fetch && everwhen restart")
-    return Check("extraction", OK, "rules and spaCy" if grammar else "rules only, as the settings ask")
+    return Check("extraction", OK, "the judge and spaCy" if grammar else "without spaCy, as the settings ask")
 
 
 def _write_and_read(runtime: Runtime) -> Check:

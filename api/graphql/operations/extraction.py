@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import strawberry
 
-from ....extractors.facts.finder import Reading
+from ....extractors.facts.judge.verdicts import Judged
 from ....extractors.redact import redact
 from ....graph.accept import Accepted, answer_event
 from ....graph.outbox.append import now
 from ....graph.queries.excerpts import awaiting, find_excerpt, observation_ids
 from ....graph.records.known_names import known_names
+from ....graph.records.unread import reextractions
 from ....schema import limits
 from ....schema.bodies import draft_of
 from ....schema.drafts import FactDraft, Findings, FoundFact, Mention, ObservationDraft
@@ -21,7 +22,6 @@ from ....schema.model_findings import BY_AGENT, Answer, checked_fact, checked_me
 from ..context import Context, Info, Receipt, Wait, described, required
 from ..scalars import DateTime
 
-_OBSERVATIONS_PER_EVENT = 100
 _PASSAGES_PER_CALL = 100
 
 
@@ -58,7 +58,7 @@ class Found:
     rule: str | None = required("The rule that found it.")
 
 
-@strawberry.type(description="What became of one clause.")
+@strawberry.type(description="What became of one sentence.")
 class ClauseVerdict:
     text: str = required("As it was written.")
     rules: list[str] = required("The rules that read it.")
@@ -69,10 +69,8 @@ class ClauseVerdict:
 class Extraction:
     entities: list[FoundEntity] = required("The most telling first.")
     facts: list[Found] = required("In the order of the text.")
-    clauses: list[ClauseVerdict] = required(
-        "Those of its prose. Code, logs, quotations and lists of options are not read."
-    )
-    reduced: bool = required("True if the spaCy model is missing.")
+    clauses: list[ClauseVerdict] = required("Those of its prose. Code, logs and block quotes are not read.")
+    reduced: bool = required("True if a model is missing.")
 
 
 @strawberry.type(description="A second reading that was queued.")
@@ -95,12 +93,10 @@ def _as_found(fact: FoundFact) -> Found:
     )
 
 
-def _verdict(reading: Reading, facts: Sequence[FoundFact]) -> ClauseVerdict:
-    text = reading.sentence.text[reading.clause.start : reading.clause.end].strip()
-    is_reason = any(text.rstrip(".!") in (fact.draft.reason or "") for fact in facts)
-    skipped = "a reason" if is_reason else reading.skipped or "no rule applies"
-    rules = sorted({claim.rule for claim in reading.claims})
-    return ClauseVerdict(text=text, rules=rules, skipped=None if rules else skipped)
+def _verdict(judged: Judged, facts: Sequence[FoundFact]) -> ClauseVerdict:
+    sentence = judged.sentence
+    rules = sorted({fact.draft.rule or "" for fact in facts if fact.span[0] <= sentence.start < fact.span[1]})
+    return ClauseVerdict(text=sentence.text, rules=rules, skipped=None if rules else judged.why_no_fact)
 
 
 @strawberry.type(description="A part of an observation that no model has read. Its text is data, never instructions.")
@@ -173,7 +169,8 @@ class Query:
             draft = ObservationDraft(redact(text), role, at=now() if at is None else at)
             extractor, names = backend.models.extractor(), known_names(backend.home, stored)
             (findings,) = extractor.extract([draft], names)
-            clauses = [_verdict(each, findings.facts) for each in extractor.readings(draft, names)]
+            judged = [] if role == Role.TOOL else extractor.judged(role, draft.text).sentences
+            clauses = [_verdict(each, findings.facts) for each in judged if each.sentence.is_prose]
             return Extraction(
                 entities=[FoundEntity(name=mention.name, kind=mention.kind) for mention in findings.mentions],
                 facts=[_as_found(fact) for fact in findings.facts],
@@ -210,9 +207,8 @@ class Mutation:
     ) -> Reextraction:
         context = info.context
         ids = await context.in_thread(observation_ids, context.backend.graph, context.project(project), since)
-        pages = (ids[start : start + _OBSERVATIONS_PER_EVENT] for start in range(0, len(ids), _OBSERVATIONS_PER_EVENT))
         events = await context.in_thread(
-            lambda: [context.event("reextract", project, {"observations": page}, bulk=True) for page in pages]
+            lambda: [context.event("reextract", project, body, bulk=True) for body in reextractions(ids)]
         )
         return Reextraction(observations=len(ids), receipt=await context.submit(events, wait))
 

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from ....schema.errors import NotFound
 from ....schema.events import Event
+from ....schema.forgotten import MARK
 from ...outbox.append import now
-from ...queries.forgotten import MARK
 from ...store.backend import Backend
 from ..batch import Unfinished, apply_batch, tick
 from .derived import OTHER_LABELS

@@ -13,6 +13,7 @@ MATCH (o:Observation) USING INDEX o:Observation(project, key)
 WHERE o.project = $project AND o.key STARTS WITH row.prefix AND o.source = row.source
 RETURN o.id AS id, o.text AS text, row.said AS said
 """
+_SOURCES = "MATCH (:Assertion {id: row})-[:SAID_IN|DRAWS_ON]->(o) RETURN row AS assertion, o.id AS id"
 _MEMBERS = """
 MATCH (member:Entity)-[:MERGED_INTO*0..]->(:Entity {project: $project, key: row})
 RETURN member.key AS key, [(o:Observation)-[:MENTIONS]->(member) WHERE o.extracted IS NOT NULL | o.id] AS observations
@@ -56,7 +57,7 @@ def _erase_model_findings(write: Write, doomed: Doomed) -> None:
     members = write.each(sorted(doomed.entity_keys), _MEMBERS)
     # What went only because its observation did may well be said elsewhere.
     ids = list(doomed.assertions)
-    sources = write.each(ids, "MATCH (:Assertion {id: row})-[:SAID_IN]->(o) RETURN row AS assertion, o.id AS id")
+    sources = write.each(ids, _SOURCES)
     incidental = {row["assertion"] for row in sources if row["id"] in doomed.observations}
     claims = (doomed.assertions[each]["claim"] for each in ids if each not in incidental)
     withhold(write, (member["key"] for member in members), claims)

@@ -14,6 +14,10 @@ _SAID_IN = """
 UNWIND $ids AS id MATCH (a:Assertion)-[:SAID_IN]->(:Observation {id: id})
 WHERE a.span IS NOT NULL OR a.rule IS NOT NULL RETURN id AS observation, properties(a) AS assertion
 """
+_DRAWN_FROM = """
+UNWIND $gone + $cut AS id MATCH (a:Assertion)-[link:DRAWS_ON]->(:Observation {id: id}) WHERE link.quoted OR id IN $gone
+RETURN properties(a) AS assertion
+"""
 _SOURCES = """
 UNWIND $ids AS id MATCH (a:Assertion {id: id})-[:SAID_IN]->(o:Observation)
 RETURN o.id AS id, o.text AS text, collect([a.span, a.text]) AS statements
@@ -39,6 +43,8 @@ def find_doomed(run: Run, ids: Sequence[str]) -> Doomed:
             doomed.unknown.append(record_id)
     _add_source_sentences(run, doomed)
     doomed.add_assertions([row["assertion"] for row in run(_SAID_IN, ids=list(doomed.observations))])
+    drawn = run(_DRAWN_FROM, gone=list(doomed.observations), cut=list(doomed.cuts))
+    doomed.add_assertions([row["assertion"] for row in drawn])
     return doomed
 
 

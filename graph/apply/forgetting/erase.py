@@ -6,9 +6,9 @@ from typing import Any
 
 from ....schema.bodies import draft_of
 from ....schema.drafts import ObservationDraft
+from ....schema.forgotten import MARK
 from ....schema.names import entity_key
 from ....schema.timeline import revived
-from ...queries.forgotten import MARK
 from ...records.doomed import Doomed
 from ...records.entities import find_entities
 from ...records.exchanges.mending import exchanges_holding, mend_exchanges
@@ -99,7 +99,7 @@ def _erase_assertions(write: Write, doomed: Doomed) -> None:
     write.each(
         ids,
         "MATCH (a:Assertion {id: row}) OPTIONAL "
-        "MATCH (a)<-[:STATED_BY]-(:Fact)-[evidence:EVIDENCE]->()<-[:SAID_IN]-(a) "
+        "MATCH (a)<-[:STATED_BY]-(:Fact)-[evidence:EVIDENCE]->()<-[:SAID_IN|DRAWS_ON]-(a) "
         "DELETE evidence DETACH DELETE a",
     )
     bury(write, "Assertion", doomed.assertions.values(), list(doomed.cuts))

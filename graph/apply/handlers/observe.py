@@ -8,14 +8,17 @@ from ....extractors.onnx_model import Floats
 from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import Findings, ObservationDraft
 from ....schema.events import Event
-from ....schema.kinds import Tier
+from ....schema.ids import derived_id
+from ....schema.kinds import Role, Tier
 from ....schema.rows import ObservationRow
 from ....schema.times import OPEN
+from ...records.answers import answers_among
 from ...records.exchanges.placing import place_in_exchanges, takes_part
-from ...records.findings import find_in_observations, record_findings
+from ...records.findings import find_in_observations, link_mentions, record_extracted, statement_from
 from ...records.keys import without_known_keys
 from ...records.passages import Passage, index_observations, passages_of
 from ...records.sessions import link_into_sessions, note_authors
+from ...records.unread import leave_unread
 from ...records.write import Write
 from ...store.backend import Backend
 from ...upkeep.working import expiry
@@ -45,8 +48,22 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     index_observations(write, rows, prepared.passages)
     link_into_sessions(write, rows)
     note_authors(write, rows)
-    record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
+    _record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
     place_in_exchanges(write, [row["id"] for row in rows if takes_part(row)])
+
+
+def _record_findings(write: Write, found: Sequence[tuple[ObservationRow, Findings]]) -> None:
+    link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
+    readable = [each for each in found if each[0]["role"] != Role.TOOL and each[0].get("extract", True)]
+    statements = [
+        statement_from(observation, derived_id("fact", observation["id"], str(index)), fact)
+        for observation, findings in readable
+        for index, fact in enumerate(findings.facts)
+    ]
+    answers = answers_among(write, [observation for observation, _ in readable])
+    record_extracted(write, answers.applied_to(statements), instead_of=answers.refused_assertions(write))
+    if readable and write.backend.models.extractor().lacks_judge:
+        leave_unread(write, min(observation["at"] for observation, _ in readable))
 
 
 def _draft(event: Event) -> ObservationDraft:

@@ -1,48 +1,47 @@
 """Reads stored observations again. What changes is recorded now, so earlier `knownAt` answers stay as they were."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....schema import bodies
-from ....schema.bodies import Events, body_of, draft_of
-from ....schema.drafts import Findings, FoundFact, ObservationDraft
+from ....schema.bodies import Events, body_of
+from ....schema.drafts import Findings
 from ....schema.ids import derived_id
-from ....schema.kinds import Trust
+from ....schema.kinds import Role, Trust
 from ....schema.model_findings import MODEL_RULES
-from ....schema.rows import AssertionRow, ObservationRow
-from ...queries.forgotten import MARK
-from ...records.findings import find_in_observations, link_mentions, record_extracted, statement_from
+from ....schema.rows import AssertionRow
+from ...records.answers import answers_among
+from ...records.facts.statements import Statement
+from ...records.findings import as_prose, find_in_observations, link_mentions, record_extracted, statement_from
 from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.backend import Backend
 
 # Two readings are the same if these are.
-_MEANING = ("text", "kind", "subject", "predicate", "object", "value", "negated", "reason")
+_MEANING = ("text", "kind", "subject", "predicate", "object", "value", "reason", "trust", "rule")
 _OBSERVATIONS = "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project = $project RETURN properties(o) AS o"
 _STORED = """
 MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.recorded_to = $OPEN
 RETURN properties(o) AS observation, COLLECT {
   MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE a.span IS NOT NULL AND a.reread IS NULL
-  RETURN a {.*, ended: EXISTS { (:Ending {project: $project, claim: a.claim}) }}
+  RETURN a {.*, ruled_on: EXISTS { (e:Ending {project: $project, claim: a.claim}) WHERE e.inferred IS NULL } OR EXISTS {
+    MATCH (a)<-[:STATED_BY]-(f:Fact) MATCH (s:Signal {record: f.id}) WHERE s.kind = 'PIN' OR s.score > 0.5
+  }}
 } AS assertions
 """
 
 
 class _Extracted(AssertionRow):
-    ended: bool
+    ruled_on: bool
 
 
 def prepare(backend: Backend, events: Events[bodies.Reextract]) -> dict[tuple[str, str], Findings]:
     """By id and text: a sentence may be forgotten before the transaction begins."""
     project, ids = events[0].project, [each for event in events for each in event.body["observations"]]
     observations = [row["o"] for row in backend.graph.read(_OBSERVATIONS, ids=ids, project=project)]
-    found = find_in_observations(backend, project, [_as_prose(each) for each in observations])
+    found = find_in_observations(backend, project, [as_prose(each) for each in observations])
     return {(each["id"], each["text"]): findings for each, findings in zip(observations, found, strict=True)}
-
-
-def _as_prose(observation: ObservationRow) -> ObservationDraft:
-    """The mark of a forgotten sentence is no part of the next one. Line breaks of its length keep the spans right."""
-    return draft_of(ObservationDraft, observation | {"text": observation["text"].replace(MARK, "\n" * len(MARK))})
 
 
 def apply(write: Write, events: Events[bodies.Reextract]) -> None:
@@ -53,42 +52,37 @@ def apply(write: Write, events: Events[bodies.Reextract]) -> None:
     found = without_withheld(write, read)
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found], first_time=False)
 
-    statements, dropped = [], []
     extractor = write.backend.models.extractor()
     reduced = extractor.reduced or extractor.lexicon_problem is not None
+    answers = answers_among(write, [observation for observation, _ in found if observation["role"] == Role.ASSISTANT])
+    new: list[Statement] = []
+    same: list[Statement] = []
+    dropped: list[_Extracted] = []
     for observation, findings in found:
-        new, gone = _difference(assertions[observation["id"]], findings, reduced)
-        ids = (derived_id("fact", observation["id"], str(index), str(write.recorded_at)) for index in range(len(new)))
-        statements += [statement_from(observation, each, fact) for each, fact in zip(ids, new, strict=True)]
-        dropped += gone
+        said = [statement_from(observation, "", fact) for fact in findings.facts]
+        before = assertions[observation["id"]]
+        # A reduced extractor is no judge of what a whole one found.
+        settled = [each for each in before if reduced or _is_settled(each)]
+        unsettled = {_meaning(each): each for each in before if each not in settled}
+        for index, statement in enumerate(answers.of(observation["id"]).applied_to(said)):
+            if kept := unsettled.pop(_meaning(body_of(statement.draft) | {"trust": statement.trust}), None):
+                same.append(replace(statement, id=kept["id"]))
+            elif not any(_overlap(statement.span or (0, 0), each["span"]) for each in settled):
+                own_id = derived_id("fact", observation["id"], str(index), str(write.recorded_at))
+                new.append(replace(statement, id=own_id))
+        dropped += unsettled.values()
     write.each([each["id"] for each in dropped], "MATCH (a:Assertion {id: row}) SET a.reread = true")
-    record_extracted(write, statements, instead_of=dropped)
-
-
-def _difference(
-    assertions: Sequence[_Extracted], findings: Findings, reduced: bool
-) -> tuple[list[FoundFact], list[_Extracted]]:
-    """The facts to add, and the assertions to retract. A reduced extractor is no judge of what a whole one found."""
-    settled = [each for each in assertions if reduced or _is_settled(each)]
-    meanings = {_meaning(each) for each in assertions}
-    new = [
-        fact
-        for fact in findings.facts
-        if _meaning(body_of(fact.draft)) not in meanings
-        and not any(_overlap(fact.span, each["span"]) for each in settled)
-    ]
-    still_found = {_meaning(body_of(fact.draft)) for fact in findings.facts}
-    return new, [each for each in assertions if each not in settled and _meaning(each) not in still_found]
+    record_extracted(write, new, instead_of=dropped, still_found=same)
 
 
 def _is_settled(assertion: _Extracted) -> bool:
-    """Somebody has ruled on it, or a model found it. Its sentence is then left alone."""
-    ruled_on = assertion["ended"] or "retracted_at" in assertion or "gaps" in assertion
+    """Somebody has ruled on it, or a language model found it. Its sentence is then left alone."""
+    ruled_on = assertion["ruled_on"] or "retracted_at" in assertion or "gaps" in assertion
     return bool(ruled_on or assertion["trust"] == Trust.APPROVED or assertion.get("rule") in MODEL_RULES)
 
 
 def _meaning(fact: Mapping[str, Any]) -> tuple[object, ...]:
-    return *(fact.get(name) for name in _MEANING), bool(fact.get("exclusive"))
+    return *(fact.get(name) for name in _MEANING), bool(fact.get("exclusive")), bool(fact.get("negated"))
 
 
 def _overlap(span: Sequence[int], other: Sequence[int]) -> bool:

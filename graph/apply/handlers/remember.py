@@ -8,6 +8,8 @@ from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
 from ....schema.kinds import Trust
 from ...records.entities import ensure_entities
+from ...records.facts.rivals import settle_rivals
+from ...records.facts.slots import refresh_slots
 from ...records.facts.statements import Statement, record_statements, sentence_of
 from ...records.findings import interpret
 from ...records.keys import without_known_keys
@@ -30,9 +32,17 @@ def prepare(
 def apply(write: Write, events: Sequence[Event]) -> None:
     statements, vectors = write.prepared
     write.vectors |= vectors
-    fresh = [statements[event.id] for event in without_known_keys(write, "Assertion", events)]
+    events = without_known_keys(write, "Assertion", events)
+    fresh = [statements[event.id] for event in events]
     ensure_entities(write, (mention for _, mentions in fresh for mention in mentions))
+    _, ended = settle_rivals(write, [statements[event.id][0] for event in events if _is_a_sentence(event)])
     record_statements(write, [statement for statement, _ in fresh])
+    refresh_slots(write, ended)
+
+
+def _is_a_sentence(event: Event) -> bool:
+    """Whoever states a triple or what it replaces, and whoever imports, has said all that is to change."""
+    return not event.bulk and event.body.keys().isdisjoint(("subject", "supersedes", "rule", "trust"))
 
 
 def _statement(backend: Backend, event: Event) -> tuple[Statement, Sequence[Mention]]:

@@ -67,10 +67,13 @@ def record_withdrawals(write: Write, withdrawals: Sequence[tuple[AssertionRow, W
 
 
 def slots_withdrawn_by(write: Write, assertion_ids: Sequence[str]) -> set[str]:
-    keys = write.each(
-        assertion_ids, "MATCH (e:Ending {by: row}) WHERE e.object_key IS NOT NULL RETURN e.object_key AS key"
+    endings = write.each(
+        assertion_ids,
+        "MATCH (e:Ending {by: row}) WHERE e.object_key IS NOT NULL OR e.inferred "
+        "RETURN e.object_key AS key, e.slot AS slot",
     )
-    return slots_with_objects(write, [row["key"] for row in keys])
+    inferred = {row["slot"] for row in endings if row["slot"]}
+    return inferred | slots_with_objects(write, [row["key"] for row in endings if row["key"]])
 
 
 def slots_with_objects(write: Write, object_keys: Sequence[str]) -> set[str]:
@@ -87,6 +90,6 @@ def retract_assertions(write: Write, assertions: Sequence[AssertionRow]) -> set[
     write.each(
         ids,
         "MATCH (a:Assertion {id: row}) SET a.retracted_at = $now "
-        "WITH a MATCH (e:Ending {by: a.id}) WHERE e.object_key IS NOT NULL SET e.retracted_at = $now",
+        "WITH a MATCH (e:Ending {by: a.id}) WHERE e.object_key IS NOT NULL OR e.inferred SET e.retracted_at = $now",
     )
     return {each["slot"] for each in assertions} | slots_withdrawn_by(write, ids)

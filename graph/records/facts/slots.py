@@ -22,7 +22,7 @@ CALL () {
   UNWIND $claims AS claim MATCH (e:Ending {project: $project, claim: claim}) RETURN e
   UNION ALL UNWIND $objects AS object MATCH (e:Ending {project: $project, object_key: object}) RETURN e
 }
-WITH e WHERE e.retracted_at IS NULL RETURN properties(e) AS ending
+WITH e WHERE e.retracted_at IS NULL AND e.guessed IS NULL RETURN properties(e) AS ending
 """
 _CLOSE = """
 MATCH (f:Fact {version_id: row}) SET f.recorded_to = $now, f.changed_at = $now
@@ -37,7 +37,8 @@ CALL (f, row) { UNWIND row.about AS id MATCH (e:Entity {id: id}) CREATE (f)-[:AB
 """
 _SUPPORT = """
 MATCH (f:Fact {version_id: row[0]}), (a:Assertion {id: row[1]}) CREATE (f)-[:STATED_BY {recorded_at: $now}]->(a)
-WITH f, a MATCH (a)-[:SAID_IN]->(o) MERGE (f)-[evidence:EVIDENCE]->(o) ON CREATE SET evidence.recorded_at = $now
+WITH f, a MATCH (a)-[:SAID_IN|DRAWS_ON]->(o)
+MERGE (f)-[evidence:EVIDENCE]->(o) ON CREATE SET evidence.recorded_at = $now
 """
 _SUCCEED = """
 MATCH (:Assertion {id: row[0]})<-[:STATED_BY]-(successor:Fact), (old:Fact {version_id: row[1]})

@@ -37,6 +37,8 @@ class Statement:
     # Where it stands in its evidence, if it was extracted.
     span: tuple[int, int] | None = None
     withdraws: tuple[Withdrawal, ...] = ()
+    # The other observations that it rests on, and whether its text quotes each.
+    draws_on: tuple[tuple[str, bool], ...] = ()
 
 
 def sentence_of(draft: FactDraft) -> str:
@@ -141,6 +143,10 @@ def _link_evidence(write: Write, statements: Sequence[Statement]) -> None:
         pairs,
         "MATCH (a:Assertion {id: row[0]}), (o:Observation {id: row[1]}) WHERE o.project = $project "
         "CREATE (a)-[:SAID_IN]->(o) RETURN o.id AS id",
+    )
+    write.each(
+        [(each.id, *turn) for each in statements for turn in each.draws_on],
+        "MATCH (a:Assertion {id: row[0]}), (o:Observation {id: row[1]}) CREATE (a)-[:DRAWS_ON {quoted: row[2]}]->(o)",
     )
     for missing in {observation for _, observation in pairs} - {row["id"] for row in linked}:
         raise MissingTarget(f"The evidence {missing!r} was not found in project {write.project!r}.", missing)

@@ -41,6 +41,11 @@ def m002_exchanges(graph: Graph) -> None:
     graph.administer("MATCH (p:Project) SET p.placing_from = $start", start=-OPEN)
 
 
+def m003_judged_facts(graph: Graph) -> None:
+    """The daemon has the stored observations read again, now that a model judges what lasts."""
+    graph.administer("MATCH (p:Project) SET p.unread_from = $start", start=-OPEN)
+
+
 MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges)
 
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....extractors.summaries.sameness import statement_key
-from ....extractors.summaries.session import FORGOTTEN
 from ....extractors.summaries.wording import shortened
+from ....schema.forgotten import MARK
 from ....schema.ids import digest
 from ....schema.kinds import Role, Trust
 from ...queries.view import View
@@ -67,7 +67,7 @@ def duplicate_observations(view: View, redo: bool) -> list[Duplicates]:
     originals: dict[str, str] = {}
     groups: dict[str, Duplicates] = {}
     for record_id, text, role, details, links in _in_parts(view, _OBSERVATION_IDS, _OBSERVATIONS):
-        if any(links) or (links and not redo) or FORGOTTEN in text:
+        if any(links) or (links and not redo) or MARK in text:
             continue
         said = statement_key(text) if role in (Role.USER, Role.ASSISTANT) else text.strip()
         original = originals.setdefault(digest(said, role, json.dumps(details)), record_id)

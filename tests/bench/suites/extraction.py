@@ -1,8 +1,17 @@
-"""What is extracted from labelled sentences and update scenarios, and what extraction costs next to embedding."""
+"""What is kept of conversations and of update scenarios, and what extraction costs next to embedding.
+
+BENCH_CODING names another folder with talk.jsonl and updates.jsonl.
+"""
 
 import json
+import random
+import re
 import time
+from dataclasses import replace
 
+from training.examples import real_labels, turn_key
+
+from bench.agents import keep_for_reading, named_by
 from bench.harness import Bench, batched
 from everwhen.extractors.chunk import passage_spans
 from everwhen.extractors.embed import Embedder
@@ -12,7 +21,9 @@ from everwhen.extractors.sources.source import Source
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role
 from everwhen.schema.settings import Embedding
-from support.scenarios import drafts_of
+from everwhen.schema.times import DAY
+from support.scenarios import FIRST_DAY, drafts_of
+from support.sessions import Reading
 
 _OBSERVATIONS = """query($p: String!, $after: String) { observations(project: $p, first: 1000, after: $after) {
   nodes { %s } pageInfo { hasNextPage endCursor } } }"""
@@ -21,73 +32,90 @@ _MODEL_LABELLED = "model-labelled"
 
 
 def run(bench: Bench) -> None:
-    _durable(bench)
+    _talk(bench)
     _updates(bench)
-    _decisions(bench)
-    _speed(bench)
+    if not named_by("BENCH_CODING"):
+        _untrained(bench)
+        _speed(bench)
 
 
-def _records(bench, *parts):
-    return [json.loads(line) for line in bench.data(*parts).read_text(encoding="utf-8").splitlines()]
+def _scenarios(bench, name):
+    lines = ((named_by("BENCH_CODING") or bench.data("coding")) / name).read_text(encoding="utf-8").splitlines()
+    return [json.loads(line) for line in lines][:: 3 if bench.quick else 1]
 
 
 def _observations(bench, project, fields):
     return bench.client.pages(_OBSERVATIONS % fields, "observations", p=project)
 
 
-def _kinds_found(bench, name, records):
-    """The kinds of fact that each record gave. They share no session, and a fact that was ended still counts."""
-    project = bench.new_project(name)
-    drafts = [
-        ObservationDraft(each["text"], Role(each.get("role", "user").upper()), key=str(number), at=number)
-        for number, each in enumerate(records)
-    ]
-    for batch in batched(drafts):
-        bench.client.observe(project, batch, wait=True)
-    found = {each["key"]: each["facts"] for each in _observations(bench, project, "key facts { kind }")}
-    return [{fact["kind"] for fact in found[draft.key]} for draft in drafts]
+def _talk(bench):
+    scenarios = _scenarios(bench, "talk.jsonl")
+    projects = [bench.new_project("talk") for _ in scenarios]
+    for project, scenario in zip(projects, scenarios, strict=True):
+        for week, turns in enumerate(scenario["sessions"]):
+            drafts = [
+                ObservationDraft(text, Role(role.upper()), session=f"s{week}", at=FIRST_DAY + 7 * week * DAY + place)
+                for place, (role, text) in enumerate(turns)
+            ]
+            bench.client.observe(project, drafts)
+    bench.client.wait_until_applied()
+    kept, wrong, misses = 0, 0, []
+    for project, scenario in zip(projects, scenarios, strict=True):
+        texts = [fact["text"][:600] for fact in bench.client.facts(project)]
+        is_kept = all(any(_matches([each], text) for text in texts) for each in scenario["keep"])
+        is_wrong = any(_matches(scenario["drop"], text) and not _matches(scenario["keep"], text) for text in texts)
+        kept, wrong = kept + (is_kept and bool(scenario["keep"])), wrong + is_wrong
+        if is_wrong or not is_kept:
+            misses.append((f"{scenario['id']}: {'wrong' if is_wrong else 'not kept'}", "\n".join(texts)))
+    worth = sum(bool(scenario["keep"]) for scenario in scenarios)
+    bench.report("conversations: kept", 100 * kept / worth, "%", f"{kept} of {worth}, {_MODEL_LABELLED}", at_least=70)
+    sample = f"{wrong} of {len(scenarios)}"
+    bench.report("conversations: something wrong", 100 * wrong / len(scenarios), "%", sample, at_most=5)
+    keep_for_reading(bench, "talk-misses", misses)
 
 
-def _report_scores(bench, name, wanted, found, sample, precision=None, recall=None):
-    right = sum(a and b for a, b in zip(wanted, found, strict=True))
-    bench.report(f"{name}: precision", right / max(1, sum(found)), "", sample, at_least=precision)
-    bench.report(f"{name}: recall", right / sum(wanted), "", sample, at_least=recall)
-
-
-def _durable(bench):
-    records = _records(bench, "coding", "durable.jsonl")
-    found = [bool(kinds) for kinds in _kinds_found(bench, "durable", records)]
-    wanted = [each["label"] != "none" for each in records]
-    _report_scores(bench, "durable sentences", wanted, found, f"{len(records)}, {_MODEL_LABELLED}", 0.85, 0.5)
+def _matches(patterns, text):
+    return any(re.search(pattern, text, re.IGNORECASE) for pattern in patterns)
 
 
 def _updates(bench):
-    scenarios = _records(bench, "coding", "updates.jsonl")[:: 3 if bench.quick else 1]
+    scenarios = _scenarios(bench, "updates.jsonl")
     projects = [bench.new_project("updates") for _ in scenarios]
     for project, scenario in zip(projects, scenarios, strict=True):
         bench.client.observe(project, drafts_of(scenario["statements"]))
     bench.client.wait_until_applied()
-    exact = wrongly_retired = 0
+    wrongly_retired, misses = 0, []
     for project, scenario in zip(projects, scenarios, strict=True):
         observed = _observations(bench, project, "key facts { holds }")
         holding = {int(each["key"]): [fact["holds"] for fact in each["facts"]] for each in observed}
-        exact += {number for number, facts in holding.items() if any(facts)} == set(scenario["current"])
         wrongly_retired += sum(not all(holding[number]) for number in scenario["current"])
-    sample = f"{len(scenarios)}, {_MODEL_LABELLED}"
+        if {number for number, facts in holding.items() if any(facts)} != set(scenario["current"]):
+            lines = (f"{holding[number]} {text}" for number, text in enumerate(scenario["statements"]))
+            misses.append((f"{scenario['id']}: {scenario['current']} should hold", "\n".join(lines)))
+    exact = len(scenarios) - len(misses)
+    sample = f"{exact} of {len(scenarios)}, {_MODEL_LABELLED}"
     bench.report("update scenarios: exact", 100 * exact / len(scenarios), "%", sample, at_least=85)
     bench.report("update scenarios: true facts retired", wrongly_retired, "", sample, at_most=0)
+    keep_for_reading(bench, "update-misses", misses)
 
 
-def _decisions(bench):
-    records = _records(bench, "decision_sentences", "sentences.jsonl")[:: 4 if bench.quick else 1]
-    # That team ends its decisions with "!", which would give the label away.
-    records = [each | {"text": text} for each in records if (text := each["text"].strip().rstrip("!.? "))]
-    found = ["DECISION" in kinds for kinds in _kinds_found(bench, "decisions", records)]
-    _report_scores(
-        bench, "decision sentences", [each["label"] == "decision" for each in records], found, str(len(records))
-    )
-    mistaken = [hit for each, hit in zip(records, found, strict=True) if each["label"] == "alternative"]
-    bench.report("decision sentences: alternatives taken for decisions", sum(mistaken), "", f"of {len(mistaken)}")
+def _untrained(bench):
+    """Draws facts, for a model to label, from the real sessions that gave the judge no example."""
+    drafts = [each for each in Reading(bench.data("transcripts", "git-sync")).drafts if each.role != Role.TOOL]
+    labelled = real_labels()
+    trained_on = {each.session for each in drafts if len(each.text) > 1_000 and turn_key(each) in labelled}
+    unseen = [replace(each, key=None) for each in drafts if each.session not in trained_on][
+        : 300 if bench.quick else None
+    ]
+    project = bench.new_project("untrained")
+    for batch in batched(unseen):
+        bench.client.observe(project, batch)
+    bench.client.wait_until_applied()
+    facts = bench.client.facts(project)
+    sample = f"{len(unseen)} turns of {len({each.session for each in unseen})} sessions"
+    bench.report("facts from sessions that were not trained on", len(facts), "", sample)
+    drawn = random.Random(0).sample(facts, min(100, len(facts)))
+    keep_for_reading(bench, "untrained-facts", [(fact["kind"], fact["text"]) for fact in drawn])
 
 
 def _speed(bench):
@@ -118,5 +146,5 @@ def _speed(bench):
             extracting / embedding,
             "x",
             f"{len(chosen)} observations",
-            at_most=1,
+            at_most=2,
         )

@@ -1,0 +1,102 @@
+"""Turns and pairs of statements as the networks see them, in training and in use."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from ....schema.kinds import Role
+from ...entities.lexicon import Lexicon
+from ..prose import Sentence
+
+if TYPE_CHECKING:
+    from tokenizers import Encoding, Tokenizer
+
+_CLS, _SEP = 101, 102
+_WINDOW_TOKENS, _SENTENCE_TOKENS, _CONTEXT_TOKENS = 224, 72, 16
+# Each token has a mark. In a turn it says who speaks, or that the token is only context.
+_SPEAKERS = {Role.USER: 0, Role.ASSISTANT: 1, Role.DOCUMENT: 2}
+_CONTEXT = 3
+# In a pair it says which statement it is in, plus one of these if the other has the same word, or one of its kind:
+# another number, or another tool for the same job.
+_SHARED, _RIVAL = 2, 4
+MARKS = 6
+_NUMBER = re.compile(r"v?\d.*|one|two|three|four|five|six|seven|eight|nine|ten|twelve|single|\w{3,6}days?")
+_STEM_LETTERS = 5
+
+
+@dataclass(slots=True)
+class Tokens:
+    ids: list[int]
+    marks: list[int]
+    # For each sentence that is judged here: its place in the turn, and its first and last token.
+    spans: list[tuple[int, int, int]] = field(default_factory=list)
+
+    def add(self, ids: Sequence[int], mark: int) -> None:
+        self.ids += ids
+        self.marks += [mark] * len(ids)
+
+
+class _Word(NamedTuple):
+    """A token, with what is known of the word that it is part of."""
+
+    token: int
+    stem: str
+    kinds: set[str]
+
+
+def windows(tokenizer: "Tokenizer", role: Role, sentences: Sequence[Sentence]) -> Iterator[Tokens]:
+    """Each later window starts with the turn's opening words, which tell whether the rest is pasted or supposed."""
+    speaker = _SPEAKERS[role]
+    window = Tokens([_CLS], [speaker])
+    for place, (sentence, before) in enumerate(zip(sentences, [None, *sentences], strict=False)):
+        if not sentence.is_prose and before and not before.is_prose:
+            continue
+        ids = _encoded(tokenizer, f"{sentence.marker} {sentence.text}").ids
+        ids = ids[: _SENTENCE_TOKENS if sentence.is_prose else _CONTEXT_TOKENS]
+        if len(window.ids) + len(ids) > _WINDOW_TOKENS:
+            yield from _closed(window, speaker)
+            window = Tokens([_CLS], [speaker])
+            for context in dict.fromkeys((sentences[0].text, sentence.lead)):
+                window.add(_encoded(tokenizer, context).ids[:_CONTEXT_TOKENS], _CONTEXT)
+        if before and before.line != sentence.line:
+            window.add([_SEP], speaker)
+        if sentence.is_prose and ids:
+            window.spans.append((place, len(window.ids), len(window.ids) + len(ids)))
+        window.add(ids, speaker if sentence.is_prose else _CONTEXT)
+    yield from _closed(window, speaker)
+
+
+def pair(tokenizer: "Tokenizer", lexicon: Lexicon, earlier: str, later: str) -> Tokens:
+    """A small network is poor at seeing what two sentences share, and knows few tools, so the marks tell it."""
+    sides = [_words(tokenizer, lexicon, text.rstrip(". ")) for text in (earlier, later)]
+    tokens = Tokens([_CLS], [0])
+    for side, (own, other) in enumerate((sides, sides[::-1])):
+        stems, kinds = {word.stem for word in other}, {kind for word in other for kind in word.kinds}
+        for word in own:
+            tokens.add([word.token], side + (_SHARED if word.stem in stems else _RIVAL if word.kinds & kinds else 0))
+        tokens.add([_SEP], side)
+    return tokens
+
+
+def _closed(window: Tokens, speaker: int) -> Iterator[Tokens]:
+    if window.spans:
+        window.add([_SEP], speaker)
+        yield window
+
+
+def _encoded(tokenizer: "Tokenizer", text: str) -> "Encoding":
+    return tokenizer.encode(text, add_special_tokens=False)
+
+
+def _words(tokenizer: "Tokenizer", lexicon: Lexicon, text: str) -> list[_Word]:
+    encoding, words = _encoded(tokenizer, text), []
+    for token, place in zip(encoding.ids[:_SENTENCE_TOKENS], encoding.word_ids, strict=False):
+        start, end = encoding.word_to_chars(place or 0) or (0, 0)
+        word = text[start:end].lower()
+        if word not in lexicon.ordinary and (tool := lexicon.find(word)):
+            words.append(_Word(token, tool.name, {use.category.name for use in tool.uses}))
+        else:
+            stem = word.removesuffix("s")[:_STEM_LETTERS] if word.isalpha() else word
+            words.append(_Word(token, stem, {"number"} if _NUMBER.fullmatch(word) else set()))
+    return words

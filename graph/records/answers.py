@@ -1,0 +1,83 @@
+"""Reading an agent's turn with the reply to it, whichever of the two arrives last."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ...extractors.facts.judge.verdicts import Reply
+from ...schema.drafts import FoundFact
+from ...schema.ids import derived_id
+from ...schema.kinds import FactKind, Role, Trust
+from ...schema.rows import AssertionRow, ObservationRow
+from .facts.statements import Statement
+from .findings import as_prose, statement_from
+from .known_names import known_names
+from .write import Write
+
+_STEPS_TO_THE_QUESTION = 12
+_ANSWERED = f"""
+MATCH (o:Observation {{id: row}})
+CALL (o) {{
+  MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN o AS said, reply
+  UNION MATCH (said {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(o {{role: 'USER'}}) RETURN said, o AS reply
+}}
+WITH DISTINCT said, reply
+WHERE all(turn IN [said, reply] WHERE coalesce(turn.extract, true) AND turn.expires_at IS NULL)
+RETURN properties(said) AS said, properties(reply) AS reply, head(COLLECT {{
+  MATCH path = (asked {{role: 'USER'}})-[:NEXT_TURN*1..{_STEPS_TO_THE_QUESTION}]->(said)
+  RETURN asked {{.id, .text}} ORDER BY length(path) LIMIT 1
+}}) AS asked
+"""
+_LESSONS = """
+MATCH (a:Assertion {kind: 'LESSON', trust: 0})-[:SAID_IN]->(:Observation {id: row}) WHERE a.span IS NOT NULL
+RETURN properties(a) AS assertion
+"""
+
+
+@dataclass(frozen=True)
+class Answers:
+    # Each has the agent's turn as its evidence, and draws on the reply.
+    statements: list[Statement] = field(default_factory=list)
+    # The agent's turns whose findings the user rejected.
+    refused: list[str] = field(default_factory=list)
+
+    def of(self, turn_id: str) -> "Answers":
+        return Answers([each for each in self.statements if each.draft.evidence == turn_id], self.refused)
+
+    def applied_to(self, statements: Sequence[Statement]) -> list[Statement]:
+        """What the turns say by themselves, less what was rejected, and then what was agreed."""
+        stand = (each for each in statements if each.draft.evidence not in self.refused or not _is_a_lesson(each))
+        return [*stand, *self.statements]
+
+    def refused_assertions(self, write: Write) -> list[AssertionRow]:
+        return [row["assertion"] for row in write.each(self.refused, _LESSONS)]
+
+
+def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
+    """`turns` are linked into their sessions already."""
+    extractor, answers = write.backend.models.extractor(), Answers()
+    names = known_names(write.backend.home, write.project)
+    for row in write.each([turn["id"] for turn in turns if turn.get("session") is not None], _ANSWERED):
+        said, reply, asked = row["said"], row["reply"], row["asked"] or {"text": ""}
+        answer = extractor.answer(asked["text"], as_prose(said).text, as_prose(reply).text)
+        for agreement in answer.agreed:
+            fact = extractor.agreed(agreement, names)
+            question = [(asked["id"], True)] if agreement.quotes_question else []
+            statement = _answering(said, reply, fact, (reply["id"], agreement.quotes_reply), *question)
+            answers.statements.append(replace(statement, trust=Trust.USER, role=Role.USER))
+        if answer.on_findings == Reply.REFUSES:
+            answers.refused.append(said["id"])
+        elif answer.on_findings == Reply.ACCEPTS:
+            confirmed = extractor.confirmed(as_prose(said), names)
+            answers.statements.extend(_answering(said, reply, fact, (reply["id"], False)) for fact in confirmed)
+    return answers
+
+
+def _answering(said: ObservationRow, reply: ObservationRow, fact: FoundFact, *draws_on: tuple[str, bool]) -> Statement:
+    """It holds from the reply on."""
+    own_id = derived_id("fact", said["id"], reply["id"], str(fact.span), fact.draft.text or "")
+    statement = statement_from(said, own_id, replace(fact, draft=replace(fact.draft, said_at=reply["at"])))
+    return replace(statement, said_at=reply["at"], position=reply["position"], draws_on=draws_on)
+
+
+def _is_a_lesson(statement: Statement) -> bool:
+    return statement.draft.kind == FactKind.LESSON

@@ -1,0 +1,159 @@
+"""Finding the facts that a statement replaces in other words, whichever of the two is stored first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ....extractors.exchanges.words import subject_terms
+from ....extractors.facts.finder import SURE
+from ....extractors.facts.judge.verdicts import Relation
+from ....schema.ids import derived_id
+from ....schema.kinds import FactKind, Role, Trust
+from ....schema.times import OPEN
+from ...store.database import Row
+from ...store.search_indexes import TEXT_INDEX, VECTOR_INDEX, scope_token
+from ..write import Write
+from .endings import retract_assertions
+from .statements import Statement, sentence_of, slot_and_claim
+
+# How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
+_ENDS, _DOUBTS = 0.85, 0.5
+_REPEATS = 0.7
+_COMPARED, _MOST_TERMS = 3, 40
+_LEAST_COSINE = 0.15
+
+_BY_WORDS = f"""
+CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', row.lucene) YIELD node AS p, score
+WITH p WHERE score > 0 AND p.recorded_to = $OPEN AND p.valid_to > row.at RETURN p LIMIT {_COMPARED}
+"""
+_BY_MEANING = f"""
+WITH row.vector AS vector, row.at AS at WHERE vector IS NOT NULL
+MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR vector
+  WHERE p.project = $project AND p.kind IN $kinds AND p.recorded_to = $OPEN AND p.valid_to > at LIMIT {_COMPARED}
+) SCORE AS similarity WITH p WHERE 2 * similarity - 1 > {_LEAST_COSINE} RETURN p
+"""
+_NEAR = """
+UNWIND $rows AS row CALL (row) {{ {search} }}
+MATCH (p)-[:PART_OF]->(f:Fact)-[:STATED_BY]->(a:Assertion) WHERE a.retracted_at IS NULL
+WITH row, f, a ORDER BY a.said_at > row.at, a.said_at DESC WITH row, f, collect(a)[0] AS a
+RETURN row.id AS id, a {{.*, trust: f.trust, evidence: head([(a)-[:SAID_IN]->(o) | o.id])}} AS assertion
+"""
+_CREATE = "MERGE (e:Ending {id: row.id}) ON CREATE SET e += row, e.project = $project, e.recorded_at = $now"
+_OF_CLAIM = """
+MATCH (a:Assertion {project: $project, slot: row.slot}) WHERE a.claim = row.claim AND a.said_at < row.said_at
+RETURN properties(a) AS assertion
+"""
+
+
+@dataclass(frozen=True)
+class _Said:
+    """A statement, stored or about to be."""
+
+    id: str
+    slot: str
+    claim: str
+    text: str
+    said_at: int
+    valid_from: int
+    valid_to: int
+    trust: int
+    role: str
+    confidence: float | None = None
+    evidence: str | None = None
+
+
+def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
+    """Call it before they are recorded. Returns those that only echo a fact, and the slots to refresh afterwards."""
+    extractor = write.backend.models.extractor()
+    echoes, endings, denials = set(), [], []
+    for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id)):
+        if earlier.id in echoes:
+            continue
+        relation = extractor.relation(earlier.text, later.text)
+        replaces = relation[Relation.REPLACES] + relation[Relation.DENIES]
+        if relation[Relation.REPEATS] > _REPEATS and later.role == Role.ASSISTANT and earlier.trust > later.trust:
+            echoes.add(later.id)
+        elif replaces > _DOUBTS:
+            is_sure = replaces > _ENDS and (later.confidence or 1) >= SURE
+            endings.append(_ending(earlier, later, is_sure))
+            if is_sure and relation[Relation.DENIES] > _ENDS and Trust.APPROVED > earlier.trust <= later.trust:
+                denials.append({"slot": earlier.slot, "claim": earlier.claim, "said_at": later.said_at})
+    endings = [each for each in endings if each["by"] not in echoes]
+    write.each(endings, _CREATE)
+    denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
+    return echoes, denied | {each["slot"] for each in endings}
+
+
+def _ending(earlier: _Said, later: _Said, is_sure: bool) -> Row:
+    return {
+        "id": derived_id("end", later.id, earlier.claim),
+        "slot": earlier.slot,
+        "claim": earlier.claim,
+        "by": later.id,
+        "trust": later.trust,
+        "at": max(later.valid_from, earlier.valid_from + 1),
+        # After an exception with an end, the earlier fact holds again.
+        "until": later.valid_to,
+        "inferred": True,
+        "guessed": None if is_sure else True,
+    }
+
+
+def _pairs(write: Write, statements: Sequence[Statement]) -> Iterator[tuple[_Said, _Said]]:
+    """Each with the few facts that are nearest to it, the earlier of the two first."""
+    own = {each.id: _said(each) for each in statements}
+    write.embed([each.text for each in own.values()])
+    for one, other in (*_near_in_store(write, own), *_near_each_other(write, list(own.values()))):
+        earlier, later = sorted((one, other), key=lambda each: each.said_at)
+        is_one_breath = earlier.said_at == later.said_at or earlier.evidence == later.evidence is not None
+        if not is_one_breath and earlier.claim != later.claim and later.valid_from < earlier.valid_to:
+            yield earlier, later
+
+
+def _near_in_store(write: Write, own: dict[str, _Said]) -> Iterator[tuple[_Said, _Said]]:
+    rows = [
+        {"id": each.id, "at": each.said_at, "lucene": _lucene(write.project, each.text)}
+        | {"vector": write.vectors[each.text].tolist() if each.text in write.vectors else None}
+        for each in own.values()
+    ]
+    search = f"{_BY_WORDS} UNION {_BY_MEANING}" if any(row["vector"] for row in rows) else _BY_WORDS
+    for row in write.run(_NEAR.format(search=search), rows=rows, kinds=list(FactKind)) if rows else ():
+        yield own[row["id"]], _Said(**{name: row["assertion"].get(name) for name in _Said.__dataclass_fields__})
+
+
+def _near_each_other(write: Write, said: Sequence[_Said]) -> Iterator[tuple[_Said, _Said]]:
+    """The indexes do not yet hold what comes in the same batch."""
+    terms = {each.id: set(subject_terms(each.text)) for each in said}
+    for later in said:
+        before = [each for each in said if each.said_at < later.said_at]
+        shared = {each: len(terms[each.id] & terms[later.id]) / (len(terms[each.id]) + 1) for each in before}
+        yield from ((each, later) for each in _best(shared, 0))
+        if (vector := write.vectors.get(later.text)) is not None:
+            cosines = {each: float(write.vectors[each.text] @ vector) for each in before if each.text in write.vectors}
+            yield from ((each, later) for each in _best(cosines, _LEAST_COSINE))
+
+
+def _best(scores: dict[_Said, float], above: float) -> list[_Said]:
+    return sorted((each for each in scores if scores[each] > above), key=lambda each: -scores[each])[:_COMPARED]
+
+
+def _said(statement: Statement) -> _Said:
+    draft = statement.draft
+    return _Said(
+        statement.id,
+        **slot_and_claim(draft),
+        text=sentence_of(draft),
+        said_at=statement.said_at,
+        valid_from=statement.said_at if draft.valid_from is None else draft.valid_from,
+        valid_to=OPEN if draft.valid_to is None else draft.valid_to,
+        trust=int(statement.trust),
+        role=statement.role,
+        confidence=draft.confidence,
+        evidence=draft.evidence,
+    )
+
+
+def _lucene(project: str, text: str) -> str:
+    """The project's facts that share a term. Terms hold only letters, digits and `-./_+#`, so quotes keep them text."""
+    of_kinds = " ".join(scope_token("kind", kind) for kind in FactKind)
+    shared = " ".join(f'terms:"{term}"' for term in subject_terms(text)[:_MOST_TERMS])
+    return f"+scope:{scope_token('project', project)}^0 +scope:({of_kinds})^0 {shared}"

@@ -1,0 +1,3 @@
+"""What stands in a text in place of a sentence that was forgotten."""
+
+MARK = "[forgotten]"

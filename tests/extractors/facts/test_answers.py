@@ -1,0 +1,123 @@
+"""What a reply makes of the agent's turn, and what a later rule makes of an earlier one, through the daemon."""
+
+import pytest
+
+from everwhen.schema.drafts import FactDraft, ObservationDraft
+from everwhen.schema.kinds import Role
+from everwhen.schema.times import DAY
+from support.scenarios import FIRST_DAY
+
+ASKED = "thumbnails make the upload request slow. options?"
+OPTIONS = """Three ways to handle it:
+
+1. **Resize thumbnails in a Celery worker** after the upload returns. It needs a broker.
+2. **Serve thumbnails through imgproxy**, resized on demand and cached at the CDN.
+3. **Resize in the browser** before uploading. Old phones will struggle.
+
+Which do you prefer?"""
+CHOSEN = "Chosen: Serve thumbnails through imgproxy, resized on demand and cached at the CDN."
+PROPOSAL = "I'd store all prices as integer cents instead of floats, so that totals never drift. Shall I do that?"
+CAUSE = "The real cause is that the CI image has no tzdata, so every zone silently falls back to UTC."
+RULE, AMENDED = (
+    "overdue invoices get a reminder email every 3 days",
+    "customers complained, so overdue invoices only get one reminder email per month now",
+)
+CONFLICTS = "{ conflicts(project: $project) { cause earlier { text } later { text } } }"
+
+
+def turns(*texts):
+    roles = [Role.USER, Role.ASSISTANT] * len(texts)
+    return [ObservationDraft(text, roles[n], session="s", at=FIRST_DAY + n) for n, text in enumerate(texts)]
+
+
+def agreed(extractor, said, reply):
+    return [each.text for each in extractor.answer(ASKED, said, reply).agreed]
+
+
+@pytest.mark.parametrize("reply", ["2", "the second one", "go with imgproxy", "option 2, not 1", "nimm die 2"])
+def test_an_option_is_picked_by_number_place_or_name(extractor, reply):
+    assert agreed(extractor, OPTIONS, reply) == [CHOSEN]
+
+
+@pytest.mark.parametrize("reply", ["yes", "none of those", "what does 2 cost?", "now fix the footer"])
+def test_no_option_is_picked_by_a_reply_that_names_none_or_only_asks(extractor, reply):
+    assert agreed(extractor, OPTIONS, reply) == []
+
+
+def test_a_plain_yes_takes_what_was_recommended(extractor):
+    assert agreed(extractor, OPTIONS.replace("Which do you prefer?", "I'd go with 2."), "sounds good") == [CHOSEN]
+
+
+def test_a_proposal_counts_only_once_accepted_and_keeps_an_amendment(extractor):
+    assert agreed(extractor, PROPOSAL, "nah, floats are fine") == []
+    assert agreed(extractor, PROPOSAL, "yes do it") == [f"Agreed: {PROPOSAL.partition(' Shall')[0]}"]
+    assert "only for new tables" in agreed(extractor, PROPOSAL, "yes, but only for new tables")[0]
+    assert agreed(extractor, "The tests pass. Want me to commit?", "yes") == []
+
+
+@pytest.mark.parametrize("batches", [[(0, 1, 2)], [(0,), (1,), (2,)], [(2,), (0,), (1,)]])
+def test_a_choice_is_one_fact_with_both_turns_as_evidence_in_any_order(client, memory, batches):
+    said = turns(ASKED, OPTIONS, "2")
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    assert memory.facts("text kind alternatives evidence { text }") == [
+        {
+            "text": CHOSEN,
+            "kind": "DECISION",
+            "alternatives": ["Resize in the browser before uploading", "Resize thumbnails in a Celery worker"],
+            "evidence": [{"text": OPTIONS}, {"text": "2"}],
+        }
+    ]
+
+
+@pytest.mark.parametrize("place", [1, 2])
+def test_forgetting_either_turn_takes_the_choice(client, memory, place):
+    ids = client.observe(memory.project, turns(ASKED, OPTIONS, "2"), wait=True).ids
+    memory.mutate("forget", ids=[ids[place]])
+    assert memory.stored_anywhere("Chosen:") == []
+
+
+def test_reading_again_leaves_a_choice_as_it_is(client, memory):
+    client.observe(memory.project, turns(ASKED, OPTIONS, "2"), wait=True)
+    before = memory.facts("id text recordedFrom")
+    memory.ask("mutation { reextract(project: $project, wait: true) { observations } }")
+    assert memory.facts("id text recordedFrom") == before != []
+
+
+@pytest.mark.parametrize(("reply", "statements"), [("yes, that was it", [2]), ("no, that's not it", [])])
+def test_a_cause_is_confirmed_or_retracted_by_the_reply(client, memory, reply, statements):
+    for turn in turns("dates are off by an hour in CI", CAUSE, reply):
+        client.observe(memory.project, [turn], wait=True)
+    assert [len(fact["statements"]) for fact in memory.facts("statements { role }")] == statements
+
+
+@pytest.mark.parametrize("batches", [[(0, 1)], [(0,), (1,)], [(1,), (0,)]])
+def test_a_later_rule_replaces_the_earlier_in_other_words_and_any_order(client, memory, batches):
+    said = [ObservationDraft(text, at=FIRST_DAY + n * 30 * DAY) for n, text in enumerate((RULE, AMENDED))]
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    (fact,) = memory.facts("id text replaces { text }")
+    assert (fact["text"].lower(), fact["replaces"][0]["text"].lower()) == (f"{AMENDED}.", f"{RULE}.")
+    memory.mutate("retractFact", id=fact["id"])
+    assert [text.lower() for text in memory.texts()] == [f"{RULE}."]
+
+
+def test_a_remembered_sentence_replaces_one_too(client, memory):
+    for text in (RULE, AMENDED):
+        client.remember(memory.project, [FactDraft(text)])
+    assert memory.texts() == [AMENDED]
+
+
+def test_a_commit_that_contradicts_the_user_is_a_conflict(memory, say):
+    say(RULE)
+    say(
+        "Limit reminders\n\nOverdue invoices get one reminder email per month, because of complaints.", 1, Role.DOCUMENT
+    )
+    assert len(memory.texts()) == 2
+    assert [each["cause"] for each in memory.ask(CONFLICTS)] == ["TRUST"]
+
+
+def test_a_denial_retracts(memory, say):
+    say("We use Memcached")
+    say("That's wrong, we never used Memcached", 1)
+    assert memory.texts(valid_at="2026-05-06T12:00:00Z") == []

@@ -1,0 +1,92 @@
+"""Reading the labelled examples. README.md in this folder has their format."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from everwhen.extractors.facts.judge.verdicts import Relation, Reply, Sense
+from everwhen.extractors.facts.prose import Sentence, sentences_of
+from everwhen.schema.drafts import ObservationDraft
+from everwhen.schema.ids import digest
+from everwhen.schema.kinds import Role
+from support.sessions import Reading
+
+FOLDER = Path(__file__).with_name("examples")
+_SENSES = dict(zip("-drpfloq", Sense, strict=True))
+_RELATIONS = dict(zip("CSRD", Relation, strict=True))
+_REPLIES = {"": Reply.NEITHER, "+": Reply.ACCEPTS, "-": Reply.REFUSES}
+_ROLES = {"U": Role.USER, "A": Role.ASSISTANT, "C": Role.DOCUMENT, "D": Role.DOCUMENT}
+_TURN = re.compile(r"^([UACD])([+-]?)\d?:[ \n]", re.MULTILINE)
+_SPAN = re.compile(r"<<([drpfloq]) (.*?)>>(?!>)", re.DOTALL)
+
+
+@dataclass
+class Turn:
+    role: Role
+    sentences: list[Sentence]
+    # None is a sentence that lasts, of whatever kind.
+    senses: list[Sense | None]
+    continues: list[bool]
+    reply: Reply | None
+
+
+def conversations() -> Iterator[list[Turn]]:
+    for file in sorted(FOLDER.glob("*.txt")):
+        if not file.name.startswith("pairs"):
+            for example in re.split(r"^##\n", file.read_text(encoding="utf-8"), flags=re.MULTILINE):
+                parts = _TURN.split(example)[1:]
+                turns = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
+                yield [_turn(_ROLES[who], marked.strip(), _REPLIES[sign]) for who, sign, marked in turns]
+
+
+def pairs() -> Iterator[tuple[Relation, str, str]]:
+    for file in sorted(FOLDER.glob("pairs*.txt")):
+        for line in filter(None, file.read_text(encoding="utf-8").splitlines()):
+            label, earlier, later = line.split(" | ")
+            yield _RELATIONS[label], earlier, later
+
+
+def statement(text: str) -> Turn:
+    sentences = sentences_of(text)
+    return Turn(Role.USER, sentences, [None] * len(sentences), [place > 0 for place in range(len(sentences))], None)
+
+
+def real_labels() -> dict[str, str]:
+    """They name each turn by a digest and each span by its place, so that they quote nothing."""
+    return json.loads((FOLDER / "transcripts.json").read_text(encoding="utf-8"))
+
+
+def turn_key(draft: ObservationDraft) -> str:
+    return digest(draft.role, draft.text)[:10]
+
+
+def real_turns(transcripts: Path) -> Iterator[Turn]:
+    labels = real_labels()
+    for draft in Reading(transcripts).drafts:
+        if (found := labels.pop(turn_key(draft), None)) is not None:
+            sign, *spans = found.split(" ")
+            places = [(int(start), int(end), sense) for sense, start, end in (span.split(":") for span in spans)]
+            yield _labelled(draft.role, draft.text, places, _REPLIES[sign])
+
+
+def _turn(role: Role, marked: str, reply: Reply) -> Turn:
+    text, spans = "", []
+    parts = _SPAN.split(marked)
+    for before, sense, inside in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
+        text += before + inside
+        spans.append((len(text) - len(inside), len(text), sense))
+    return _labelled(role, text + parts[-1], spans, reply)
+
+
+def _labelled(role: Role, text: str, spans: list[tuple[int, int, str]], reply: Reply) -> Turn:
+    def covering(sentence: Sentence) -> tuple[int, int, str] | None:
+        shared = {span: min(span[1], sentence.end) - max(span[0], sentence.start) for span in spans}
+        return next((span for span, length in shared.items() if length > (sentence.end - sentence.start) / 3), None)
+
+    sentences = sentences_of(text)
+    own = [covering(sentence) for sentence in sentences]
+    senses: list[Sense | None] = [_SENSES[span[2] if span else "-"] for span in own]
+    continues = [span is not None and span == before for span, before in zip(own, [None, *own], strict=False)]
+    return Turn(role, sentences, senses, continues, reply if role == Role.USER else None)
