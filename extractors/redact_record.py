@@ -13,6 +13,7 @@ from .sources.outcomes import redact_call
 IDENTIFYING = frozenset(
     {"id", "ids", "key", "key_prefix", "keep", "session", "sessions", "project", "into", "source", "files"}
 )
+IDENTIFYING |= {"symbols", "removed", "rewritten"}
 # Elsewhere a single word is an id, a cursor or a name.
 _SAID = frozenset(
     {"text", "value", "object", "reason", "title", "summary", "description", "note", "command", "evidence"}

@@ -35,6 +35,11 @@ class ObservationDraft:
     failed: bool | None = None
     # False keeps the text searchable but draws no facts from it.
     extract: bool = True
+    # The functions and types that an edit or a commit added or changed, each as `PATH#NAME`.
+    symbols: tuple[str, ...] = ()
+    # Those that a commit removed, and those, or whole files, that it replaced for the most part.
+    removed: tuple[str, ...] = ()
+    rewritten: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,3 +21,13 @@ SOURCE_KEYS = "source:"
 def source_prefix(key: str) -> str:
     """What the keys of all the records and versions of this key's source start with."""
     return key.rsplit(":", 2)[0] + ":"
+
+
+def symbol_in(path: str, name: str) -> str:
+    """How an observation lists a function or type."""
+    return f"{path}#{name}"
+
+
+def path_and_name(symbol: str) -> tuple[str, str]:
+    path, _, name = symbol.rpartition("#")
+    return path, name

@@ -54,6 +54,9 @@ class _ObservationDetails(_Origin, total=False):
     tool: str
     command: str
     files: list[str]
+    symbols: list[str]
+    removed: list[str]
+    rewritten: list[str]
     failed: bool
     extract: bool
     expires_at: int
@@ -126,5 +129,8 @@ class FactRow(_Stated):
     sayings: NotRequired[list[dict[str, Any]]]
     confirmed: NotRequired[bool]
     merit: NotRequired[int]
+    # Added by `links/stale.py`: how its code has moved on, and whether by more than a new name.
+    stale: NotRequired[str]
+    outdated: NotRequired[bool]
     # Added for an excerpt: the names that it took the place of.
     replaced: NotRequired[list[str]]

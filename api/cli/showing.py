@@ -33,12 +33,17 @@ def fact_sentence(fact: Record) -> str:
     return plain(f"{text} (because {reason})" if reason and reason not in text else text)
 
 
+def stale_mark(fact: Record | None) -> str:
+    moved_on = fact and fact.get("movedOn")
+    return click.style(plain(f"stale: {moved_on['note']} "), fg="yellow") if moved_on else ""
+
+
 def print_fact(fact: Record, indent: str = "") -> None:
     details = [fact["kind"].lower(), interval(fact), *(f"#{tag}" for tag in fact.get("tags", ())), fact["id"]]
     if fact.get("project") == "@user":
         details.insert(1, "everywhere")
     click.echo(indented(fact_sentence(fact), indent))
-    click.echo(indent + "  " + dim(plain(" · ".join(details))))
+    click.echo(indent + "  " + stale_mark(fact) + dim(plain(" · ".join(details))))
 
 
 def print_facts(heading: str, facts: Sequence[Record]) -> None:

@@ -7,7 +7,9 @@ from typing import NewType
 import strawberry
 from strawberry.scalars import JSON
 
-from ...graph.queries import history, traversal
+from ...graph.links import stale
+from ...graph.links.kinds import Direction, LinkKind
+from ...graph.queries import history
 from ...schema import kinds
 from ...schema.errors import BadInput
 from ...schema.times import OPEN, format_instant, parse_instant
@@ -47,5 +49,7 @@ strawberry.enum(kinds.FactKind, description="What sort of thing a fact records."
 strawberry.enum(kinds.Tier, description="Scratch notes, what happened, what holds, or how things are done.")
 strawberry.enum(kinds.ExchangeKind, description="What an exchange is made of.")
 strawberry.enum(kinds.Trust, description="Whose word a fact rests on. Lower trust never retires higher.")
-strawberry.enum(traversal.Direction, description="From subject to object (OUT), the reverse (IN), or both.")
+strawberry.enum(stale.StaleCause, description="What became of the code that a fact is about.")
+strawberry.enum(LinkKind, description="What joins two things in the graph, the surest first.")
+strawberry.enum(Direction, description="From subject to object (OUT), the reverse (IN), or both.")
 strawberry.enum(history.ChangeKind, description="What happened to a fact between two instants.")

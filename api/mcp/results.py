@@ -7,7 +7,7 @@ from typing import Any
 from ...extractors.fence import wrap
 from ...graph.context.items import Item
 
-FACT_FIELDS = "id project kind text reason host validFrom validTo holds"
+FACT_FIELDS = "id project kind text reason host validFrom validTo holds movedOn { note }"
 PAGE_FIELDS = "pageInfo { hasNextPage endCursor }"
 _EXCERPT_CHARS = 500
 # Claude Code refuses a result above 25,000 tokens.
@@ -45,12 +45,17 @@ def line(text: str, *notes: str | None) -> str:
     return Item("", text if len(text) <= _EXCERPT_CHARS else text[:_EXCERPT_CHARS] + " …", notes).line
 
 
+def stale_note(fact: dict[str, Any] | None) -> str | None:
+    return f"STALE: {fact['movedOn']['note']}" if fact and fact.get("movedOn") else None
+
+
 def fact_line(fact: dict[str, Any], *notes: str | None) -> str:
     text, reason = fact["text"], fact["reason"]
     return line(
         f"{text} (reason: {reason})" if reason and reason not in text else text,
         *notes,
         None if fact["holds"] else "NOT CURRENT",
+        stale_note(fact),
         fact["kind"].lower(),
         fact["validFrom"][:10] + (f" until {fact['validTo'][:10]}" if fact["validTo"] else ""),
         fact["host"],

@@ -4,7 +4,7 @@ import { href } from "./address.js";
 import { badge, clip, h, words } from "./dom.js";
 import { minute, period } from "./times.js";
 
-export const FACT = "id project text kind trust holds validFrom validTo host session";
+export const FACT = "id project text kind trust holds validFrom validTo host session movedOn { note }";
 export const OBSERVATION = "id project text role author tool at host session outdated";
 const LONG_TEXT = 500;
 
@@ -38,6 +38,7 @@ export const factMeta = (fact, outdated = !fact.holds) =>
   meta(
     badge(words(fact.kind), "accent"),
     outdated && badge("outdated", "warn"),
+    fact.movedOn && badge(`stale: ${fact.movedOn.note}`, "warn"),
     fact.trust !== "USER" && badge(fact.trust === "AGENT" ? "inferred from an agent" : "approved"),
     period(fact.validFrom, fact.validTo),
     fact.host,

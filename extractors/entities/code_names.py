@@ -91,5 +91,9 @@ def command_name(command_line: str) -> str | None:
     return match.group() if match else None
 
 
+def looks_like_code(name: str) -> bool:
+    return any(named.mention == Mention(name, "symbol") for named in code_names(name))
+
+
 def path_name(path: str) -> str:
     return path.replace("\\", "/").removeprefix("@").removeprefix("./").rstrip("/")

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ...schema.drafts import Mention, ObservationDraft
+from ...schema.files import path_and_name
 from ...schema.kinds import Role
 from ...schema.limits import NAME_CHARS
 from ...schema.names import entity_key
-from .code_names import code_names, command_name, path_name, quoted_names
+from .code_names import code_names, command_name, looks_like_code, path_name, quoted_names
 from .lexicon import Lexicon
 from .listed_names import TaughtNames, Technologies
 from .proper_names import proper_names
@@ -15,6 +16,7 @@ from .spans import Named, without_overlaps
 
 MENTIONS_PER_TEXT = 32
 MENTIONS_PER_TOOL_OUTPUT = 12
+_CHANGED_SYMBOLS = 100
 _SCANNED_CHARS = 50_000
 _SCANNED_TOOL_CHARS = 4_000
 # A listing or a diff is full of symbols that nobody will ask about.
@@ -52,7 +54,9 @@ class Recogniser:
         else:
             found = self.names(draft.text[:_SCANNED_CHARS], taught, edited=draft.role == Role.DOCUMENT)
             most = MENTIONS_PER_TEXT + len(stated[:100])
-        return distinct([*stated, *_by_salience(named.mention for named in found)])[:most]
+        return distinct(
+            [*distinct([*stated, *_by_salience(named.mention for named in found)])[:most], *_symbols(draft)]
+        )
 
 
 def distinct(mentions: Iterable[Mention]) -> list[Mention]:
@@ -63,6 +67,12 @@ def distinct(mentions: Iterable[Mention]) -> list[Mention]:
         if 0 < len(key) <= NAME_CHARS and (key not in kept or (kept[key].kind is None and mention.kind)):
             kept[key] = mention
     return list(kept.values())
+
+
+def _symbols(draft: ObservationDraft) -> list[Mention]:
+    """Those that a text could name. One that is a plain word, such as `run`, is found through its file."""
+    names = (path_and_name(each)[1] for each in (*draft.removed, *draft.symbols))
+    return [Mention(name, "symbol") for name in names if looks_like_code(name)][:_CHANGED_SYMBOLS]
 
 
 def _by_salience(mentions: Iterable[Mention]) -> list[Mention]:

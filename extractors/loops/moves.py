@@ -25,7 +25,7 @@ LOOK = "look"
 # Sleeping and polling, which are meant to be repeated.
 WAIT = "wait"
 
-_EDITING = ("edit", "write", "patch", "replace", "delete", "createfile")
+EDITING = ("edit", "write", "patch", "replace", "delete", "createfile")
 _DELEGATING = ("agent", "task", "sendinput", "sendmessage", "askuser")
 _FILTERS = ("head", "tail", "grep", "egrep", "rg", "sort", "uniq", "wc", "cut", "tr", "awk", "jq", "cat", "nl", "less")
 _VIEWERS = (*_FILTERS, "sed", "ls", "find", "pwd", "echo", "printf", "which", "tree", "stat", "file", "diff", "true")
@@ -67,7 +67,7 @@ def unpacked(line: str) -> Move | None:
 
 def is_edit(tool: str) -> bool:
     name = tool.lower().replace("_", "")
-    return any(word in name for word in _EDITING) and "todo" not in name
+    return any(word in name for word in EDITING) and "todo" not in name
 
 
 def move_of(observation: Mapping[str, Any]) -> Move | None:

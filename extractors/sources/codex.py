@@ -114,7 +114,8 @@ class _Rollout:
             output = text_at(item, "aggregated_output", "stderr", "stdout")
             yield Result(call_id, _with_code(output, code), None if code is None else code != 0)
         elif kind in ("patch_apply_end", "FileChange"):
-            yield from self._call(here, call_id, "apply_patch", {"paths": list(object_at(item, "changes"))})
+            changes = object_at(item, "changes")
+            yield from self._call(here, call_id, "apply_patch", {"paths": list(changes), "changes": changes})
             yield Result(
                 call_id, text_at(item, "stderr"), item.get("success") is False or item.get("status") == "failed"
             )

@@ -9,8 +9,9 @@ import posixpath
 
 from ..cut import redacted_within
 from ..redact import redact_name
+from .definitions import changed_by_edit, changed_by_patch
 from .outcomes import exit_code_in, harmless_outcome, telling_part, verdict_is_failure
-from .values import decoded, objects_at, text_at
+from .values import decoded, object_at, objects_at, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,9 @@ _DETAIL_BYTES = 300
 _PROSE_BYTES = 20_000
 _MAX_FILES = 50
 _FILE_KEYS = ("file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "dir_path")
+_EDIT_CHARS = 50_000
+_OLD_KEYS = ("old_string", "oldString", "oldText")
+_NEW_KEYS = ("new_string", "newString", "newText", "content", "contents")
 _DETAIL_KEYS = (
     "pattern",
     "glob_pattern",
@@ -64,10 +68,10 @@ class ToolCall:
         self._cwd = text_at(self._arguments, "workdir", "cwd").replace("\\", "/") or cwd.replace("\\", "/")
         self.command = _command(self._arguments)
         patch = text_at(self._arguments, "patchText", "patch", "input") or self.command
-        self.paths = _named_paths(self._arguments)
+        self.paths, self._patch = _named_paths(self._arguments), ""
         if "*** Begin Patch" in patch[:200]:
             self.paths += [line.partition(": ")[2] for line in patch.splitlines() if line.startswith(_PATCH_HEADINGS)]
-            self.command = ""
+            self.command, self._patch = "", patch
         self._command_lines = [line.split() for line in self.command[:20_000].translate(_SEPARATORS).split("\n")]
         if "<<" not in self.command:
             self.paths += [word for line in self._command_lines for word in _files_shown(line)]
@@ -76,8 +80,7 @@ class ToolCall:
     @property
     def files(self) -> list[str]:
         """Relative to the root where they lie under it."""
-        inside = self._root + "/" if self._root else ""
-        return [path.removeprefix(inside) for path in self.paths[:_MAX_FILES] if path != self._root]
+        return [self._relative(path) for path in self.paths[:_MAX_FILES] if path != self._root]
 
     def paths_touched(self) -> list[str]:
         """The named files, and each word of the command that could be one."""
@@ -111,7 +114,29 @@ class ToolCall:
             lines.append(redacted_within(prose, _PROSE_BYTES))
         fields: dict[str, Any] = {"role": "TOOL", "text": "\n".join(lines).strip(), "tool": name, "failed": failed}
         fields |= {"command": command or None, "files": [file for file in files if file] or None}
+        fields["symbols"] = (
+            None if failed else [redacted_within(each, 900, redact_name) for each in self._symbols()] or None
+        )
         return {key: value for key, value in fields.items() if value is not None}
+
+    def _symbols(self) -> list[str]:
+        """The functions and types that an edit or a patch changes."""
+        found = []
+        for part in self._patch[:_EDIT_CHARS].split("\n*** ")[1:]:
+            heading, _, hunks = part.partition("\n")
+            found += changed_by_patch(self._relative(self._absolute(heading.partition(": ")[2].strip())), hunks)
+        for path, change in object_at(self._arguments, "changes").items():
+            file = self._relative(self._absolute(path))
+            found += changed_by_patch(file, text_at(change, "unified_diff")[:_EDIT_CHARS])
+            found += changed_by_edit(file, "", text_at(change, "content")[:_EDIT_CHARS])
+        if len(self.files) == 1 and not self.command:
+            for edit in (self._arguments, *objects_at(self._arguments, "edits")):
+                old, new = (text_at(edit, *keys)[:_EDIT_CHARS] for keys in (_OLD_KEYS, _NEW_KEYS))
+                found += changed_by_edit(self.files[0], old, new)
+        return list(dict.fromkeys(found))[:_MAX_FILES]
+
+    def _relative(self, path: str) -> str:
+        return path.removeprefix(self._root + "/") if self._root else path
 
     def _programs(self) -> list[str]:
         return [program for line in self._command_lines if (program := _program(line)) not in ("", "cd")]

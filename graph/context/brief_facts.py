@@ -7,6 +7,7 @@ from ...extractors.summaries.standalone import is_finished
 from ...extractors.terms import terms
 from ...schema.kinds import FactKind
 from ...schema.rows import FactRow
+from ..links.stale import with_staleness
 from ..queries.briefing import candidate_facts, texts_found_by
 from ..queries.material import LEAST_CONFIDENCE
 from ..queries.view import View
@@ -34,6 +35,7 @@ _RECORD_CHARS = 280
 def fact_offers(ask: Ask, view: View) -> list[Offer]:
     found = candidate_facts(view, list(_STATED), KNOWN_ELSEWHERE, LEAST_CONFIDENCE, _CANDIDATES)
     facts = [fact | {"merit": merit} for fact in found if (merit := merit_of(fact))]
+    facts = [fact for fact in with_staleness(view, facts) if not fact.get("outdated")]
     may_repeat = any(fact["merit"] < Merit.GIVEN for fact in facts)
     facts = without_repeats(facts, texts_found_by(view, INSTRUCTIONS, _INSTRUCTIONS) if may_repeat else ())
     return _offers(ask, facts, strengths(ask.backend.home, view, facts))

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from ...extractors.tokens import count_tokens
 from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.settings import Context as ContextSettings
+from ..links.stale import with_staleness
 from ..queries.material import Library, Reader
+from ..queries.view import View
 from ..recall.offline import copied
 from ..settings import load
 from .ask import Ask
@@ -74,12 +76,22 @@ def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selectio
     backend = ask.backend
     backend.fallback.wanted.update((ask.project, *ask.also))
     try:
-        return select(Stored(backend, ask.view())), False
+        view = ask.view()
+        return _marked(view, select(Stored(backend, view))), False
     except GraphUnavailable:
         if ask.is_of_the_past:
             raise
     with copied(backend, ask.project, ask.also) as library:
         return select(library), True
+
+
+def _marked(view: View, selection: Selection) -> Selection:
+    """With a note on each fact whose code has moved on."""
+    chosen = [
+        each._replace(source=each.source._replace(successors=with_staleness(view, each.source.successors)))
+        for each in selection.chosen
+    ]
+    return selection._replace(facts=with_staleness(view, selection.facts), chosen=chosen)
 
 
 def _brief(ask: Ask, budget_tokens: int, max_chars: int | None) -> Composed:

@@ -28,6 +28,7 @@ def fact_parts(fact: FactRow, zone: tzinfo | None, asked_in: str | None) -> tupl
     if reason and reason.casefold() not in text.casefold():
         text = f"{text} (reason: {reason})"
     return text, (
+        f"stale: {fact['stale']}" if "stale" in fact else None,
         day(fact["valid_from"], zone) + ("" if until == OPEN else f" until {day(until, zone)}"),
         project_note(fact.get("project"), asked_in),
         _TRUST_NOTES.get(fact.get("trust", Trust.USER)),

@@ -11,7 +11,7 @@ from ..queries import history
 from ..queries.view import View
 from ..store.database import Row
 from ..work.offline import offline_ledger, offline_work
-from ..work.queries.standing import ledger_lines, open_work
+from ..work.queries.standing import open_work
 from ..work.situation import Situation, Suggestion
 from . import work_lines
 from .ask import Ask
@@ -49,7 +49,7 @@ def rehydrate(ask: Ask, commits: Sequence[Commit], budget_tokens: int, pending: 
     degraded = False
     try:
         view = ask.view()
-        ledger, situation = ledger_lines(view), Situation(open_work(view), view.valid_at)
+        ledger, situation = work_lines.marked_ledger(view), Situation(open_work(view), view.valid_at)
         since = situation.put_down_at or view.valid_at - _WITHOUT_CHECKPOINT
         changes = _change_items(ask, view, since)
     except GraphUnavailable:

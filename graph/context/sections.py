@@ -2,13 +2,14 @@
 
 from ...extractors.exchanges.words import subject_terms
 from ...extractors.summaries.wording import shortened
+from ..links.stale import with_staleness
 from ..outbox.append import now
 from ..queries.provenance import outdated
 from ..queries.stops import last_stop
 from ..queries.view import View
 from ..upkeep.lives import pinned_records
 from ..work.offline import offline_work
-from ..work.queries.standing import ledger_lines, open_work
+from ..work.queries.standing import open_work
 from ..work.situation import Situation
 from . import work_lines
 from .ask import Ask
@@ -22,7 +23,7 @@ _TASKS = 5
 
 def ledger_offers(ask: Ask, view: View) -> list[Offer]:
     """The approved facts, which lead every brief."""
-    return [Offer(work_lines.ledger_items(ask, ledger_lines(view)), 0.75)]
+    return [Offer(work_lines.ledger_items(ask, work_lines.marked_ledger(view)), 0.75)]
 
 
 def pinned_offers(ask: Ask, view: View) -> list[Offer]:
@@ -30,8 +31,9 @@ def pinned_offers(ask: Ask, view: View) -> list[Offer]:
     records = pinned_records(view)
     observation_ids = [record["id"] for record in records if "version_id" not in record]
     stale = outdated(view, observation_ids) if observation_ids else {}
+    marked = {fact["id"]: fact for fact in with_staleness(view, [each for each in records if "version_id" in each])}
     items = [
-        ask.fact_item("Pinned", record)
+        ask.fact_item("Pinned", marked[record["id"]])
         if "version_id" in record
         else ask.observation_item("Pinned", record, shortened(record["text"], _PINNED_CHARS))
         for record in records

@@ -9,6 +9,7 @@ from ...schema.files import PATH_TAG, UNTOLD_TAGS
 from ...schema.kinds import Role
 from ...schema.names import entity_key
 from ...schema.rows import FactRow
+from ..links.changes import revert_of
 from ..queries.entities import STANDS_FOR
 from ..queries.exchanges import HELD, in_view
 from ..queries.material import (
@@ -26,6 +27,7 @@ from ..queries.material import (
     Said,
     Source,
 )
+from ..queries.names import Names
 from ..queries.provenance import retired_statements
 from ..queries.view import View, holds
 from ..recall.lanes import cosine_from
@@ -68,7 +70,9 @@ RETURN id, x.kind AS kind,
 }} AS turns, COLLECT {{
   MATCH (x)<-[link:REVISITS]-(later) WHERE link.recorded_at <= $k AND {in_view("later")}
   RETURN later.id ORDER BY later.at DESC
-}} AS later
+}} AS later, COLLECT {{
+  MATCH (x)-[link:LED_TO]->(made) WHERE link.recorded_at <= $k RETURN {revert_of("made")} IS NOT NULL
+}} AS undone
 """
 
 
@@ -103,6 +107,8 @@ class Stored:
         return [_source(row) for row in rows if all(turn[3] is not None for turn in row["turns"])]
 
     def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
+        # The first name is the whole path, which leads to the file's former ones.
+        file = Names(self._view).learn(names[:1])(names[0])
         entities = "UNWIND $keys AS key MATCH (e:Entity {project: $project, key: key})"
         found = self._view.read(
             f"""RETURN COLLECT {{
@@ -113,7 +119,7 @@ class Stored:
               {STANDS_FOR} MATCH (e)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {self._view.visible("f")}
               WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {_MOST_NAMING} RETURN properties(f)
             }} AS facts""",
-            keys=[entity_key(name) for name in names],
+            keys=list({*map(entity_key, names), *(each["key"] for each in (file.members if file else ()))}),
         )[0]
         return found["sources"], found["facts"]
 
@@ -172,7 +178,7 @@ def _source(row: Row) -> Source:
         first["source"],
         [Said._make([*turn, [Retired(span, name) for span, name, _ in retired]]) for *turn, retired in row["turns"]],
         first["files"] or (),
-        "reverted" in (first["tags"] or ()),
+        "reverted" in (first["tags"] or ()) or set(row["undone"]) == {True},
         row["later"],
         [fact for *_, retired in row["turns"] for _, _, facts in retired for fact in facts],
         first["title"],

@@ -7,8 +7,10 @@ from ...extractors.summaries.wording import shortened
 from ...schema.times import format_instant
 from ...schema.work.loop import Cause, GoalStatus, position_after
 from ...schema.work.tasks import Task, spoken
-from ..queries.view import USER_PROJECT, shown_project
+from ..links.stale import staleness_of
+from ..queries.view import USER_PROJECT, View, shown_project
 from ..store.database import Row
+from ..work.queries.standing import ledger_lines
 from ..work.situation import Situation
 from .ask import Ask
 from .items import Item
@@ -33,13 +35,20 @@ def minute(ask: Ask, instant: int) -> str:
     return format_instant(instant, ask.backend.zone)[:16].replace("T", " ")
 
 
+def marked_ledger(view: View) -> list[Row]:
+    """What a person approved stays when its code moves on, and says so."""
+    entries = ledger_lines(view)
+    stale = staleness_of(view, [entry["version"] for entry in entries])
+    return [entry | {"stale": (found := stale.get(entry["version"])) and f"stale: {found.note}"} for entry in entries]
+
+
 def ledger_items(ask: Ask, entries: Sequence[Row]) -> list[Item]:
     items: list[Item] = []
     for entry in entries:
         everywhere = "all projects" if shown_project(entry["project"]) == USER_PROJECT else None
         # Under its fact's id it is not shown again among the facts. Two entries may share one.
         is_first = all(item.id != entry["fact"] for item in items)
-        notes = (entry["topic"], ask.day(entry["at"]), everywhere)
+        notes = (entry["topic"], ask.day(entry["at"]), everywhere, entry.get("stale"))
         items.append(Item(LEDGER, entry["text"], notes, entry["fact" if is_first else "id"]))
     return items
 

@@ -1,6 +1,7 @@
 """Entities, with their merges, aliases and kinds as they were known at the view's time."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ...schema.names import entity_key
 from ...schema.rows import EntityRow, ObservationRow
@@ -28,13 +29,8 @@ def resolve(view: View, names: Sequence[str]) -> list[list[EntityRow]]:
     return [sorted(row["entities"], key=lambda entity: entity["project"] != view.project) for row in rows]
 
 
-def details(view: View, ids: Sequence[str]) -> dict[str, EntityRow]:
-    rows = view.read(
-        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) RETURN {ENTITY} AS entity, "
-        f"COLLECT {{ MATCH (alias) {_MERGED}+ (e) RETURN alias.name ORDER BY alias.key }} AS aliases",
-        ids=list(ids),
-    )
-    return {row["entity"]["id"]: row["entity"] | {"aliases": row["aliases"]} for row in rows}
+def entity_at(fact: Mapping[str, Any], end: str) -> EntityRow:
+    return {"id": fact[f"{end}_id"], "key": fact[f"{end}_key"], "name": fact[end], "project": fact["project"]}
 
 
 def list_entities(view: View, prefix: str, kind: str | None, first: int, after: str | None) -> Page[EntityRow]:
@@ -50,23 +46,18 @@ def list_entities(view: View, prefix: str, kind: str | None, first: int, after: 
     return page(view, [row["entity"] for row in rows], first, lambda entity: [entity["key"]], total)
 
 
-def member_ids(view: View, name: str) -> list[str]:
-    """The entities that a name stands for, with those that were merged into them."""
-    return view.column(
-        f"UNWIND $ids AS id MATCH (e:Entity {{id: id}}) MATCH (member) {_MERGED}* (e) RETURN DISTINCT member.id AS id",
-        ids=[entity["id"] for entity in resolve(view, [name])[0]],
-    )
-
-
-def mentioning(view: View, ids: Sequence[str], first: int) -> dict[str, list[ObservationRow]]:
-    """The newest observations that name each entity or one of its aliases."""
-    return view.by_id(
-        ids,
-        f"MATCH (e:Entity {{id: id}}) RETURN id, COLLECT {{ MATCH (member) {_MERGED}* (e) "
-        "MATCH (o:Observation)-[m:MENTIONS]->(member) WHERE m.recorded_at <= $k AND o.recorded_to > $k "
+def mentioning(
+    view: View, groups: Sequence[tuple[str, ...]], first: int
+) -> dict[tuple[str, ...], list[ObservationRow]]:
+    """The newest observations that name any entity of each group of ids."""
+    found = view.column(
+        "UNWIND $groups AS ids RETURN COLLECT { UNWIND ids AS id "
+        "MATCH (o:Observation)-[m:MENTIONS]->(:Entity {id: id}) WHERE m.recorded_at <= $k AND o.recorded_to > $k "
         "AND o.at < $before WITH DISTINCT o ORDER BY o.at DESC, o.id LIMIT $first RETURN properties(o) } AS found",
+        groups=list(map(list, groups)),
         first=first,
     )
+    return dict(zip(groups, found, strict=True))
 
 
 def mentioned_in(view: View, observation_ids: Sequence[str], first: int) -> dict[str, list[EntityRow]]:

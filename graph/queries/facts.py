@@ -9,10 +9,12 @@ from ...schema.claims import ordinal, triple_slot, value_key
 from ...schema.names import predicate_key
 from ...schema.rows import FactRow
 from ..store.database import Row
-from .entities import member_ids, resolve
+from .entities import resolve
+from .names import member_ids
 from .paging import Page, counting, page, resume
 from .view import View
 
+_ABOUT = "MATCH (:Entity {project: row.project, key: row.key})<-[:ABOUT]-(f:Fact)"
 _HAS_OBJECT = "f.object_key = CASE WHEN f.value IS NULL THEN row.object ELSE $value END"
 
 
@@ -71,22 +73,25 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
 
 
 def facts_of_entities(
-    view: View, keys_and_lasts: Sequence[tuple[str, str]], first: int
-) -> dict[tuple[str, str], Page[FactRow]]:
-    """For each entity key and ordinal to go on from, the facts that have the entity at either end."""
-    anchors = [
-        {"project": project, "key": key, "last": last} for key, last in keys_and_lasts for project in view.projects
-    ]
-    found: dict[tuple[str, str], list[FactRow]] = defaultdict(list)
+    view: View, keys_and_lasts: Sequence[tuple[tuple[str, ...], str]], first: int
+) -> dict[tuple[tuple[str, ...], str], Page[FactRow]]:
+    """For each entity's keys and an ordinal to go on from, the facts that have it at an end or are about it."""
+    anchors = {
+        (keys, last): [{"project": project, "key": key, "last": last} for key in keys for project in view.projects]
+        for keys, last in keys_and_lasts
+    }
+    owners = [each for each, own in anchors.items() for _ in own]
     ends = {"subject_key": [], "object_key": ["f.value IS NULL"]}
-    matches = {index: _matching(view, index, tests) for index, tests in ends.items()}
+    matches: dict[str | None, str] = {index: _matching(view, index, tests) for index, tests in ends.items()}
+    matches[None] = f"{_ABOUT} WHERE f.ordinal > row.last AND {view.visible('f')}"
+    found: dict[tuple[tuple[str, ...], str], list[FactRow]] = defaultdict(list)
     for index, matching in matches.items():
-        for anchor, rows in zip(anchors, _walk(view, matching, index, anchors, first, {}), strict=True):
-            found[anchor["key"], anchor["last"]] += rows
+        lists = _walk(view, matching, index, [anchor for own in anchors.values() for anchor in own], first, {})
+        for owner, rows in zip(owners, lists, strict=True):
+            found[owner] += rows
     return {
-        (key, last): _page(view, found[key, last], first, _total(view, list(matches.values()), own, {}))
-        for key, last in keys_and_lasts
-        for own in [[{"project": project, "key": key} for project in view.projects]]
+        each: _page(view, found[each], first, _total(view, list(matches.values()), own, {}))
+        for each, own in anchors.items()
     }
 
 

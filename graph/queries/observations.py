@@ -7,8 +7,8 @@ from ...schema.errors import NotFound
 from ...schema.rows import ObservationRow
 from ...schema.times import OPEN
 from ..store.database import Graph, Row
-from .entities import member_ids
 from .history import fact_ids
+from .names import member_ids
 from .paging import Page, counting, page, resume
 from .view import PROBE_PREFIX, View, holds, open_view, shown_project
 

@@ -90,8 +90,11 @@ class View:
         return [value for (value,) in (row.values() for row in self.read(query, **parameters))]
 
     def by_id(self, ids: Sequence[str], query: str, /, **parameters: Any) -> dict[str, Any]:
-        """Runs the query for each `id`. It returns `id` and `found`."""
-        rows = self.read(f"UNWIND $ids AS id {query}", ids=list(ids), **parameters)
+        """Runs the query for each `id`. It returns `id` and `found`.
+
+        Neo4j plans a statement anew when a list grows tenfold, but not for a list inside a map.
+        """
+        rows = self.read(f"UNWIND $given.ids AS id {query}", given={"ids": list(ids)}, **parameters)
         return {row["id"]: row["found"] for row in rows}
 
     def collect(self, ids: Sequence[str], subquery: str, first: int) -> dict[str, list[Any]]:

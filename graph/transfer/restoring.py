@@ -25,6 +25,7 @@ _LINK_TYPE = re.compile(r"[A-Z][A-Z_]*")
 _TEXT_PROPERTIES = frozenset(
     ("text", "key", "name", "value", "subject", "object", "title", "canonical", "subject_key", "object_key")
 ) | {"session", "sessions", "branch", "author", "tags", "labels", "files", "description", "note", "reason"}
+_TEXT_PROPERTIES |= {"symbols", "removed", "rewritten"}
 _JSON_PROPERTIES = ("patch",)
 _RECORDS = ("Observation", "Assertion", "Task")
 

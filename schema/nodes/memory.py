@@ -137,6 +137,8 @@ class Observation(Record, StructuredNode):
 
 class Entity(Record, StructuredNode):
     __unique__ = (("project", "key"),)
+    # Finds the paths that end in a file's name.
+    __text_indexes__ = ("key",)
 
     key = StringProperty(required=True)
     name = StringProperty(required=True)

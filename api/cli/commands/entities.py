@@ -1,6 +1,5 @@
 """Look up files and entities."""
 
-import os
 from typing import Any
 
 import click
@@ -8,7 +7,6 @@ import click
 from ....schema.errors import NotFound
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ...project import root_of
 from ..options import as_of_options, choice_of, json_option, limit_option, project_option
 from ..showing import (
     PAGE_INFO,
@@ -18,9 +16,11 @@ from ..showing import (
     print_facts,
     print_observations,
     print_receipt,
+    stale_mark,
     take,
 )
 from ..terminal import dim, note, plain, print_json, print_table
+from ..why import CODE_FIELDS, from_root, print_code
 
 _FILE = f"""query($project: String!, $path: String!, $asOf: AsOf, $first: Int!) {{
   file(project: $project, path: $path, asOf: $asOf, first: $first) {{ entities {{ id name }}
@@ -36,7 +36,7 @@ _OBSERVATION_CHARS = 300
 @json_option
 def file_command(path: str, limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
     """Show what is known of a file or folder: facts, and what was said or done."""
-    known = Client().execute(_FILE, project=project, path=_from_root(path), asOf=as_of, first=limit)["file"]
+    known = Client().execute(_FILE, project=project, path=from_root(path), asOf=as_of, first=limit)["file"]
     if as_json:
         print_json(known)
         return
@@ -45,12 +45,6 @@ def file_command(path: str, limit: int, project: str, as_of: dict[str, Any], as_
     print_observations("Said or done:", known["observations"], _OBSERVATION_CHARS)
     if not any(known.values()):
         note(f"Nothing in {plain(project)} names {plain(path)}.")
-
-
-def _from_root(path: str) -> str:
-    """A path that exists here is taken from the current folder. Any other is taken as it was typed."""
-    root, whole = root_of(os.getcwd()), os.path.abspath(path)
-    return os.path.relpath(whole, root) if os.path.exists(path) and whole.startswith(root + os.sep) else path
 
 
 _ENTITY = f"""query($project: String!, $name: String!, $asOf: AsOf, $first: Int!) {{
@@ -147,14 +141,22 @@ def unmerge(name: str, project: str, as_json: bool) -> None:
     print_receipt(receipt, as_json, plain(f"{name} stands alone again."))
 
 
+_LINKS = "links { kind why to { ... on Record { id } ... on Task { id } } }"
+_via_option = click.option(
+    "--via",
+    type=choice_of("triple about supersedes task fix commit changed evidence exchange mention"),
+    multiple=True,
+    callback=lambda _context, _parameter, kinds: [kind.upper() for kind in kinds] or None,
+    help="Follow only this kind of link. Repeat it for several.",
+)
 _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $predicates: [String!], $hops: Int!,
-  $asOf: AsOf, $first: Int!) {{
+  $via: [LinkKind!], $asOf: AsOf, $first: Int!) {{
   neighbourhood(project: $project, name: $name, direction: $direction, predicates: $predicates, hops: $hops,
-    asOf: $asOf,
-    first: $first) {{ entities {{ id name }} facts {{ {FACT_FIELDS} }} truncated }} }}"""
+    via: $via, asOf: $asOf, first: $first) {{
+    entities {{ id name }} facts {{ {FACT_FIELDS} }} {_LINKS} truncated }} }}"""
 
 
-@click.command(short_help="Show the facts within some hops of an entity.")
+@click.command(short_help="Show what lies within some hops of an entity.")
 @click.argument("name")
 @project_option
 @click.option(
@@ -162,26 +164,34 @@ _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $
 )
 @click.option("--predicate", "predicates", multiple=True, help="Follow only this predicate.")
 @click.option("--hops", type=int, default=1, show_default=True, help="How far to go.")
+@_via_option
 @as_of_options
 @limit_option("facts", 100, int, "first")
 @json_option
 def around_command(direction: str, as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
-    """Show the neighbourhood of an entity: the facts within some hops, nearest first."""
+    """Show the neighbourhood of an entity: the facts, turns, commits and tasks near it, nearest first."""
     found = Client().execute(_AROUND, direction=direction.upper(), asOf=as_of, **variables)["neighbourhood"]
     if not found["entities"]:
         raise NotFound(f"The entity {variables['name']!r} was not found in project {variables['project']!r}.")
     if as_json:
         print_json(found)
         return
-    for fact in found["facts"]:
-        print_fact(fact)
+    facts, shown = {fact["id"]: fact for fact in found["facts"]}, {entity["id"] for entity in found["entities"]}
+    for link in found["links"]:
+        if (reached := link["to"]["id"]) not in shown:
+            shown.add(reached)
+            if reached in facts and link["kind"] in ("TRIPLE", "ABOUT"):
+                print_fact(facts[reached])
+            else:
+                click.echo(f"{plain(link['why'])}\n  {stale_mark(facts.get(reached))}{dim(reached)}")
     if found["truncated"]:
-        note("There is more. Raise --limit, or narrow it with --predicate.")
+        note("There is more. Raise --limit, or narrow it with --via or --predicate.")
 
 
-_PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops: Int!, $asOf: AsOf, $first: Int!) {{
-  paths(project: $project, from: $source, to: $target, maxHops: $hops, asOf: $asOf, first: $first) {{
-    entities {{ id name }} facts {{ {FACT_FIELDS} }} }} }}"""
+_PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops: Int!, $via: [LinkKind!], $asOf: AsOf,
+  $first: Int!) {{
+  paths(project: $project, from: $source, to: $target, maxHops: $hops, via: $via, asOf: $asOf, first: $first) {{
+    entities {{ id name }} facts {{ {FACT_FIELDS} }} {_LINKS} }} }}"""
 
 
 @click.command()
@@ -191,26 +201,36 @@ _PATHS = f"""query($project: String!, $source: String!, $target: String!, $hops:
 @click.option(
     "--hops", "--max-hops", "hops", type=int, default=4, show_default=True, help="The longest chain to look for."
 )
+@_via_option
 @as_of_options
 @limit_option("chains", 10, int, "first")
 @json_option
 def paths_command(as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
-    """Show the shortest chains of facts between two entities."""
+    """Show the shortest chains of links between two entities."""
     paths = Client().execute(_PATHS, asOf=as_of, **variables)["paths"]
-    print_each(as_json, paths, _print_path, f"No chain of at most {variables['hops']} facts joins them at that time.")
+    print_each(as_json, paths, _print_path, f"No chain of at most {variables['hops']} hops joins them at that time.")
 
 
 def _print_path(path: dict[str, Any]) -> None:
     line = path["entities"][0]["name"]
+    if any(link["kind"] != "TRIPLE" for link in path["links"]):
+        click.echo(plain(" → ".join(entity["name"] for entity in path["entities"])))
+        facts = {fact["id"]: fact for fact in path["facts"]}
+        for link in path["links"]:
+            mark = stale_mark(facts.get(link["to"]["id"]))
+            click.echo(f"  {dim(link['kind'].lower().ljust(10))} {plain(link['why'])} {mark}".rstrip())
+        return
     for fact, entity in zip(path["facts"], path["entities"][1:], strict=True):
-        forward = fact["object"]["name"] == entity["name"]
+        forward = entity["name"].rpartition("/")[2].casefold() == fact["object"]["name"].rpartition("/")[2].casefold()
         line += f" {'─' if forward else '←'}{fact['predicate']}{'→' if forward else '─'} {entity['name']}"
     click.echo(plain(line))
 
 
 _IMPACT = f"""query($project: String!, $id: ID!, $asOf: AsOf, $first: Int!) {{
-  why(project: $project, id: $id, asOf: $asOf) {{ {FACT_FIELDS} affects {{ id name kind }}
-    replaces {{ {FACT_FIELDS} }} dependents(first: $first) {{ {FACT_FIELDS} }} }} }}"""
+  impact(project: $project, id: $id, asOf: $asOf) {{
+    fact {{ {FACT_FIELDS} affects {{ id name kind }} {CODE_FIELDS}
+      replaces {{ {FACT_FIELDS} }} dependents(first: $first) {{ {FACT_FIELDS} }} }}
+    tasks {{ id title status }} revisitedBy {{ id startedAt }} }} }}"""
 
 
 @click.command()
@@ -221,11 +241,17 @@ _IMPACT = f"""query($project: String!, $id: ID!, $asOf: AsOf, $first: Int!) {{
 @json_option
 def impact_command(fact_id: str, limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
     """Show what depends on a decision, or on any other fact."""
-    fact = Client().execute(_IMPACT, project=project, id=fact_id, asOf=as_of, first=limit)["why"]
+    found = Client().execute(_IMPACT, project=project, id=fact_id, asOf=as_of, first=limit)["impact"]
+    fact = found.pop("fact") | found
     if as_json:
         print_json(fact)
         return
     print_fact(fact)
     click.echo(plain(f"Affects: {', '.join(entity['name'] for entity in fact['affects']) or 'no entity'}"))
+    print_code(fact["code"])
     print_facts("Replaces:", fact["replaces"])
     print_facts("Facts that hang on it:", fact["dependents"])
+    for task in fact["tasks"]:
+        click.echo(f"Task: {plain(task['title'])}  {dim(task['status'].lower() + ' · ' + task['id'])}")
+    for later in fact["revisitedBy"]:
+        click.echo(f"Came up again on {later['startedAt'][:10]}  {dim(later['id'])}")

@@ -1,5 +1,6 @@
 """Follow facts through time."""
 
+import re
 import shutil
 from typing import Any
 
@@ -22,6 +23,7 @@ from ..showing import (
 )
 from ..terminal import dim, note, plain, print_json, short_time
 from ..timeline import draw_timeline
+from ..why import CODE_FIELDS, print_code, tell_story
 
 _FACTS = f"""query($project: String!, $subject: String, $predicate: String, $object: String, $negated: Boolean,
   $kinds: [FactKind!], $tiers: [Tier!], $tags: [String!], $asOf: AsOf, $first: Int!, $after: String) {{
@@ -105,7 +107,7 @@ def _print_change(change: dict[str, Any]) -> None:
 
 
 _WHY = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{ why(project: $project, id: $id, asOf: $asOf) {{
-  {FACT_FIELDS} holds alternatives evidence {{ {OBSERVATION_FIELDS} }}
+  {FACT_FIELDS} holds alternatives {CODE_FIELDS} evidence {{ {OBSERVATION_FIELDS} }}
   statements {{ id saidAt recordedAt role recordedBy machine host session source rule }}
   replaces {{ {FACT_FIELDS} }} replacedBy {{ {FACT_FIELDS} }} }} }}"""
 _EVIDENCE_CHARS = 600
@@ -119,14 +121,23 @@ _ORIGIN = {
 }
 
 
-@click.command()
-@click.argument("fact_id", metavar="ID")
+@click.command(short_help="Show why some code is as it is, or where a fact came from.")
+@click.argument("target")
+@click.option("--undone", is_flag=True, help="For code: only what was tried and then reverted or replaced.")
+@limit_option("chapters", 8, click.IntRange(1, ROWS_PER_PAGE))
 @project_option
 @as_of_options
 @json_option
-def why_command(fact_id: str, project: str, as_of: dict[str, Any], as_json: bool) -> None:
-    """Show who stated a fact, its evidence, and what it replaced."""
-    fact = Client().execute(_WHY, project=project, id=fact_id, asOf=as_of)["why"]
+def why_command(target: str, undone: bool, limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
+    """Show why some code is as it is, or where a fact came from.
+
+    TARGET is PATH, PATH:LINE, PATH:SYMBOL or SYMBOL, for the conversations, commits and decisions that shaped it,
+    oldest first. Or it is a fact's id, for who stated it, its evidence, its code, and what it replaced.
+    """
+    if not re.fullmatch(r"fact_[0-9a-z]+", target):
+        tell_story(target, as_json, project=project, undone=undone, asOf=as_of, first=limit)
+        return
+    fact = Client().execute(_WHY, project=project, id=target, asOf=as_of)["why"]
     if as_json:
         print_json(fact)
         return
@@ -140,6 +151,7 @@ def why_command(fact_id: str, project: str, as_of: dict[str, Any], as_json: bool
         where = " ".join(f"{phrase} {statement[field]}" for field, phrase in _ORIGIN.items() if statement[field])
         click.echo(plain(f"  {short_time(statement['saidAt'])}, {statement['role'].lower()}, {where}"))
     print_observations("Evidence:", fact["evidence"], _EVIDENCE_CHARS)
+    print_code(fact["code"])
     print_facts("Replaces:", fact["replaces"])
     print_facts("Replaced by:", fact["replacedBy"])
 
@@ -193,8 +205,8 @@ def conflicts_command(
 
 
 _STALE = """query($project: String!, $asOf: AsOf, $first: Int!) {
-  staleFacts(project: $project, asOf: $asOf, first: $first) {
-    fact { id kind text } file removal { id text validFrom } } }"""
+  movedOn(project: $project, asOf: $asOf, first: $first) {
+    id kind text movedOn { cause name commit at note removal { id text validFrom } } } }"""
 
 
 @click.command()
@@ -203,14 +215,18 @@ _STALE = """query($project: String!, $asOf: AsOf, $first: Int!) {
 @as_of_options
 @json_option
 def stale_command(limit: int, project: str, as_of: dict[str, Any], as_json: bool) -> None:
-    """List the facts about files that are gone.
+    """List the facts whose code has moved on.
 
-    It goes by the git history that has been imported, so run `everwhen import .` first.
+    That code is gone, renamed, reverted or rewritten, or its dependency was dropped, by the stored git history.
     """
-    found = Client().execute(_STALE, project=project, asOf=as_of, first=limit)["staleFacts"]
-    print_each(as_json, found, _print_stale, "No fact is about a file that the imported history shows as gone.")
+    facts = Client().execute(_STALE, project=project, asOf=as_of, first=limit)["movedOn"]
+    found = [
+        {"fact": each, "file": each["movedOn"]["name"], "removal": each["movedOn"].pop("removal")} for each in facts
+    ]
+    print_each(as_json, found, _print_stale, "By the stored git history, no fact's code has moved on.")
 
 
 def _print_stale(stale: dict[str, Any]) -> None:
     click.echo(f"{plain(stale['fact']['text'])}  {dim(stale['fact']['id'])}")
-    click.echo(dim(plain(f"  {stale['removal']['validFrom'][:10]}  {stale['removal']['text']}")))
+    moved_on = stale["fact"]["movedOn"]
+    click.echo(dim(plain(f"  {moved_on['at'][:10]}  {moved_on['note']}")))

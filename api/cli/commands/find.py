@@ -20,7 +20,7 @@ from ..options import (
     project_option,
     upper,
 )
-from ..showing import highlighted, interval, origin, print_fact, print_notices, print_observation
+from ..showing import highlighted, interval, origin, print_fact, print_notices, print_observation, stale_mark
 from ..terminal import dim, indented, note, plain, print_json, short_time
 
 _RECALL = """query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter,
@@ -87,7 +87,7 @@ def _print_hit(number: int, hit: dict[str, Any], query: str, project: str) -> No
     details += [origin(observation)] if observation else []
     details += [plain(owner)] if (owner := (fact or observation)["project"]) != project else []
     doubt = click.style("may be outdated ", fg="yellow") if hit["revisited"] else ""
-    warning = click.style("outdated ", fg="red") if hit["outdated"] else doubt
+    warning = click.style("outdated ", fg="red") if hit["outdated"] else stale_mark(fact) or doubt
     click.echo(f"{number}. {warning}{click.style(' · '.join(details), fg='cyan')} {dim(hit['id'])}")
     text = plain(hit["text"])
     if fact and fact["reason"] and fact["reason"] not in text:

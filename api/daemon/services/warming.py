@@ -5,6 +5,7 @@ import threading
 import time
 
 from ....graph.context.stored import Stored
+from ....graph.links.stale import rehearse_staleness
 from ....graph.outbox.connection import QUEUED
 from ....graph.queries.material import Reader
 from ....graph.queries.view import open_view
@@ -68,7 +69,9 @@ def rehearse_context(runtime: Runtime, shift: Shift) -> None:
 
 
 def _rehearse(runtime: Runtime) -> None:
-    library = Stored(runtime.backend, open_view(runtime.graph, "rehearsal"))
+    view = open_view(runtime.graph, "rehearsal")
+    library = Stored(runtime.backend, view)
     library.search("rehearsal", ["rehearsal"], Reader("rehearsal"), by_meaning=True)
     library.sources(["rehearsal"], {"rehearsal": 1})
     library.naming(["rehearsal"])
+    rehearse_staleness(view)

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import strawberry
 
-from ....graph.queries import conflicts, history, impact
+from ....graph.links import impact
+from ....graph.links.stale import stale_facts
+from ....graph.queries import conflicts, history
 from ....graph.queries.conflicts import open_conflicts
 from ....graph.queries.facts import FactFilter, list_facts
 from ....graph.queries.paging import page_of_all
-from ....graph.queries.stale import stale_facts
 from ....graph.queries.view import View
 from ....graph.store.database import Row
 from ....schema.errors import BadInput, NotFound
@@ -58,11 +59,11 @@ class Conflict:
     later: Fact = required("The one that puts it in doubt.")
 
 
-@strawberry.type(description="A fact that holds, about a file that is gone.")
+@strawberry.type(description="A fact that holds, about a file or a dependency that is gone.")
 class StaleFact:
     fact: Fact = required("It may need ending or restating.")
-    file: str = required("The file, as the fact names it.")
-    removal: Fact = required("The file's deletion or renaming.")
+    file: str = required("The file or the dependency.")
+    removal: Fact = required("The deletion or renaming of a file, or the dropping of a dependency.")
 
 
 @strawberry.type(description="Some conflicts, newest first.")
@@ -212,15 +213,23 @@ class Query:
         info.context.count_records(2 * len(page.rows))
         return ConflictPage.of(page, _as_conflict)
 
-    @strawberry.field(description="The facts about files that are deleted or renamed, latest removal first.")
+    @strawberry.field(description="The facts whose code has `movedOn`, the latest change first.")
+    async def moved_on(self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100) -> list[Fact]:
+        check_count("first", first)
+        view = await info.context.view(project, as_of)
+        return [as_fact(view, row) for row, _ in (await info.context.in_thread(stale_facts, view))[:first]]
+
+    @strawberry.field(description="Those of `movedOn` whose file or dependency is gone, with the fact that says so.")
     async def stale_facts(
         self, info: Info, project: str, as_of: AsOf | None = None, first: int = 100
     ) -> list[StaleFact]:
+        check_count("first", first)
         view = await info.context.view(project, as_of)
         return [
-            StaleFact(fact=as_fact(view, row["fact"]), file=row["file"], removal=as_fact(view, row["removal"]))
-            for row in await info.context.in_thread(stale_facts, view, first)
-        ]
+            StaleFact(fact=as_fact(view, row), file=found.name, removal=as_fact(view, found.removal))
+            for row, found in await info.context.in_thread(stale_facts, view)
+            if found.removal
+        ][:first]
 
 
 @strawberry.type

@@ -41,6 +41,9 @@ class ObservationInput:
     files: list[str] | None = described("For a tool call: the files that it touched.")
     failed: bool | None = described("For a tool call: whether it failed.")
     extract: bool = described("False keeps the text searchable but draws no facts from it.", True)
+    symbols: list[str] | None = described("The functions and types that it added or changed, each as `PATH#NAME`.")
+    removed: list[str] | None = described("For a commit: those that it removed.")
+    rewritten: list[str] | None = described("For a commit: those, or whole files, that it replaced for the most part.")
 
     def draft(self) -> ObservationDraft:
         return draft_of(ObservationDraft, vars(self))

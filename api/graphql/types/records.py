@@ -1,5 +1,6 @@
 """The kinds of record, which lead to each other. Each keeps its view, which nested fields inherit."""
 
+import asyncio
 from typing import Annotated, Any, cast
 
 import strawberry
@@ -10,14 +11,17 @@ from ....graph.checks import picked
 from ....graph.context.one_exchange import for_exchange
 from ....graph.context.stored import Stored
 from ....graph.context.telling import tell
-from ....graph.queries import exchanges, impact, provenance
-from ....graph.queries.entities import details, mentioned_in, mentioning
+from ....graph.links import changes, impact
+from ....graph.links.code import Code as FoundCode
+from ....graph.links.code import code_of, errors_behind
+from ....graph.links.stale import StaleCause, staleness_of
+from ....graph.queries import exchanges, provenance
+from ....graph.queries.entities import entity_at, mentioned_in, mentioning
 from ....graph.queries.facts import facts_of_entities
 from ....graph.queries.material import Reader
+from ....graph.queries.names import Thing, things_named
 from ....graph.queries.observations import around
 from ....graph.queries.paging import resume
-from ....graph.queries.stale import stale_versions
-from ....graph.queries.traversal import entity_at
 from ....graph.queries.view import View, shown_project
 from ....graph.upkeep.lives import standing_of, with_lives
 from ....schema.errors import NotFound
@@ -55,6 +59,7 @@ class Observation(Record, Origin):
     tool: str | None = required("For a tool call: the tool.")
     command: str | None = required("For a tool call: the command that it ran.")
     files: list[str] = required("For a tool call: the files that it touched.")
+    symbols: list[str] = required("For an edit or a commit: the functions and types that it changed, as `PATH#NAME`.")
     failed: bool | None = required("For a tool call: whether it failed, where that is known.")
     at: DateTime = required("When it happened.")
     recorded_at: DateTime = required("When the graph learned of it.")
@@ -147,6 +152,15 @@ class Exchange(Record):
         return await linked(info, self, as_entity, exchanges.touched, first)
 
     @strawberry.field(
+        description="The facts that held at its time, newest first. Their own fields are read as of then."
+    )
+    async def held(self, info: Info, kinds: list[FactKind] | None = None, first: int = 50) -> list["Fact"]:
+        check_count("first", first)
+        info.context.count_records(first + 100)
+        then, rows = await info.context.in_thread(changes.held_at, self.view, cast(ExchangeRow, self.row), kinds, first)
+        return [as_fact(then, row) for row in rows]
+
+    @strawberry.field(
         description="Its own sentences within a budget, fenced like `context`: those on the `query`, or else its end."
     )
     async def excerpt(self, info: Info, budget_tokens: int = 500, query: str | None = None) -> str:
@@ -166,24 +180,70 @@ class Entity(Record):
 
     @strawberry.field(description="Such as file, service or person.")
     async def kind(self, info: Info) -> str | None:
-        row = self.row if "kind" in self.row else await info.context.load(details, self.view, self.id)
-        return row["kind"] if row else None
+        return (self.row if "kind" in self.row else (await self._thing(info)).entity).get("kind")
 
-    @strawberry.field(description="Its other names, those of entities merged into it included.")
+    @strawberry.field(description="Its other names: those merged into it, and a file's other spellings and old paths.")
     async def aliases(self, info: Info) -> list[str]:
-        row = await info.context.load(details, self.view, self.id)
-        return row["aliases"] if row else []
+        names = {member["key"]: member["name"] for member in (await self._thing(info)).members}
+        return [names[key] for key in sorted(names) if key != self.row["key"]]
 
-    @strawberry.field(description="The facts that hold and have it as subject or object, by start.")
+    @strawberry.field(description="The facts that hold and have it as subject or object or are about it, by start.")
     async def facts(self, info: Info, first: int = 100, after: str | None = None) -> "FactPage":
         view, (last,) = resume(self.view, first, after, [""])
-        page = await info.context.load(facts_of_entities, view, (self.row["key"], last), first)
+        keys = tuple(dict.fromkeys(member["key"] for member in (await self._thing(info, view)).members))
+        page = await info.context.load(facts_of_entities, view, (keys, last), first)
         assert page is not None
         return FactPage.of(page, as_fact)
 
     @strawberry.field(description="The newest observations that name it.")
     async def mentions(self, info: Info, first: int = 20) -> list[Observation]:
-        return await linked(info, self, as_observation, mentioning, first)
+        check_count("first", first)
+        rows = await info.context.load(mentioning, self.view, tuple((await self._thing(info)).ids), first)
+        return [as_observation(self.view, row) for row in rows or ()]
+
+    async def _thing(self, info: Info, view: View | None = None) -> Thing:
+        row = cast(EntityRow, self.row)
+        return await info.context.load(things_named, view or self.view, row["key"]) or Thing(row, (row,), False)
+
+
+@strawberry.type(description="A file that a fact is about.")
+class FileTie:
+    path: str = required("Its whole, present path.")
+    symbols: list[str] = required("The functions and types in it that the fact is about.")
+    why: str = required("Why the two are tied.")
+
+
+@strawberry.type(description="The code that a fact is about.")
+class Code:
+    view: strawberry.Private[View]
+    found: strawberry.Private[FoundCode]
+    files: list[FileTie] = required("Those that it names, or that were changed for it.")
+
+    @strawberry.field(description="The commits that stated it or carried it out.")
+    async def commits(self, info: Info) -> list[Exchange]:
+        rows = (info.context.load(exchanges.exchanges_by_id, self.view, each.id) for each in self.found.commits)
+        return [as_exchange(self.view, row) for row in await asyncio.gather(*rows) if row]
+
+    @strawberry.field(description="The newest stored commit when it was said.")
+    async def said_at_commit(self, info: Info) -> Exchange | None:
+        row = await info.context.load(changes.last_commits, self.view, self.found.fact["said_at"])
+        return row and as_exchange(self.view, row)
+
+    @strawberry.field(description="The failed command or pasted error that prompted it.")
+    async def errors(self, info: Info) -> list[Observation]:
+        info.context.count_records(100)
+        rows = await info.context.in_thread(errors_behind, self.view, self.found)
+        return [as_observation(self.view, row) for row in rows]
+
+
+@strawberry.type(description="How the code that a fact is about has moved on.")
+class MovedOn:
+    cause: StaleCause = required("What became of it.")
+    name: str = required("The file, symbol, commit or dependency.")
+    commit: str | None = required("The hash of the commit that did it.")
+    at: DateTime = required("When.")
+    note: str = required("All that in a few words.")
+    removal: "Fact | None" = required("For a file or a dependency that is gone: git's own fact about that.")
 
 
 @strawberry.type(
@@ -233,25 +293,51 @@ class Fact(Record, Origin):
     async def about(self, info: Info, first: int = 20) -> list[Entity]:
         return await linked(info, self, as_entity, provenance.about, first, by="version_id")
 
-    @strawberry.field(description="The entities that it bears on: its subject, its object and those it is about.")
+    @strawberry.field(
+        description="The entities that it bears on: those that it names, and the files that it is tied to."
+    )
     async def affects(self, info: Info) -> list[Entity]:
         found = await info.context.in_thread(impact.affected_entities, self.view, self.row)
         info.context.count_records(len(found) + 100)
         return [as_entity(self.view, row) for row in found]
 
-    @strawberry.field(description="The facts that hold about what it affects, then about whatever depends on that.")
+    @strawberry.field(
+        description="The facts that hold about what it names, the later ones about its code, and then those about "
+        "whatever depends on that."
+    )
     async def dependents(self, info: Info, first: int = 50) -> list["Fact"]:
         check_count("first", first)
         info.context.count_records(first + 100)
-        affected = await info.context.in_thread(impact.affected_entities, self.view, self.row)
-        found = await info.context.in_thread(impact.dependent_facts, self.view, self.row, affected, first)
+        found = await info.context.in_thread(impact.dependent_facts, self.view, self.row, first)
         return [as_fact(self.view, row) for row in found]
 
-    @strawberry.field(
-        description="True if it names a file that, by the imported git history, is deleted or renamed at `asOf`."
-    )
+    @strawberry.field(description="Null for a fact of another project, and for those that git's history gives.")
+    async def code(self, info: Info) -> Code | None:
+        if not (found := await info.context.load(code_of, self.view, self.row["version_id"])):
+            return None
+        files = [FileTie(path=tie.path, symbols=list(tie.symbols), why=tie.why) for tie in found.ties]
+        return Code(view=self.view, found=found, files=files)
+
+    @strawberry.field(description="True if it has `movedOn`.")
     async def stale(self, info: Info) -> bool:
-        return bool(await info.context.load(stale_versions, self.view, self.row["version_id"]))
+        return bool(await info.context.load(staleness_of, self.view, self.row["version_id"]))
+
+    @strawberry.field(
+        description="Set if, by the stored git history at `asOf`, its code is gone, renamed, reverted or rewritten, "
+        "or its dependency was dropped. It holds all the same."
+    )
+    async def moved_on(self, info: Info) -> MovedOn | None:
+        if not (found := await info.context.load(staleness_of, self.view, self.row["version_id"])):
+            return None
+        removal = found.removal and as_fact(self.view, found.removal)
+        return MovedOn(
+            cause=found.cause,
+            name=found.name,
+            commit=found.commit,
+            at=DateTime(found.at),
+            note=found.note,
+            removal=removal,
+        )
 
     @strawberry.field(description=_STANDING)
     async def standing(self, info: Info) -> Standing:
@@ -271,6 +357,7 @@ def as_observation(view: View, row: ObservationRow) -> Observation:
         tier=Tier(row.get("tier", Tier.EPISODIC)),
         tags=row.get("tags", []),
         files=row.get("files", []),
+        symbols=row.get("symbols", []),
         **picked(row, "id", "text", "at", "recorded_at"),
         **picked(row, "key", "author", "title", "tool", "command", "failed", *ORIGIN),
     )

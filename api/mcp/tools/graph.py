@@ -1,17 +1,22 @@
 """The tools that follow the graph: `graph` for set questions, and `graphql` for any other."""
 
 import re
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ....schema.errors import BadInput, NotFound
-from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, listing, more
+from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, line, listing, more
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _AROUND = f"""query($project: String!, $name: String!, $predicates: [String!], $hops: Int!, $asOf: AsOf) {{
   neighbourhood(project: $project, name: $name, predicates: $predicates, hops: $hops, asOf: $asOf, first: 60) {{
-    truncated facts {{ {FACT_FIELDS} }} }} }}"""
+    truncated facts {{ {FACT_FIELDS} }} links {{ why to {{ type: __typename ... on Record {{ id }} }} }} }} }}"""
 _PATHS = f"""query($project: String!, $name: String!, $to: String!, $hops: Int!, $asOf: AsOf) {{
   paths(project: $project, from: $name, to: $to, maxHops: $hops, asOf: $asOf, first: 5) {{
-    facts {{ {FACT_FIELDS} }} }} }}"""
+    facts {{ {FACT_FIELDS} }} links {{ kind why }} }} }}"""
+_STORY = f"""query($project: String!, $path: String, $symbol: String, $asOf: AsOf) {{
+  story(project: $project, path: $path, symbol: $symbol, asOf: $asOf) {{
+    at why exchange {{ id commit }} quotes {{ role text }} facts {{ {FACT_FIELDS} }} revertedBy {{ commit }} }} }}"""
 _HISTORY = f"""query($project: String!, $name: String!, $predicate: String, $after: String, $asOf: AsOf) {{
   history(project: $project, subject: $name, predicate: $predicate, asOf: $asOf, first: 50, after: $after) {{
     nodes {{ {FACT_FIELDS} recordedFrom recordedTo }} {PAGE_FIELDS} }} }}"""
@@ -25,13 +30,40 @@ def _around(call: Call) -> str:
     asked = {"name": name, "predicates": predicate and [predicate], "hops": call.get("hops", 1)}
     found = call.execute(_AROUND, asOf=call.as_of, **asked)["neighbourhood"]
     warning = "\nThere is more: give a predicate, or fewer hops." if found["truncated"] else ""
-    return listing(map(fact_line, found["facts"]), "No facts name it. Try `recall`.") + warning
+    others = (link for link in found["links"][::-1] if link["to"]["type"] not in ("Entity", "Fact"))
+    reached = {link["to"].get("id", link["why"]): line(link["why"], link["to"].get("id")) for link in others}
+    lines = [*map(fact_line, found["facts"]), *list(reached.values())[::-1]]
+    return listing(lines, "Nothing names it. Try `recall`.") + warning
 
 
 def _path(call: Call) -> str:
     asked = {"name": _entity(call, "to", "hops"), "to": call.need("to", "for a path"), "hops": call.get("hops", 4)}
     paths = call.execute(_PATHS, asOf=call.as_of, **asked)["paths"]
-    return listing((" -> ".join(map(fact_line, path["facts"])) for path in paths), "No chain of facts joins them.")
+    return listing((" -> ".join(_hops(path)) for path in paths), "No chain of links joins them.")
+
+
+def _hops(path: dict[str, Any]) -> Iterable[str]:
+    if all(link["kind"] in ("TRIPLE", "ABOUT") for link in path["links"]):
+        return map(fact_line, path["facts"])
+    return (line(link["why"]) for link in path["links"])
+
+
+def _why(call: Call) -> str:
+    path, _, symbol = _entity(call).partition(":")
+    if symbol[:1].isdigit():
+        raise BadInput("Give PATH, PATH:SYMBOL or SYMBOL. For a line, run `everwhen why PATH:LINE`.")
+    asked = {"path": path, "symbol": symbol} if symbol or re.search(r"[/.]", path) else {"symbol": path}
+    chapters = call.execute(_STORY, asOf=call.as_of, **asked)["story"]
+    return listing((each for chapter in chapters for each in _chapter_lines(chapter)), "Nothing of it is on record.")
+
+
+def _chapter_lines(chapter: dict[str, Any]) -> Iterator[str]:
+    if exchange := chapter["exchange"]:
+        commit = exchange["commit"] and f"commit {exchange['commit'][:7]}"
+        revert = chapter["revertedBy"] and f"REVERTED by {chapter['revertedBy']['commit'][:7]}"
+        yield line(chapter["why"], chapter["at"][:10], commit, revert, exchange["id"])
+    yield from (line(f"{quote['role'].lower()}: {quote['text']}") for quote in chapter["quotes"])
+    yield from map(fact_line, chapter["facts"])
 
 
 def _history(call: Call) -> str:
@@ -58,10 +90,10 @@ def _entity(call: Call, *others: str) -> str:
     return str(call.need("entity", purpose))
 
 
-_QUESTIONS = {"around": _around, "path": _path, "history": _history, "changes": _changes}
+_QUESTIONS = {"around": _around, "path": _path, "why": _why, "history": _history, "changes": _changes}
 
 GRAPH = Tool(
-    "Facts around an entity, the path from it to another, its history, or all changes since a time.",
+    "What is around an entity, a path to another, why FILE[:SYMBOL] is as it is, history, or changes since a time.",
     {
         "question": Parameter(choices=tuple(_QUESTIONS), required=True),
         **dict.fromkeys(("entity", "to", "predicate", "since", "after"), Parameter()),

@@ -7,7 +7,18 @@ from ....schema import limits
 from ....schema.errors import GraphUnavailable, NotFound
 from ....schema.kinds import FactKind
 from ...client import EXCHANGE_LINKS
-from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, fenced, line, listing, more, without_blanks
+from ..results import (
+    FACT_FIELDS,
+    PAGE_FIELDS,
+    as_json,
+    fact_line,
+    fenced,
+    line,
+    listing,
+    more,
+    stale_note,
+    without_blanks,
+)
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _SEARCH = f"""query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter) {{
@@ -55,7 +66,7 @@ def _hit_line(hit: dict[str, Any]) -> str:
         return fact_line(fact, doubt)
     speaker = said["author"] or said["tool"] or said["role"].lower()
     notes = ("OUTDATED" if hit["outdated"] else doubt, said["at"][:10], speaker, said["host"], hit["id"])
-    return line(hit["text"], *notes, fact and f"states {fact['id']}")
+    return line(hit["text"], *notes, fact and f"states {fact['id']}", stale_note(fact))
 
 
 RECALL = Tool(
@@ -103,7 +114,7 @@ _RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{
     ... on Origin {{ host session branch source recordedBy }}
     ... on Fact {{
       kind text holds subject {{ name }} predicate object {{ name }} value negated reason alternatives tags trust
-      {_TIMES}
+      {_TIMES} movedOn {{ note }} code {{ files {{ path symbols }} commits {{ commit }} errors {{ id }} }}
       replaces {{ id text }} replacedBy {{ id text }} statements(first: 5) {{ text role saidAt observationId }} }}
     ... on Observation {{ role author title at recordedAt outdated tool command failed facts {{ id text holds }}
       before(count: 1) {{ id role }} after(count: 1) {{ id role }} text }}

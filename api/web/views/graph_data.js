@@ -14,7 +14,8 @@ const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) { ${LATEST
   entity(project: $project, name: $name, asOf: $asOf) {
     name mentions(first: 4) { ${OBSERVATION} entities(first: 4) { name } } } }`;
 const PATHS = `query($project: String!, $from: String!, $to: String!, $asOf: AsOf) {
-  paths(project: $project, from: $from, to: $to, maxHops: 6, first: 3, asOf: $asOf) { facts { ${LINKED} } } }`;
+  paths(project: $project, from: $from, to: $to, maxHops: 6, via: [TRIPLE, ABOUT], first: 3, asOf: $asOf) {
+    facts { ${LINKED} } } }`;
 const NAMED = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
   ... on Fact { subject { name } object { name } about(first: 4) { name } }
   ... on Observation { entities(first: 6) { name } } } }`;

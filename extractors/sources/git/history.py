@@ -86,6 +86,9 @@ def _contents(commit: Commit, revert: Commit | None, is_revert: bool) -> Content
         source=source_of(commit),
         tags=("commit", "reverted") if revert else ("commit",),
         files=tuple(change.path[:NAME_CHARS] for change in changes[:_LISTED_FILES]),
+        symbols=commit.symbols,
+        removed=commit.removed,
+        rewritten=commit.rewritten,
         # A revert's message quotes the very statement that it takes back.
         extract=not (revert or is_revert),
     )

@@ -36,6 +36,10 @@ class Commit:
     committed_at: int
     message: str
     changes: tuple[Change, ...]
+    # As an observation has them. `hunks.py` fills them in.
+    symbols: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    rewritten: tuple[str, ...] = ()
 
     @property
     def short(self) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from . import history, objects
 from .dependencies import MANIFEST_PATHS, dependency_facts, is_manifest
 from .history import CommitFact
+from .hunks import with_symbols
 from .objects import Change, Commit
 
 # How far back, and for how many paths, to look whether an added file had been there before.
@@ -70,7 +71,7 @@ class Reading:
                 self.left_out[commit.sha] = "committed while paused"
             elif known.changes and not screened[-1].changes:
                 self.left_out[commit.sha] = "commit of ignored paths only"
-        return screened
+        return with_symbols(self._top, screened)
 
     def _shown(self, facts: Iterable[CommitFact]) -> list[CommitFact]:
         return [fact for fact in facts if self.shows(fact[1])]

@@ -35,6 +35,9 @@ def declared_statements() -> Iterator[tuple[str, str]]:
         for properties in indexes:
             name, listed = _named(label, properties)
             yield name, f"CREATE INDEX {name} IF NOT EXISTS FOR (n:{label}) ON ({listed})"
+        for attribute in getattr(declared, "__text_indexes__", ()):
+            name, listed = _named(label, (attribute,))
+            yield f"{name}_text", f"CREATE TEXT INDEX {name}_text IF NOT EXISTS FOR (n:{label}) ON ({listed})"
 
 
 def _named(label: str, properties: tuple[str, ...]) -> tuple[str, str]:

@@ -46,7 +46,7 @@ def open_work(view: View) -> Row:
 def ledger_lines(view: View) -> list[Row]:
     return [
         {name: entry[name] for name in ("id", "text", "topic", "at", "by")}
-        | {"fact": entry["fact"]["id"], "project": entry["fact"]["project"]}
+        | {"fact": entry["fact"]["id"], "version": entry["fact"]["version_id"], "project": entry["fact"]["project"]}
         for entry in ledger_entries(view)
     ]
 

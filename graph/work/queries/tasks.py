@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from ....schema.errors import BadInput
 from ....schema.work.board import settle
 from ....schema.work.tasks import ID_PREFIX, Task, TaskChange, TaskStatus, fold, task_from
-from ...queries.view import View, believed, shown_project
+from ...queries.view import View, believed, holds, shown_project
 from ...records.write import MissingTarget
 from ...store.database import Row
 
@@ -41,6 +41,14 @@ _COUNTS = """
 MATCH (t:Task) WHERE t.project = $project AND t.status IS NOT NULL
 RETURN CASE WHEN t.open_from <= $v THEN 'OPEN' WHEN t.status = 'OPEN' THEN 'DEFERRED' ELSE t.status END AS status,
   count(*) AS tasks, count(CASE WHEN t.open_from <= $v THEN t.queue END) AS ready
+"""
+_LINKED = """
+WITH COLLECT {
+  MATCH (t:Task) WHERE t.project = $project AND t.status IS NOT NULL AND (size(t.files) > 0 OR size(t.facts) > 0)
+  RETURN properties(t)
+} AS tasks
+RETURN tasks, EXISTS { MATCH (c:TaskChange) WHERE c.project = $project AND c.recorded_at > $k } AS changed,
+  EXISTS { MATCH (c:TaskChange) WHERE c.project = $project AND c.recorded_at <= $k } AS any
 """
 _DEPENDANTS = """
 UNWIND $ids AS id MATCH (t:Task {id: id})
@@ -195,6 +203,20 @@ def dependants(view: View, ids: Sequence[str], link: str) -> dict[str, list[str]
         for target in getattr(task, link):
             found[target].append(task.id)
     return found
+
+
+def linked_tasks(view: View) -> tuple[list[Task], dict[str, list[str]]]:
+    """Those that concern a file or rest on a fact, and the versions that hold of each such statement."""
+    (found,) = view.read(_LINKED)
+    is_past = found["changed"] or (view.valid_at_given and found["any"])
+    every = _past(view).values() if is_past else map(task_from, found["tasks"])
+    tasks = sorted((task for task in every if task.files or task.facts), key=lambda task: task.id)
+    statements = sorted({fact for task in tasks for fact in task.facts})
+    versions = (
+        "MATCH (:Assertion {id: id})<-[link:STATED_BY]-(f:Fact) WHERE link.recorded_at <= $k "
+        f"AND {holds('f')} RETURN id, collect(f.version_id) AS found"
+    )
+    return tasks, view.by_id(statements, versions) if statements else {}
 
 
 def retired_facts(view: View, ids: Sequence[str]) -> dict[str, bool]:

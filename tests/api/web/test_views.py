@@ -219,10 +219,24 @@ def test_cypher_shows_a_graph_a_table_or_a_refusal(visit, sample):
 def test_each_example_in_the_playground_answers_from_the_project(visit, sample, client):
     page = visit("search", project=sample)
     tabs = page.evaluate("async (name) => (await (await import('/web/examples.js')).exampleTabs(name)).tabs", sample)
-    for tab in tabs[:-1]:
+    for tab in tabs[6:]:
+        client.execute(tab["query"], **json.loads(tab["variables"]))
+    for tab in tabs[:5]:
         assert re.search(r'\[\{"', json.dumps(client.execute(tab["query"]))), tab["query"]
     visit.follow("Playground")
-    names = ["Recall", "MultiHop", "PointInTime", "History", "Changes", "Live"]
+    names = [
+        "Recall",
+        "MultiHop",
+        "PointInTime",
+        "History",
+        "Changes",
+        "Live",
+        "Why",
+        "Error",
+        "Undone",
+        "Rests",
+        "Held",
+    ]
     expect(page.get_by_role("tab")).to_contain_text(names)
     visit.press("MultiHop")
     expect(page.locator(".graphiql-query-editor")).to_contain_text("neighbourhood")

@@ -13,7 +13,8 @@ from support.naive_timeline import FOREVER, Model, random_statement, shortest_pa
 FACT = "id subject { name } predicate object { name } negated validFrom validTo recordedFrom recordedTo"
 SNAPSHOT = f"""query($asOf: AsOf) {{
   facts(project: $project, asOf: $asOf) {{ nodes {{ {FACT} statements {{ id }} replaces {{ id }} }} }}
-  paths(project: $project, from: "a", to: "d", maxHops: 3, asOf: $asOf, first: 1000) {{ facts {{ {FACT} }} }}
+  paths(project: $project, from: "a", to: "d", maxHops: 3, via: [TRIPLE], asOf: $asOf, first: 1000) {{
+    facts {{ {FACT} }} }}
   recall(project: $project, query: "a1 p1 p2", limit: 100, lanes: [TEXT], asOf: $asOf) {{
     hits {{ fact {{ {FACT} }} }} }}
 }}"""
