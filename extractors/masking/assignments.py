@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 _JUDGED_CHARS = 120
 # What closes the name, its type, and the sign. Last come the forms without a sign: a call, an element, a space.
 _SIGN = (
-    r"""\\?["'`]?\]?\)?(?:\[\d{0,4}\])?(?:(?:: ?&?| As | )(?:'static )?(?i:str(?:ing)?|bytes)\??(?= ?=))?[ \t]{0,40}"""
+    r"""\\?["'`]?\]?\)?(?:\[\d{0,4}\])?(?:(?:: ?[\w&\[\]<>'?]{2,30}+(?: str)?| (?i:as )?(?i:string))"""
+    r"""(?= ?= ?\w?["'`]))?[ \t]{0,40}"""
     r"""(:=|=>|<-|\?=|\|\||\?\?|\?:(?= ["'])|(?<=\) )or(?= ["'])|===?(?= ?["'])|=(?!=)|:-(?=\w)|:(?!:))[ \t]{0,40}"""
     r"""(?:\(\s{1,40}(?=["']))?|(\(|\\?["'], ?|(?: \w+="[^"<>]{0,200}+"){0,3}["']?>(?:<!\[CDATA\[)?|["']?[ \t]{1,40})"""
 )
@@ -40,21 +41,8 @@ _HANDED = (
 )
 # Words after which a name and a space set something.
 _SETTERS = (
-    "env",
-    "arg",
-    "set",
-    "setx",
-    "setenv",
-    "#define",
-    "-x",
-    "-gx",
-    "-ux",
-    "config",
-    "--global",
-    "--secret",
-    "env:set",
-    "put",
-    "add",
+    *("env", "arg", "set", "setx", "setenv", "#define", "-x", "-gx", "-ux", "config", "--global", "--secret"),
+    *("env:set", "put", "add"),
 )
 _WRAPPERS = ("crypt", "hash", "byte", "secret", "string", "md5", "sha", "some", "password")
 _FILLERS = ("fill(", "type(", "put(", "set(", "append(", "property(", "option(", "add(", "string(")
@@ -69,34 +57,20 @@ def assigned(text: str, names: list[Name]) -> Spans:
 
 
 def _after_sign(text: str, name: Name) -> Span:
-    if text[name.end : name.end + 1] not in "\\\"'`])[:=?>( \t" or not (
-        link := re.compile(_SIGN).match(text, name.end)
-    ):
+    may_follow = name.word not in HINTS and text[name.end : name.end + 1] in "\\\"'`])[:=?>( \t"
+    if not may_follow or not (link := re.compile(_SIGN).match(text, name.end)):
         return None
     lead, start = text[max(0, name.start - 80) : name.start], link.end()
     sign = link[1] or (">" if ">" in link[2] else link[2].strip("\\\"' \t")[:1])
-    if (
-        (sign == ">" and not lead.endswith(("<", '"', ":")))
-        or name.word in HINTS
-        or (name.text == "PASS" and sign == ":")
-    ):
+    is_verdict = name.text == "PASS" and sign == ":"
+    if is_verdict or (sign == ">" and not lead.endswith(("<", '"', ":"))):
         return None
     if sign == "" and not name.text.startswith("-"):
         return _after_space(text, name, lead, start)
     if quoted := re.compile(_QUOTED).match(text, start):
         if lead.endswith(quoted[1]) and link[0][0] not in "\\\"'`":  # As in "Password: " + x.
             return None
-        # An argument may as well be the name of a field or the text of a prompt.
-        wrapper = text[start : quoted.start(1)].lower()
-        if (
-            "get" in wrapper
-            or "env" in wrapper
-            or "code(" in wrapper
-            or (" " in quoted[2] and (sign in ("(", ",") or len(wrapper) > 1))
-        ):
-            return None
-        is_text = _takes_secret(name, sign, lead) and (len(wrapper) < 2 or any(map(wrapper.__contains__, _WRAPPERS)))
-        return quoted.span(2) if is_secret_value(quoted[2], name, is_text) else None
+        return _literal(quoted, name, sign, lead)
     if sign in ("(", ",", "||", "??", "?:", "or"):
         return None
     if sign == ":" and text.startswith(("|", ">"), start):
@@ -105,18 +79,26 @@ def _after_sign(text: str, name: Name) -> Span:
     return _bare(text, name, start, lambda rest: _is_text(name, link[0], sign, lead, rest))
 
 
+def _literal(quoted: re.Match[str], name: Name, sign: str, lead: str) -> Span:
+    """An argument may as well be the name of a field or an encoding, or the text of a prompt."""
+    wrapper = quoted[0].partition(quoted[1])[0].lower()
+    is_wrapped = len(wrapper) > 1
+    is_prompt = " " in quoted[2] and (is_wrapped or sign in ("(", ","))
+    if is_prompt or any(each in wrapper for each in ("get", "env", "code(")):
+        return None
+    is_text = _takes_secret(name, sign, lead) and (not is_wrapped or any(each in wrapper for each in _WRAPPERS))
+    return quoted.span(2) if is_secret_value(quoted[2], name, is_text) else None
+
+
 def _takes_secret(name: Name, sign: str, lead: str) -> bool:
     """As `setPassword("x")` and `define("PASSWORD", "x")` do, and `["password", "email"]` does not."""
     if sign == "(":
-        return name.text.lower().rpartition(".")[2].startswith(("set", "with", "equals")) or (
-            "." in name.text and name.strength == PASSWORD and name.text.lower().endswith(".password")
-        )
-    if sign == "," and name.text.startswith("--"):
+        callee = name.text.lower()
+        return callee.rpartition(".")[2].startswith(("set", "with", "equals")) or callee.endswith(".password")
+    if sign != "," or name.text.startswith("--"):
         return True
-    return sign != "," or (
-        lead.rstrip("\\\"'#").endswith("(")
-        and (name.text.isupper() or any(map(lead[-16:].lower().__contains__, _FILLERS)))
-    )
+    is_filled = name.text.isupper() or any(each in lead[-16:].lower() for each in _FILLERS)
+    return is_filled and lead.rstrip("\\\"'#").endswith("(")
 
 
 def _is_text(name: Name, link: str, sign: str, lead: str, rest: str) -> bool:
@@ -130,9 +112,8 @@ def _is_text(name: Name, link: str, sign: str, lead: str, rest: str) -> bool:
             return True
     line = lead.rpartition("\n")[2].rstrip(" \t-+#")
     # A viewer or a search puts the line's number before it.
-    starts_line = (
-        line in ("", "export") or (line.rstrip(":→|")[-1:].isdigit() and line[-1] in ":→|")
-    ) and not name.text.startswith(("self.", "this."))
+    is_numbered = line.rstrip(":→|")[-1:].isdigit() and line[-1] in ":→|"
+    starts_line = (line in ("", "export") or is_numbered) and not name.text.startswith(("self.", "this."))
     return starts_line and (rest[:1] in "\r\n" or rest in (" #", " ;"))
 
 
@@ -147,7 +128,7 @@ def _after_space(text: str, name: Name, lead: str, start: int) -> Span:
     is_set = bool(earlier) and earlier[-1] in _SETTERS and is_setting
     is_set |= name.text == "password" and any(word in ("nmcli", "mysqladmin") for word in earlier)
     is_login = name.word == "password" and earlier[-2:-1] in (["login"], ["user"], ["username"], ["machine"])
-    is_login = (is_login and not is_no_value(earlier[-1])) or (is_login and earlier[-1] in ("admin", "user"))
+    is_login = is_login and (earlier[-1] in ("admin", "user") or not is_no_value(earlier[-1]))
     if not (is_set or is_login or (not earlier and not name.text.istitle())):
         return None
     span = _bare(text, name, start, lambda rest: is_set or is_login or rest[:1] in "\r\n;")
@@ -159,10 +140,10 @@ def _paired(text: str, name: Name) -> Span:
     if name.strength == MAYBE and not name.text.isupper():
         return None
     lead = text[max(0, name.start - 60) : name.start]
-    if not any(word in lead.lower() for word in ("name", "key", "id", "variable", "set", "create")):
-        return None
-    link = re.search(_PAIRING, lead) and re.compile(_PAIRED).match(text, name.end)
-    if not link or re.search(r"""(?i)\n\W*(?:name|key|variable)\b|valueFrom|[}/]>?,?\s*\n""", link[0]):
+    may_pair = any(word in lead.lower() for word in ("name", "key", "id", "variable", "set", "create"))
+    is_paired = text.startswith(":\n ", name.end) or (may_pair and re.search(_PAIRING, lead))
+    link = is_paired and re.compile(_PAIRED).match(text, name.end)
+    if not link or re.search(r"""(?i)\n\W*(?:name|key|variable)\b|\n[^\n]*:\n|valueFrom|[}/]>?,?\s*\n""", link[0]):
         return None
     if quoted := re.compile(_QUOTED).match(text, link.end()):
         return quoted.span(2) if is_secret_value(quoted[2], name, is_text=True) else None
@@ -185,12 +166,18 @@ def _bare(text: str, name: Name, start: int, is_text: Callable[[str], bool]) -> 
     as_text = is_text(text[start + len(value) : start + len(value) + 2])
     if not value or value[0] in "[{(<>=" or value.startswith(("--", "**", "id=", "type=", "-$")):
         return None
-    is_variable_set = as_text and name.text.isupper() and "." not in value
+    before = text[name.start - 1 : name.start]
+    is_option = before in ("?", "&") or name.text[0] == "-"
+    is_variable_set = as_text and "." not in value and (name.text.isupper() or is_option)
     if not is_variable_set and _is_code(value, as_text):
         return None
     is_sentence = name.text.istitle() and text[start - 2] == ":" and is_said_of_secrets(value)
     if is_sentence or not is_secret_value(value, name, as_text):
         return None
+    # As in `--env "PASSWORD=two words"`.
+    is_inside_quotes = before in ("'", '"') and name.text.isupper() and text[start - 1] == "="
+    if is_inside_quotes and (rest := re.compile(rf"[^=\n{before}]{{1,200}}+(?={before})").match(text, start)):
+        return rest.span()
     whole = re.compile(_BARE).match(text, start) or bare
     return start, start + len(whole[0].rstrip(")]}.,:"))
 
@@ -215,9 +202,8 @@ def is_secret_value(value: str, name: Name, is_text: bool) -> bool:
     # A constant that holds its own name: `EXPIRED_TOKEN = "expired_token"`.
     if value.lower().replace("_", "").replace("-", "") == name.text.lower().replace("_", "").replace("-", ""):
         return False
-    if (len(value) < 4 and not value.isalnum()) or (
-        "_" in value and value.isupper() and value.replace("_", "").isalpha()
-    ):
+    is_constant = "_" in value and value.isupper() and value.replace("_", "").isalpha()
+    if is_constant or (len(value) < 4 and not value.isalnum()):
         return False
     if " " in value:
         is_phrase = name.strength == PASSWORD or name.word in ("secret", "mnemonic")

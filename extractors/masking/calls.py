@@ -23,7 +23,7 @@ _CALLEES = (
     (r"(?:get_?connection|mysqli?_connect|pdo|mysqli|sequelize|ftp|plainauth|create_?(?:super)?user)$", 2),
     (r"(?:jwt\.(?:sign|verify|encode|decode)|createhmac|(?:aes|sym)[._](?:en|de)crypt)$", 1),
     (
-        r"(?:hmac\.new|hmac\d+|bcrypt\.\w+|fernet|cookieparser|hash::make|secretkey\w*|password_?hash|hash_?password)$",
+        r"(?:(?:hmac|aes)\.new|hmac\d+|bcrypt\.\w+|fernet|cookieparser|hash::make|secretkey\w*|password_?hash|hash_?password)$",
         0,
     ),
     (r"(?:set|change|update|with|and|user|check|verify|reset)\w*password$", _LAST),
@@ -36,21 +36,8 @@ _CONNECTING = r"connect|client|login|signin|auth|crypt|cipher|session|driver|red
 # One of these is in the name of whatever matters here.
 CALLED = (
     *("auth", "cred", "log", "sign", "pass", "crypt", "hmac", "jwt", "key", "conn", "client", "user", "bind", "sql"),
-    *(
-        "pdo(",
-        "_pw",
-        "ftp(",
-        "wifi",
-        "fernet",
-        "cookie",
-        "hash:",
-        "sequelize",
-        "driver",
-        "redis",
-        "create",
-        "init",
-        "api",
-    ),
+    *("new ", ".new(", "pdo(", "_pw", "ftp(", "wifi", "fernet", "cookie", "hash:", "sequelize", "driver", "redis"),
+    *("create", "init", "api"),
 )
 
 
@@ -58,7 +45,8 @@ def in_calls(text: str) -> Spans:
     for call in re.finditer(_CALL, text):
         callee = call[1].lower()
         place = next((place for pattern, place in _CALLEES if re.search(pattern, callee)), None)
-        if place is None and not re.search(_CONNECTING, callee):
+        is_made = text[max(0, call.start() - 4) : call.start()] == "new "
+        if place is None and not is_made and not re.search(_CONNECTING, callee):
             continue
         arguments = _arguments(text, call.end())
         if place == _AFTER_USER:
@@ -69,7 +57,9 @@ def in_calls(text: str) -> Spans:
             place = 1 if is_pair else None
         for number, argument in enumerate(arguments):
             is_expected = number == place or (place == _LAST and argument["end"] != ",")
-            is_likely = number > 0 and callee.endswith(("connect", "login", "auth"))
+            is_likely = number > 0 and callee.endswith(
+                ("connect", "connection", "login", "auth", "url.create", "client")
+            )
             if argument["literal"] and _is_secret(argument, number, is_expected, is_likely):
                 yield argument.span("literal")
 

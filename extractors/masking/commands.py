@@ -33,18 +33,8 @@ _OPTIONS = {
 }
 # These take it with no space before it.
 _ATTACHED = (
-    "mysql",
-    "mysqldump",
-    "mysqladmin",
-    "mysqlimport",
-    "mysqlsh",
-    "mariadb",
-    "mariadb-dump",
-    "7z",
-    "7za",
-    "rar",
-    "unrar",
-    "sshpass",
+    *("mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlsh", "mariadb", "mariadb-dump", "7z", "7za", "rar"),
+    *("unrar", "sshpass"),
 )
 # How many plain arguments come before the secret.
 _POSITIONS = {
@@ -131,6 +121,7 @@ _FORMS = (
         PLAIN,
     ),
     (("net use",), rf"(?i)\bnet (?:user [\w.-]+|use [^\n]{{0,100}}?/user:\S+) (?![/*]){_VALUE}", 0),
+    (("net use",), rf"(?i)\bnet use (?:\w: )?\\\\\S{{1,200}}+ (?![/*]){_VALUE}", 0),
     (("mc alias", "mc config"), rf"\bmc (?:alias set|config host add)(?: \S{{1,200}}){{3}} {_VALUE}", 0),
     (("vault ",), rf"\bvault (?:login|(?:operator )?unseal) {_VALUE}", DIGEST),
     (("auth ",), rf"(?m)(?:^|> |redis-cli )(?:AUTH|auth)(?: \w{{1,40}})? {_VALUE}[ \t]*$", DIGEST),

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from .shapes import DIGEST, STRANGE, is_random, is_unmistakable, shape_of
+from .shapes import DIGEST, STRANGE, is_random, is_unmistakable, names_a_place, shape_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .shapes import Spans
 
 _LEAST_CHARS = 20
-_DIGITS = frozenset("0123456789")
+_DIGITS, _SYMBOLS = frozenset("0123456789"), frozenset("!@#$%^&*")
 _RUN = r"(?a)(?:(?<![\w+/~\\-])|(?<=\\n))[\w+/~-]{%d,}+={0,2}"
 # What is random and no secret: ids with a prefix, hashes, public keys and encoded images.
 _PUBLIC = (
@@ -19,22 +19,40 @@ _PUBLIC = (
     r"|in|pm|cs|pk|org|user|proj|dpl|prj|sha\d+|[A-Z]{1,4}(?=_kw))[_-]|AAAA[BCE]|Qm|iVBOR|/9j/|R0lGOD|MD[A-Z]"
 )
 _SAID_TO_BE_PUBLIC = (
-    r"(?i)(?:(?:\b|_)ids?|(?-i:Id|ID)|hash|sha\d*|h1|sum|integrity|checksum|digest|etag|nonce|cursor|base64|fingerprint|signature"
-    r"|pub(?:lic)?[ _-]?key|address|commit|version|trace|session|request|page_?token)(?: is)?\W{0,6}$"
+    r"(?i)(?:(?:\b|_)ids?|(?-i:Id|ID)|hash|sha\d*|h1|sum|integrity|checksum|digest|etag|nonce"
+    r"|cursor|base64|fingerprint|signature|pub(?:lic)?[ _-]?key|address|commit|version|trace"
+    r"|session|request|page_?token)(?: is)?\W{0,6}$"
+)
+_GETTING_IN = (
+    r"(?i)\b(?:log(?:ging|ged|s)? ?(?:in|on)(?:to)?|sign(?:ing|ed)? ?in(?:to)?|get in|echo|root"
+    r"|admin|users?(?:name)?|account|sudo|ssh|s?ftp|vpn|wi-?fi|ssid|auth\w*|access|connect\w*"
+    r"|protected|(?:en|de)crypt\w*|unlock\w*|keystore|vault|database|db)\b"
 )
 
 
 def unannounced(text: str) -> Spans:
     """Words of both cases and digits. Hexadecimal ones are left, since nearly all are hashes and ids."""
-    words = [word for word in text.split() if len(word) > 7 and not word.islower() and not word.isalpha()]
-    mixed = [word for word in words if not _DIGITS.isdisjoint(word)]
+    numbered = [word for word in text.split() if len(word) > 7 and not _DIGITS.isdisjoint(word)]
+    mixed = [word for word in numbered if word.lower() != word or not _SYMBOLS.isdisjoint(word)]
     if any(len(word) >= _LEAST_CHARS for word in mixed):
         yield from _random_strings(text)
-    if any(not word.isupper() and "/" not in word for word in mixed):
+    if any(not word.isupper() and word.count("/") < 2 for word in mixed):
         for found in re.finditer(r"""(?<![^\s"'`(:=>])[\w!@#$%^&*+?-]{8,64}+(?=[.,;)]?(?:[\s"'`<]|$))""", text):
             word = found[0].rstrip("?")
-            if is_unmistakable(word) and not re.search(_SAID_TO_BE_PUBLIC, _lead(text, found)):
+            if (is_unmistakable(word) or _is_for_getting_in(text, found)) and not re.search(
+                _SAID_TO_BE_PUBLIC, _lead(text, found)
+            ):
                 yield found.start(), found.start() + len(word)
+
+
+def _is_for_getting_in(text: str, found: re.Match[str]) -> bool:
+    """A word such as `Maple-Drift41`, where the talk is of accounts and access though no secret is named."""
+    if found[0].isalpha() or (found[0].isidentifier() and not found[0][-2:].isdigit()) or shape_of(found[0]) < STRANGE:
+        return False
+    if found[0].endswith("*") or "%2" in found[0] or names_a_place(text, found.start()):
+        return False
+    before, after = text[max(0, found.start() - 70) : found.start()], text[found.end() : found.end() + 40]
+    return bool(re.search(_GETTING_IN, before.rpartition("\n\n")[2] + " " + after.partition("\n")[0]))
 
 
 def _random_strings(text: str) -> Spans:

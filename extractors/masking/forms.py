@@ -19,7 +19,7 @@ _FORMS = (
     (("://",), r"""://[^\s/:"'<>]{0,200}+:(?P<secret>[^\s/"'`<>]{1,500})@(?=[\w\[$<{/])""", REFERENCE),
     (("://",), r"""://[\w.-]{1,60}+:(?!\d+/)(?P<secret>[^\s@"'`<>]{1,100}+)@[\w.-]""", REFERENCE),
     (("://",), r"://(?P<secret>[\w=+-]{28,200}+):?@", DIGEST),
-    (("@tcp(", "@unix("), r"""\w:(?P<secret>[^\s:"'`]{1,200})@(?:tcp|unix)\(""", REFERENCE),
+    (("@tcp(", "@unix(", "@/"), r"""\w:(?P<secret>[^\s:"'`]{1,200})@(?:tcp\(|unix\(|/\w)""", REFERENCE),
     (
         ("@",),
         r"""(?<![^\s"'=`])[\w.-]{1,60}+:(?!//)(?P<secret>[^\s:/"'`]{4,100})@(?!sha\d)[a-z\d][\w-]*+[.:/\s]""",
@@ -58,6 +58,12 @@ _FORMS = (
         PLAIN,
     ),
     (("$",), r"(?P<secret>\$(?:2[aby]|apr1|[156y]|argon2i?d?)\$[\w$./+=,]{20,300}+)", REFERENCE),
+    (
+        ("{plain", "sha}", "{crypt}", "{noop}"),
+        r"\{(?:PLAIN|S?SHA|CRYPT|noop)\}(?P<secret>[^\s:\"']{4,300}+)",
+        REFERENCE,
+    ),
+    (("@",), r"""(?<![^\s"'=`])\w{1,40}+/(?P<secret>[^\s/"'`]{6,100})@[a-z][\w.-]*+[:/]""", STRANGE),
     (("private-lines:",), r"Private-Lines: \d+\s+(?P<secret>(?:[\w+/=]{4,80}+\r?\n?){1,80})(?<![\r\n])", REFERENCE),
     (("secret ", "password "), r"\b(?:secret|password) [05789] (?P<secret>\S{6,200}+)", DIGEST),
     (("community ",), r"(?:snmp-server |\br[ow])community (?P<secret>\S{3,200}+)", PLAIN),
@@ -73,11 +79,18 @@ _FORMS = (
     (("password from",), rf"(?i)\bpassword from \S{{1,100}} to {_LITERAL}", REFERENCE),
     (("password $$",), r"(?i)password \$\$(?P<secret>[^\n]{1,200}?)\$\$", REFERENCE),
     ((" key ",), r"(?:isakmp|-server(?: host \S{1,60})?) key (?:[0-7] )?(?P<secret>\S{4,200}+)", DIGEST),
+    # A password that says what it is, and Vault's "secret id", which is one.
+    (
+        ("passw", "secret"),
+        r"(?i)(?<![\w./$-])(?P<secret>[a-z]{0,20}(?:password|passwd|secret)[a-z]{0,20}+\d{3,8}+!?)(?![\w(/=-]|\.\w| =)",
+        REFERENCE,
+    ),
+    (("secret",), r"(?i)secret[ _-]id\W{1,6}(?P<secret>[\da-f-]{36})", DIGEST),
     (("pragma ",), rf"(?i)\bpragma (?:re)?key ?= ?{_LITERAL}", REFERENCE),
     # A user and a password together.
     (
         _USERS,
-        rf"""\b(?:{"|".join(_USERS)})(?:["'`]? / ["'`]?|[:/])"""
+        rf"""(?<![\w/])(?:{"|".join(_USERS)})(?:["'`]? / ["'`]?|[:/])"""
         r"""(?P<secret>[^\s"'`:/,;()=]{6,100}+)(?!=\w)(?<!\.)(?![(:/])""",
         ODD,
     ),

@@ -36,20 +36,8 @@ _KINDS_OF_KEY = (
 )
 # After these, "pass" is no verb.
 _OWNERS = (
-    "db",
-    "database",
-    "root",
-    "admin",
-    "wifi",
-    "sudo",
-    "ssh",
-    "mysql",
-    "postgres",
-    "redis",
-    "smtp",
-    "ftp",
-    "vpn",
-    "my",
+    *("db", "keystore", "store", "account", "email", "router", "prod", "staging", "database", "root", "admin"),
+    *("wifi", "sudo", "ssh", "mysql", "postgres", "redis", "smtp", "ftp", "vpn", "my"),
 )
 _PLAIN_KINDS = (
     *("public", "pub", "primary", "foreign", "cache", "sort", "partition", "idempotency", "storage", "object", "page"),
@@ -167,7 +155,7 @@ def _strength(word: str, kind: str, name: str, is_qualified: bool) -> int:
         return PASSWORD if is_sure else MAYBE * (name != "PWD")
     if word == "key" and kind in ("wifi", "wpa", "wep", "preshared"):
         return PASSWORD
-    if word.endswith("secret") or (
+    if word.endswith(("secret", "authtok")) or (
         word in ("hmac", "signing", "auth", "creds", "credentials") and is_qualified and name.isupper()
     ):
         return SECRET
@@ -179,7 +167,7 @@ def _strength(word: str, kind: str, name: str, is_qualified: bool) -> int:
             return SECRET
         return MAYBE * (not stem and word != "tokens" and kind not in _PLAIN_KINDS)
     if word in ("code", "codes"):
-        kinds = ("recovery", "backup", "access", "door", "alarm", "unlock", "verification", "2fa", "mfa", "security")
+        kinds = ("recovery", "backup", "access", "door", "alarm", "unlock", "verification", "2fa", "mfa", "one-time")
         return MAYBE * (kind in kinds)
     weak = ("secrets", "cred", "creds", "credential", "credentials", "auth", "authorization", "salt", "pepper", "pin")
     others = ("cookie", "login", "otp", "totp", "seed", "mnemonic", "bearer", "license", "licence")

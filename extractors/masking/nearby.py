@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from .names import HINTS, LOGINS, MAYBE, NOT_A_SECRET, PASSWORD, Name
-from .shapes import DIGEST, ODD, RANDOM, STRANGE, shape_of
+from .shapes import DIGEST, ODD, RANDOM, STRANGE, names_a_place, shape_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -51,6 +51,8 @@ def _judged(text: str, found: re.Match[str], names: list[Name]) -> tuple[int, in
     end = start + len(word)
     if (text[end : end + 1] in ("(", "[", "{", "<") and shape < RANDOM) or (shape == DIGEST and len(word) < 20):
         return None
+    if text.startswith(" = ", end) or (names_a_place(text, start) and shape in (ODD, STRANGE)):
+        return None
     is_near = (shape >= _least_shape(text, start, end, name, shape == DIGEST) for name in names)
     return (start, end) if any(is_near) else None
 
@@ -80,7 +82,10 @@ def _least_shape(text: str, start: int, end: int, name: Name, is_digest: bool) -
     if is_next and (name.strength > MAYBE or name.word in ("pass", "code")):
         return ODD
     is_sure = name.strength > MAYBE or name.word in (*HINTS, "secrets", "code")
-    if is_sure and is_close and name.word in ("secrets", "code"):
+    is_literal = between[-1:] in ("'", '"') and "\n" not in between and len(between) < _CLOSE_CHARS
+    if is_literal and (name.strength > MAYBE or name.word in ("pass", "token")):
+        return ODD
+    if is_close and (name.word in ("secrets", "code") or (name.strength > MAYBE and between.rstrip().endswith(":"))):
         return ODD
     return STRANGE if (is_close and is_sure) or ("\n" not in between and len(between) < _CLOSE_CHARS) else RANDOM
 
@@ -89,13 +94,17 @@ def _after_password(between: str) -> int:
     if between.count("\n") > 1 or between.endswith(('code("', "code('")):
         return RANDOM
     is_handed = not between.strip(" \t\n\"'`*(]") or re.search(_HANDED, between[-24:])
-    return ODD if is_handed or between[-1] in "\"'" else STRANGE
+    return ODD if is_handed or ("\n" not in between and ". " not in between and between[-1] != "`") else STRANGE
 
 
 def _after_login(between: str, name: Name) -> int:
     """A name with a number in it counts only as the second of a pair."""
+    if " " in name.word and between[:1] in "\"'":  # The end of a message.
+        return RANDOM
     if len(between) < _CLOSE_CHARS and "\n" not in between and re.search(_SECOND_OF_PAIR, between):
         return STRANGE if name.word == "username" else ODD
+    if name.word.startswith("cred") and between[-1:] in ("'", '"') and "\n" not in between:
+        return ODD
     return STRANGE if name.word != "username" or "\n" in between else RANDOM
 
 
@@ -104,5 +113,9 @@ def _before_name(between: str, name: Name) -> int:
     is_keyish = name.strength > MAYBE or name.word in ("token", "key")
     if re.match(_CALLED, between) and name.text.isalpha():
         is_placed = between.split()[0] in ("in", "for", "at") and name.strength != PASSWORD
-        return DIGEST if is_keyish and not is_placed else RANDOM
-    return STRANGE if name.strength > MAYBE and "\n" not in between else RANDOM
+        is_for_access = is_keyish or name.word == "authorization"
+        return DIGEST if is_keyish and not is_placed else STRANGE if is_for_access else RANDOM
+    if name.strength == MAYBE or "\n" in between:
+        return RANDOM
+    is_literal = between[:1] in "\"'" and len(between) < 30 and ":" not in between
+    return DIGEST if name.strength == PASSWORD and is_literal else STRANGE

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # Whose it is, and then what introduces it: a verb, a colon or a cell's border, with any emphasis and line breaks.
 _LINK = (
     r"""(?i)[*_`"']{0,3}(?:\.{3,40}+|</\w{1,8}>)?"""
-    r"""(?P<whose>(?:'s been|,)?(?: {1,3}[\w@(`'"][\w@./'`"()-]{0,40}+,?){0,12}?)"""
+    r"""(?P<whose>(?:'s been|'s value|,)?(?: {1,3}[\w@(\[`'"][\w@./'`"()\]*-]{0,40}+,?){0,12}?)"""
     r"(?P<sign>(?:(?:'s| (?:is|was|are|be|to|as|becomes|remains|equals|reads|ist|lautet|es|est|é|è|är|er|это)\b"
     r"| [-–—=]>?(?= )| ?(?:[:：→](?:</\w{1,8}>)?|\|(?!\|)|\s{0,12}<t?d\w?>)| ?[是为は는은])[*_]{0,2}"
     r"(?: (?:now|still|just|simply|actually|literally|currently|always|probably|set|changed|reset|this|here|below"
@@ -35,38 +35,28 @@ _CHANGING = r"(?i)\b(?:set|reset|chang|updat|rotat|switch|mak|default|hardcod)\w
 # "The password for staging is ..." is about the password; "the password field is ..." is not.
 _WHOSE = (
     *("for", "of", "on", "to", "in", "at", "from", "i", "we", "you", "they", "has", "have", "should", "will", "got"),
-    *(
-        "'s",
-        ",",
-        "here",
-        "there",
-        "phrase",
-        "itself",
-        "value",
-        "now",
-        "für",
-        "de",
-        "del",
-        "du",
-        "do",
-        "da",
-        "voor",
-        "для",
-        "от",
-    ),
+    *("'s", ",", "here", "there", "phrase", "itself", "value", "now", "für", "de", "del", "du", "do", "da", "voor"),
+    *("для", "от"),
 )
 _GAP = r"""["*:]{0,3}(?:,? (?:type|enter|use|put|try|just use) | |[ \r]{0,4}\n\s{0,12})"""
 _USING = r"(?i)\b(?:with|using|(?:user|login)(?:name)? \S+ and) (?:the )?$"
-_IS_THE = r"""(?:(?P<quote>["'`])|^|[.!?] |\n)(?P<word>[A-Za-z-]{4,40}+)(?(quote)["'`]) (?:is|as) (?:the|my|our) $"""
+_IS_THE = (
+    r"""(?:(?P<quote>["'`])|^|[.!?] |\n| (?=[a-z]+-[a-z]+-))(?P<word>[A-Za-z-]{4,40}+)"""
+    r"""(?(quote)["'`])(?: is| as|(?(quote) [—–-]| is)) (?:the|my|our) $"""
+)
 _PAIR = (
     r"""(?i)(?: (?:for|on|to)(?: [\w.-]{1,30}){1,3})?[*]{0,2}(?::[*]{0,2}| is| are) [`"']?(?P<user>[\w.@-]{2,60}+)"""
     r"""(?:[`"']? / [`"']?|:|(?<=admin)/|(?<=root)/)(?P<secret>[^\s`"'/:,]{4,100}?)(?=[.,]?(?:[\s`"']|$))"""
 )
+_LONGEST_WORD = 200
 _PHRASES = ("passphrase", "mnemonic", "seed")
 
 
 def stated(text: str, names: list[Name]) -> Spans:
+    done = 0
     for name in names:
+        if name.start < done:
+            continue
         if name.strength == PASSWORD:
             yield from _beside(text, name)
         elif name.word in LOGINS and (pair := re.compile(_PAIR).match(text, name.end)):
@@ -82,7 +72,9 @@ def stated(text: str, names: list[Name]) -> Spans:
         value = link and re.compile(_VALUE).match(text, link.end())
         if not link or not value or re.search(NOT_A_SECRET, link["whose"]):
             continue
-        is_direct = not link["whose"] or link["whose"].split()[0].lower() in _WHOSE or link["whose"][1:2] == "("
+        # A long run without spaces is no sentence, and is not read again for each name in it.
+        done = value.end() if len(value[0]) > _LONGEST_WORD else done
+        is_direct = not link["whose"] or link["whose"].split()[0].lower() in _WHOSE or link["whose"][1:2] in ("(", "[")
         if link["sign"] in (" to", " as"):
             is_direct &= bool(re.search(_CHANGING, text[max(0, name.start - 60) : name.start] + link["whose"]))
         if value["quote"] or value["curly"]:
@@ -108,7 +100,9 @@ def _beside(text: str, name: Name) -> Spans:
             value.span("quoted") if is_quoted else (value.start(), value.start() + len(value[0].rstrip(".,;)")))
         )
         if "\n" in gap[0]:
-            is_given = not lead.rpartition("\n")[2].strip("#*\"' ") and (is_quoted or shape_of(text[start:end]) >= ODD)
+            heading = lead.rpartition("\n")[2]
+            is_heading = not heading.strip("#*\"' ") or (heading.startswith(("#", "**")) and heading.count(" ") < 4)
+            is_given = is_heading and (is_quoted or shape_of(text[start:end]) >= ODD)
         else:
             is_used = name.text.isalpha() and (text[start:end].isdigit() or bool(re.search(_USING, lead)))
             is_given = is_quoted or (gap[0] == " " and is_used)

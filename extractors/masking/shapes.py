@@ -39,11 +39,13 @@ _TECHNICAL = (
     r"(?i)(?:sha|md|aes|rsa|ecdsa|ed|x|[hrep]s|utf|base|oauth|auth|argon|pbkdf|pkcs|blake|chacha|secp|hmac|crc|tls|ssl"
     r"|rfc|iso|cve|cwe|nist|fips|ipv|https?|u?int|float|win|arm|amd|python|py|node|java|php|go|neo|log|sqlite|psycopg"
     r"|boto|urllib|gpt|claude|llama|ec|s|k|i|e|v|p|wpa|fido|ntlmv|saml|route|ubuntu|postgres|mysql|redis|django|rails"
-    r"|scram-sha|hmac-sha|iphone|pixel|windows|macos|android|centos|rhel|debian|latin|socks|cp|line|step|pr|issue|port|error|(?:us|eu|ap)-[a-z]+)[-_]?\d[\d.]*+[a-z]{0,2}(?:[-_.][a-z\d]+)*$"
-    r"|[~<>+#]?\d[\d.,:+-]*+(?:[a-z]{0,3}|%|-[a-z-]+|chars?|bytes?|bits?|days?|hours?|T[\d:.+-]+Z?)$|1password$|0x[\da-f]{1,16}(?:\?|-0x\w+)?$"
+    r"|[a-z]{3,5}-sha|iphone|pixel|windows|macos|android|centos|rhel|debian|latin|socks|cp|line|step|pr|issue|port|error|(?:us|eu|ap)-[a-z]+)[-_]?\d[\d.]*+[a-z]{0,2}(?:[-_.][a-z\d]+)*$"
+    r"|[~<>+#]?\d[\d.,:+-]*+(?:[a-z]{0,3}|%|-[a-z-]+|chars?|bytes?|bits?|days?|hours?|T[\d:.+-]+Z?)$|1password$|(?:pr|gh|issue|bug)#\d+$|0x[\da-f]{1,16}(?:\?|-0x\w+)?$"
 )
 # As `Neo4jError`, `BSD-3-Clause` and `fetchUser2` are.
 _NUMBERED_NAME = r"[A-Z][A-Za-z]*+-?\d++-?[a-z]?(?:[A-Z][a-z]{2,}+)+|[a-z]{2,}+(?:[A-Z][a-z]{2,}+)+\d"
+# An issue, a version, a line, an inner class, an anchor, a glob, or part of an address.
+_POINTER = r"[\w-]+(?:[#@]v?\d+|#L\d+(?:-L\d+)?|(?:\$\w++)+|#[A-Za-z][a-z]\w*|\*+|(?:%[\dA-F]{2}[\w-]*+)+)"
 _SYMBOLS = "!@#$%^&*?"
 
 
@@ -57,7 +59,7 @@ def shape_of(word: str) -> int:
         return DIGEST if sum(map(str.isalpha, word)) and word.count(":") != 1 else PLAIN
     if re.match(_REFERENCE, word):
         return REFERENCE
-    if is_random(word):
+    if is_random(word) and not re.fullmatch(r"[\da-f]{8,16}-[A-Z]{3}", word):  # Not a request's id with its site.
         return RANDOM
     if word.count("/") > 1 or (word.count("/") and "." in word):
         return REFERENCE
@@ -76,7 +78,9 @@ def shape_of(word: str) -> int:
     if word.islower() or word.isupper():
         return STRANGE if len(re.findall(r"[A-Za-z]\d+(?=[A-Za-z])", word)) > 1 else ODD
     is_name = len(word) > 16 and word.replace("_", "").isalnum() and _spoken_share(word) > 0.6
-    if is_name or re.fullmatch(r"[\da-f]{8,}-[A-Z]+|\d+[KM]?(?:-[A-Za-z]+)+", word):
+    if (is_name and not (word[-3:].isdigit() and sum(map(str.isupper, word)) < 3)) or re.fullmatch(
+        r"[\da-f]{8,}-[A-Z]+|\d+[KM]?(?:-[A-Za-z]+)+", word
+    ):
         return PLAIN
     return ODD if re.fullmatch(_NUMBERED_NAME, word) else STRANGE
 
@@ -102,21 +106,24 @@ def is_random(word: str) -> bool:
 
 
 def is_unmistakable(word: str) -> bool:
-    """Both cases, a digit and a symbol, as password rules demand and as no name or reference has them.
-
-    Or both cases, with digits strewn among the letters.
-    """
-    if word.islower() or word.isupper() or not re.fullmatch(r"(?=.*\d)[A-Za-z\d][\w!@#$%^&*+?-]{7,63}", word):
+    """Made to satisfy a password rule, as no name is: with a symbol, or with digits in place of letters."""
+    if re.fullmatch(r"[a-z]{4,20}\d{2,6}[!#]{1,3}", word):
+        return shape_of(word) > ODD
+    is_mixed = not word.islower() and not word.isupper() and re.fullmatch(r"(?=.*\d)[A-Za-z\d][\w!@#$%^&*+?-]+", word)
+    if not is_mixed or re.fullmatch(_POINTER, word) or shape_of(word) < ODD:
         return False
-    is_reference = re.fullmatch(
-        r"[\w-]+(?:[#@]v?\d+|#L\d+(?:-L\d+)?|(?:\$\w+)+|#[A-Za-z][a-z]\w*|\*+|(?:%[\dA-F]{2}[\w-]*)+)", word
-    )
+    if len(word) < 24 and any(map(_is_respelt, re.findall(r"[A-Z]?[a-z\d]+", word))):
+        return True
+    if word.replace("-", "").isalnum():
+        return len(word) < 20 and len(re.findall(r"[A-Za-z]\d\d?(?=[A-Za-z])", word)) > 1 and shape_of(word) > ODD
     is_exclaimed = re.fullmatch(r"[A-Za-z_-]*\d?[A-Za-z_-]*[!?]+", word)
-    is_strewn = (
-        word.replace("-", "").isalnum() and len(word) < 20 and len(re.findall(r"[A-Za-z]\d\d?(?=[A-Za-z])", word)) > 1
-    )
-    has_symbol = any(each in "!@#$%^&*" for each in word.strip("*"))
-    return (has_symbol or is_strewn) and not is_reference and not is_exclaimed and shape_of(word) > ODD
+    return any(each in "!@#$%^&*" for each in word.strip("*")) and not is_exclaimed and shape_of(word) > ODD
+
+
+def _is_respelt(piece: str) -> bool:
+    """As `s3cret` and `P4ss` are, where a digit stands for a vowel, and `log4net` and `s3fs` are not."""
+    is_respelt = len(piece) > 3 and re.fullmatch(r"(?i)[a-z]{0,5}[^\daeiouy][0134][^\daeiouy][a-z]{0,6}\d*", piece)
+    return bool(is_respelt) and not re.match(r"(?i)log4|web3|sqlite3|s3(?!cr)|mp[34]|ipv4|sha1|http[13]|v\d|k3s", piece)
 
 
 def _spoken_share(word: str) -> float:
@@ -128,9 +135,10 @@ def _spoken_share(word: str) -> float:
 
 # What people say of a password, and what code puts in its place.
 _NO_VALUES = (
-    " true false null none nil undefined yes no on off ok optional bearer basic str string int bool boolean number"
-    " bytes any text read write inherit include omit same-origin token password passwd secret key flag option argument"
-    " value empty blank a an and or is are to the for in with as at by of from if it its this that these those there"
+    " true false null none nil undefined yes no on off ok required optional bearer basic str string int bool boolean"
+    " number bytes any text read write inherit include omit same-origin token password passwd secret key flag option"
+    " argument value empty blank a an and or is are to the for in with as at by of from if it its this that these those"
+    " there"
     " here not now then too so also only still just what which where when how why who my your our their his her mine"
     " yours one both each all some wrong right correct incorrect invalid valid weak strong short long fine good bad"
     " safe unsafe secure insecure same different new old stale gone lost set unset reset sent kept shown hidden known"
@@ -147,6 +155,13 @@ _NO_VALUES = (
 
 def is_no_value(word: str) -> bool:
     return f" {word.lower()} " in _NO_VALUES
+
+
+def names_a_place(text: str, start: int) -> bool:
+    """Whether the word that starts there follows "on", "in" or the like, as a machine or a product does."""
+    lead = text[max(0, start - 12) : start].rstrip("`").lower()
+    is_chosen = lead.endswith(("agreed on ", "settled on ", "decided on "))
+    return lead.endswith((" on ", " in ", " into ", " from ", " at ", " of ", " via ", " under ")) and not is_chosen
 
 
 def is_said_of_secrets(word: str) -> bool:

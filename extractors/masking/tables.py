@@ -29,7 +29,7 @@ def _secret_manifests(text: str) -> Spans:
     for document in text.split("\n---"):
         if "kind: Secret" in document:
             for block in re.finditer(r"(?m)^( {0,40})(?:data|stringData):[ \r]*\n((?:\1 .*\n?)+)", document):
-                for found in re.finditer(r"""(?m)^ +[\w.-]+: +["']?([^\s"'|>][^\r\n"']*)""", block[2]):
+                for found in re.finditer(r"""(?m)^ ++[\w.-]++(?:: +| ?= ?)["']?([^\s"'|>][^\r\n"']*)""", block[2]):
                     if not is_placeholder(found[1]):
                         yield position + block.start(2) + found.start(1), position + block.start(2) + found.end(1)
         position += len(document) + 4
