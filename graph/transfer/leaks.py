@@ -74,7 +74,7 @@ def secrets_of(leaks: Iterable[Leak]) -> set[str]:
 
 def drawn_from_private(graph: Graph, leaks: Iterable[Leak]) -> set[str]:
     """The facts and names that only a `<private>` span gave. Erasing the span takes them along."""
-    found = set()
+    found: set[str] = set()
     for leak in leaks:
         if leak.label == "Observation" and private_spans(leak.stored["text"]):
             for row in graph.read(_ONLY_FROM, id=leak.key):
