@@ -27,6 +27,7 @@ FOUND = {
     "a nested cell": ("tables", "a.jsonl", f'{{"text": "a", "tags": {NESTED}}}'),
     "a nested memory": ("agentmemory", "a.json", f'{{"mem:memories": [{{"id": "a", "content": {NESTED}}}]}}'),
     "a number as a time": ("dates", "date", f"2021 {'9' * 30}.5h"),
+    "a date past all": ("commits", "commit", f"author A <a> {'9' * 18} +0000\ncommitter A <a> 1 +0000\n\na\n"),
     "no folder": ("pi", "a.jsonl", samples.lines({"type": "session", "id": "s", "cwd": "/\ud800"}, PROMPT).decode()),
     "an endless folder": ("pi", "a.jsonl", samples.lines({"type": "session", "cwd": "/a" * MANY}, PROMPT).decode()),
     "a field's type": ("export", "a.jsonl", json.dumps({"format": "everwhen-export", "version": 1, "project": []})),

@@ -11,6 +11,7 @@ from .command import git, names
 
 _FORMAT = "--format=%H%x00%P%x00%aN%x00%at%x00%ct%x00%B"
 _FIELDS = 6
+_DIGITS_OF_A_TIME = 11
 _LAYOUT = ("-z", "--raw", "--no-abbrev", "--diff-merges=first-parent")
 # Whatever the user's own settings say.
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-relative", "--encoding=UTF-8")
@@ -96,6 +97,11 @@ def blobs(top: Path, ids: Iterable[str]) -> dict[str, bytes]:
     return found
 
 
+def _instant(seconds: str) -> int:
+    """Git keeps whatever a broken tool gave it as a date. What is none becomes 1970, as git itself shows it."""
+    return int(seconds) * SECOND if seconds.isdecimal() and len(seconds) <= _DIGITS_OF_A_TIME else 0
+
+
 def _commits(tokens: list[str]) -> Iterator[Commit]:
     at = 0
     while at + _FIELDS <= len(tokens):
@@ -107,7 +113,7 @@ def _commits(tokens: list[str]) -> Iterator[Commit]:
             paths = tokens[at + 1 : at + (3 if status[0] in "RC" else 2)]
             changes.append(Change(status[0], paths[-1], paths[0], blob))
             at += 1 + len(paths)
-        times = (int(seconds or 0) * SECOND for seconds in (authored, committed))
+        times = map(_instant, (authored, committed))
         yield Commit(
             sha.strip(), tuple(parents.split()), author, next(times), next(times), message.strip(), tuple(changes)
         )
