@@ -123,7 +123,7 @@ def test_no_rooms_import_each_other():
 
 
 def test_the_tests_mirror_the_source():
-    of_the_whole = {"bench", "faults", "formats", "fuzz", "maintain", "project", "support"}
+    of_the_whole = {"bench", "faults", "formats", "fuzz", "maintain", "project", "support", "training"}
     folders = {path.parent.relative_to(CHECKOUT / "tests") for path in sources("tests") if path.name != "conftest.py"}
     strays = [
         str(folder)
