@@ -20,7 +20,7 @@ from .claims import Claim, Setting
 from .clauses import Clause, clauses
 from .dates import Dated, dated
 from .grammar import Grammar
-from .judge.verdicts import Judged, JudgedTurn
+from .judge.verdicts import Judged, JudgedTurn, Reply, Sense
 from .phrases import Phrases
 from .sayings import Saying, sayings
 from .wording import as_sentence, masked, pattern, says
@@ -28,7 +28,7 @@ from .wording import as_sentence, masked, pattern, says
 # Below this the judge is guessing, and a guess ends no other fact.
 SURE = 0.7
 _LEAST = {Role.USER: 0.5, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.6}
-_LEAST_WHEN_CONFIRMED = 0.3
+_LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.3, 0.4, 0.9
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
 _ABOUT_PER_FACT = 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
@@ -60,9 +60,7 @@ class FactFinder:
         self._phrases = Phrases(lexicon, recogniser, taught, grammar)
 
     def facts(self, draft: ObservationDraft, turn: JudgedTurn) -> list[FoundFact]:
-        # The base model knows little of other languages, and its doubts there are mostly ignorance.
-        least = _LEAST[draft.role] if reads_as_english(draft.text) else SURE
-        found = sayings(turn.sentences, lambda each: each.lasts, least)
+        found = sayings(turn.sentences, lambda each: each.lasts, _least(draft, turn))
         best = sorted(found, key=lambda each: -each.point.lasts)[: _FACTS_PER_TEXT[draft.role]]
         return [fact for saying in sorted(best, key=lambda each: each.span) for fact in self._said(draft, saying)]
 
@@ -169,6 +167,17 @@ class FactFinder:
     def _about(self, text: str) -> tuple[str, ...]:
         mentions = distinct(named.mention for named in self._recogniser.names(text, self._taught, edited=False))
         return tuple(mention.name for mention in mentions)[:_ABOUT_PER_FACT]
+
+
+def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:
+    """How likely a sentence must be to last."""
+    # The base model knows little of other languages. And beside somebody else's words, more of them are likely.
+    if not reads_as_english(draft.text):
+        return SURE
+    if any(each.senses.get(Sense.FOREIGN, 0) > 0.5 for each in turn.sentences):
+        return _LEAST_BESIDE_FOREIGN
+    corrects = draft.role == Role.USER and turn.reply[Reply.REFUSES] > SURE
+    return _LEAST_IN_A_CORRECTION if corrects else _LEAST[draft.role]
 
 
 def _is_a_lesson(judged: Judged) -> float:

@@ -24,7 +24,6 @@ from .network import Base, Network, export
 from .variations import varied
 
 _BATCH_TOKENS = 800
-_RATE = 2e-3
 _HELD_BACK = 16
 # Hiding words keeps the network from learning the subjects of the examples.
 _MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 103, 0.08, 2_500
@@ -37,7 +36,7 @@ def _is_held_back(text: str) -> bool:
 
 
 class Turns:
-    outputs = networks.REPLIES.stop
+    outputs, rate = networks.REPLIES.stop, 2e-3
 
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -101,7 +100,7 @@ def _is_worth_a_pass(window: Tokens, turn: Turn, rng: random.Random) -> bool:
 
 
 class Pairs:
-    outputs = len(Relation)
+    outputs, rate = len(Relation), 6e-4
 
     def __init__(self, tokenizer, _: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -180,7 +179,7 @@ def main() -> None:
     passes = [_batches(task.drawn(rng), rng) for _ in range(given.passes)]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01)
     steps = sum(map(len, passes))
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, steps, pct_start=0.1, anneal_strategy="linear")
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, task.rate, steps, pct_start=0.1, anneal_strategy="linear")
     for batches in passes:
         for batch in batches:
             task.loss(_scores(network.train(), [tokens for tokens, _ in batch]), batch, Counter()).backward()
