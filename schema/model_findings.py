@@ -10,7 +10,9 @@ from .ids import derived_id, digest
 from .names import entity_key
 
 BY_AGENT, BY_ENDPOINT = "agent", "llm"
-MODEL_RULES = (BY_AGENT, BY_ENDPOINT)
+# The agent's sentence for what the user settled in the turn that is its evidence.
+RESTATED = "restated"
+MODEL_RULES = (BY_AGENT, BY_ENDPOINT, RESTATED)
 FACTS_PER_PASSAGE = 20
 ENTITIES_PER_PASSAGE = 50
 TITLE_CHARS = 120

@@ -23,7 +23,7 @@ def acquire(home: Home) -> int | None:
     home.ensure()
     descriptor = os.open(home.file(_FILE_NAME), os.O_RDWR | os.O_CREAT, 0o600)
     for _ in range(1000):
-        if _try_lock(descriptor, shared=False):
+        if try_lock(descriptor, shared=False):
             return descriptor
         if is_held(home):
             break
@@ -39,7 +39,7 @@ def is_held(home: Home, while_free: Callable[[Home], None] | None = None) -> boo
     except OSError:
         return False
     try:
-        free = _try_lock(descriptor, shared=True)
+        free = try_lock(descriptor, shared=True)
         if free and while_free:
             while_free(home)
         return not free
@@ -58,7 +58,7 @@ def still_guards(home: Home, descriptor: int) -> bool:
 if sys.platform == "win32":
     import msvcrt
 
-    def _try_lock(descriptor: int, shared: bool) -> bool:
+    def try_lock(descriptor: int, shared: bool) -> bool:
         # Windows has no shared locks here, so one who only looks can be in the way for a moment.
         for _ in range(3):
             try:
@@ -72,7 +72,7 @@ if sys.platform == "win32":
 else:
     import fcntl
 
-    def _try_lock(descriptor: int, shared: bool) -> bool:
+    def try_lock(descriptor: int, shared: bool) -> bool:
         try:
             fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:

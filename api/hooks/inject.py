@@ -18,8 +18,9 @@ PROMPT_TOKENS = 1_500
 FILE_TOKENS = 400
 _CONTEXT = (
     "query($project: String!, $query: String, $file: String, $symbols: [String!], $tokens: Int!, $chars: Int, "
-    "$reader: Reader) { context(project: $project, query: $query, file: $file, symbols: $symbols, "
-    "budgetTokens: $tokens, maxChars: $chars, reader: $reader) { text marks } }"
+    "$reader: Reader, $prompt: PromptInput) { context(project: $project, query: $query, file: $file, "
+    "symbols: $symbols, budgetTokens: $tokens, maxChars: $chars, reader: $reader) { text marks } "
+    "restatementWanted(project: $project, prompt: $prompt) { mayReplaceId mayReplaceText } }"
 )
 # Of a session's tokens: what files may take in all, and what is kept back for the brief after a compaction.
 _ALL_FILES_TOKENS = 1_200
@@ -74,10 +75,14 @@ def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
 
 
 def _on_prompt(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
+    from .request import question, request
+
     under_way = not telling.is_first_prompt()
     tokens = min(PROMPT_TOKENS, telling.tokens_left() - _KEPT_BACK_TOKENS)
     asked = {"query": observation["text"][:_QUERY_CHARS], "tokens": tokens, "chars": max_chars}
-    return _context(call, telling, "prompt", asked, under_way)
+    told, wanted = _context(call, telling, "prompt", asked | {"prompt": question(call, observation)}, under_way)
+    line = request(call, telling, observation["key"], wanted, max_chars - len(told) - 2) if wanted else ""
+    return "\n\n".join(filter(None, (told, line)))
 
 
 def _on_file(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
@@ -89,22 +94,27 @@ def _on_file(call: HookCall, telling: Telling, observation: dict[str, Any], max_
     left = min(telling.tokens_left() - _KEPT_BACK_TOKENS, _ALL_FILES_TOKENS - telling.tokens_spent("file"))
     symbols = list(dict.fromkeys(re.findall(_DEFINITION, call.event.text[:200_000])))[:_MOST_SYMBOLS]
     asked = {"file": file, "symbols": symbols, "tokens": min(FILE_TOKENS, left), "chars": max_chars}
-    return _context(call, telling, "file", asked, under_way=True)
+    return _context(call, telling, "file", asked, under_way=True)[0]
 
 
-def _context(call: HookCall, telling: Telling, cause: str, asked: dict[str, Any], under_way: bool) -> str:
+def _context(
+    call: HookCall, telling: Telling, cause: str, asked: dict[str, Any], under_way: bool
+) -> tuple[str, dict[str, Any] | None]:
+    """What is told, and whether the daemon wants the prompt restated."""
     if asked["tokens"] < _LEAST_TOKENS:
-        return ""
+        return "", None
     reader = {"session": call.event.session, "host": call.host, "told": telling.marks(), "underWay": under_way}
     since = telling.compacted_at
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
     sent = asked | {"project": call.project, "reader": reader | {"since": stamp}}
-    answer = call.ask(_CONTEXT, spare_seconds=_UNAIDED_SECONDS, **sent).get("context")
+    data = call.ask(_CONTEXT, spare_seconds=_UNAIDED_SECONDS, **sent)
+    answer = data.get("context")
     if answer is None and os.path.exists(call.home.file("fallback.sqlite")):
         from .unaided import context
 
         answer = context(call, asked | {"reader": reader | {"since": int(since * 1e6)}})
-    return telling.give(cause, answer["text"], answer["marks"], asked.get("file")) if answer else ""
+    told = telling.give(cause, answer["text"], answer["marks"], asked.get("file")) if answer else ""
+    return told, data.get("restatementWanted")
 
 
 def _own_hook_answers(call: HookCall) -> bool:

@@ -45,11 +45,17 @@ Context = ServerRequestContext[Any, Any]
 log = logging.getLogger(__name__)
 
 
-def build_server(connect: Callable[[Context], AbstractAsyncContextManager[Connection]]) -> Server[Any]:
+def build_server(
+    connect: Callable[[Context], AbstractAsyncContextManager[Connection]],
+    on_listed: Callable[[str | None], None] | None = None,
+) -> Server[Any]:
+    """`on_listed` hears which known host, if any, has been given the tools."""
     # Threads of its own: over HTTP a call waits for resolvers that need the shared ones.
     limiter = anyio.CapacityLimiter(_CALLS_AT_ONCE)
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
+        if on_listed:
+            on_listed(host if (host := _host_of(context)) in _HOSTS else None)
         return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in TOOLS.items()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:

@@ -15,10 +15,11 @@ from mcp.server.stdio import stdio_server
 
 from ...graph.folders import known_folders
 from ...graph.home import Home
-from ...schema.errors import BadInput
+from ...schema.errors import BadInput, EverwhenError
 from ..client import Client
+from ..control.serving import UNKNOWN, announce
 from ..nested import project_worked_in
-from ..project import chosen_project, is_above_projects, project_of_folder
+from ..project import chosen_project, default_project, is_above_projects, project_of_folder
 from ..repository import current_branch
 from .server import Context, build_server, mend_json
 from .tool import Connection
@@ -47,8 +48,15 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
         finally:
             calls.remove(call)
 
+    def on_listed(host: str | None) -> None:
+        where = os.path.expanduser(known or os.getcwd())
+        # The tools must be listed even if the home cannot be written.
+        with contextlib.suppress(OSError, EverwhenError):
+            is_placed = not is_above_projects(where) or chosen_project()
+            announce(home, host or UNKNOWN, project or (default_project(where, home) if is_placed else UNKNOWN))
+
     async def run() -> None:
-        server, lines = build_server(connect), cast(Any, _lines(requests, calls))
+        server, lines = build_server(connect, on_listed), cast(Any, _lines(requests, calls))
         async with stdio_server(lines, anyio.wrap_file(responses)) as (reader, writer):
             await server.run(reader, writer, server.create_initialization_options())
 

@@ -79,8 +79,8 @@ RETURN id, x.kind AS kind,
 class Stored:
     """A `Library` of one view of the graph."""
 
-    def __init__(self, backend: Backend, view: View) -> None:
-        self._models, self._view, self._scope = backend.models, view, Scope(view, _SPOKEN)
+    def __init__(self, backend: Backend, view: View, wanted: RecallFilter = _SPOKEN) -> None:
+        self._models, self._view, self._scope = backend.models, view, Scope(view, wanted)
 
     def search(self, prompt: str, terms: Sequence[str], reader: Reader, by_meaning: bool) -> Found:
         counting = SIDE_THREADS.submit(self._counts, terms, reader.session)

@@ -6,7 +6,9 @@ import strawberry
 
 from ....schema.bodies import draft_of
 from ....schema.drafts import FactDraft, ObservationDraft
+from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Role, Tier
+from ....schema.model_findings import RESTATED
 from ..context import described, required
 from ..scalars import DateTime
 
@@ -74,6 +76,10 @@ class FactInput:
     object_kind: str | None = described("The object's kind, if it has none yet.")
     about: list[str] | None = described("The names of further entities that it affects.")
     evidence: strawberry.ID | None = described("The observation that it came from.")
+    restates: strawberry.ID | None = described(
+        "In place of `evidence`: the user's turn that this puts into a sentence. It then counts as said there, "
+        "and replaces the fact that was extracted from it."
+    )
     said_at: DateTime | None = described("When it was said. Default: when it was accepted.")
     confidence: float | None = described("From 0 to 1.")
     rule: str | None = described("The importer or tool that found it. Its text is then taken as it is.")
@@ -85,7 +91,11 @@ class FactInput:
     source: str | None = described(_SOURCE)
 
     def draft(self) -> FactDraft:
-        return draft_of(FactDraft, vars(self))
+        if self.restates is None:
+            return draft_of(FactDraft, vars(self))
+        if self.evidence or self.rule or self.said_at is not None:
+            raise BadInput("`restates` cannot be given with `evidence`, `rule` or `saidAt`, which come from its turn.")
+        return draft_of(FactDraft, vars(self) | {"evidence": self.restates, "rule": RESTATED})
 
 
 About = Annotated[str | None, strawberry.argument(description="Only what names this entity, under any of its names.")]

@@ -23,6 +23,7 @@ REMEMBER = Tool(
         **dict.fromkeys(("reason", "subject", "predicate", "object", "value"), Parameter()),
         "exclusive": Parameter("boolean", "Replaces the subject's other values"),
         "supersedes": Parameter(description="Id of the fact it replaces"),
+        "restates": Parameter(description="Id of the user's turn"),
         **dict.fromkeys(_FIELDS, Parameter()),
         **PROJECT,
     },

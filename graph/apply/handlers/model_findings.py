@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ....extractors.facts.borrowing import lenders
 from ....schema import bodies
 from ....schema.bodies import Events, EventWith, draft_of
 from ....schema.drafts import FactDraft, Findings, FoundFact, Mention
@@ -11,7 +12,7 @@ from ....schema.kinds import Trust
 from ....schema.rows import ObservationRow
 from ...queries.excerpts import READABLE, excerpts_of
 from ...records.echoes import without_echoes
-from ...records.facts.statements import record_statements
+from ...records.facts.statements import Statement, record_statements
 from ...records.findings import link_mentions, statement_from, with_canonical_names
 from ...records.withheld import without_withheld
 from ...records.write import Write
@@ -37,7 +38,9 @@ def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
         hashes = {key: {each.hash for each in excerpts_of(row["observation"])} for key, row in found.items()}
         unchanged = [excerpt_hash in hashes.get(key, ()) for key, excerpt_hash in shown]
         if all(unchanged):
-            _record(write, event, found.pop(body["observation"]), hashes[body["observation"]])
+            own = found.pop(body["observation"])
+            others = {key: found[key]["observation"]["text"] for key, _ in reversed(shown[1:])}
+            _record(write, event, own, hashes[body["observation"]], others)
             continue
         # Something was forgotten while the model read it, and the answer may repeat that.
         write.backend.outbox.erase([event.id])
@@ -45,7 +48,9 @@ def apply(write: Write, events: Events[bodies.ModelFindings]) -> None:
             _mark(write, found[body["observation"]]["observation"], body["hash"], hashes[body["observation"]])
 
 
-def _record(write: Write, event: EventWith[bodies.ModelFindings], found: Row, hashes: set[str]) -> None:
+def _record(
+    write: Write, event: EventWith[bodies.ModelFindings], found: Row, hashes: set[str], others: dict[str, str]
+) -> None:
     observation: ObservationRow = found["observation"]
     body, extractor = event.body, write.backend.models.extractor()
     mentions = [extractor.canonical(name) or Mention(name, kind) for name, kind in body["entities"]]
@@ -57,9 +62,17 @@ def _record(write: Write, event: EventWith[bodies.ModelFindings], found: Row, ha
         replace(statement_from(observation, derived_id("fact", event.id, str(index)), fact), trust=Trust.AGENT)
         for index, fact in enumerate(findings.facts)
     ]
-    record_statements(write, without_echoes(write, statements))
+    record_statements(write, [_with_sources(each, observation, others) for each in without_echoes(write, statements)])
     whole = len(findings.mentions) + len(findings.facts) == len(mentions) + len(facts)
     _mark(write, observation, body["hash"], hashes, *((body.get("title"), body.get("gist")) if whole else ()))
+
+
+def _with_sources(statement: Statement, observation: ObservationRow, others: dict[str, str]) -> Statement:
+    """Forgetting a turn must reach the facts that have its words."""
+    draft = statement.draft
+    parts = (draft.text, draft.reason, draft.subject, draft.object, draft.value, *draft.alternatives)
+    sources = lenders(" ".join(filter(None, parts)), observation["text"], others)
+    return replace(statement, draws_on=tuple((each, True) for each in sources))
 
 
 def _mark(

@@ -1,12 +1,14 @@
 """Records the facts that a caller states."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ....extractors.onnx_model import Floats
 from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
 from ....schema.kinds import Trust
+from ....schema.model_findings import RESTATED
 from ...records.entities import ensure_entities
 from ...records.facts.rivals import settle_rivals
 from ...records.facts.slots import refresh_slots
@@ -14,6 +16,7 @@ from ...records.facts.statements import Statement, record_statements, sentence_o
 from ...records.findings import interpret
 from ...records.keys import without_known_keys
 from ...records.passages import passages_of
+from ...records.restatements import in_place_of_guesses
 from ...records.write import Write
 from ...store.backend import Backend
 from ...upkeep.working import expiring
@@ -35,20 +38,33 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     events = without_known_keys(write, "Assertion", events)
     fresh = [statements[event.id] for event in events]
     ensure_entities(write, (mention for _, mentions in fresh for mention in mentions))
-    _, ended = settle_rivals(write, [statements[event.id][0] for event in events if _is_a_sentence(event)])
-    record_statements(write, [statement for statement, _ in fresh])
-    refresh_slots(write, ended)
+    said, slots = {statement.id: statement for statement, _ in fresh}, set[str]()
+    for event in filter(_restates, events):
+        said[event.id], of_guesses = in_place_of_guesses(write, said[event.id])
+        slots |= of_guesses
+    _, ended = settle_rivals(write, [said[event.id] for event in events if _is_a_sentence(event)])
+    record_statements(write, list(said.values()))
+    refresh_slots(write, slots | ended)
+
+
+def _restates(event: Event) -> bool:
+    return event.body.get("rule") == RESTATED and "evidence" in event.body
 
 
 def _is_a_sentence(event: Event) -> bool:
     """Whoever states a triple or what it replaces, and whoever imports, has said all that is to change."""
-    return not event.bulk and event.body.keys().isdisjoint(("subject", "supersedes", "rule", "trust"))
+    is_imported = event.bulk or ("rule" in event.body and not _restates(event))
+    return not is_imported and event.body.keys().isdisjoint(("subject", "supersedes", "trust"))
 
 
 def _statement(backend: Backend, event: Event) -> tuple[Statement, Sequence[Mention]]:
     draft = draft_of(FactDraft, event.body)
     said_at = event.accepted_at if draft.said_at is None else draft.said_at
-    found = interpret(backend, draft, said_at, event.project)
+    if _restates(event):
+        found = interpret(backend, replace(draft, rule=None), said_at, event.project)
+        found = replace(found, draft=replace(found.draft, rule=RESTATED))
+    else:
+        found = interpret(backend, draft, said_at, event.project)
     statement = Statement(
         event.id,
         expiring(backend.home, found.draft, said_at),

@@ -90,19 +90,17 @@ def test_only_one_known_agent_can_be_named(settings):
         Llm(**settings)
 
 
-def test_the_cap_is_by_the_day(tmp_path):
-    outbox = Outbox(Home(tmp_path).outbox_path)
-    assert [spend_run(outbox, date(2026, 3, day), 2) for day in (1, 1, 1, 2)] == [True, True, False, True]
+def test_the_cap_is_by_the_day_and_outlasts_a_restart(tmp_path):
+    path = Home(tmp_path).outbox_path
+    assert [spend_run(Outbox(path), date(2026, 3, day), 2) for day in (1, 1, 1, 2)] == [True, True, False, True]
 
 
-def test_an_exchange_is_read_whole_once_it_is_over_within_a_cap_that_outlasts_a_restart(
-    make_home, project, client, tmp_path
-):
-    fact = {"text": "Die Rechnungen gehen an Zephyrine.", "turn": 3, "quote": "ja", "kind": "DECISION"}
+def test_an_exchange_is_read_whole_once_it_is_over_and_within_the_cap(make_home, project, client, tmp_path):
+    fact = {"text": "Die Rechnungen gehen an Quillon.", "turn": 3, "quote": "ja", "kind": "DECISION"}
     agent = stand_in(tmp_path / "claude", f"print({json.dumps({'facts': [fact]})!r})")
     turns = [
         (Role.USER, "Wohin sollen die Rechnungen gehen?"),
-        (Role.ASSISTANT, "Zephyrine führt die Bücher. Soll ich sie an sie schicken?"),
+        (Role.ASSISTANT, "Quillon führt die Bücher. Soll ich sie an sie schicken?"),
         (Role.USER, "ja"),
     ]
     drafts = [ObservationDraft(text, role, session="over", at=days_ago(1) + n) for n, (role, text) in enumerate(turns)]
@@ -110,10 +108,8 @@ def test_an_exchange_is_read_whole_once_it_is_over_within_a_cap_that_outlasts_a_
     drafts.append(ObservationDraft("Eine ältere Notiz, die warten muss.", at=days_ago(2)))
     ids = client.observe(project, drafts, wait=True).ids
     home = make_home(settings={"llm": {"agent": agent, "runs_per_day": 1, "projects": [project]}})
-    for _ in range(2):
-        home.down()
-        home.up()
-        wait_for(lambda: "used up" in str(home.client.execute("{ status { notices } }")))
+    home.up()
+    wait_for(lambda: "used up" in str(home.client.execute("{ status { notices } }")))
     (run,) = runs_of(agent)
     assert [turn["text"] for turn in json.loads(run["given"])["turns"]] == [text for _, text in turns]
     assert fact["text"] in [each["text"] for each in client.facts(project)]
@@ -127,4 +123,5 @@ def test_an_exchange_is_read_whole_once_it_is_over_within_a_cap_that_outlasts_a_
     home.client.execute(
         "mutation($p: String!, $i: ID!) { forget(project: $p, ids: [$i]) { state } }", p=project, i=ids[1]
     )
-    assert not any(b"an Zephyrine" in path.read_bytes() for path in Path(home.home.path).glob("outbox*.*"))
+    assert fact["text"] not in [each["text"] for each in client.facts(project)]
+    assert not any(b"an Quillon" in path.read_bytes() for path in Path(home.home.path).glob("outbox*.*"))

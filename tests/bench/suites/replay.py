@@ -2,9 +2,12 @@
 
 Starts, prompts, compactions and ends go through the hooks. The steps between them are sent in batches, so what a
 first touch of a file would add is not counted. BENCH_TRANSCRIPTS names another folder of transcripts.
+
+A request to restate a prompt is no recalled memory, and is counted apart. Nobody answers it here.
 """
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,6 +15,8 @@ from pathlib import Path
 
 from bench.agents import Agent, keep_for_reading, named_by, working_copy
 from bench.harness import Bench, batched
+from everwhen.api.control.serving import announce
+from everwhen.extractors.fence import as_request
 from everwhen.extractors.sources.source import Source
 from everwhen.extractors.sources.transcript import instant
 from everwhen.extractors.tokens import count_tokens
@@ -22,6 +27,7 @@ from support.sessions import Reading
 
 # What Claude Code, Codex and pi call the record of a compaction.
 _COMPACTIONS = ("compact_boundary", "compacted", "compaction")
+_REQUEST = re.compile(as_request(".*"))
 _SAMPLE, _TURNS_BEFORE, _TURN_CHARS = 50, 4, 600
 
 
@@ -38,6 +44,9 @@ def run(bench: Bench) -> None:
     sample = f"{len(injections)} of {prompts} prompts in {len(last_steps)} sessions"
     bench.report("replay: prompts with an injection", 100 * len(injections) / prompts, "%", sample, at_most=25)
     bench.report("replay: most given to one session", max(replay.tokens.values()), "tokens", at_most=5_000)
+    asked = f"{len(replay.requests)} of {prompts} prompts"
+    bench.report("replay: prompts with a request", 100 * len(replay.requests) / prompts, "%", asked, at_most=10)
+    keep_for_reading(bench, "replay-requests", replay.requests)
     drawn = sorted(random.Random(0).sample(range(len(injections)), min(_SAMPLE, len(injections))))
     keep_for_reading(bench, "replay-injections", [injections[number] for number in drawn])
     keep_for_reading(bench, "replay-brief", [("The start brief after the last session", replay.final_brief())])
@@ -60,7 +69,9 @@ class _Replay:
         self._unsent: list[ObservationDraft] = []
         self.prompts = 0
         self.injections: list[tuple[str, str]] = []
+        self.requests: list[tuple[str, str]] = []
         self.tokens: Counter[str] = Counter()
+        announce(bench.home.home, "claude-code", work.name)
 
     def take(self, step: ObservationDraft, is_last: bool) -> None:
         if step.session not in self._agents:
@@ -85,10 +96,13 @@ class _Replay:
 
     def _prompt(self, step: ObservationDraft) -> None:
         self.prompts += 1
-        if text := self._fire(step, "UserPromptSubmit", prompt=step.text):
-            before = "\n".join(self._turns[step.session][-_TURNS_BEFORE:])
-            shown = f"--- BEFORE\n{before}\n--- PROMPT\n{step.text[:2_000]}\n--- INJECTED\n{text}"
-            self.injections.append((f"prompt {self.prompts}, session {step.session}", shown))
+        given = self._fire(step, "UserPromptSubmit", prompt=step.text)
+        before = "\n".join(self._turns[step.session][-_TURNS_BEFORE:])
+        memory, request = _REQUEST.sub("", given).strip(), "".join(_REQUEST.findall(given))
+        for kept, text in ((self.injections, memory), (self.requests, request)):
+            if text:
+                shown = f"--- BEFORE\n{before}\n--- PROMPT\n{step.text[:2_000]}\n--- INJECTED\n{text}"
+                kept.append((f"prompt {self.prompts}, session {step.session}", shown))
 
     def _fire(self, step: ObservationDraft, event: str, **fields: str) -> str:
         self._store()
