@@ -26,6 +26,7 @@ _GIT_STATE = pattern(
     (?:force-)?(?:push|commit|merge|rebase)(?:ing)?\b
     |^\W*(?:push|commit|merge|rebase)\b|\b(?:open|create)(?:ed)? (?:an?|the) (?:pr|pull request)\b"""
 )
+_OF_GIT = pattern(r"\b(?:commits?|branch|pr|pull request|origin|(?=[a-f]*\d)[0-9a-f]{7,40})\b")
 
 
 def stands_alone(sentence: str) -> bool:
@@ -44,3 +45,8 @@ def is_of_the_moment(sentence: str) -> bool:
 def tells_git_state(sentence: str) -> bool:
     """What is committed, pushed or merged changes outside any session, and git can be asked."""
     return says(_GIT_STATE, sentence)
+
+
+def is_news_of_a_commit(sentence: str) -> bool:
+    """Narrower, for what somebody chose to keep: "settings are merged in order" is about the code."""
+    return tells_git_state(sentence) and says(_OF_GIT, sentence)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ...extractors.summaries.settled import settled_sentences
-from ...extractors.summaries.standalone import is_finished
+from ...extractors.summaries.standalone import is_finished, is_news_of_a_commit
 from ...extractors.terms import terms
 from ...schema.kinds import FactKind
 from ...schema.rows import FactRow
@@ -58,6 +58,8 @@ def _offers(ask: Ask, facts: Sequence[FactRow], strength: Mapping[str, float]) -
     def standing(fact: FactRow) -> tuple[int, float, int]:
         return fact["merit"], strength.get(fact["id"], 1), fact["valid_from"]
 
+    # Whether a commit is pushed or merged changes outside any session, and git can be asked.
+    facts = [fact for fact in facts if not (fact["kind"] == FactKind.FACT and is_news_of_a_commit(fact["text"]))]
     best = sorted(facts, key=standing, reverse=True)
     stated = [fact for fact in best if fact["merit"] >= Merit.SAID]
     records = [fact for fact in best if fact["merit"] == Merit.RECORDED][:_MOST_RECORDS]

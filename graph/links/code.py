@@ -35,7 +35,7 @@ RETURN properties(f) AS fact, COLLECT {{
   MATCH (f)-[link:EVIDENCE]->(o) WHERE link.recorded_at <= $k AND o.at < $before
   WITH DISTINCT f, o ORDER BY o.at, o.id LIMIT {_MOST_SETTINGS}
   WITH o, head([(f)-[by:STATED_BY]->(a)-[:SAID_IN]->(o) WHERE by.recorded_at <= $k | a.span]) AS span
-  RETURN o {{.at, exchange: head([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | x.id]),
+  RETURN o {{.at, .title, exchange: head([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | x.id]),
     before: right(left(o.text, coalesce(span[0], 0)), {_BESIDE_CHARS}),
     after: CASE WHEN span IS NULL THEN '' ELSE substring(o.text, span[1], {_BESIDE_CHARS}) END,
     named: [(o)-[m:MENTIONS]->(e) WHERE m.recorded_at <= $k AND e.kind = 'file' AND o.role <> 'DOCUMENT' | e.name]}}
@@ -105,7 +105,9 @@ class Codes:
         homes = {name: _homes(deeds) for name, deeds in self.deeds.items()}
         for code in codes:
             text = f"{code.fact['text']} {code.fact.get('reason', '')}"
-            code.ties = files_tied(text, code.named_files, code.named_symbols, code.clues, homes, self.whole)
+            code.ties = files_tied(
+                text, code.named_files, code.named_symbols, code.clues, homes, self.whole, self.names.is_listed
+            )
         self._find_commits(view, codes)
 
     def whole(self, path: str) -> str:
@@ -168,6 +170,7 @@ def _setting(said: Row, exchanges: Mapping[str, list[list[Any]]]) -> Setting:
     # A commit's lines are wrapped. In a reply each is a paragraph or an item.
     gap = "\n\n" if own else "\n"
     beside = f"{said['before'].rpartition(gap)[2]} {said['after'].partition(gap)[0]}"
+    beside += f"\n{said['title']}" if own else ""
     return Setting(said["exchange"], said["at"], beside, sorted(said["named"]), [Step(*s) for s in steps], commits, own)
 
 

@@ -18,7 +18,7 @@ from ...schema.rows import ExchangeRow, FactRow
 from ...schema.times import DAY, SECOND
 from ..queries.exchanges import HELD
 from ..queries.names import Names
-from ..queries.spellings import file_name
+from ..queries.spellings import file_name, is_in_the_tree
 from ..queries.view import View
 from ..store.database import Row
 from .changes import CHANGES, MENTIONED, deeds_to_symbols, revert_of
@@ -33,6 +33,7 @@ _FEWEST_TERMS_OF_A_REQUEST = 3
 _GIVES_A_REASON = re.compile(
     r"(?i)\b(?:because|since|so that|, so|otherwise|instead|rather than|to avoid|reason|cause)\b"
 )
+_LEADS_IN = re.compile(r"^(?:Now )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll)\b|:\W*$")
 _REVERTS = re.compile(r"This reverts commit \w+\.?")
 _OF_FOLDER = """
 MATCH (e:Entity) WHERE e.project = $project AND e.key STARTS WITH $prefix AND e.kind = 'file' AND e.recorded_at <= $k
@@ -204,7 +205,8 @@ def _deed(edits: Sequence[Row], subject: _Subject, is_commit: bool) -> str:
         if names := list(dict.fromkeys(name for edit in edits for name in subject.names_of(edit, verb))):
             more = f" and {len(names) - _NAMED_SYMBOLS} more" if names[_NAMED_SYMBOLS:] else ""
             return f"{word} {', '.join(names[:_NAMED_SYMBOLS])}{more}."
-    files = list(dict.fromkeys(f for edit in edits for f in edit["files"] or () if f.casefold() in subject.keys))
+    listed = (file for edit in edits for file in edit["files"] or () if file.casefold() in subject.keys)
+    files = list(dict.fromkeys(filter(is_in_the_tree, listed)))
     is_rewritten = any(file in (edit["rewritten"] or ()) for edit in edits for file in files)
     return f"{verbs['rewritten' if is_rewritten else 'symbols']} {', '.join(files[:_NAMED_SYMBOLS]) or subject.word}."
 
@@ -241,17 +243,20 @@ def _quotes(chapter: Chapter, turns: Sequence[Row], word: str) -> list[Quote]:
 
 def _telling(turns: Sequence[Row], word: str, facts: Sequence[FactRow]) -> list[Quote]:
     """The sentences that name it or give a reason. Failing those, the opening of the first turn."""
-    known, named = [fact["text"][:40] for fact in facts], re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
+    known, named = [fact["text"][-40:].rstrip(".") for fact in facts], re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
     weighed = []
     for turn in turns:
         for place, piece in enumerate(each for each in pieces_of(turn["text"]) if not each.is_code):
             text = turn["text"][piece.start : piece.end]
-            if len(subject_terms(text)) > _FEWEST_TERMS_OF_A_REQUEST and not any(each in text for each in known):
-                weight = 2 * bool(named.search(text)) + bool(_GIVES_A_REASON.search(text)) - text.endswith(":")
-                weighed.append(
-                    (weight + (turn is turns[0]) * (1 + (place == 0)) / 2, turn["at"], place, _quote(turn, text))
-                )
-    best = sorted((each for each in weighed if each[0] >= 1), key=lambda each: -each[0])[:_MOST_SENTENCES]
+            if len(subject_terms(text)) <= _FEWEST_TERMS_OF_A_REQUEST or _LEADS_IN.search(text):
+                continue
+            if not any(each in text for each in known):
+                weight = 2 * bool(named.search(text)) + bool(_GIVES_A_REASON.search(text))
+                opens = (turn is turns[0]) * (1 + (place == 0)) / 2
+                weighed.append((weight + opens, turn["at"], place, _quote(turn, text)))
+    # Where any sentence names it, the reasons that others give are mostly for something else.
+    least = 2 if any(each[0] >= 2 for each in weighed) else 1
+    best = sorted((each for each in weighed if each[0] >= least), key=lambda each: -each[0])[:_MOST_SENTENCES]
     return [quote for *_, quote in sorted(best, key=lambda each: each[1:3])]
 
 

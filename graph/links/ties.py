@@ -3,6 +3,8 @@
 An exchange touches far more files than any one of its sentences concerns, so the nearest clue alone decides.
 """
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,8 +17,12 @@ from .changes import Commit
 
 NAMED, DEFINED = "The fact names it.", "It defines {}, which the fact names."
 BESIDE, DEFINED_BESIDE = "The text around the fact names it.", "It defines {}, which the text around the fact names."
-EDITED, COMMITTED = "It was edited in answer to the same prompt.", "The commit that states the fact changed it."
+EDITED, COMMITTED = "It was edited when the fact came up.", "The commit that states the fact changed it."
+EDITED_NEXT = "It was edited next, and shares words with the fact."
 _MOST_FILES = 2
+# Among more files than this, one shared word is chance.
+_MANY_FILES = 12
+_TEST = "test"
 _SUPPORTING = frozenset(terms("test tests spec docs readme changelog md lock sum"))
 
 
@@ -48,14 +54,22 @@ class Setting(NamedTuple):
     @property
     def round(self) -> list[Step]:
         """From the last prompt to the next."""
-        prompts = [step.at for step in self.steps if step.is_prompt]
-        start = max((at for at in prompts if at <= self.at), default=None)
-        end = min((at for at in prompts if at > self.at), default=None)
-        return [step for step in self.steps if (start is None or step.at >= start) and (end is None or step.at < end)]
+        return self._round_at(self.at)
 
     @property
     def changes(self) -> Sequence[Step | Commit]:
-        return [self.commit] if self.commit else [step for step in self.round if step.files and not step.failed]
+        """Those of its round. What was only discussed is carried out in the next round that changes anything."""
+        if self.commit:
+            return [self.commit]
+        edits = [step for step in self.steps if step.files and not step.failed]
+        later = next((self._round_at(step.at) for step in edits if step.at > self.at), [])
+        return [step for step in self.round if step in edits] or [step for step in later if step in edits]
+
+    def _round_at(self, moment: int) -> list[Step]:
+        prompts = [step.at for step in self.steps if step.is_prompt]
+        start = max((at for at in prompts if at <= moment), default=-math.inf)
+        end = min((at for at in prompts if at > moment), default=math.inf)
+        return [step for step in self.steps if start <= step.at < end]
 
 
 class Tie(NamedTuple):
@@ -81,18 +95,25 @@ def files_tied(
     settings: Sequence[Setting],
     homes: Mapping[str, Sequence[str]],
     whole: Callable[[str], str],
+    is_known: Callable[[str], bool],
 ) -> list[Tie]:
-    """`homes` has the files that define each symbol, and `whole` gives a file's present path."""
+    """`homes` has the files that define each symbol, and `whole` gives a file's present path.
+
+    A path that `is_known` was given by a tool call or a commit. Others in a text are often another project's.
+    """
     changed: dict[str, list[str]] = {}
+    effort: Counter[str] = Counter()
     for change in (change for setting in settings for change in setting.changes):
         for path in filter(is_in_the_tree, map(whole, change.files)):
             changed.setdefault(path, [])
+            effort[path] += 1
         for path, name in map(path_and_name, change.symbols):
             changed.get(whole(path), []).append(name)
+            effort[whole(path)] += 1
 
     def named(names: Iterable[str], why: str) -> list[Tie]:
         paths = (_among(whole(name), changed) for name in names)
-        return [Tie(path, why) for path in paths if is_in_the_tree(path)]
+        return [Tie(path, why) for path in paths if is_in_the_tree(path) and (why == NAMED or is_known(path))]
 
     def defining(names: Iterable[str], why: str) -> list[Tie]:
         ties = []
@@ -106,10 +127,12 @@ def files_tied(
         return _joined(ties)
     beside = "\n".join(setting.beside for setting in settings)
     for ties in (named(names_in(beside, "file"), BESIDE), defining(names_in(beside, "symbol"), DEFINED_BESIDE)):
-        if 0 < len(ties := _joined(ties)) <= _MOST_FILES:
+        if 0 < len(ties := _joined(tie for tie in ties if not _is_supporting(tie.path))) <= _MOST_FILES:
             return ties
     if changed:
-        return _closest(f"{text}\n{beside}", text, changed, COMMITTED if settings[0].commit else EDITED)
+        is_own = any(change in setting.round for setting in settings for change in setting.changes)
+        why = COMMITTED if settings[0].commit else EDITED if is_own else EDITED_NEXT
+        return _closest(f"{text}\n{beside}", text, changed, effort, why)
     ties = _joined(named((name for setting in settings for name in setting.named), BESIDE))
     return ties if len(ties) == 1 else []
 
@@ -122,21 +145,31 @@ def _among(path: str, changed: Iterable[str]) -> str:
 
 def _main(paths: Sequence[str]) -> list[str]:
     """Tests and documents follow a change, unless they are all of it."""
-    return [path for path in paths if _SUPPORTING.isdisjoint(terms(path))] or list(paths)
+    return [path for path in paths if not _is_supporting(path)] or list(paths)
 
 
-def _closest(paragraph: str, text: str, changed: Mapping[str, Sequence[str]], why: str) -> list[Tie]:
-    """The only file, or those whose path and symbols share words with the fact that the others lack."""
+def _is_supporting(path: str) -> bool:
+    return not _SUPPORTING.isdisjoint(terms(path))
+
+
+def _closest(
+    paragraph: str, text: str, changed: Mapping[str, Sequence[str]], effort: Counter[str], why: str
+) -> list[Tie]:
+    """Those whose path and symbols share words with the fact that the others lack, or else where most work went."""
     own, around = set(subject_terms(text)), set(subject_terms(paragraph))
-    paths = _main(list(changed))
+    # A sentence about a test is about the tests that were changed.
+    tests = [path for path in changed if _TEST in own and _TEST in terms(path)]
+    paths = tests or _main(list(changed))
     words = {path: set(terms(" ".join((path.rpartition(".")[0] or path, *changed[path])))) for path in paths}
 
     def score(path: str) -> float:
         shared = words[path] & around
         return sum((1 if word in own else 0.4) / sum(word in each for each in words.values()) for word in shared)
 
-    best = max(map(score, paths))
-    chosen = paths if len(paths) == 1 else [path for path in paths if score(path) >= max(0.75 * best, 1)]
+    least = max(0.75 * max(map(score, paths)), 1 if len(paths) <= _MANY_FILES else 1.2)
+    chosen = [path for path in paths if score(path) >= least]
+    if len(chosen) > _MOST_FILES or not (chosen or why == EDITED_NEXT):
+        chosen = [path for path in chosen or paths if 2 * effort[path] >= sum(effort[each] for each in chosen or paths)]
 
     def symbols(path: str) -> tuple[str, ...]:
         names = dict.fromkeys(changed[path])
@@ -144,7 +177,7 @@ def _closest(paragraph: str, text: str, changed: Mapping[str, Sequence[str]], wh
             name for name in names if len(names) == 1 or 2 * len(own & set(terms(name))) >= len(terms(name)) > 0
         )
 
-    return [Tie(path, why, symbols(path)) for path in chosen] if len(chosen) <= _MOST_FILES else []
+    return [Tie(path, why, symbols(path)) for path in chosen]
 
 
 def _joined(ties: Iterable[Tie]) -> list[Tie]:

@@ -45,7 +45,7 @@ RETURN {ENTITY} AS entity,
       AND (f.predicate_key = '{RENAMED_TO}' OR f.predicate_key = '{FILE_STATUS}' AND f.value = '{DELETED}')
     RETURN properties(f) ORDER BY f.ordinal DESC
   }}) END AS departure,
-  CASE WHEN size(found) > 1 THEN EXISTS {{
+  CASE WHEN size(found) > 1 OR asked[1] AND NOT $counting THEN EXISTS {{
     MATCH (e)<-[link:MENTIONS]-(o) WHERE link.recorded_at <= $k AND any(file IN o.files WHERE toLower(file) = e.key)
   }} END AS is_listed,
   CASE WHEN $counting THEN [
@@ -116,6 +116,11 @@ class Names:
 
     def known(self, key: str) -> Thing | None:
         return self._things.get(key)
+
+    def is_listed(self, path: str) -> bool:
+        """Whether a tool call or a commit gave it, under any of its names."""
+        thing = self(path)
+        return thing is not None and any(self._is_listed(each["key"]) for each in thing.members)
 
     def departure(self, name: str) -> FactRow | None:
         """The deletion that it ended in, or else the last renaming, if that left this name behind."""

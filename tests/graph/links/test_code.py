@@ -33,7 +33,7 @@ def test_of_several_edited_files_a_sentence_is_tied_to_the_one_that_it_is_about(
 
     def tied(text):
         setting = Setting("x", 2, "", [], [*earlier, *steps], [], None)
-        return [tie.path for tie in files_tied(text, [], [], [setting], {}, str)]
+        return [tie.path for tie in files_tied(text, [], [], [setting], {}, str, bool)]
 
     assert (tied("The pool holds five connections."), tied("It is simpler this way.")) == (["db/pool.py"], [])
 
@@ -141,3 +141,10 @@ def test_a_stale_fact_leaves_the_brief_and_is_marked_where_it_is_still_told(shop
     told = shop.memory.read("context", "text", file="src/legacy.py")["text"]
     assert f"stale: legacy.py was deleted in commit {shop.commits['clear'][:7]}" in told
     assert "Never edit retry.py" in shop.memory.read("context", "text", file=PATH)["text"]
+
+
+def test_the_brief_does_not_say_what_a_merge_or_a_push_makes_false(memory):
+    texts = ("Commit 1a2b3c4 is not pushed.", "The retry branch is unmerged.", "Settings are merged in order.")
+    memory.remember(*({"text": text, "kind": "FACT"} for text in texts))
+    brief = memory.read("context", "text")["text"]
+    assert [text for text in texts if text in brief] == ["Settings are merged in order."]
