@@ -3,6 +3,7 @@
 Neo4j takes seconds to plan a statement with many patterns, so these are plain, and Python tells the kinds apart.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ from .kinds import ENTITY, EXCHANGE, FACT, OBSERVATION, Direction, Link, Node
 
 # A commit of more files than this joins things that share nothing. A conversation leads on to no more.
 _WIDEST = 20
-_MOST_FACTS, _MOST_MENTIONS = 50, 200
+_MOST_FACTS, _MOST_MENTIONS, _LATELY = 50, 100, 500
 
 _ENTITIES = "UNWIND $given.keys AS key UNWIND $projects AS project MATCH (e:Entity {project: project, key: key})"
 _TRIPLES = {Direction.OUT: "-[:SUBJECT_OF]->", Direction.IN: "<-[:OBJECT]-", Direction.BOTH: "-[:SUBJECT_OF|OBJECT]-"}
@@ -33,14 +34,16 @@ _ABOUT = f"""
 }}
 RETURN collect([key, r.version_id, r.valid_from, {holds("r")}])
 """
+_EVERY_MENTION = f"MATCH (e)<-[m:MENTIONS]-(o) WHERE {MENTIONED} RETURN o ORDER BY o.at DESC, o.id"
+_LATE_MENTIONS = f"""
+MATCH (o:Observation) USING INDEX o:Observation(project, at) WHERE o.project = $project AND o.at < $before
+WITH e, o ORDER BY o.project DESC, o.at DESC, o.id LIMIT {_LATELY}
+MATCH (o)-[m:MENTIONS]->(e) WHERE {MENTIONED} RETURN o ORDER BY o.at DESC, o.id"""
 _MENTIONS = f"""
-{_ENTITIES} CALL (e) {{
-  MATCH (e)<-[m:MENTIONS]-(o) WHERE {MENTIONED} RETURN o ORDER BY o.at DESC, o.id LIMIT {_MOST_MENTIONS}
-}}
+{_ENTITIES} CALL (e) {{ {{found}} LIMIT {_MOST_MENTIONS} }}
 WITH key, o, {CHANGES} AND (e.name IN o.files OR any(each IN o.symbols WHERE each ENDS WITH '#' + e.name)) AS changed
 WITH key, o, changed, o.role <> 'TOOL' AND NOT 'summary' IN coalesce(o.tags, []) AS spoken,
   [(o)<-[:FIXES|CHANGED]-(fix) WHERE fix.recorded_at <= $k AND fix.at < $before | fix.failure] AS failures
-WHERE changed OR spoken OR failures <> []
 RETURN collect([key, o.id, o.at, coalesce(changed, false), size(o.files), spoken, failures,
   head([(x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k | [x.id, x.at, x.commit IS NOT NULL]])])
 """
@@ -109,11 +112,19 @@ def facts_about(view: View, keys: Sequence[str]) -> Iterator[Found]:
         yield _record(Node(FACT, version), "is about" if is_current else "was about", Node(ENTITY, key), at)
 
 
-def mentions_of(view: View, keys: Sequence[str], starts: Sequence[str]) -> Iterator[Found]:
-    """A wide commit is found only from where the walk `starts`."""
-    for key, said, at, changed, files, spoken, failures, holder in view.column(_MENTIONS, given={"keys": list(keys)})[
-        0
-    ]:
+def mentions_of(view: View, keys: Sequence[str], starts: Sequence[str], hubs: Sequence[str]) -> Iterator[Found]:
+    """A wide commit is found only from where the walk `starts`.
+
+    Where the project's latest observations have enough of a hub's mentions, its thousands of others are not read.
+    """
+
+    def read(found: str, wanted: Sequence[str]) -> list[list[Any]]:
+        return view.column(_MENTIONS.replace("{found}", found), given={"keys": list(wanted)})[0] if wanted else []
+
+    late = read(_LATE_MENTIONS, hubs)
+    served = {key for key, count in Counter(row[0] for row in late).items() if count == _MOST_MENTIONS}
+    rows = [*(row for row in late if row[0] in served), *read(_EVERY_MENTION, [k for k in keys if k not in served])]
+    for key, said, at, changed, files, spoken, failures, holder in rows:
         entity = Node(ENTITY, key)
         if changed and holder and (files <= _WIDEST or key in starts):
             yield _record(Node(EXCHANGE, holder[0]), "changed", entity, holder[1])

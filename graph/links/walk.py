@@ -96,7 +96,8 @@ class Walk:
             yield from steps.facts_about(self.view, with_facts)
         mentioned = self._keys(node for node in rarest if self._ways_out(node)[1] and self._mentions(node))
         if mentioned and self._kinds & _BY_MENTIONS:
-            yield from steps.mentions_of(self.view, mentioned, self._keys(self.starts))
+            hubs = [node.id for node in rarest if node in self.starts and self._mentions(node) > MOST_MENTIONS]
+            yield from steps.mentions_of(self.view, mentioned, self._keys(self.starts), hubs)
 
     def _next_to(self, frontier: Sequence[Node]) -> list[Node]:
         if LinkKind.TASK in self._kinds:
