@@ -27,9 +27,9 @@ __all__ = ["Client", "Hit", "Recall", "Receipt"]
 WAIT_HEADER = "Everwhen-Wait-For-Start"
 FACT_FIELDS = (
     "id kind text subject { id name } predicate object { id name } value negated reason tags project "
-    "validFrom validTo recordedFrom recordedTo movedOn { cause name commit note }"
+    "validFrom validTo recordedFrom recordedTo unlanded { note } movedOn { cause name commit note }"
 )
-OBSERVATION_FIELDS = "id key text role session author title host branch source project at recordedAt"
+OBSERVATION_FIELDS = "id key text role session author title host branch source project at recordedAt unlanded { note }"
 # The fields that lead from an exchange to others, and their names in prose.
 EXCHANGE_LINKS = {
     "revisitedBy": "revisited by",

@@ -32,9 +32,9 @@ def project_of_newcomer(home: Home, new: Clone, by_path: str, has_address: bool)
             return f"{name[:-6]}{digest(name, str(new.made_at))[:6]}"
         if bearers:
             return bearers[0].project
-        if _has_memories(home, name):
+        if has_memories(home, name):
             return name
-    if not any(by_path in each.names for each in known) and _has_memories(home, by_path):
+    if not any(by_path in each.names for each in known) and has_memories(home, by_path):
         return by_path
     namesakes = [each for each in known if has_address and _share_a_name(each.names, new.names) and not each.is_gone]
     apart = {each.project for each in namesakes if not _continues(new, each)}
@@ -59,7 +59,7 @@ def behind_ssh_alias(url: str, address: str) -> str:
     return address if is_domain else normal_remote(f"ssh://{real}/{path}") or address
 
 
-def _has_memories(home: Home, project: str) -> bool:
+def has_memories(home: Home, project: str) -> bool:
     """Also from before the home kept track of clones, or from before the folder was a repository."""
     return (
         bool(folder_of(home, project)) or os.path.exists(brief_path(home, project)) or project in projects_named(home)

@@ -29,14 +29,6 @@ def find_repository(folder: str) -> Repository | None:
             return None
 
 
-def current_branch(folder: str) -> str | None:
-    repository = find_repository(folder)
-    head = read(repository.own, "HEAD").strip() if repository else ""
-    branch = head.removeprefix("ref: refs/heads/")
-    # A repository that keeps its references in tables has only this placeholder in HEAD.
-    return branch if branch != head and branch != ".invalid" else None
-
-
 def normal_remote(url: str) -> str | None:
     """`host/owner/name`, the same for the ssh and https forms. None for a local path."""
     scheme, separator, rest = url.strip().partition("://")

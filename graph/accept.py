@@ -131,6 +131,8 @@ def _checked_body(draft: ObservationDraft | FactDraft) -> dict[str, Any]:
         for text in value if isinstance(value, tuple) else (value,):
             if isinstance(text, str) and longest:
                 check_length(name, text, longest)
+    if draft.unlanded and not draft.branch:
+        raise BadInput("`unlanded` needs the `branch` that has not landed.")
     if draft.weight is not None and not _WEIGHTS[0] <= draft.weight <= _WEIGHTS[1]:
         raise BadInput(f"The weight is {draft.weight}; it must be from {_WEIGHTS[0]} to {_WEIGHTS[1]}.")
     names = {name: redacted_name(body[name]) for name in _IDENTIFYING_FIELDS if name in body}

@@ -78,6 +78,22 @@ class Records(Sent):
 
 class EndFact(OneRecord, total=False):
     at: int
+    # The branch on which alone it has ended, until that lands.
+    branch: str
+
+
+class KnownAs(Sent):
+    names: list[str]
+
+
+class BranchOutcome(Sent):
+    branch: str
+    state: str
+    # It covers what was said on the branch up to `through`, and counts from `at`.
+    through: int
+    at: int
+    # If it is still open: the name that it goes on under.
+    into: NotRequired[str]
 
 
 class Signal(OneRecord, total=False):

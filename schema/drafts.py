@@ -40,6 +40,8 @@ class ObservationDraft:
     # Those that a commit removed, and those, or whole files, that it replaced for the most part.
     removed: tuple[str, ...] = ()
     rewritten: tuple[str, ...] = ()
+    # Its `branch` is not a main line, so what it states about the code waits for that to land.
+    unlanded: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,7 @@ class FactDraft:
     session: str | None = None
     branch: str | None = None
     source: str | None = None
+    unlanded: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)

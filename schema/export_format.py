@@ -17,7 +17,7 @@ Line = dict[str, Any]
 FORMAT = "everwhen-export"
 VERSION = 1
 
-_TIME_NAME = re.compile(r"at|until|.+_at|(valid|recorded)_(from|to)")
+_TIME_NAME = re.compile(r"at|until|through|.+_at|(valid|recorded)_(from|to)")
 _OPEN_END = "open"
 _FIELD_TYPES = {"graph_format": int, "project": str, "node": str, "link": str, "properties": dict, "times": dict}
 

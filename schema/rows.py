@@ -40,6 +40,8 @@ class _Origin(TypedDict, total=False):
     host: str
     session: str
     branch: str
+    # Of an observation or an assertion: it was said off the main line.
+    unlanded: bool
     source: str
     machine: str
     recorded_by: str
@@ -125,6 +127,11 @@ class FactRow(_Stated):
     recorded_to: int
     subject_id: NotRequired[str]
     object_id: NotRequired[str]
+    # As `schema/branches.py` writes and reads them.
+    unlanded_on: NotRequired[list[str]]
+    branch_state: NotRequired[str]
+    retired_on: NotRequired[list[str]]
+    retired_times: NotRequired[list[int]]
     # Added for the brief, by `queries/briefing.py` and `context/merit.py`.
     sayings: NotRequired[list[dict[str, Any]]]
     confirmed: NotRequired[bool]

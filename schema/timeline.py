@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from .branches import BranchState, Line
 from .kinds import Trust
 from .times import OPEN
 
@@ -33,6 +34,11 @@ class Assertion:
     gaps: tuple[Interval, ...] = ()
     # Its defaulted start was corrected up to here by "we dropped it in March". Until then it contradicts nothing.
     withdrawn_until: int = -OPEN
+    # The rest is for `branching`. The branch that it was said on, and where each other branch has ended it.
+    line: Line | None = None
+    ended_on: tuple[tuple[Line, int, int], ...] = ()
+    # Its start before a landing moved that. It orders those that land together.
+    first_start: int = OPEN
 
     @property
     def fact(self) -> tuple[str, bool]:
@@ -43,8 +49,8 @@ class Assertion:
         return self.said_at, self.position, self.id
 
     @property
-    def order(self) -> tuple[int, int, int, str]:
-        return self.start, *self.said
+    def order(self) -> tuple[int, int, int, int, str]:
+        return self.start, self.first_start, *self.said
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +60,11 @@ class Version:
     start: int
     end: int
     support: tuple[Assertion, ...]
+    # Unless it has landed, it holds only on these branches.
+    state: BranchState = BranchState.LANDED
+    branches: tuple[str, ...] = ()
+    # The branches on which it does not hold, from and to when.
+    retired_on: tuple[tuple[str, int, int], ...] = ()
 
 
 def clashes(later: Assertion, earlier: Assertion) -> bool:
@@ -69,7 +80,7 @@ def contradicts(later: Assertion, earlier: Assertion) -> bool:
 
 def holding(assertions: Sequence[Assertion]) -> dict[str, list[Interval]]:
     """The intervals in which each assertion holds, by id."""
-    segments = _Segments(assertions)
+    segments = Segments(assertions)
     rivals = {Trust.AGENT.value: _Rivals(), Trust.USER.value: _Rivals()}
     stated = [assertion for assertion in assertions if assertion.start_stated]
     held = {}
@@ -92,17 +103,6 @@ def versions(assertions: Sequence[Assertion]) -> list[Version]:
         pieces[assertion.fact].extend((interval, assertion) for interval in held[assertion.id])
     found = [version for of_fact in pieces.values() for version in _joined(of_fact)]
     return sorted(found, key=lambda version: (version.start, version.support[0].order))
-
-
-def revived(before: Sequence[Assertion], after: Sequence[Assertion]) -> dict[str, list[Interval]]:
-    """Where each assertion of `after` holds although it did not among `before`."""
-    segments = _Segments([*before, *after])
-    held_before = holding(before)
-    gained = {
-        assertion_id: segments.union(intervals) & ~segments.union(held_before[assertion_id])
-        for assertion_id, intervals in holding(after).items()
-    }
-    return {assertion_id: list(segments.intervals(bits)) for assertion_id, bits in gained.items() if bits}
 
 
 def _effective_start(assertion: Assertion, stated: Sequence[Assertion]) -> int:
@@ -130,16 +130,21 @@ def _joined(pieces: list[tuple[Interval, Assertion]]) -> Iterator[Version]:
         yield Version(first, last, tuple(support.values()))
 
 
-class _Segments:
+class Segments:
     def __init__(self, assertions: Sequence[Assertion]) -> None:
         intervals = [(each.start, each.end) for each in assertions] + [gap for each in assertions for gap in each.gaps]
         intervals += [(each.start, each.withdrawn_until) for each in assertions]
-        self._bounds = sorted({bound for interval in intervals for bound in interval})
+        intervals += [(-OPEN, each.line.until) for each in assertions if each.line]
+        intervals += [(at, line.until) for each in assertions for line, *ends in each.ended_on for at in ends]
+        self._bounds = sorted({-OPEN, OPEN, *(bound for interval in intervals for bound in interval)})
 
     def of(self, start: int, end: int) -> int:
         if start >= end:
             return 0
         return (1 << bisect_left(self._bounds, end)) - (1 << bisect_left(self._bounds, start))
+
+    def first_of(self, start: int) -> int:
+        return 1 << bisect_left(self._bounds, start)
 
     def union(self, intervals: Iterable[Interval]) -> int:
         bits = 0

@@ -57,16 +57,49 @@ class Time(click.ParamType[str]):
 TIME = Time()
 
 
-def as_of_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def clock_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Adds `--valid-at` and `--known-at`, and passes them as `as_of`, a GraphQL `AsOf`."""
 
     @click.option("--valid-at", type=TIME, help='When it was true: an ISO time, "3 days ago" or a git revision.')
     @click.option("--known-at", type=TIME, help="What was known by then, in the same forms.")
     @functools.wraps(command)
-    def with_as_of(*args: Any, valid_at: str | None, known_at: str | None, **kwargs: Any) -> Any:
+    def with_clocks(*args: Any, valid_at: str | None, known_at: str | None, **kwargs: Any) -> Any:
         return command(*args, as_of={"validAt": valid_at, "knownAt": known_at}, **kwargs)
 
-    return with_as_of
+    return with_clocks
+
+
+def as_of_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """The `clock_options` and `--branch`, for a command that reads facts."""
+
+    @click.option("--branch", metavar="NAME", help="As seen from this git branch. Default: the current one.")
+    @functools.wraps(command)
+    def with_branch(*args: Any, as_of: dict[str, Any], branch: str | None, **kwargs: Any) -> Any:
+        from ..branch import unlanded_branch
+
+        if branch is None and _is_of_this_folder(kwargs.get("project")):
+            branch = unlanded_branch(os.getcwd())
+        return command(*args, as_of=as_of | {"branch": branch}, **kwargs)
+
+    return clock_options(with_branch)
+
+
+def is_of_the_past(as_of: dict[str, Any]) -> bool:
+    return bool(as_of["validAt"] or as_of["knownAt"])
+
+
+def said_here(project: str) -> dict[str, str | bool]:
+    """The branch of a write to this project."""
+    from ...graph.home import Home
+    from ..branch import said_in
+
+    return said_in(Home(), project, os.getcwd()) if _is_of_this_folder(project) else {}
+
+
+def _is_of_this_folder(project: str | None) -> bool:
+    from ..project import default_project
+
+    return project == default_project(os.getcwd())
 
 
 def argument_or_stdin(text: str | None, what: str) -> str:

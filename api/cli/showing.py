@@ -40,6 +40,8 @@ def stale_mark(fact: Record | None) -> str:
 
 def print_fact(fact: Record, indent: str = "") -> None:
     details = [fact["kind"].lower(), interval(fact), *(f"#{tag}" for tag in fact.get("tags", ())), fact["id"]]
+    if fact.get("unlanded"):
+        details.insert(1, fact["unlanded"]["note"])
     if fact.get("project") == "@user":
         details.insert(1, "everywhere")
     click.echo(indented(fact_sentence(fact), indent))
@@ -60,6 +62,7 @@ def origin(observation: Record) -> str:
         short_time(observation["at"]),
         observation.get("author") or observation["role"].lower(),
         observation.get("host"),
+        (observation.get("unlanded") or {}).get("note"),
         observation.get("title") or (f"session {session[:13]}" if session else observation.get("source")),
     ]
     return plain(" · ".join(part for part in parts if part))

@@ -23,7 +23,7 @@ _STORY = f"""query($project: String!, $path: String, $symbol: String, $commits: 
   $asOf: AsOf, $first: Int!) {{
   story(project: $project, path: $path, symbol: $symbol, commits: $commits, undone: $undone, asOf: $asOf,
     first: $first) {{
-    at why exchange {{ id kind commit ledTo {{ commit }} }} quotes {{ role text observationId }}
+    at why exchange {{ id kind commit ledTo {{ commit }} unlanded {{ note }} }} quotes {{ role text observationId }}
     facts {{ {FACT_FIELDS} holds replacedBy {{ id text }} }} revertedBy {{ id commit observations {{ text }} }} }} }}"""
 CODE_FIELDS = "code { files { path symbols why } commits { id commit } errors { id command text } }"
 _TARGET = re.compile(r"(?P<path>(?:[A-Za-z]:[\\/])?[^:]+)(?::+(?:(?P<line>\d+)(?::\d+)?|(?P<symbol>\D.*))?)?")
@@ -87,7 +87,8 @@ def _print_chapter(chapter: Record) -> None:
     kind = f"commit {exchange['commit'][:7]}" if exchange.get("commit") else exchange.get("kind", "fact")
     made = ", ".join(each["commit"][:7] for each in exchange.get("ledTo", ())[:3])
     heading = f"{short_time(chapter['at'])[:10]}  {kind.replace('_', ' ').lower()}"
-    source = " · ".join(filter(None, (made and f"led to {made}", exchange.get("id"))))
+    branch = (exchange.get("unlanded") or {}).get("note")
+    source = " · ".join(filter(None, (branch, made and f"led to {made}", exchange.get("id"))))
     click.echo(f"{click.style(heading, bold=True)}  {plain(chapter['why'])} {dim(source)}".rstrip())
     for quote in chapter["quotes"]:
         click.echo(indented(plain(_SPEAKERS.get(quote["role"], "") + quote["text"]), "  "))

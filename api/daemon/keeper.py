@@ -13,12 +13,13 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import erasure, history, llm, rereading, secrets, upkeep, warming, writes
+from .services import branches, erasure, history, llm, rereading, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
 
 _SERVICES: list[Service] = [
+    branches.start,
     writes.keep_briefs,
     warming.warm_extractor,
     writes.link_fixes,

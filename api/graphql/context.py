@@ -40,6 +40,9 @@ def required(description: str) -> Any:
 class AsOf:
     valid_at: DateTime | None = described("When it was true.")
     known_at: DateTime | None = described("What the graph knew by then.")
+    branch: str | None = described(
+        "The reader's git branch. What has been replaced there is left out, though that has not landed."
+    )
 
 
 @strawberry.enum(description="Whether a write is only safe in the outbox, or in the graph too.")
@@ -118,7 +121,7 @@ class Context:
         """Unlike a view, it can be had in an outage."""
         as_of = as_of or AsOf()
         also = self.read_with(project, as_of.known_at)
-        return Ask(self.backend, self.project(project), also, as_of.valid_at, as_of.known_at)
+        return Ask(self.backend, self.project(project), also, as_of.valid_at, as_of.known_at, as_of.branch)
 
     async def load(
         self, batch: Callable[..., Mapping[Any, Value]], view: View, key: Hashable, *arguments: Hashable

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 
 from ...graph.home import Home
+from ..branch import branch_of, is_off_main
 from ..hosts.event import HookEvent
 from ..project import default_project, root_of, session_folder
-from ..repository import current_branch
+from ..repository import find_repository
 from ..switch import Switch
 from .notes import SessionNotes
 
@@ -28,7 +29,10 @@ class HookCall:
         self.folder = session_folder(self.cwd, next(iter(self.notes.values("folder")), ""))
         self.root = root_of(self.folder)
         self.project = default_project(self.folder, home)
-        self.branch = current_branch(self.folder)
+        repository = find_repository(self.folder)
+        self.branch = branch_of(repository) if repository else None
+        # The same, unless it is a main line.
+        self.unlanded = self.branch if repository and self.branch and is_off_main(repository, self.branch) else None
         self.switch = Switch(home)
         # Whether text for the agent would reach it, and the user's setting allows it.
         self.may_inject = event.can_inject and self.switch.settings["inject"] != "off"

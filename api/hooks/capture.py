@@ -39,7 +39,7 @@ def capture(call: HookCall) -> None:
     for mark in imported_marks(call.home, call.event.session).get(step.identity, [])[len(marks) :]:
         call.notes.add(tally, mark)
         marks.append(mark)
-    observation = {**step.fields, "key": step.key(marks), "at": now()}
+    observation = {**step.fields, "key": step.key(marks), "at": now()} | ({"unlanded": True} if call.unlanded else {})
     try:
         fault = append_observations(call.home, call.project, [observation])
     except (OSError, EverwhenError) as error:

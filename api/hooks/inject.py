@@ -18,10 +18,12 @@ PROMPT_TOKENS = 1_500
 FILE_TOKENS = 400
 _CONTEXT = (
     "query($project: String!, $query: String, $file: String, $symbols: [String!], $tokens: Int!, $chars: Int, "
-    "$reader: Reader, $prompt: PromptInput) { context(project: $project, query: $query, file: $file, "
-    "symbols: $symbols, budgetTokens: $tokens, maxChars: $chars, reader: $reader) { text marks } "
+    "$reader: Reader, $prompt: PromptInput, $branch: String) { context(project: $project, query: $query, "
+    "file: $file, symbols: $symbols, budgetTokens: $tokens, maxChars: $chars, reader: $reader, "
+    "asOf: {branch: $branch}) { text marks } "
     "restatementWanted(project: $project, prompt: $prompt) { mayReplaceId mayReplaceText } }"
 )
+_BRIEF = "query($project: String!, $branch: String) { brief(project: $project, asOf: {branch: $branch}) { text } }"
 # Of a session's tokens: what files may take in all, and what is kept back for the brief after a compaction.
 _ALL_FILES_TOKENS = 1_200
 _KEPT_BACK_TOKENS = 700
@@ -66,10 +68,14 @@ def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
     brief = ""
     # On a second machine the graph may know a project that has no brief on this disk yet.
     if not os.path.exists(brief_path(call.home, call.project)):
-        answer = call.ask("query($project: String!) { brief(project: $project) { text } }", project=call.project)
+        answer = call.ask(_BRIEF, project=call.project, branch=call.unlanded)
         brief = (answer.get("brief") or {}).get("text", "")
     brief = brief or read_brief(
-        call.home, call.project, max_chars, lambda since: news(call.home, call.hook, call.folder, since)
+        call.home,
+        call.project,
+        max_chars,
+        lambda since: news(call.home, call.hook, call.folder, since),
+        branch=call.unlanded,
     )
     return telling.brief(brief, max_chars)
 
@@ -106,7 +112,7 @@ def _context(
     reader = {"session": call.event.session, "host": call.host, "told": telling.marks(), "underWay": under_way}
     since = telling.compacted_at
     stamp = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(since))
-    sent = asked | {"project": call.project, "reader": reader | {"since": stamp}}
+    sent = asked | {"project": call.project, "branch": call.unlanded, "reader": reader | {"since": stamp}}
     data = call.ask(_CONTEXT, spare_seconds=_UNAIDED_SECONDS, **sent)
     answer = data.get("context")
     if answer is None and os.path.exists(call.home.file("fallback.sqlite")):

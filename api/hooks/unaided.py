@@ -44,7 +44,7 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
         sql.executescript("PRAGMA query_only = ON; BEGIN")
         if sql.execute("PRAGMA user_version").fetchone()[0] != FALLBACK_FORMAT or _is_behind(home, sql, projects):
             return {}
-        library = Copied(sql, projects, now())
+        library = Copied(sql, projects, now(), call.unlanded)
         if "file" in asked:
             selection = for_file(library, asked["file"], reader, asked["symbols"])
         else:

@@ -8,6 +8,7 @@ from ...extractors.sources.git.history import CommitFact, source_of
 from ...extractors.sources.git.objects import Commit
 from ...extractors.sources.git.reading import Reading
 from ...schema.times import SECOND
+from .branches import unlanded_commits
 from .revising import Reviser
 from .sink import Sink
 
@@ -19,6 +20,7 @@ def open_reading(top: Path, sink: Sink, project: str) -> Reading:
         # Git keeps whole seconds. A rebase changes only the second of these times.
         return any(sink.switch.was_paused(project, at, SECOND) for at in (commit.authored_at, commit.committed_at))
 
+    sink.unlanded |= unlanded_commits(top, sink, project)
     return Reading(top, sink.switch.ignored.__contains__, made_while_paused)
 
 

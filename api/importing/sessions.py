@@ -17,6 +17,7 @@ from ..hooks.imported import note_imported
 from ..hooks.notes import notes_path
 from ..project import root_of, session_folder
 from ..switch import OWN_RUN, is_own_run
+from .branches import unlanded_since
 from .rewound import retract_facts_of
 from .sink import Sink
 
@@ -43,6 +44,7 @@ class _Transcript:
         # By session, those of the marks that its hooks are to count on from.
         self._settled: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self._folder = functools.cache(self._folder_and_root)
+        self._unlanded_since = functools.cache(functools.partial(unlanded_since, sink))
         self._is_ignored = functools.cache(sink.switch.ignored.__contains__)
 
     def take(self, entries: Iterable[Entry]) -> None:
@@ -86,6 +88,8 @@ class _Transcript:
             if not self._hook_may_follow(entry):
                 self._settled[entry.session].setdefault(step.identity, []).append(step.mark)
         body = {**step.fields, "key": key, "source": str(self._source.path.absolute())}
+        if entry.branch and entry.at is not None and entry.at >= self._unlanded_since(project, root, entry.branch):
+            body["unlanded"] = True
         stored = self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
         if stored and entry.rewound and entry.kind != TOOL:
             self._rewound[project].add(stored)

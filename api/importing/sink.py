@@ -60,6 +60,8 @@ class Sink:
         self._waiting = self._waiting_chars = 0
         self._seen: set[str] = set()
         self._projects: dict[str, str] = {}
+        # By source, the branch of each commit that no main line has yet. The source of its facts adds `:PATH`.
+        self.unlanded: dict[str, str] = {}
 
     @cached_property
     def zone(self) -> tzinfo | None:
@@ -152,6 +154,8 @@ class Sink:
             self.count(_kind(draft), project, known=1)
             return record_id
         self._seen.add(record_id)
+        if branch := self.unlanded.get(":".join((draft.source or "").split(":")[:2])):
+            draft = dataclasses.replace(draft, branch=branch, unlanded=True)
         chars = _chars(draft)
         if self._waiting == limits.INPUTS_PER_MUTATION or self._waiting_chars + chars > _BATCH_CHARS:
             self.flush()

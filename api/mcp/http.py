@@ -13,7 +13,6 @@ from ...schema import limits
 from ...schema.errors import BadInput
 from ..graphql.execution import execute
 from ..project import default_project
-from ..repository import current_branch
 from ..runtime import Runtime
 from .server import build_server, mend_json
 from .tool import Connection
@@ -51,7 +50,4 @@ def _connection(runtime: Runtime, request: Request) -> Connection:
             return default_project(folder, runtime.home)
         raise BadInput("Name the project: pass `project`, or add ?project=NAME or ?folder=PATH to the server's URL.")
 
-    def branch() -> str | None:
-        return current_branch(folder) if folder and caller.projects is None else None
-
-    return Connection(runtime.home, request_in_process, project_of_url, branch)
+    return Connection(runtime.home, request_in_process, project_of_url, folder if caller.projects is None else None)

@@ -7,7 +7,7 @@ from typing import Any
 from ...extractors.fence import wrap
 from ...graph.context.items import Item
 
-FACT_FIELDS = "id project kind text reason host validFrom validTo holds movedOn { note }"
+FACT_FIELDS = "id project kind text reason host validFrom validTo holds unlanded { note } movedOn { note }"
 PAGE_FIELDS = "pageInfo { hasNextPage endCursor }"
 _EXCERPT_CHARS = 500
 # Claude Code refuses a result above 25,000 tokens.
@@ -49,6 +49,10 @@ def stale_note(fact: dict[str, Any] | None) -> str | None:
     return f"STALE: {fact['movedOn']['note']}" if fact and fact.get("movedOn") else None
 
 
+def branch_note(record: dict[str, Any]) -> str | None:
+    return record["unlanded"]["note"] if record["unlanded"] else None
+
+
 def fact_line(fact: dict[str, Any], *notes: str | None) -> str:
     text, reason = fact["text"], fact["reason"]
     return line(
@@ -56,6 +60,7 @@ def fact_line(fact: dict[str, Any], *notes: str | None) -> str:
         *notes,
         None if fact["holds"] else "NOT CURRENT",
         stale_note(fact),
+        branch_note(fact),
         fact["kind"].lower(),
         fact["validFrom"][:10] + (f" until {fact['validTo'][:10]}" if fact["validTo"] else ""),
         fact["host"],

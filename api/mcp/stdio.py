@@ -20,7 +20,6 @@ from ..client import Client
 from ..control.serving import UNKNOWN, announce
 from ..nested import project_worked_in
 from ..project import chosen_project, default_project, is_above_projects, project_of_folder
-from ..repository import current_branch
 from .server import Context, build_server, mend_json
 from .tool import Connection
 
@@ -44,7 +43,7 @@ def serve(home: Home, project: str | None, folder: str | None, requests: TextIO,
             told = known or (not project and await _first_root(context))
             where = os.path.expanduser(told or os.getcwd())
             project_of = partial(project_worked_in if told else _project_of_start, home=home)
-            yield Connection(home, client.request, lambda: project or project_of(where), lambda: current_branch(where))
+            yield Connection(home, client.request, lambda: project or project_of(where), where)
         finally:
             calls.remove(call)
 

@@ -6,7 +6,9 @@ from typing import Any, Literal
 
 from ...graph.home import Home
 from ...schema.errors import BadInput
+from ..branch import said_in, unlanded_branch
 from ..client import data_of
+from ..project import default_project
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,8 @@ class Connection:
     request: Callable[[str, dict[str, Any]], dict[str, Any]]
     # Raises `BadInput` if the host has not said where it works.
     default_project: Callable[[], str]
-    branch: Callable[[], str | None] = lambda: None
+    # Where the host works, if it has said.
+    folder: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,18 @@ class Call:
 
     @property
     def as_of(self) -> dict[str, str | None]:
-        return {"validAt": self.get("valid_at"), "knownAt": self.get("known_at")}
+        branch = unlanded_branch(folder) if (folder := self._folder) else None
+        return {"validAt": self.get("valid_at"), "knownAt": self.get("known_at"), "branch": branch}
+
+    def said_here(self) -> dict[str, str | bool]:
+        """The branch of a write."""
+        return said_in(self.connection.home, self.project, folder) if (folder := self._folder) else {}
+
+    @property
+    def _folder(self) -> str | None:
+        """Its branches are nothing to another project."""
+        folder = self.connection.folder
+        return folder if folder and self.project == default_project(folder, self.connection.home) else None
 
     def get(self, name: str, default: Any = None) -> Any:
         return self.arguments.get(name, default)

@@ -4,8 +4,8 @@ import { href } from "./address.js";
 import { badge, clip, h, words } from "./dom.js";
 import { minute, period } from "./times.js";
 
-export const FACT = "id project text kind trust holds validFrom validTo host session movedOn { note }";
-export const OBSERVATION = "id project text role author tool at host session outdated";
+export const FACT = "id project text kind trust holds validFrom validTo host session movedOn { note } unlanded { note }";
+export const OBSERVATION = "id project text role author tool at host session outdated unlanded { note }";
 const LONG_TEXT = 500;
 
 const sessionName = (key) => `session ${/^[0-9a-f]{8}-[0-9a-f]{4}-/.test(key) ? key.slice(0, 13) : clip(key, 24)}`;
@@ -39,6 +39,7 @@ export const factMeta = (fact, outdated = !fact.holds) =>
     badge(words(fact.kind), "accent"),
     outdated && badge("outdated", "warn"),
     fact.movedOn && badge(`stale: ${fact.movedOn.note}`, "warn"),
+    fact.unlanded && badge(fact.unlanded.note),
     fact.trust !== "USER" && badge(fact.trust === "AGENT" ? "inferred from an agent" : "approved"),
     period(fact.validFrom, fact.validTo),
     fact.host,
@@ -54,6 +55,7 @@ export function observationCard(observation, ...more) {
     meta(
       badge(observation.tool ?? words(role)),
       observation.outdated && badge("outdated", "warn"),
+      observation.unlanded && badge(observation.unlanded.note),
       minute(observation.at),
       observation.author,
       observation.host,

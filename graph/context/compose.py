@@ -81,7 +81,7 @@ def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selectio
     except GraphUnavailable:
         if ask.is_of_the_past:
             raise
-    with copied(backend, ask.project, ask.also) as library:
+    with copied(backend, ask.project, ask.also, ask.branch) as library:
         return select(library), True
 
 

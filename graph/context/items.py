@@ -23,6 +23,8 @@ class Item:
     until: int | None = None
     # The module in `sections` that offered it; the brief fills this in.
     section: str = ""
+    # The branches on which it does not hold, for the brief on disk, which serves them all.
+    retired_on: Sequence[str] = ()
 
     @property
     def line(self) -> str:

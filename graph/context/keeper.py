@@ -216,6 +216,8 @@ class BriefKeeper:
 def _targets(event: Event) -> set[str]:
     """The records that an event retires now."""
     body = event.body
+    if body.get("unlanded") or (event.kind == "end_fact" and "branch" in body):  # They hold on elsewhere.
+        return set()
     if event.kind == "remember" and "supersedes" in body and body.get("valid_from", 0) <= now():
         return {body["supersedes"]}
     if event.kind == "retract_fact" or (event.kind == "end_fact" and body.get("at", 0) <= now()):

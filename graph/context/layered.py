@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from ...extractors.fence import CLOSING, OPENING, defuse
 from ...extractors.tokens import count_tokens
+from ...schema.branches import note_of
 from ..queries.material import READ_CHARS, Reader
 from .ask import Ask
 from .compose import selected
@@ -64,7 +65,7 @@ def layered(ask: Ask, query: str, budget_tokens: int, form: TextFormat) -> Layer
 
 def _shown(ask: Ask, selection: Selection, told: Told) -> Iterator[Shown]:
     for fact in told.facts:
-        text = one_line(fact_parts(fact, ask.backend.zone, ask.project)[0])
+        text = one_line(fact_parts(fact, ask.backend.zone, ask.project)[0], note_of(fact))
         yield Shown(fact["id"], fact["kind"].capitalize(), ask.day(fact["valid_from"]), Layer.FULL, [text])
     excerpts = {each.source.id: each for each in told.excerpts}
     for chosen in selection.chosen:

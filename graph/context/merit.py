@@ -71,7 +71,7 @@ def without_repeats(facts: Iterable[FactRow], instructions: Sequence[str]) -> li
     for fact in sorted(facts, key=lambda each: (each["merit"], each["valid_from"], each["id"]), reverse=True):
         own, denies = _words(fact["text"]), says(_DENIES, fact["text"])
         if fact["merit"] == Merit.GIVEN or not (
-            any(repeats(own, other) for _, other in kept)
+            any(repeats(own, words) for other, words in kept if other.get("unlanded_on") == fact.get("unlanded_on"))
             # One that says the opposite of an instruction is a correction.
             or any(denies == denied and len(own & words) >= _REPEATED_SHARE * len(own) for words, denied in loaded)
         ):

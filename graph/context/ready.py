@@ -36,6 +36,7 @@ def read_brief(
     max_chars: int = HOST_CAP_CHARS,
     news: Callable[[int | None], Entries] | None = None,
     fresh: Entries | None = None,
+    branch: str | None = None,
 ) -> str:
     """Fenced text, or "" if there is none. A project with no memories yet gets what the user wants everywhere.
 
@@ -48,6 +49,7 @@ def read_brief(
                 stored = json.load(file)
             # A fact can run out while the daemon is not there to rewrite the brief.
             items = [item for item in stored["items"] if (item["until"] or now + 1) > now]
+            items = [item for item in items if branch not in item.get("retired_on", ())]
             entries = [(item["heading"], redact(item["line"])) for item in items] if fresh is None else fresh
         except (OSError, ValueError, KeyError, TypeError):
             continue

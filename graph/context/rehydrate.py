@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...extractors.summaries.wording import shortened
+from ...schema.branches import is_abandoned
 from ...schema.errors import GraphUnavailable
 from ...schema.times import DAY
 from ..outbox.append import now
@@ -95,7 +96,8 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
 
 def _change_items(ask: Ask, view: View, since: int) -> list[Item]:
     heading = f"{work_lines.CHANGES} {work_lines.minute(ask, since)}"
-    return [_change_item(ask, heading, row) for row in history.changes(view, since, _CHANGES, None).rows]
+    changes = history.changes(view, since, _CHANGES, None).rows
+    return [_change_item(ask, heading, row) for row in changes if not any(map(is_abandoned, row["after"]))]
 
 
 def _change_item(ask: Ask, heading: str, change: Row) -> Item:

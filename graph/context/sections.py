@@ -2,8 +2,10 @@
 
 from ...extractors.exchanges.words import subject_terms
 from ...extractors.summaries.wording import shortened
+from ...schema.branches import is_abandoned
 from ..links.stale import with_staleness
 from ..outbox.append import now
+from ..queries.branches import standing
 from ..queries.provenance import outdated
 from ..queries.stops import last_stop
 from ..queries.view import View
@@ -32,12 +34,13 @@ def pinned_offers(ask: Ask, view: View) -> list[Offer]:
     observation_ids = [record["id"] for record in records if "version_id" not in record]
     stale = outdated(view, observation_ids) if observation_ids else {}
     marked = {fact["id"]: fact for fact in with_staleness(view, [each for each in records if "version_id" in each])}
+    records = [record | where for record, where in zip(records, standing(view, records), strict=True)]
     items = [
         ask.fact_item("Pinned", marked[record["id"]])
         if "version_id" in record
         else ask.observation_item("Pinned", record, shortened(record["text"], _PINNED_CHARS))
         for record in records
-        if not stale.get(record["id"])
+        if not (stale.get(record["id"]) or is_abandoned(record))
     ]
     return [Offer(items, 0.3)]
 
@@ -78,7 +81,12 @@ def last_session_offers(ask: Ask, view: View) -> list[Offer]:
     if not (stop and stop["is_clear"] and stop["asked"]):
         return []
     items = [
-        Item("Last session", line["text"], (ask.day(line["at"]), speaker, stop["host"]), line["source"])
+        Item(
+            "Last session",
+            line["text"],
+            (ask.day(line["at"]), speaker, stop["host"], stop["branch_note"]),
+            line["source"],
+        )
         for part, speaker in (("asked", "user"), ("answered", "assistant"))
         if (line := stop[part]) and subject_terms(line["text"])
     ]

@@ -27,7 +27,9 @@ class Shelf:
         stored = _read(self._path(project))
         names = [field.name for field in fields(Item) if field.name != "notes"]
         try:
-            return [Item(notes=tuple(item["notes"]), **{n: item[n] for n in names}) for item in stored["items"]]
+            return [
+                Item(notes=tuple(item["notes"]), **{n: item[n] for n in names if n in item}) for item in stored["items"]
+            ]
         except (KeyError, TypeError):
             return []
 

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
+from ...schema.branches import is_in_force
 from ...schema.claims import ordinal
 from ...schema.files import PATH_TAG, UNTOLD_TAGS
 from ...schema.kinds import Role
 from ...schema.names import entity_key
 from ...schema.rows import FactRow
 from ..links.changes import revert_of
+from ..queries.branches import STAMP, not_in_force, notes_of, standing
 from ..queries.entities import STANDS_FOR
 from ..queries.exchanges import HELD, in_view
 from ..queries.material import (
@@ -67,7 +69,7 @@ RETURN id, x.kind AS kind,
       MATCH (f:Fact {{id: successor}}) WHERE {holds("f")} RETURN properties(f)
     }}]
   }}]
-}} AS turns, COLLECT {{
+}} AS turns, [o IN turns WHERE o.unlanded OR o = last(turns) | {STAMP}] AS stamps, COLLECT {{
   MATCH (x)<-[link:REVISITS]-(later) WHERE link.recorded_at <= $k AND {in_view("later")}
   RETURN later.id ORDER BY later.at DESC
 }} AS later, COLLECT {{
@@ -104,7 +106,18 @@ class Stored:
 
     def sources(self, ids: Sequence[str], reach: Mapping[str, int]) -> list[Source]:
         rows = self._view.read(_SOURCES, ids=list(ids), reach=dict(reach))
-        return [_source(row) for row in rows if all(turn[3] is not None for turn in row["turns"])]
+        rows = [row for row in rows if all(turn[3] is not None for turn in row["turns"])]
+        aside = not_in_force(self._view, [later for row in rows for later in row["later"]])
+        labels = iter(standing(self._view, [stamp for row in rows for stamp in row["stamps"]]))
+        return [
+            _source(row)._replace(
+                later=[later for later in row["later"] if later not in aside],
+                branch_notes=notes_of(own),
+                is_in_force=is_in_force(own[-1], self._view.branch),
+            )
+            for row in rows
+            for own in [[next(labels) for _ in row["stamps"]]]
+        ]
 
     def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
         # The first name is the whole path, which leads to the file's former ones.

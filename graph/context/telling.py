@@ -179,6 +179,8 @@ def _caveat(chosen: Chosen, others: Sequence[Chosen]) -> str | None:
 
 
 def _may_overturn(later: Source, earlier: Source) -> bool:
+    if not later.is_in_force:
+        return False
     if later.at <= earlier.at or later.kind == DOCUMENT or later.reverted or not is_focused(later):
         return False
     # Within a session the talk mostly just goes on. Where it comes back to a subject, the two are linked.
@@ -214,7 +216,7 @@ def _label(turn: Said, source: Source, caveat: str | None) -> str:
 
 def _heading(source: Source, reader: Reader, zone: tzinfo | None) -> str:
     when, origin = day(source.at, zone), source.origin or ""
-    scope = [project_note(source.project, reader.project)]
+    scope = [*source.branch_notes, project_note(source.project, reader.project)]
     if source.kind == ExchangeKind.COMMIT:
         files = [*source.files[:_LISTED_FILES], *(["…"] if source.files[_LISTED_FILES:] else [])]
         return one_line(f"Commit {origin.removeprefix('git:')[:7]} of {when}", *files, *scope, source.id)

@@ -120,7 +120,8 @@ def question_items(ask: Ask, situation: Situation) -> list[Item]:
 
 def left_items(ask: Ask, situation: Situation) -> list[Item]:
     """Several may come from one turn, so its id is a note and not theirs."""
-    return [Item(LEFT, line["text"], (ask.day(line["at"]), line["source"])) for line in situation.left]
+    branch = (situation.stop or {}).get("branch_note")
+    return [Item(LEFT, line["text"], (ask.day(line["at"]), branch, line["source"])) for line in situation.left]
 
 
 def review_items(situation: Situation) -> list[Item]:

@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from ...extractors.exchanges.bearing import WELL_READ_PASSAGES, Match
 from ...extractors.terms import terms as terms_of
+from ...schema.branches import is_abandoned, is_in_force, note_of, retired_on
 from ...schema.files import PATH_TAG, UNTOLD_TAGS
 from ...schema.kinds import ExchangeKind
 from ...schema.rows import FactRow
@@ -51,9 +52,11 @@ class Copied:
         sql: sqlite3.Connection,
         projects: Sequence[str],
         now: int,
+        branch: str | None,
         current: Callable[[_Row], _Row | None] | None = None,
     ) -> None:
         self._sql, self._projects, self._now = sql, json.dumps(list(projects)), now
+        self._branch = branch
         self._current = current or self._within_its_times
 
     def search(self, prompt: str, terms: Sequence[str], reader: Reader, by_meaning: bool) -> Found:
@@ -122,10 +125,15 @@ class Copied:
             [self._said(row, reach.get(row["id"], READ_CHARS)) for row in rows],
             first.get("files") or (),
             "reverted" in first.get("tags", ()),
-            sorted(later, key=lambda each: -later[each]),
+            sorted(filter(self._is_in_force, later), key=lambda each: -later[each]),
             title=first.get("title"),
             project=first["project"],
+            branch_notes=list(dict.fromkeys(filter(None, map(note_of, rows)))),
+            is_in_force=is_in_force(rows[-1], self._branch),
         )
+
+    def _is_in_force(self, exchange: str) -> bool:
+        return all(is_in_force(row, self._branch) for row in self._held(exchange)[-1:])
 
     def _said(self, row: _Row, most_chars: int) -> Said:
         retired = [
@@ -145,6 +153,8 @@ class Copied:
         )
 
     def _within_its_times(self, fact: _Row) -> _Row | None:
+        if is_abandoned(fact) or self._branch in retired_on(fact, self._now):
+            return None
         return fact if fact["valid_from"] <= self._now < min(fact["valid_to"], fact.get("ended_at", OPEN)) else None
 
     def _linked(self, link: str) -> list[_Row]:

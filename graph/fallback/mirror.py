@@ -8,6 +8,7 @@ from ...schema.settings import Outages
 from ...schema.times import OPEN, SECOND
 from ..outbox.append import now
 from ..outbox.store import AMONG, as_json
+from ..queries.branches import standing
 from ..queries.view import View
 from ..store.backend import Backend
 from ..store.database import Row
@@ -26,7 +27,8 @@ _PROJECTS = """
 MATCH (clock:Clock {id: 'clock'})
 RETURN clock.at AS at, COLLECT {
   MATCH (p:Project) WHERE $names IS NULL OR p.name IN $names
-  RETURN [p.name, [coalesce(p.changed_at, p.recorded_at, 1), coalesce(p.placed_at, 0)]]
+  RETURN [p.name, [coalesce(p.changed_at, p.recorded_at, 1), coalesce(p.placed_at, 0),
+    coalesce(p.branches_changed_at, 0)]]
 } AS projects
 """
 _OLDEST = "SELECT at FROM docs WHERE queued = 0 AND is_fact = 0 AND is_tool = ? ORDER BY at DESC LIMIT 1 OFFSET ?"
@@ -70,11 +72,11 @@ def refresh(backend: Backend, settings: Outages, snapshot: Snapshot) -> bool:
     changed_at = dict(state["projects"])
     # A project that is gone may have been merged into any of the others.
     gone = [name for name in known if name not in changed_at]
-    for name, (changed, placed_at) in changed_at.items():
+    for name, (changed, *rewritten_at) in changed_at.items():
         since, loaded_at = known.get(name, (0, 0))
         if gone or changed > since:
             view = View(backend.graph, name, (name,), now(), state["at"])
-            afresh = gone or placed_at > since or loaded_at < now() - _RELOAD_AFTER
+            afresh = gone or max(rewritten_at) > since or loaded_at < now() - _RELOAD_AFTER
             changes = _fetch(fallback, view, 0 if afresh else since, settings, snapshot)
             with fallback.open() as sql:
                 if fallback.generation != generation:
@@ -99,7 +101,8 @@ def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapsh
     for is_tool in (False, True):
         # Whatever is older than a full fallback's oldest would be evicted at once.
         (oldest,) = next(iter(fallback.select(_OLDEST, is_tool, most - 1)), [-OPEN])
-        docs += map(_observation, view.read(_OBSERVATIONS, since=since, is_tool=is_tool, oldest=oldest, most=most))
+        found = view.read(_OBSERVATIONS, since=since, is_tool=is_tool, oldest=oldest, most=most)
+        docs += map(_observation, found, standing(view, [row["observation"] for row in found]))
     for row in facts:
         if row["fact"]["recorded_to"] == OPEN and row["fact"]["valid_to"] > view.valid_at:
             docs.append(_fact(row["fact"], dict(row["statements"]), row["evidence"]))
@@ -108,17 +111,21 @@ def _fetch(fallback: Fallback, view: View, since: int, settings: Outages, snapsh
     return Changes(not since, docs, closed, snapshot(view))
 
 
-def _observation(found: Row) -> Doc:
+def _observation(found: Row, branch_label: Row) -> Doc:
     exchange, kind = next((holder for holder in found["holders"] if holder[1]), (None, None))
-    row = found["observation"] | {
-        "exchange": exchange,
-        "exchange_kind": kind,
-        # Whichever of two exchanges is copied last knows of their link.
-        "later": found["later"],
-        "states": [statement for statement, *_ in found["statements"]],
-        # That a file or a dependency has changed since does not take back what a commit says.
-        "stated": [statement for *statement, host in found["statements"] if host != "git"],
-    }
+    row = (
+        found["observation"]
+        | branch_label
+        | {
+            "exchange": exchange,
+            "exchange_kind": kind,
+            # Whichever of two exchanges is copied last knows of their link.
+            "later": found["later"],
+            "states": [statement for statement, *_ in found["statements"]],
+            # That a file or a dependency has changed since does not take back what a commit says.
+            "stated": [statement for *statement, host in found["statements"] if host != "git"],
+        }
+    )
     links = [*(holder for holder, _ in found["holders"]), *(REVISITING + each for each in found["revisits"])]
     return Doc.of(row, other_ids=links)
 

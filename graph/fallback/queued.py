@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from ...schema.bodies import draft_of
+from ...schema.branches import BranchState, label, waits_for_landing
 from ...schema.claims import value_key
 from ...schema.drafts import FactDraft
 from ...schema.events import Event
@@ -24,6 +25,7 @@ from ..store.backend import Backend
 from ..store.database import Row
 from ..store.fallback_file import Doc, encode, mark_stale, put, remove_linked, scrub, set_cursor
 from ..upkeep.working import expiry
+from .branches import retired_for, take_outcome
 
 _UNMIRRORED = f"(state = {QUEUED} OR state = {DELIVERED} AND recorded_at > ?)"
 _FIRST_UNMIRRORED = f"""
@@ -98,11 +100,15 @@ def _doc_of(backend: Backend, event: Event) -> Doc | None:
         row = _observation_row(backend, event)
         # Until the graph cuts it, all that a session has queued counts as one exchange.
         row["exchange"] = row.get("session") and derived_id("queued", event.project, row["session"])
-        return Doc.of(row, other_ids=[row["exchange"]])
+        return Doc.of(_labelled(row), other_ids=[row["exchange"]])
     if event.kind == "remember":
         row = _fact_row(backend, event)
-        return Doc.of(row, other_ids=row["evidence"])
+        return Doc.of(_labelled(row), other_ids=row["evidence"])
     return None
+
+
+def _labelled(row: Row) -> Row:
+    return row | label([row["branch"]], BranchState.OPEN) if row.get("unlanded") and row.get("branch") else row
 
 
 def _linked(sql: sqlite3.Connection, project: str, ids: Sequence[str], condition: str) -> dict[int, Row]:
@@ -126,22 +132,28 @@ def _same_facts(sql: sqlite3.Connection, project: str, ids: Sequence[str]) -> di
     return found
 
 
-def _end(sql: sqlite3.Connection, project: str, fact_id: str, at: int, also_later_starts: bool = False) -> None:
+def _end(
+    sql: sqlite3.Connection, project: str, fact_id: str, at: int, branch: str | None, also_later_starts: bool = False
+) -> None:
     for number, row in _same_facts(sql, project, [fact_id]).items():
         if row["valid_from"] < at or also_later_starts:
-            row["ended_at"] = min(at, row.get("ended_at", OPEN))
+            if branch and waits_for_landing(row) and branch not in (row.get("unlanded_on") or ()):
+                row = retired_for(branch, row, at)
+            else:
+                row["ended_at"] = min(at, row.get("ended_at", OPEN))
             sql.execute("UPDATE docs SET row = ? WHERE number = ?", (encode(row), number))
     mark_stale(sql, [project])
 
 
 def _end_fact(sql: sqlite3.Connection, event: Event) -> None:
-    _end(sql, event.project, event.body["id"], event.body.get("at", event.accepted_at))
+    _end(sql, event.project, event.body["id"], event.body.get("at", event.accepted_at), event.body.get("branch"))
 
 
 def _supersede(sql: sqlite3.Connection, event: Event) -> None:
     if replaced := event.body.get("supersedes"):
         start = event.body.get("valid_from", event.body.get("said_at", event.accepted_at))
-        _end(sql, event.project, replaced, start, also_later_starts=True)
+        branch = event.body.get("branch") if event.body.get("unlanded") else None
+        _end(sql, event.project, replaced, start, branch, also_later_starts=True)
 
 
 def _retract(sql: sqlite3.Connection, event: Event) -> None:
@@ -176,6 +188,7 @@ _CHANGES: dict[str, Callable[[sqlite3.Connection, Event], None]] = {
     "remember": _supersede,
     "end_fact": _end_fact,
     "retract_fact": _retract,
+    "branch_outcome": take_outcome,
     **_ERASING,
 }
 

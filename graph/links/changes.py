@@ -11,6 +11,7 @@ from ...schema.kinds import FactKind
 from ...schema.names import entity_key
 from ...schema.rows import ExchangeRow, FactRow
 from ...schema.times import DAY
+from ..queries.branches import commit_in_force
 from ..queries.briefing import newest_facts
 from ..queries.exchanges import HELD, in_view
 from ..queries.view import View
@@ -28,6 +29,7 @@ def revert_of(commit: str) -> str:
     """Cypher: the hash and time of the commit that takes it back, unless that was taken back too."""
     return f"""head(COLLECT {{
       MATCH ({commit})<-[undoing:REVERTS]-(revert) WHERE undoing.recorded_at <= $k AND revert.at <= $v
+        AND EXISTS {{ MATCH (revert)-[:HOLDS]->(message) WHERE {commit_in_force("message")} }}
         AND NOT EXISTS {{ MATCH (revert)<-[redo:REVERTS]-(again) WHERE redo.recorded_at <= $k AND again.at <= $v }}
       RETURN [revert.commit, revert.at] ORDER BY revert.at DESC
     }})"""
@@ -64,6 +66,7 @@ class Deed(NamedTuple):
 _OF_SYMBOLS = f"""
 UNWIND $given.rows AS row MATCH (:Entity {{project: $project, key: row[1]}})<-[m:MENTIONS]-(o)
 WHERE (o.symbols IS NOT NULL OR o.removed IS NOT NULL) AND {MENTIONED} AND o.at <= $v
+  AND (coalesce(o.host, '') <> 'git' OR {commit_in_force("o")})
 UNWIND ['symbols', 'removed', 'rewritten'] AS verb UNWIND [each IN o[verb] WHERE each ENDS WITH '#' + row[0]] AS symbol
 WITH * ORDER BY o.at, o.position, o.id
 RETURN row[0] AS name, collect([verb, symbol, o.at, CASE WHEN o.host = 'git' THEN substring(o.source, 4) END]) AS deeds
@@ -72,6 +75,7 @@ _REWRITES = f"""
 UNWIND $given.ids AS id MATCH (:Entity {{id: id}})<-[link:TOUCHED]-(x)
 WHERE x.commit IS NOT NULL AND $since <= x.at <= $v AND link.recorded_at <= $k
 WITH DISTINCT x MATCH (x)-[held:HOLDS]->(o) WHERE o.rewritten IS NOT NULL AND {HELD} AND {revert_of("x")} IS NULL
+  AND {commit_in_force("o")}
 UNWIND [each IN o.rewritten WHERE NOT each CONTAINS '#'] AS path
 RETURN ['rewritten', path, x.at, x.commit] ORDER BY x.at, x.id
 """

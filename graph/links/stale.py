@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...schema.claims import ordinal
 from ...schema.rows import FactRow
 from ...schema.times import SECOND
-from ..queries.view import View, holds
+from ..queries.view import View, holds, in_force
 from ..records.exchanges.links import commit_named
 from .changes import Deed, deeds_to_symbols, next_commits, rewrites_of
 from .code import STANDING_KINDS, Code, Codes, work_in
@@ -24,6 +24,7 @@ RETURN EXISTS { MATCH (x:Exchange) WHERE x.project = $project AND x.commit IS NO
     AND f.ordinal IS NOT NULL AND f.recorded_from <= $k }
 """
 _DEPENDS = f"f.project = $project AND f.predicate_key = 'depends on' AND f.host = 'git' AND {holds('f')}"
+_DEPENDS += f" AND {in_force('f')}"
 _DROPPED = f"""
 MATCH (e:Entity {{id: id}})<-[:OBJECT]-(f) WHERE {_DEPENDS} WITH id, f ORDER BY f.ordinal DESC
 WITH id, collect(f) AS said WHERE all(f IN said WHERE f.negated) RETURN id, properties(said[0]) AS found

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...schema import conflicts
+from ...schema.branches import note_of
 from ...schema.conflicts import Cause
 from ...schema.kinds import Trust
 from ...schema.rows import FactRow
@@ -70,6 +71,8 @@ def open_conflicts(view: View) -> list[Conflict]:
         Conflict(row["earlier"], row["later"], Cause.RIVALS if row["guessed"] else Cause.TRUST)
         for row in view.read(_REPLACED_BUT_HOLDING)
     ]
+    # What differs between branches is no conflict until they meet.
+    found = [each for each in found if note_of(each.earlier) == note_of(each.later)]
     dismissed = {row["id"] for row in view.read(_DISMISSED)} if found else set()
     distinct = {conflict.id: conflict for conflict in reversed(found) if conflict.id not in dismissed}
     return sorted(distinct.values(), key=lambda conflict: (-conflict.later["valid_from"], conflict.id))

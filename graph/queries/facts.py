@@ -57,7 +57,7 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
         "tiers": ("f.tier IN $tiers", wanted.tiers),
         "tags": ("all(tag IN $tags WHERE tag IN f.tags)", wanted.tags),
         "trust": ("f.trust IN $trust", wanted.trust),
-        "said_on": (_stated("a.branch = $said_on"), wanted.branch),
+        "said_on": (f"({_stated('a.branch = $said_on')} OR $said_on IN f.unlanded_on)", wanted.branch),
         "source": (_stated("a.source STARTS WITH $source"), wanted.source),
     }
     parameters: Row = {name: given for name, (_, given) in tests.items() if given is not None}
@@ -67,7 +67,7 @@ def list_facts(view: View, wanted: FactFilter, first: int, after: str | None = N
     anchors = [
         {"project": project, "key": key, "object": objects.get(project), "last": last} for project, key in starts
     ]
-    matching = _matching(view, index, conditions, from_entities=wanted.about is not None)
+    matching = _matching(view, index, conditions, wanted.about is not None, or_abandoned=wanted.branch is not None)
     found = _walk(view, matching, index, anchors, first, parameters)
     return _page(view, [row for rows in found for row in rows], first, _total(view, [matching], anchors, parameters))
 
@@ -110,12 +110,14 @@ def _columns(index: str | None) -> list[str]:
     return ["project", *([index] if index else []), "ordinal"]
 
 
-def _matching(view: View, index: str | None, tests: Sequence[str], from_entities: bool = False) -> str:
+def _matching(
+    view: View, index: str | None, tests: Sequence[str], from_entities: bool = False, or_abandoned: bool = False
+) -> str:
     """Cypher: each version `f` after the anchor `row`."""
     start = f"MATCH (f:Fact) USING INDEX f:Fact({', '.join(_columns(index))})"
     if from_entities:
         start = "UNWIND $about AS id MATCH (:Entity {id: id})-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WITH DISTINCT f, row"
-    conditions = [*([f"f.{index} = row.key"] if index else []), view.visible("f"), *tests]
+    conditions = [*([f"f.{index} = row.key"] if index else []), view.visible("f", or_abandoned), *tests]
     within = "f.project = row.project AND f.ordinal > row.last AND f.ordinal < $end"
     return f"{start} WHERE {within} AND {' AND '.join(conditions)}"
 

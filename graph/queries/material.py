@@ -90,6 +90,9 @@ class Source(NamedTuple):
     successors: Sequence[FactRow] = ()
     title: str | None = None
     project: str | None = None
+    # What to say of the branches that it was said on, if they have not landed; and whether it may outdate others.
+    branch_notes: Sequence[str] = ()
+    is_in_force: bool = True
 
     @property
     def at(self) -> int:

@@ -13,7 +13,7 @@ from ...schema.rows import EntityRow, FactRow
 from ..store.database import Row
 from .entities import ENTITY
 from .spellings import ends_with, file_name, has_a_file_name, meant_by
-from .view import View, believed, holds
+from .view import View, believed, holds, in_force
 
 # An entity with more than these says little about what two records that name it have in common.
 MOST_MENTIONS, MOST_FACTS_ABOUT = 50, 30
@@ -25,7 +25,7 @@ def _counted(link: str, test: str, most: int) -> str:
     return f"COUNT {{ MATCH (e)<-[link:{link}]-(n) WHERE {test} RETURN 1 LIMIT {most + 1} }}"
 
 
-_BY_GIT = f"f.host = 'git' AND NOT f.negated AND {holds('f')}"
+_BY_GIT = f"f.host = 'git' AND NOT f.negated AND {holds('f')} AND {in_force('f')}"
 _ENTITIES = f"""
 UNWIND $given.asked AS asked
 CALL (asked) {{

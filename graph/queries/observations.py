@@ -53,6 +53,7 @@ def list_projects(graph: Graph, visible: Callable[[list[str]], list[str]], first
 def project_counts(view: View, names: Sequence[str]) -> dict[str, Row]:
     rows = view.read(
         "UNWIND $names AS name RETURN name, "
+        "COLLECT { MATCH (p:Project {name: name}) UNWIND p.known_as AS other RETURN other } AS known_as, "
         "COUNT { MATCH (o:Observation) WHERE o.project = name AND o.recorded_at <= $k } AS observations, "
         "COUNT { MATCH (s:Session) WHERE s.project = name AND s.key IS NOT NULL } AS sessions, "
         f"COUNT {{ MATCH (f:Fact) WHERE f.project = name AND f.ordinal IS NOT NULL AND {holds('f')} }} AS facts, "

@@ -5,7 +5,9 @@ from dataclasses import asdict
 
 from ...extractors.summaries.calls import Turn
 from ...extractors.summaries.stop import stop_of
+from ...schema.branches import is_abandoned, note_of
 from ..store.database import Row
+from .branches import STAMP, standing
 from .provenance import retired_statements
 from .view import View
 
@@ -21,7 +23,8 @@ def _last(turns: str, most: int) -> str:
     return f"""COLLECT {{
   MATCH (o:Observation) WHERE {_SAID} AND o.session = session AND o.at <= until AND {turns}
   WITH o ORDER BY o.at DESC, o.position DESC LIMIT {most}
-  RETURN o {{.id, .role, .at, .position, .host, text: left(o.text, {_TURN_CHARS}), exchange: {EXCHANGE_OF_TURN}}}
+  RETURN o {{.id, .role, .at, .position, .host, stamp: {STAMP}, text: left(o.text, {_TURN_CHARS}),
+    exchange: {EXCHANGE_OF_TURN}}}
 }}"""
 
 
@@ -36,12 +39,16 @@ COLLECT {{
 
 
 def last_stop(view: View) -> Row | None:
-    """Of the latest session in which the user spoke."""
+    """Of the latest session in which the user spoke, unless its branch was abandoned."""
     rows = view.read(
         f"MATCH (o:Observation) WHERE {_SAID} AND o.at < $before AND o.role = 'USER' AND o.session IS NOT NULL "
         f"WITH o ORDER BY o.project DESC, o.at DESC LIMIT 1 WITH o.session AS session, $before - 1 AS until {_STOPS}",
     )
-    return _stop(rows[0]) if rows else None
+    if not rows:
+        return None
+    last = max(rows[0]["turns"], key=lambda turn: (turn["at"], turn["position"]))
+    (where,) = standing(view, [last["stamp"]])
+    return None if is_abandoned(where) else _stop(rows[0]) | {"branch_note": note_of(where)}
 
 
 def stops(view: View, moments: Sequence[tuple[str, int]]) -> list[Row]:

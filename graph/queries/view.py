@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...schema import limits
+from ...schema.branches import BranchState, is_abandoned, retired_on
 from ...schema.errors import BadInput
 from ...schema.names import mend
 from ...schema.rows import FactRow
@@ -37,8 +38,25 @@ def shown_project(stored: str) -> str:
     return USER_PROJECT if stored.startswith(USER_PROJECT + ":") else stored
 
 
-def holds(node: str) -> str:
-    """Cypher: this version (or passage) is true at `$v` as known at `$k`."""
+def holds(fact: str, or_abandoned: bool = False) -> str:
+    """Cypher: this version is true at `$v` as known at `$k`, for a reader who is `$on_branch`."""
+    times = [f"{fact}.retired_times[4 * nth + {place}]" for place in range(4)]
+    retired = (
+        f"any(nth IN range(0, size({fact}.retired_on) - 1) WHERE {fact}.retired_on[nth] = $on_branch "
+        f"AND {times[0]} <= $v AND {times[1]} > $v AND {times[2]} <= $k AND {times[3]} > $k)"
+    )
+    alive = "" if or_abandoned else f" AND coalesce({fact}.branch_state, '') <> '{BranchState.ABANDONED}'"
+    return f"{in_its_times(fact)} AND CASE WHEN {fact}.retired_on IS NULL THEN true ELSE NOT {retired} END{alive}"
+
+
+def in_force(fact: str) -> str:
+    """Cypher: this version has landed, or is of the reader's branch. Only then may it outdate anything."""
+    state = f"{fact}.branch_state"
+    return f"({state} IS NULL OR {state} = '{BranchState.OPEN}' AND $on_branch IN {fact}.unlanded_on)"
+
+
+def in_its_times(node: str) -> str:
+    """Cypher: both intervals of this version or passage contain the view's point."""
     return f"{node}.valid_from <= $v AND {node}.valid_to > $v AND {believed(node)}"
 
 
@@ -51,7 +69,8 @@ def not_overridden(fact: str) -> str:
     return (
         f"(NOT {fact}.project IN $yielding OR NOT EXISTS {{ "
         "MATCH (own:Fact) WHERE own.project = $project "
-        f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} }})"
+        f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} "
+        f"AND {in_force('own')} }})"
     )
 
 
@@ -67,6 +86,8 @@ class View:
     authors: tuple[str, ...] = field(default=(), compare=False)
     # The other projects are searched as equals, so only `@user` gives way.
     among_equals: bool = False
+    # The reader's, if it is not a main line.
+    branch: str | None = None
 
     @property
     def yielding(self) -> list[str]:
@@ -78,6 +99,7 @@ class View:
             "project": self.project,
             "projects": self.projects,
             "yielding": self.yielding,
+            "on_branch": self.branch or "",
             "v": self.valid_at,
             "k": self.known_at,
             "before": self.happened_before,
@@ -101,11 +123,14 @@ class View:
         """For each `id`, the first values that the subquery returns."""
         return self.by_id(ids, f"RETURN id, COLLECT {{ {subquery} LIMIT $first }} AS found", first=first)
 
-    def visible(self, fact: str) -> str:
+    def visible(self, fact: str, or_abandoned: bool = False) -> str:
         """Cypher: the version holds in this view."""
-        return holds(fact) if len(self.projects) == 1 else f"{holds(fact)} AND {not_overridden(fact)}"
+        held = holds(fact, or_abandoned)
+        return held if len(self.projects) == 1 else f"{held} AND {not_overridden(fact)}"
 
     def holds(self, version: FactRow) -> bool:
+        if is_abandoned(version) or self.branch in retired_on(version, self.valid_at, self.known_at):
+            return False
         valid = version["valid_from"] <= self.valid_at < version["valid_to"]
         return valid and version["recorded_from"] <= self.known_at < version["recorded_to"]
 

@@ -33,7 +33,7 @@ def answer(backend: Backend, question: Question) -> Answer:
             raise
     check_count("limit", question.limit)
     view = offline_view(backend, question.project, question.also)
-    view = replace(view, among_equals=question.among_equals)
+    view = replace(view, among_equals=question.among_equals, branch=question.branch)
     asking = AskingPrompts(backend.outbox, question.text) if question.without_asking_prompt else None
     return Answer(view, search(backend, view, question.text, question.limit, question.wanted, asking), degraded=True)
 
@@ -42,7 +42,7 @@ def _from_the_graph(backend: Backend, question: Question) -> Answer:
     backend.graph.require_up()
     meaning = Meaning(backend.models, question.text) if Lane.VECTOR in question.lanes else None
     view = open_view(backend.graph, question.project, question.also, question.valid_at, question.known_at)
-    view = replace(view, among_equals=question.among_equals)
+    view = replace(view, among_equals=question.among_equals, branch=question.branch)
     try:
         return Answer(view, recall(backend, view, question, meaning))
     except Refused:

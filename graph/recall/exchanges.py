@@ -34,6 +34,7 @@ def search_exchanges(
         view.known_at,
         RecallFilter(wanted.since, wanted.until, session=wanted.session, roles=roles),
         zone=zone,
+        branch=view.branch,
     )
     said = [(hit.observation["id"], hit) for hit in answer(backend, question).hits if hit.observation]
     holders = exchanges_of(view, [observation for observation, _ in said])

@@ -6,8 +6,10 @@ from typing import Any
 
 from ...extractors.onnx_model import Floats
 from ...extractors.terms import terms
+from ...schema.branches import is_abandoned
 from ...schema.kinds import Lane, Role
 from ...schema.rows import FactRow, ObservationRow
+from ..queries.branches import not_in_force
 from ..queries.exchanges import in_view
 from ..queries.provenance import retired_statements
 from ..queries.view import View
@@ -127,7 +129,7 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
         return [each.passage.record, each.passage.start if lacks_cosine else None, each.lanes == {Lane.GRAPH}]
 
     facts = f"""COLLECT {{
-      UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible("f")}
+      UNWIND $facts AS row MATCH (f:Fact {{id: row[0]}}) WHERE {view.visible("f", or_abandoned=True)}
       WITH row, f, head(COLLECT {{
         MATCH (f)-[link:EVIDENCE]->(source) WHERE link.recorded_at <= $k
         RETURN source ORDER BY source.at, source.id LIMIT 1
@@ -153,7 +155,11 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
     )[0]["records"]
     # One that is forgotten meanwhile comes back without its properties.
     records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}
-    return [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
+    hits = [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
+    aside = not_in_force(view, [later for hit in hits for later in hit.revisited_by])
+    for hit in hits:
+        hit.revisited_by = [later for later in hit.revisited_by if later not in aside]
+    return hits
 
 
 def _hit(scored: Scored, record: Row, query: Query) -> Hit:
@@ -165,7 +171,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
     hit.observation, hit.fact = record["observation"], record.get("fact")
     hit.cosine = record["cosine"] if scored.cosine is None else scored.cosine
     hit.set_beside(record["around"]["previous"], record["around"]["following"])
-    hit.stated = record.get("stated", False)
+    hit.stated, hit.outdated = record.get("stated", False), is_abandoned(hit.fact or {})
     # A fact that was given as such holds until it is ended.
     if record["exchange"] and not hit.stated:
         hit.exchange, hit.revisited_by = record["exchange"]["id"], record["exchange"]["later"]

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, cast
 
-from ...schema import timeline
+from ...schema import branching, timeline
+from ...schema.branches import BranchState, Line, is_abandoned, is_in_force, retired_on, retirements, stored_retirements
 from ...schema.claims import object_identity
 from ...schema.errors import GraphUnavailable
 from ...schema.kinds import Lane, Role
@@ -40,8 +41,9 @@ SELECT row, score FROM (
 """
 
 
-def offline_view(backend: Backend, project: str, also: Sequence[str] = ()) -> View:
-    return View(backend.graph, project, (project, *(name for name in also if name != project)), now(), OPEN - 1)
+def offline_view(backend: Backend, project: str, also: Sequence[str] = (), branch: str | None = None) -> View:
+    projects = (project, *(name for name in also if name != project))
+    return View(backend.graph, project, projects, now(), OPEN - 1, branch=branch)
 
 
 def search(
@@ -56,7 +58,7 @@ def search(
         best = None
         for stored, score in reader.sql.execute(_MATCHES, (phrases, as_json(view.projects))):
             row = json.loads(stored)
-            if _passes(row, wanted) and (shown := reader.current(row)):
+            if _passes(row, wanted) and (shown := reader.current(row, or_abandoned=True)):
                 best = best or score
                 hits.setdefault(shown["id"], _hit(reader, shown, score / best, query))
                 if len(hits) >= limit + _SPARE_HITS:
@@ -70,10 +72,10 @@ def search(
 
 
 @contextmanager
-def copied(backend: Backend, project: str, also: Sequence[str]) -> Iterator[Copied]:
-    view = offline_view(backend, project, also)
+def copied(backend: Backend, project: str, also: Sequence[str], branch: str | None) -> Iterator[Copied]:
+    view = offline_view(backend, project, also, branch)
     with _reader(backend, view) as reader:
-        yield Copied(reader.sql, view.projects, view.valid_at, reader.current)
+        yield Copied(reader.sql, view.projects, view.valid_at, branch, reader.current)
 
 
 def snapshot_of(backend: Backend, project: str) -> Row:
@@ -102,13 +104,16 @@ class _Reader:
         self._view = view
         self._slots: dict[tuple[str, str], dict[str, Row]] = {}
 
-    def current(self, row: Row) -> Row | None:
+    def current(self, row: Row, or_abandoned: bool = False) -> Row | None:
         """What to show for a stored row. Several statements of one fact all give the first."""
         if "version_id" not in row:
             return row if (row.get("expires_at") or OPEN) > self._view.valid_at else None
-        if row["project"] in self._view.yielding and self._holding(self._view.project, row["slot"]):
+        if row["project"] in self._view.yielding and any(
+            is_in_force(own, self._view.branch) for own in self._holding(self._view.project, row["slot"]).values()
+        ):
             return None
-        return self._holding(row["project"], row["slot"]).get(row["version_id"])
+        shown = self._holding(row["project"], row["slot"]).get(row["version_id"])
+        return None if shown and is_abandoned(shown) and not or_abandoned else shown
 
     def named(self, record_id: str) -> list[Any]:
         rows = self.sql.execute("SELECT row FROM links JOIN docs ON doc = number WHERE id = ? AND own", (record_id,))
@@ -135,10 +140,12 @@ class _Reader:
             stored = self.sql.execute("SELECT row FROM docs WHERE project = ? AND slot = ?", (project, slot))
             rows = {row["version_id"]: row for row in (json.loads(each) for (each,) in stored.fetchall())}
             holding = self._slots[project, slot] = {}
-            for version in timeline.versions([_assertion(row) for row in rows.values()]):
+            for version in branching.versions([_assertion(row) for row in rows.values()]):
                 if version.start <= self._view.valid_at < version.end:
                     shown = rows[version.support[0].id] | {"valid_from": version.start, "valid_to": version.end}
-                    holding |= {each.id: shown for each in version.support}
+                    shown |= stored_retirements([(*each, 0, OPEN) for each in version.retired_on])
+                    if self._view.branch not in retired_on(shown, self._view.valid_at):
+                        holding |= {each.id: shown for each in version.support}
         return self._slots[project, slot]
 
 
@@ -155,6 +162,8 @@ def _reader(backend: Backend, view: View) -> Iterator[_Reader]:
 
 
 def _assertion(row: Row) -> timeline.Assertion:
+    state = BranchState(row.get("branch_state") or BranchState.LANDED)
+    names, until = row.get("unlanded_on"), OPEN if state == BranchState.OPEN else -OPEN
     return timeline.Assertion(
         row["version_id"],
         object_identity(row.get("object_key"), row.get("value")),
@@ -162,6 +171,8 @@ def _assertion(row: Row) -> timeline.Assertion:
         row["valid_to"],
         position=row.get("position", 0),
         gaps=((row["ended_at"], OPEN),) if "ended_at" in row else (),
+        line=Line(names[0], until, state) if names else None,
+        ended_on=tuple((Line(name), start, end) for name, start, end, _, to in retirements(row) if to == OPEN),
         **{name: row[name] for name in ("negated", "exclusive", "start_stated", "said_at", "trust")},
     )
 
@@ -181,6 +192,7 @@ def _hit(reader: _Reader, row: Row, score: float, query: Query) -> Hit:
     hit = Hit(row["id"], text, {"text": score}, {Lane.TEXT})
     if "version_id" in row:
         hit.fact, hit.stated = cast(FactRow, row), not row.get("rule")
+        hit.outdated = is_abandoned(row)
         hit.observation = next((found for source in row["evidence"] for found in reader.named(source)), None)
     else:
         hit.observation = cast(ObservationRow, row)

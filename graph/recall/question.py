@@ -27,3 +27,4 @@ class Question:
     without_asking_prompt: bool = False
     # As in `View`.
     among_equals: bool = False
+    branch: str | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...schema.times import OPEN
-from ..queries.view import View, holds
+from ..queries.view import View, in_its_times
 from ..store.search_indexes import scope_token
 
 
@@ -44,7 +44,7 @@ class Scope:
             f"{passage}.{name} = ${name}_choices[0]" if len(values) == 1 else f"{passage}.{name} IN ${name}_choices"
             for name, values in self._choices.items()
         ]
-        return " AND ".join([*tests, f"{passage}.at >= $since AND {passage}.at < $until", holds(passage)])
+        return " AND ".join([*tests, f"{passage}.at >= $since AND {passage}.at < $until", in_its_times(passage)])
 
     def lucene(self, terms: Sequence[str]) -> str:
         """Terms hold only letters, digits and `-./_+#`, so quotes are enough to keep them text. `^0` adds no score."""

@@ -101,7 +101,7 @@ def link_mentions(
 
 
 def statement_from(observation: ObservationRow, statement_id: str, fact: FoundFact) -> Statement:
-    origin: Row = {name: observation.get(name) for name in ("host", "session", "branch", "source")}
+    origin: Row = {name: observation.get(name) for name in ("host", "session", "branch", "unlanded", "source")}
     return Statement(
         id=statement_id,
         draft=replace(fact.draft, evidence=observation["id"], **origin),

@@ -6,6 +6,7 @@ from datetime import tzinfo
 
 from ...extractors.known_secrets import KnownSecrets
 from ...extractors.redact_record import redacted
+from ...schema.branches import note_of
 from ...schema.kinds import FactKind
 from ...schema.limits import ROWS_PER_PAGE
 from ...schema.rows import FactRow
@@ -38,6 +39,7 @@ def _facts(view: View, kinds: list[FactKind], ended: bool) -> Iterator[FactRow]:
     last = ""
     while rows := view.read(
         f"MATCH (f:Fact) WHERE f.project = $project AND f.ordinal > $last AND f.kind IN $kinds AND {believed('f')} "
+        "AND NOT ($ended AND f.branch_state IS NOT NULL) "
         "AND (f.valid_to <= $v) = $ended WITH f ORDER BY f.project, f.ordinal LIMIT $most RETURN properties(f) AS fact",
         last=last,
         kinds=kinds,
@@ -54,7 +56,8 @@ def _item(fact: FactRow, zone: tzinfo | None) -> str:
         f"since {start}" if fact["valid_to"] == OPEN else f"{start} to {format_instant(fact['valid_to'], zone)[:10]}"
     )
     reason = f" Reason: {_as_text(fact['reason'])}" if fact.get("reason", "") not in fact["text"] else ""
-    return f"- {_as_text(fact['text'])}{reason} ({valid}, `{fact['id']}`)\n"
+    branch = f"{_as_text(note)}, " if (note := note_of(fact)) else ""
+    return f"- {_as_text(fact['text'])}{reason} ({valid}, {branch}`{fact['id']}`)\n"
 
 
 def _as_text(text: str) -> str:

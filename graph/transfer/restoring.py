@@ -25,7 +25,7 @@ _LINK_TYPE = re.compile(r"[A-Z][A-Z_]*")
 _TEXT_PROPERTIES = frozenset(
     ("text", "key", "name", "value", "subject", "object", "title", "canonical", "subject_key", "object_key")
 ) | {"session", "sessions", "branch", "author", "tags", "labels", "files", "description", "note", "reason"}
-_TEXT_PROPERTIES |= {"symbols", "removed", "rewritten"}
+_TEXT_PROPERTIES |= {"symbols", "removed", "rewritten", "into", "unlanded_on", "retired_on"}
 _JSON_PROPERTIES = ("patch",)
 _RECORDS = ("Observation", "Assertion", "Task")
 

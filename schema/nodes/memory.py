@@ -64,12 +64,14 @@ class DuplicateOf(MergedInto):
 class Project(StructuredNode):
     name = StringProperty(unique_index=True, required=True)
     authors = ArrayProperty(StringProperty())
+    known_as = ArrayProperty(StringProperty())
     # Observations from this time on may still lack their exchange.
     placing_from = IntegerProperty()
     # When the last of those got theirs.
     placed_at = IntegerProperty()
     # Observations from this time on were read by an earlier extractor, or while its model was missing.
     unread_from = IntegerProperty()
+    branches_changed_at = IntegerProperty()
     recorded_at = IntegerProperty()
 
 
@@ -148,7 +150,13 @@ class Entity(Record, StructuredNode):
 
 
 class Assertion(Record, StructuredNode):
-    __indexes__ = (("project", "slot"), ("project", "key"), ("project", "subject_key"), ("project", "object_key"))
+    __indexes__ = (
+        ("project", "slot"),
+        ("project", "key"),
+        ("project", "subject_key"),
+        ("project", "object_key"),
+        ("project", "branch"),
+    )
 
     slot = StringProperty(required=True)
     claim = StringProperty(required=True)
@@ -165,13 +173,23 @@ class Assertion(Record, StructuredNode):
 
 
 class Ending(Record, StructuredNode):
-    __indexes__ = (("project", "claim"), ("project", "object_key"))
+    __indexes__ = (("project", "claim"), ("project", "object_key"), ("project", "branch"))
 
     at = IntegerProperty(required=True)
     by = StringProperty(index=True)
     # The judge found that `by` replaces the claim. Where it is only a guess, it ends nothing and shows as a conflict.
     inferred = BooleanProperty()
     guessed = BooleanProperty()
+
+
+class BranchOutcome(IndexedRecord, StructuredNode):
+    """What became of a branch, for whatever was said on it up to `through`."""
+
+    branch = StringProperty(required=True)
+    state = StringProperty(required=True)
+    through = IntegerProperty(required=True)
+    at = IntegerProperty(required=True)
+    into = StringProperty()
 
 
 class Fact(StructuredNode):

@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
+from everwhen.api.branch import current_branch
 from everwhen.api.project import default_project, is_above_projects, session_folder
-from everwhen.api.repository import current_branch, normal_remote
+from everwhen.api.repository import normal_remote
 from everwhen.api.switch import Switch
 from everwhen.graph.folders import note_folder
 from everwhen.graph.home import Home

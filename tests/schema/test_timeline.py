@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from everwhen.graph.records.facts.plan import Plan, Slot, plan_slot
+from everwhen.schema.branching import revived
 from everwhen.schema.kinds import Trust
-from everwhen.schema.timeline import Assertion, revived, versions
+from everwhen.schema.timeline import Assertion, versions
 from everwhen.schema.times import OPEN
 from support.naive_timeline import FOREVER, Model, random_statement
 

@@ -1,7 +1,8 @@
-"""The rules of docs/time.md, followed word for word at one instant at a time. It shares no code with the product."""
+"""The rules of docs/time.md and docs/branches.md, followed at one instant at a time. It shares no product code."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 FOREVER = float("inf")
 
@@ -22,6 +23,8 @@ class Said:
     retracted: float = FOREVER
     # Each is (from when, known since): it was superseded.
     cuts: list = field(default_factory=list)
+    branch: str | None = None
+    first_start: float = FOREVER
 
     @property
     def fact(self):
@@ -37,48 +40,150 @@ def contradicts(one, other):
 
 
 @dataclass
+class End:
+    fact: tuple
+    at: int
+    known: int
+    branch: str | None = None
+    said: int = 0
+    # It names the fact, and is not only inferred from other words.
+    named: bool = True
+
+
+def rules(taken, v):
+    """Steps 1 to 3."""
+    taken = [a for a in taken if a.start <= v < a.end]
+    taken = [
+        a
+        for a in taken
+        if a.stated
+        or not any(
+            b.stated and b.start <= a.start and (b.said, b.position) > (a.said, a.position) and contradicts(b, a)
+            for b in taken
+        )
+    ]
+    taken.sort(key=lambda a: (a.start, a.first_start, a.said, a.position))
+    return [a for index, a in enumerate(taken) if not any(contradicts(b, a) for b in taken[index + 1 :])]
+
+
+@dataclass
 class Model:
     """Recorded times are step numbers."""
 
     assertions: list = field(default_factory=list)
     ends: list = field(default_factory=list)
+    # Each is (when, known since, branch, state).
+    outcomes: list = field(default_factory=list)
 
     def say(self, said, step, supersedes=None):
         if supersedes:
-            self.end(supersedes, said.start, step)
+            self.ends.append(End(supersedes, said.start, step, said.branch, said.said))
             for earlier in self.assertions:
-                if earlier.fact == supersedes:
+                if earlier.fact == supersedes and earlier.start >= said.start and said.branch in (None, earlier.branch):
                     earlier.cuts.append((said.start, step))
         said.recorded = step
         self.assertions.append(said)
 
     def end(self, fact, at, step):
-        self.ends.append((fact, at, step))
+        self.ends.append(End(fact, at, step))
 
     def retract(self, fact, step):
         for said in self.assertions:
             if said.fact == fact:
                 said.retracted = min(said.retracted, step)
 
-    def holding(self, v, k):
-        taken = [a for a in self.assertions if a.recorded <= k < a.retracted and a.start <= v < a.end]
-        taken = [
-            a
-            for a in taken
-            if a.stated
-            or not any(
-                b.stated and b.start <= a.start and (b.said, b.position) > (a.said, a.position) and contradicts(b, a)
-                for b in taken
-            )
+    def settle(self, branch, state, at, step):
+        self.outcomes.append((at, step, branch, state))
+
+    def holding(self, v, k, branch=None):
+        return set(self.shown(v, k, branch))
+
+    def shown(self, v, k, branch=None, or_abandoned=False):
+        """Each fact with None if it holds on the main line, or else its state and its branches."""
+        known = Known(self, k)
+        on_main = known.on_main(v, known.lines)
+        found = {a.fact: None for a in on_main if not known.is_retired(a.fact, on_main, branch, v)}
+        for state in ("OPEN", "UNKNOWN", *(["ABANDONED"] if or_abandoned else [])):
+            here = [
+                (a.fact, line.name)
+                for line in known.lines
+                if (line.state if v >= line.until else "OPEN") == state
+                for a in known.on_branch(line, v)
+                if a.fact not in found and a.fact not in {each.fact for each in on_main}
+            ]
+            found |= {fact: (state, sorted({name for other, name in here if other == fact})) for fact, _ in here}
+        return found
+
+
+class Life(NamedTuple):
+    name: str
+    until: float = FOREVER
+    state: str = "OPEN"
+
+    @property
+    def landed(self):
+        return self.until if self.state == "LANDED" else FOREVER
+
+
+class Known:
+    """The rules of docs/branches.md, over what was known at one step."""
+
+    def __init__(self, model, k):
+        self.k, self.outcomes = k, [each for each in model.outcomes if each[1] <= k]
+        self.said = [a for a in model.assertions if a.recorded <= k < a.retracted]
+        self.first_starts = {a.position: a.start for a in self.said}
+        self.ends = [each for each in model.ends if each.known <= k]
+        lines = {self.line(each) for each in (*self.said, *self.ends) if each.branch}
+        self.lines, self.changes = sorted(lines, key=lambda line: (line.landed, line)), {}
+        for place, line in enumerate(self.lines):
+            own = [a for a in self.said if self.line(a) == line]
+            self.changes[line] = [
+                a
+                for a in own
+                if any(contradicts(b, a) for b in own)
+                or any(end.fact == a.fact and self.line(end) == line for end in self.ends)
+                or a.fact not in {each.fact for each in self.on_main(a.start, self.lines[:place])}
+            ]
+
+    def line(self, said):
+        after = [
+            (at, -step, state) for at, step, name, state in self.outcomes if name == said.branch and said.said <= at
         ]
-        taken.sort(key=lambda a: (a.start, a.said, a.position))
-        taken = [a for index, a in enumerate(taken) if not any(contradicts(b, a) for b in taken[index + 1 :])]
-        return {
-            a.fact
-            for a in taken
-            if not any(fact == a.fact and known <= k and a.start < at <= v for fact, at, known in self.ends)
-            and not any(known <= k and at <= v for at, known in a.cuts)
-        }
+        return said.branch and (Life(said.branch, *min(after)[::2]) if after else Life(said.branch))
+
+    def on_main(self, v, lines):
+        landed = [
+            replace(a, start=max(a.start, line.landed), first_start=a.start)
+            for line in lines
+            for a in self.changes[line]
+        ]
+        return [a for a in rules([a for a in self.said if not a.branch] + landed, v) if not self.is_ended(a, v)]
+
+    def on_branch(self, line, v):
+        return [a for a in rules(self.changes[line], v) if not self.is_ended(a, v)]
+
+    def is_ended(self, a, v):
+        own, first_start = self.line(a), self.first_starts[a.position]
+        for end in (each for each in self.ends if each.fact == a.fact):
+            line = self.line(end)
+            at = end.at if line in (None, own) else max(end.at, line.landed)
+            start = first_start if end.named or own in (None, line) else max(first_start, own.landed)
+            if start < at <= v:
+                return True
+        return any(known <= self.k and at <= v for at, known in a.cuts)
+
+    def is_retired(self, fact, on_main, branch, v):
+        return any(
+            fact not in {a.fact for a in self.on_branch(line, v)}
+            and all(
+                any(b.start <= v < b.end and contradicts(b, a) for b in self.changes[line])
+                or any(end.fact == fact and self.line(end) == line and end.at <= v for end in self.ends)
+                for a in on_main
+                if a.fact == fact
+            )
+            for line in self.lines
+            if line.name == branch and v < line.until
+        )
 
 
 def shortest_paths(facts, source, target, most_hops):

@@ -9,11 +9,11 @@ import click
 
 from ....graph.home import Home
 from ....schema.times import format_instant
+from ...branch import current_branch
 from ...client import Client
 from ...project import default_project
-from ...repository import current_branch
 from ...work_requests import BUDGET_TOKENS, CHECKPOINT, REHYDRATE_PARTS, REHYDRATE_TEXT, recent_commits
-from ..options import argument_or_stdin, as_of_options, json_option, project_option
+from ..options import argument_or_stdin, as_of_options, is_of_the_past, json_option, project_option
 from ..showing import Record, print_receipt
 from ..terminal import note, plain, print_json, short_time
 
@@ -52,7 +52,7 @@ def context_command(
         return
     if budget is None and not query and file is None:
         context = Client().execute(_BRIEF, project=project, asOf=as_of)["context"]
-        if not any((as_of or {}).values()) and project == default_project(os.getcwd()):
+        if not is_of_the_past(as_of) and project == default_project(os.getcwd()):
             context |= _with_news(project, context["text"])
     else:
         budget = budget if budget is not None else PROMPT_TOKENS if query else FILE_TOKENS
@@ -108,7 +108,7 @@ def _print_told(project: str, session: str, as_json: bool) -> None:
 @json_option
 def rehydrate_command(project: str, budget: int, as_of: Record, as_json: bool) -> None:
     """Pick up where the last session stopped: what is settled, what was tried, and what to do next."""
-    commits = [] if any(as_of.values()) else recent_commits(os.getcwd())
+    commits = [] if is_of_the_past(as_of) else recent_commits(os.getcwd())
     query = REHYDRATE_PARTS if as_json else REHYDRATE_TEXT
     found = Client().execute(query, project=project, budget=budget, commits=commits, asOf=as_of)["rehydrate"]
     if as_json:

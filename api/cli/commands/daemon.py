@@ -237,11 +237,13 @@ def resume_command(project: str | None, everywhere: bool, share: bool, as_json: 
     home, scope = Home(), _chosen_scope(project, everywhere)
     if share:
         from ...reviewer import require_person
+        from ..sharing import teams_name_for
 
         if everywhere:
             raise click.UsageError("Projects are shared one at a time, so --share does not go with --all-projects.")
         require_person("The decision to share a project")
-        _on_shared_server(home).share(scope)
+        switch = _on_shared_server(home)
+        switch.share(scope := teams_name_for(home, scope, os.getcwd()))
     Switch(home).resume(scope)
     _print_pauses(home, scope, as_json)
 

@@ -8,7 +8,18 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import FACT_FIELDS, OBSERVATION_FIELDS, Client
-from ..options import KINDS, TIERS, TIME, as_of_options, choice_of, json_option, limit_option, project_option, upper
+from ..options import (
+    KINDS,
+    TIERS,
+    TIME,
+    as_of_options,
+    choice_of,
+    is_of_the_past,
+    json_option,
+    limit_option,
+    project_option,
+    upper,
+)
 from ..showing import (
     PAGE_INFO,
     RECEIPT_FIELDS,
@@ -187,7 +198,7 @@ def conflicts_command(
     if (conflict_id is None) != (keep is None):
         raise click.UsageError("To resolve a conflict, give both its ID and --keep.")
     if keep:
-        if any(as_of.values()):
+        if is_of_the_past(as_of):
             raise click.UsageError("A conflict is resolved now. Leave out --valid-at and --known-at.")
         receipt = Client().execute(_RESOLVE, project=project, id=conflict_id, keep=keep.upper())["resolveConflict"]
         print_receipt(receipt, as_json, _OUTCOMES[keep])

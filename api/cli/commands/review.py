@@ -7,7 +7,7 @@ import click
 
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
-from ..options import as_of_options, by_option, json_option, project_option
+from ..options import by_option, clock_options, json_option, project_option
 from ..showing import RECEIPT_FIELDS, Record, print_receipt
 from ..terminal import dim, indented, note, plain, print_json, short_time
 from ..work.ledger import clashes_of, ledger_of, print_proposal, proposals_of, settle_clash, warn_of_size
@@ -18,7 +18,7 @@ _topic_option = click.option("--topic", help="architecture, invariants, performa
 
 @click.command(short_help="Show the facts that a person has approved.")
 @project_option
-@as_of_options
+@clock_options
 @json_option
 def ledger_command(project: str, as_of: Record, as_json: bool) -> None:
     """Show the facts that a person has approved, which lead every brief."""

@@ -22,7 +22,7 @@ from ...work_requests import (
     goal_state,
     recent_commits,
 )
-from ..options import as_of_options, by_option, choice_of, json_option, project_option
+from ..options import by_option, choice_of, clock_options, json_option, project_option
 from ..showing import Record, print_receipt, take
 from ..terminal import dim, indented, note, plain, print_json, print_result
 from ..work import task_reads, task_writes
@@ -129,7 +129,7 @@ def approve(goal_id: str, project: str, refuse: bool, reason: str | None, by: st
 @goal_command.command("list")
 @project_option
 @click.option("--all", "everything", is_flag=True, help="Done and aborted goals too.")
-@as_of_options
+@clock_options
 @json_option
 def list_(project: str, everything: bool, as_of: Record, as_json: bool) -> None:
     """List goals, newest first."""
@@ -141,7 +141,7 @@ def list_(project: str, everything: bool, as_of: Record, as_json: bool) -> None:
 @goal_command.command()
 @_id_argument
 @project_option
-@as_of_options
+@clock_options
 @json_option
 def show(goal_id: str, project: str, as_of: Record, as_json: bool) -> None:
     """Show a goal with every step."""

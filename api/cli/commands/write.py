@@ -9,7 +9,7 @@ import click
 from ....schema.errors import BadInput, NotFound
 from ...client import FACT_FIELDS, Client
 from ...reviewer import client_for
-from ..options import KINDS, ROLES, TIERS, TIME, argument_or_stdin, json_option, project_option
+from ..options import KINDS, ROLES, TIERS, TIME, argument_or_stdin, json_option, project_option, said_here
 from ..showing import (
     RECEIPT_FIELDS,
     fact_sentence,
@@ -56,7 +56,7 @@ def remember_command(text: str | None, project: str, everywhere: bool, as_json: 
         fields["text"] = argument_or_stdin(text, "sentence").strip()
     fields |= {name: fields[name].upper() for name in ("kind", "tier") if fields[name]}
     project, client = "@user" if everywhere else project, Client()
-    receipt = client.execute(_REMEMBER, project=project, fact=fields)["remember"]
+    receipt = client.execute(_REMEMBER, project=project, fact=fields | said_here(project))["remember"]
     print_receipt(receipt, as_json, "Remembered:")
     if receipt["state"] == "APPLIED" and not as_json:
         if outcome := read_after_write(client, _OUTCOME, project=project, id=receipt["ids"][0]):
@@ -101,7 +101,9 @@ def observe_command(
     """Record TEXT, or standard input, as something that was said or done."""
     fields |= {"text": argument_or_stdin(text, "text"), "role": role.upper(), "tier": tier and tier.upper()}
     client = Client(wait_for_start=not no_wait)
-    receipt = client.execute(_OBSERVE, project=project, observation=fields, wait=not no_wait)["observe"]
+    receipt = client.execute(_OBSERVE, project=project, observation=fields | said_here(project), wait=not no_wait)[
+        "observe"
+    ]
     if no_wait and not as_json:
         click.echo(f"Queued as {receipt['ids'][0]}.")
     else:
@@ -109,8 +111,8 @@ def observe_command(
         print_current_notices(client)
 
 
-_END = f"""mutation($project: String!, $id: ID!, $at: DateTime) {{
-  endFact(project: $project, id: $id, at: $at) {{ {RECEIPT_FIELDS} }} }}"""
+_END = f"""mutation($project: String!, $id: ID!, $at: DateTime, $branch: String) {{
+  endFact(project: $project, id: $id, at: $at, branch: $branch) {{ {RECEIPT_FIELDS} }} }}"""
 
 
 @click.command()
@@ -120,8 +122,9 @@ _END = f"""mutation($project: String!, $id: ID!, $at: DateTime) {{
 @json_option
 def end_command(fact_id: str, project: str, at: str | None, as_json: bool) -> None:
     """Say that a fact was true and has stopped being true."""
-    receipt = Client().execute(_END, project=project, id=fact_id, at=at)["endFact"]
-    print_receipt(receipt, as_json, "Ended. `everwhen history` still shows it.")
+    branch = here["branch"] if (here := said_here(project)).get("unlanded") else None
+    receipt = Client().execute(_END, project=project, id=fact_id, at=at, branch=branch)["endFact"]
+    print_receipt(receipt, as_json, f"Ended{f' on {branch}' if branch else ''}. `everwhen history` still shows it.")
 
 
 _RETRACT = f"mutation($project: String!, $id: ID!) {{ retractFact(project: $project, id: $id) {{ {RECEIPT_FIELDS} }} }}"

@@ -6,7 +6,7 @@ import click
 
 from ....schema.limits import ROWS_PER_PAGE
 from ...client import Client
-from ..options import as_of_options, choice_of, json_option, limit_option, project_option, upper
+from ..options import choice_of, clock_options, json_option, limit_option, project_option, upper
 from ..showing import note_more, take
 from ..terminal import print_json, print_result
 from .tasks import DETAILS, FIELDS, LIST, UNCLOSED, nested, print_details, print_tasks, tree_lines
@@ -32,7 +32,7 @@ _limit_option = limit_option("tasks", None, click.IntRange(min=0))
 @click.option("--parent", metavar="ID", help="Only the parts of this task.")
 @click.option("--search", "text", help="Only those with this text in the title or description.")
 @_limit_option
-@as_of_options
+@clock_options
 @json_option
 def list_(
     statuses: tuple[str, ...], everything: bool, limit: int | None, as_of: Any, as_json: bool, **wanted: Any
@@ -47,7 +47,7 @@ def list_(
 @_type_option
 @_label_option
 @_limit_option
-@as_of_options
+@clock_options
 @json_option
 def ready(limit: int | None, as_of: Any, as_json: bool, **wanted: Any) -> None:
     """List what can be started: open, not deferred, with no unclosed blocker and no blocked ancestor."""
@@ -63,7 +63,7 @@ def ready(limit: int | None, as_of: Any, as_json: bool, **wanted: Any) -> None:
 @click.command(short_help="List the tasks that are blocked, with what they wait for.")
 @project_option
 @_limit_option
-@as_of_options
+@clock_options
 @json_option
 def blocked(project: str, limit: int | None, as_of: Any, as_json: bool) -> None:
     """List the tasks that are marked blocked or wait for another, with what they wait for."""
@@ -74,7 +74,7 @@ def blocked(project: str, limit: int | None, as_of: Any, as_json: bool) -> None:
 @click.command()
 @click.argument("task_id", metavar="ID")
 @project_option
-@as_of_options
+@clock_options
 @json_option
 def show(task_id: str, project: str, as_of: Any, as_json: bool) -> None:
     """Show a task with its links and notes."""
@@ -86,7 +86,7 @@ def show(task_id: str, project: str, as_of: Any, as_json: bool) -> None:
 @click.argument("task_id", metavar="[ID]", required=False)
 @project_option
 @click.option("--all", "everything", is_flag=True, help="Closed tasks too; with an ID they are always shown.")
-@as_of_options
+@clock_options
 @json_option
 def tree(task_id: str | None, project: str, everything: bool, as_of: Any, as_json: bool) -> None:
     """Show tasks under their parents, with what each waits for."""

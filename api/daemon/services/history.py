@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ....graph.accept import Accepted
 from ....graph.folders import histories_due
 from ....graph.outbox.connection import QUEUED
 from ....graph.queries.forgotten import forgotten_among
@@ -17,6 +18,7 @@ from ....schema.errors import EverwhenError
 from ....schema.events import Event
 from ....schema.times import SECOND
 from ...client import Client
+from ...clones import clone_at
 from ...graphql.execution import execute
 from ...importing.commits_read import CommitsRead
 from ...importing.following import Following, unread_commits
@@ -56,6 +58,7 @@ class _Follower:
         self._stopping, self._asked = stopping, threading.Event()
         self._saving = threading.Lock()
         self._served_in_outage: set[str] = set()
+        self._published: set[tuple[str, str]] = set()
 
     def pending(self) -> int:
         if due := len(histories_due(self._runtime.home)):
@@ -115,6 +118,8 @@ class _Follower:
         sink, read, outages = Sink(client, project), CommitsRead(runtime.home, project), runtime.graph.outages
         if sink.switch.refusal(project, root) or not _is_settled_repository(root):
             return False
+        if sink.switch.server:
+            self._publish_names(project, root)
         if not (shas := unread_commits(Path(root), read)):
             return False
         Following(Path(root), shas, read, sink).send(partial(forgotten_among, runtime.backend), may_replace=graph_up)
@@ -122,6 +127,21 @@ class _Follower:
             if graph_up and runtime.graph.outages == outages and not client.overtaken:
                 read.save()
         return True
+
+    def _publish_names(self, project: str, root: str) -> None:
+        """So that a teammate who clones it from a later address finds the project."""
+        runtime, repository = self._runtime, find_repository(root)
+        clone = clone_at(runtime.home, repository.common) if repository else None
+        names = (
+            {(project, name) for name in clone.names if name != project}
+            if clone and clone.project == project
+            else set()
+        )
+        if not names <= self._published:
+            self._published |= names
+            body = {"names": sorted(name for _, name in names), "automatic": True}
+            event = runtime.acceptor().event("known_as", project, body)
+            runtime.writer.submit(Accepted([event.id], [event]), wait=True)
 
 
 def _is_settled_repository(root: str) -> bool:

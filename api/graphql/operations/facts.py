@@ -173,7 +173,7 @@ class Query:
         if end is not None and end < since:
             zone = info.context.runtime.zone
             raise BadInput(f"The end {format_instant(end, zone)} is before the start {format_instant(since, zone)}.")
-        view = await info.context.view(project, AsOf(valid_at=as_of.valid_at, known_at=end))
+        view = await info.context.view(project, AsOf(valid_at=as_of.valid_at, known_at=end, branch=as_of.branch))
         return ChangePage.of(await info.context.in_thread(history.changes, view, since, first, after), _as_change)
 
     @strawberry.field(description="The facts that hold, the one that started last first.")

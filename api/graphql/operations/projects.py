@@ -20,6 +20,7 @@ from ..types.parts import Paged, page_info
 @strawberry.type(description="A body of memory, usually one repository's.")
 class Project:
     name: str = required("What `project` arguments take.")
+    known_as: list[str] = required("On a shared server: the names that its repository's other addresses suggest.")
     observations: int = required("How many observations it has.")
     sessions: int = required("How many sessions it has.")
     facts: int = required("How many facts hold now.")

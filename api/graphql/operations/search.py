@@ -135,6 +135,7 @@ class Query:
             # What was known at a given time never changes, and a prompt stops being the latest.
             without_asking_prompt=as_of.known_at is None,
             among_equals=all_projects,
+            branch=as_of.branch,
         )
         found = await context.in_thread(answer, context.backend, question)
         return Recall(hits=[as_hit(found.view, hit) for hit in found.hits], degraded=found.degraded)

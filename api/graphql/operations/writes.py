@@ -6,9 +6,12 @@ import strawberry
 
 from ....graph.accept import Accepted
 from ....graph.apply.beforehand import forget_preview
+from ....graph.checks import optional_name
+from ....graph.outbox.append import now
 from ....graph.queries.keyed import keyed_records
 from ....graph.queries.targets import require_targets
 from ....schema import limits
+from ....schema.branches import BranchState
 from ....schema.errors import BadInput
 from ..context import Info, Receipt, Wait, required
 from ..scalars import DateTime
@@ -107,9 +110,31 @@ class Mutation:
 
     @strawberry.mutation(description="It was true, and stopped being true at `at` (default now).")
     async def end_fact(
-        self, info: Info, project: str, id: strawberry.ID, at: DateTime | None = None, wait: Wait = True
+        self,
+        info: Info,
+        project: str,
+        id: strawberry.ID,
+        at: DateTime | None = None,
+        wait: Wait = True,
+        branch: Annotated[
+            str | None, strawberry.argument(description="It has ended only on this branch, until that lands.")
+        ] = None,
     ) -> Receipt:
-        return await info.context.submit([info.context.event("end_fact", project, {"id": id, "at": at})], wait, [id])
+        body = {"id": id, "at": at, "branch": optional_name("branch", branch)}
+        return await info.context.submit([info.context.event("end_fact", project, body)], wait, [id])
+
+    @strawberry.mutation(
+        description="Say what became of a branch, for all that was said on it up to `at` (default now). "
+        "The daemon does this itself for the repositories on its machine."
+    )
+    async def settle_branch(
+        self, info: Info, project: str, branch: str, state: BranchState, at: DateTime | None = None, wait: Wait = True
+    ) -> Receipt:
+        if state == BranchState.OPEN or not optional_name("branch", branch):
+            raise BadInput("Name a branch, and give LANDED, ABANDONED or UNKNOWN as its state.")
+        when = now() if at is None else at
+        body = {"branch": branch, "state": str(state), "through": when, "at": when}
+        return await info.context.submit([info.context.event("branch_outcome", project, body)], wait)
 
     @strawberry.mutation(description="It was never true. Earlier `knownAt` answers still show it.")
     async def retract_fact(self, info: Info, project: str, id: strawberry.ID, wait: Wait = True) -> Receipt:

@@ -18,6 +18,7 @@ _KEY = (
 )
 _WEIGHT = "How much it matters, from 0.1 to 5."
 _HOST = "The agent that it came through, such as claude-code."
+_UNLANDED = "True if `branch` is not a main line. What it says of the code then retires nothing else until that lands."
 _SOURCE = "The file, commit or address that it was read from."
 
 
@@ -34,6 +35,7 @@ class ObservationInput:
     at: DateTime | None = described("When it happened. Default: when it was accepted.")
     host: str | None = described(_HOST)
     branch: str | None = described("The git branch at the time.")
+    unlanded: bool | None = described(_UNLANDED)
     source: str | None = described(_SOURCE)
     tier: Tier | None = described("Default: EPISODIC.")
     weight: float | None = described(_WEIGHT)
@@ -88,6 +90,7 @@ class FactInput:
     host: str | None = described(_HOST)
     session: str | None = described("The session in which it was said.")
     branch: str | None = described("The git branch at the time.")
+    unlanded: bool | None = described(_UNLANDED)
     source: str | None = described(_SOURCE)
 
     def draft(self) -> FactDraft:
@@ -99,7 +102,9 @@ class FactInput:
 
 
 About = Annotated[str | None, strawberry.argument(description="Only what names this entity, under any of its names.")]
-SaidOn = Annotated[str | None, strawberry.argument(description="Only what was said on this git branch.")]
+SaidOn = Annotated[
+    str | None, strawberry.argument(description="Only what was said on this git branch, even if that was abandoned.")
+]
 FromSource = Annotated[
     str | None, strawberry.argument(description="Only what has a `source` that starts so, such as docs/adr/ or git:.")
 ]

@@ -8,6 +8,7 @@ import strawberry
 from ....graph.checks import picked
 from ....graph.queries.paging import Page
 from ....graph.queries.view import View
+from ....schema.branches import BranchState, note_of
 from ....schema.kinds import Role, Trust
 from ....schema.limits import check_count
 from ....schema.rows import AssertionRow
@@ -38,6 +39,26 @@ class Origin:
     source: str | None = required("The file, commit or address that it was read from.")
     machine: str | None = required("The machine that accepted it.")
     recorded_by: str | None = required("The person, or the token, that wrote it.")
+
+
+strawberry.enum(
+    BranchState,
+    description="A branch is OPEN until it has LANDED, or is deleted without that and so ABANDONED. "
+    "It is UNKNOWN if it is gone and git cannot tell which.",
+)
+
+
+@strawberry.type(description="The branch of something that has not landed.")
+class Unlanded:
+    branches: list[str] = required("By their latest names. Several if each of them states the fact.")
+    state: BranchState = required("What has become of them.")
+    note: str = required("Both in a few words, as agents are told.")
+
+
+def as_unlanded(label: Mapping[str, Any]) -> Unlanded | None:
+    if not (note := note_of(label)):
+        return None
+    return Unlanded(branches=label["unlanded_on"], state=BranchState(label["branch_state"]), note=note)
 
 
 @strawberry.type(description="One time that a fact was stated. Its id is the one on the receipt.")

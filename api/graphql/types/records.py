@@ -16,6 +16,7 @@ from ....graph.links.code import Code as FoundCode
 from ....graph.links.code import code_of, errors_behind
 from ....graph.links.stale import StaleCause, staleness_of
 from ....graph.queries import exchanges, provenance
+from ....graph.queries.branches import standing_of_exchanges, standing_of_stamps
 from ....graph.queries.entities import entity_at, mentioned_in, mentioning
 from ....graph.queries.facts import facts_of_entities
 from ....graph.queries.material import Reader
@@ -39,10 +40,13 @@ from .parts import (
     Standing,
     Statement,
     Summary,
+    Unlanded,
     as_statement,
+    as_unlanded,
     linked,
 )
 
+_UNLANDED = "Null on the main line, and once its branch has landed."
 _STANDING = "Its weight and decay, and whether it is pinned."
 _WithTools = Annotated[bool, strawberry.argument(description="False leaves out tool calls.")]
 
@@ -67,6 +71,14 @@ class Observation(Record, Origin):
     @strawberry.field(description="For a note in the working tier: when recall stops finding it.")
     def expires_at(self) -> DateTime | None:
         return self.row.get("expires_at")
+
+    @strawberry.field(description=_UNLANDED)
+    async def unlanded(self, info: Info) -> Unlanded | None:
+        # The fallback's rows have their label already.
+        if "branch_state" in self.row or not self.row.get("unlanded"):
+            return as_unlanded(self.row)
+        stamp = (self.row["project"], self.branch, self.at, self.machine)
+        return as_unlanded(await info.context.load(standing_of_stamps, self.view, stamp) or {})
 
     @strawberry.field(description="Its title and gist, if a model has written them.")
     def summary(self) -> Summary | None:
@@ -134,6 +146,10 @@ class Exchange(Record):
     revisited_by = _exchanges_by(
         "REVISITS", False, "Later exchanges on its subject, which may have changed what it settled."
     )
+
+    @strawberry.field(description=f"As of its last turn. {_UNLANDED}")
+    async def unlanded(self, info: Info) -> Unlanded | None:
+        return as_unlanded(await info.context.load(standing_of_exchanges, self.view, self.id) or {})
 
     @strawberry.field(description="The time of its first observation.")
     async def started_at(self, info: Info) -> DateTime:
@@ -272,6 +288,10 @@ class Fact(Record, Origin):
     valid_to: DateTime | None = required("When it stopped being true.")
     recorded_from: DateTime = required("When the graph began to believe this version.")
     recorded_to: DateTime | None = required("When the graph stopped believing it, if that was by `knownAt`.")
+
+    @strawberry.field(description=_UNLANDED)
+    def unlanded(self) -> Unlanded | None:
+        return as_unlanded(self.row)
 
     @strawberry.field(description="The observations that stated it, oldest first.")
     async def evidence(self, info: Info, first: int = 20) -> list[Observation]:

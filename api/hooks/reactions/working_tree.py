@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ....graph.folders import note_folder, note_history_due
+from ...branch import note_branch
 from ...hosts.event import START
 from ...nested import note_nesting
 from ...repository import Repository, find_repository
@@ -20,6 +21,8 @@ def react(call: HookCall) -> None:
     if call.notes.first_time(state) or call.event.kind == START:
         note_folder(call.home, call.project, call.root)
         note_nesting(call.switch, call.project, call.root)
+        if repository and call.unlanded:
+            note_branch(call.home, call.project, repository, call.unlanded)
         if repository and not _holds_the_home_directory(repository):
             note_history_due(call.home, call.project, call.root)
 

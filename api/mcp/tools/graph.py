@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ....schema.errors import BadInput, NotFound
-from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, fact_line, line, listing, more
+from ..results import FACT_FIELDS, PAGE_FIELDS, as_json, branch_note, fact_line, line, listing, more
 from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 
 _AROUND = f"""query($project: String!, $name: String!, $predicates: [String!], $hops: Int!, $asOf: AsOf) {{
@@ -16,7 +16,8 @@ _PATHS = f"""query($project: String!, $name: String!, $to: String!, $hops: Int!,
     facts {{ {FACT_FIELDS} }} links {{ kind why }} }} }}"""
 _STORY = f"""query($project: String!, $path: String, $symbol: String, $asOf: AsOf) {{
   story(project: $project, path: $path, symbol: $symbol, asOf: $asOf) {{
-    at why exchange {{ id commit }} quotes {{ role text }} facts {{ {FACT_FIELDS} }} revertedBy {{ commit }} }} }}"""
+    at why exchange {{ id commit unlanded {{ note }} }}
+    quotes {{ role text }} facts {{ {FACT_FIELDS} }} revertedBy {{ commit }} }} }}"""
 _HISTORY = f"""query($project: String!, $name: String!, $predicate: String, $after: String, $asOf: AsOf) {{
   history(project: $project, subject: $name, predicate: $predicate, asOf: $asOf, first: 50, after: $after) {{
     nodes {{ {FACT_FIELDS} recordedFrom recordedTo }} {PAGE_FIELDS} }} }}"""
@@ -61,7 +62,7 @@ def _chapter_lines(chapter: dict[str, Any]) -> Iterator[str]:
     if exchange := chapter["exchange"]:
         commit = exchange["commit"] and f"commit {exchange['commit'][:7]}"
         revert = chapter["revertedBy"] and f"REVERTED by {chapter['revertedBy']['commit'][:7]}"
-        yield line(chapter["why"], chapter["at"][:10], commit, revert, exchange["id"])
+        yield line(chapter["why"], chapter["at"][:10], commit, revert, branch_note(exchange), exchange["id"])
     yield from (line(f"{quote['role'].lower()}: {quote['text']}") for quote in chapter["quotes"])
     yield from map(fact_line, chapter["facts"])
 

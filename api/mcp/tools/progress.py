@@ -25,7 +25,7 @@ def _rehydrate(call: Call) -> str:
 def _checkpoint(call: Call) -> str:
     call.only("action", "text", "next", "questions", purpose="for a checkpoint")
     checkpoint = {"summary": call.need("text", "for a checkpoint"), **call.given("next", "questions")}
-    checkpoint |= {"host": call.host, "branch": call.connection.branch()}
+    checkpoint |= {"host": call.host, "branch": call.said_here().get("branch")}
     return acknowledged("Recorded", call.execute(work_requests.CHECKPOINT, checkpoint=checkpoint)["checkpoint"])
 
 

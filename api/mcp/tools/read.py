@@ -11,6 +11,7 @@ from ..results import (
     FACT_FIELDS,
     PAGE_FIELDS,
     as_json,
+    branch_note,
     fact_line,
     fenced,
     line,
@@ -24,7 +25,7 @@ from ..tool import CLOCKS, PROJECT, Call, Parameter, Tool
 _SEARCH = f"""query($project: String!, $query: String!, $limit: Int!, $asOf: AsOf, $filter: RecallFilter) {{
   recall(project: $project, query: $query, limit: $limit, asOf: $asOf, filter: $filter) {{
     degraded hits {{ id text outdated revisited reply {{ id text }} replyTo {{ id text }}
-      fact {{ {FACT_FIELDS} }} observation {{ id role author tool host at }} }} }} }}"""
+      fact {{ {FACT_FIELDS} }} observation {{ id role author tool host at unlanded {{ note }} }} }} }} }}"""
 _LIST = f"""query($project: String!, $kinds: [FactKind!], $limit: Int!, $after: String, $asOf: AsOf) {{
   facts(project: $project, kinds: $kinds, first: $limit, after: $after, asOf: $asOf) {{
     nodes {{ {FACT_FIELDS} }} {PAGE_FIELDS} }} }}"""
@@ -66,7 +67,7 @@ def _hit_line(hit: dict[str, Any]) -> str:
         return fact_line(fact, doubt)
     speaker = said["author"] or said["tool"] or said["role"].lower()
     notes = ("OUTDATED" if hit["outdated"] else doubt, said["at"][:10], speaker, said["host"], hit["id"])
-    return line(hit["text"], *notes, fact and f"states {fact['id']}", stale_note(fact))
+    return line(hit["text"], branch_note(said), *notes, fact and f"states {fact['id']}", stale_note(fact))
 
 
 RECALL = Tool(
@@ -114,14 +115,15 @@ _RECORD = f"""query($project: String!, $id: ID!, $asOf: AsOf) {{
     ... on Origin {{ host session branch source recordedBy }}
     ... on Fact {{
       kind text holds subject {{ name }} predicate object {{ name }} value negated reason alternatives tags trust
-      {_TIMES} movedOn {{ note }} code {{ files {{ path symbols }} commits {{ commit }} errors {{ id }} }}
+      {_TIMES} unlanded {{ note }} movedOn {{ note }}
+      code {{ files {{ path symbols }} commits {{ commit }} errors {{ id }} }}
       replaces {{ id text }} replacedBy {{ id text }} statements(first: 5) {{ text role saidAt observationId }} }}
     ... on Observation {{ role author title at recordedAt outdated tool command failed facts {{ id text holds }}
-      before(count: 1) {{ id role }} after(count: 1) {{ id role }} text }}
-    ... on Entity {{ name aliases known: facts(first: 30) {{ nodes {{ id text }} }} }}
+      unlanded {{ note }} before(count: 1) {{ id role }} after(count: 1) {{ id role }} text }}
+    ... on Entity {{ name aliases known: facts(first: 30) {{ nodes {{ id text unlanded {{ note }} }} }} }}
     ... on Exchange {{ exchangeKind: kind startedAt touched(first: 20) {{ name }}
       {" ".join(f"{link}(first: 5) {{ id startedAt }}" for link in EXCHANGE_LINKS)}
-      turns: observations(first: 1000, withTools: false) {{ id role author outdated text }} }}
+      turns: observations(first: 1000, withTools: false) {{ id role author outdated unlanded {{ note }} text }} }}
     ... on Session {{ key startedAt lastAt observationCount opening }} }} }}"""
 _HISTORY = f"""query($project: String!, $id: ID!, $knownAt: DateTime) {{
   history(project: $project, id: $id, asOf: {{knownAt: $knownAt}}, first: 30) {{ nodes {{ {_TIMES} }} }} }}"""

@@ -11,7 +11,7 @@ _FIELDS = {"valid_from": "validFrom", "valid_to": "validTo"}
 
 def _remember(call: Call) -> str:
     fact = {_FIELDS.get(name, name): value for name, value in call.arguments.items() if name != "project"}
-    fact |= {"host": call.host, "branch": call.connection.branch()}
+    fact |= {"host": call.host, **call.said_here()}
     return acknowledged("Remembered as", call.execute(_REMEMBER, fact=fact)["remember"])
 
 
@@ -32,8 +32,8 @@ REMEMBER = Tool(
 )
 
 
-_END = """mutation($project: String!, $id: ID!, $at: DateTime) {
-  answer: endFact(project: $project, id: $id, at: $at) { state ids } }"""
+_END = """mutation($project: String!, $id: ID!, $at: DateTime, $branch: String) {
+  answer: endFact(project: $project, id: $id, at: $at, branch: $branch) { state ids } }"""
 _RETRACT = "mutation($project: String!, $id: ID!) { answer: retractFact(project: $project, id: $id) { state ids } }"
 _RATE = """mutation($project: String!, $id: ID!, $score: Float!) {
   answer: feedback(project: $project, id: $id, score: $score) { state ids } }"""
@@ -50,7 +50,10 @@ def _correct(call: Call) -> str:
     call.only("id", "action", *takes, purpose=f"to {action}")
     if action == "rate":
         call.need("score", "to rate")
-    return acknowledged(done, call.execute(mutation, **call.given("id", *takes))["answer"])
+    given = call.given("id", *takes)
+    if action == "end" and (here := call.said_here()).get("unlanded"):
+        given["branch"] = here["branch"]
+    return acknowledged(done, call.execute(mutation, **given)["answer"])
 
 
 CORRECT = Tool(

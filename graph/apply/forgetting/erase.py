@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from ....schema.bodies import draft_of
+from ....schema.branching import revived
 from ....schema.drafts import ObservationDraft
 from ....schema.forgotten import MARK
 from ....schema.names import entity_key
-from ....schema.timeline import revived
 from ...records.doomed import Doomed
 from ...records.entities import find_entities
 from ...records.exchanges.mending import exchanges_holding, mend_exchanges
@@ -78,7 +78,7 @@ def _erase_assertions(write: Write, doomed: Doomed) -> None:
     for slot in slots.values():
         kept = [each for each in slot.assertions if each["id"] not in doomed.assertions]
         endings = [each for each in slot.endings if "claim" in each or each["by"] not in doomed.assertions]
-        add_gaps(write, revived(timeline_of(slot), timeline_of(Slot(kept, endings))))
+        add_gaps(write, revived(timeline_of(slot), timeline_of(Slot(kept, endings, outcomes=slot.outcomes))))
         claims_left.update(each["claim"] for each in kept)
         before = by_fact(slot.assertions)
         heirs += [[first_recorded(rest)["id"], fact_id_of(before[fact])] for fact, rest in by_fact(kept).items()]

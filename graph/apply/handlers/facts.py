@@ -2,6 +2,7 @@
 
 from ....schema import bodies
 from ....schema.bodies import Events, EventWith
+from ....schema.branches import waits_for_landing
 from ....schema.errors import BadInput
 from ....schema.kinds import Trust
 from ....schema.times import OPEN, format_instant
@@ -28,7 +29,10 @@ def _end(write: Write, event: EventWith[bodies.EndFact]) -> str:
             f"The end {format_instant(at, zone)} is before the fact's start {format_instant(start, zone)}. "
             "If it was never true, retract it."
         )
-    return end_fact(write, event.id, assertions, at, int(Trust.APPROVED if by_reviewer else Trust.USER))
+    stamp = None
+    if (branch := event.body.get("branch")) and not by_reviewer and waits_for_landing(assertions[0]):
+        stamp = {"unlanded": True, "branch": branch, "said_at": event.accepted_at, "machine": event.machine}
+    return end_fact(write, event.id, assertions, at, int(Trust.APPROVED if by_reviewer else Trust.USER), stamp=stamp)
 
 
 def retract(write: Write, events: Events[bodies.OneRecord]) -> None:

@@ -22,6 +22,7 @@ from ...store.database import Row
 from ...store.migrations.declared import project_labels
 from ...store.search_indexes import scope_token
 from ...work.task_nodes import refold_tasks
+from .branch_outcome import slots_said_on
 
 _NODES_PER_PASS = 2_000
 _RESCOPE = "p.scope = replace(p.scope, $old_scope, $new_scope)"
@@ -127,6 +128,12 @@ def _entities(target: Write, bound: Row) -> bool:
 
 
 def _facts(target: Write, bound: Row) -> bool:
+    outcomes = target.run(
+        "MATCH (b:BranchOutcome {project: $source}) SET b.project = $project, b.recorded_at = $now "
+        "RETURN b.branch AS branch",
+        **bound,
+    )
+    withdrawn = slots_said_on(target, {row["branch"] for row in outcomes})
     endings = target.run(
         "MATCH (e:Ending {project: $source}) SET e.project = $project, e.recorded_at = $now "
         "RETURN e.object_key AS key, e.slot AS slot",
@@ -142,7 +149,7 @@ def _facts(target: Write, bound: Row) -> bool:
     entities = ensure_entities(target, (mention for each in assertions for mention in mentions_of(each)))
     places = {each["id"]: placement(each, entities) for each in assertions}
     target.each(list(places.items()), "MATCH (a:Assertion {id: row[0]}) SET a += row[1]")
-    withdrawn = slots_with_objects(target, [row["key"] for row in endings if row["key"]])
+    withdrawn |= slots_with_objects(target, [row["key"] for row in endings if row["key"]])
     withdrawn |= {row["slot"] for row in endings if row["slot"]}
     refresh_slots(target, {place["slot"] for place in places.values()} | withdrawn)
     return bool(moved)

@@ -13,11 +13,13 @@ from ...store.backend import Backend
 from ...upkeep.signals import record_signals
 from ...work.handlers import goals, ledger, tasks
 from . import (
+    branch_outcome,
     consolidation,
     entities,
     facts,
     forget,
     forget_secrets,
+    known_as,
     model_findings,
     move_project,
     observe,
@@ -67,6 +69,7 @@ HANDLERS = {
     "reextract": Handler(bodies.Reextract, reextract.apply, prepare=reextract.prepare, alone=True),
     "model_findings": Handler(bodies.ModelFindings, model_findings.apply, alone=True),
     "end_fact": Handler(bodies.EndFact, facts.end),
+    "branch_outcome": Handler(bodies.BranchOutcome, branch_outcome.apply, label="BranchOutcome", alone=True),
     "retract_fact": Handler(bodies.OneRecord, facts.retract),
     "resolve_conflict": Handler(bodies.ResolveConflict, facts.resolve_conflict, alone=True),
     "describe_entity": Handler(bodies.DescribeEntity, entities.describe, alone=True),
@@ -87,6 +90,7 @@ HANDLERS = {
     ),
     "retention": Handler(bodies.Records, forget.forget_expired, committed=forget.purge, alone=True),
     "move_project": Handler(bodies.MoveProject, move_project.apply, committed=move_project.committed, alone=True),
+    "known_as": Handler(bodies.KnownAs, known_as.apply),
     "restore": Handler(bodies.Restore, restore.restore, alone=True),
     "finish_restore": Handler(bodies.FinishRestore, restore.finish, committed=restore.drop_batches, alone=True),
     "task": Handler(bodies.TaskAction, tasks.apply),

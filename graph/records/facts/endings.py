@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from ....schema.branches import stamp_of
 from ....schema.drafts import Withdrawal
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
@@ -18,11 +19,18 @@ _CREATE = "CREATE (e:Ending {project: $project, recorded_at: $now}) SET e += row
 
 
 def end_fact(
-    write: Write, cause_id: str, assertions: Sequence[AssertionRow], at: int, trust: int, by: str | None = None
+    write: Write,
+    cause_id: str,
+    assertions: Sequence[AssertionRow],
+    at: int,
+    trust: int,
+    by: str | None = None,
+    stamp: Row | None = None,
 ) -> str:
+    """With a `stamp`, it ends only on that branch until that lands."""
     claims = {assertion["claim"] for assertion in assertions}
     slot: str = assertions[0]["slot"]
-    shared = {"slot": slot, "at": at, "trust": trust, "by": by}
+    shared = {"slot": slot, "at": at, "trust": trust, "by": by, **(stamp or {})}
     write.each([shared | {"id": derived_id("end", cause_id, claim), "claim": claim} for claim in claims], _CREATE)
     return slot
 
@@ -35,8 +43,10 @@ def supersede(write: Write, fact_id: str, successor: AssertionRow) -> str:
     later = [
         each for each in assertions if each["valid_from"] >= at and (each["recorded_at"], each["position"]) < order
     ]
+    if stamp := stamp_of(successor):  # Those of other lines are reached when it lands.
+        later = [each for each in later if each.get("unlanded") and each["branch"] == successor["branch"]]
     add_gaps(write, {each["id"]: [(at, OPEN)] for each in later})
-    return end_fact(write, successor["id"], assertions, at, successor["trust"], successor["id"])
+    return end_fact(write, successor["id"], assertions, at, successor["trust"], successor["id"], stamp)
 
 
 def add_gaps(write: Write, gaps: Mapping[str, Sequence[Interval]]) -> None:
@@ -61,7 +71,9 @@ def record_withdrawals(write: Write, withdrawals: Sequence[tuple[AssertionRow, W
             "until": assertion["valid_to"],
             "by": assertion["id"],
         }
-        rows.append(ending | {name: assertion[name] for name in ("start_stated", "said_at", "trust")})
+        rows.append(
+            ending | stamp_of(assertion) | {name: assertion[name] for name in ("start_stated", "said_at", "trust")}
+        )
     write.each(list({row["id"]: row for row in rows}.values()), _CREATE)
     return slots_with_objects(write, [row["object_key"] for row in rows])
 

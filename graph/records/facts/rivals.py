@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from ....extractors.exchanges.words import subject_terms
 from ....extractors.facts.finder import SURE
 from ....extractors.facts.judge.verdicts import Relation
+from ....schema.branches import stamp_of
 from ....schema.ids import derived_id
 from ....schema.kinds import FactKind, Role, Trust
 from ....schema.times import OPEN
@@ -13,7 +14,7 @@ from ...store.database import Row
 from ...store.search_indexes import TEXT_INDEX, VECTOR_INDEX, scope_token
 from ..write import Write
 from .endings import retract_assertions
-from .statements import Statement, sentence_of, slot_and_claim
+from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 
 # How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
 _ENDS, _DOUBTS = 0.85, 0.5
@@ -35,11 +36,14 @@ _NEAR = """
 UNWIND $rows AS row CALL (row) {{ {search} }}
 MATCH (p)-[:PART_OF]->(f:Fact)-[:STATED_BY]->(a:Assertion) WHERE a.retracted_at IS NULL
 WITH row, f, a ORDER BY a.said_at > row.at, a.said_at DESC WITH row, f, collect(a)[0] AS a
-RETURN row.id AS id, a {{.*, trust: f.trust, evidence: head([(a)-[:SAID_IN]->(o) | o.id])}} AS assertion
+RETURN row.id AS id, a {{
+  .*, trust: f.trust, only_on: f.unlanded_on[0], evidence: head([(a)-[:SAID_IN]->(o) | o.id])
+}} AS assertion
 """
 _CREATE = "MERGE (e:Ending {id: row.id}) ON CREATE SET e += row, e.project = $project, e.recorded_at = $now"
 _OF_CLAIM = """
 MATCH (a:Assertion {project: $project, slot: row.slot}) WHERE a.claim = row.claim AND a.said_at < row.said_at
+  AND (row.only_on IS NULL OR a.unlanded AND a.branch = row.only_on)
 RETURN properties(a) AS assertion
 """
 
@@ -59,6 +63,11 @@ class _Said:
     role: str
     confidence: float | None = None
     evidence: str | None = None
+    unlanded: bool | None = None
+    branch: str | None = None
+    machine: str | None = None
+    # The branch on which alone it holds so far.
+    only_on: str | None = None
 
 
 def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
@@ -75,8 +84,12 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
         elif replaces > _DOUBTS:
             is_sure = replaces > _ENDS and (later.confidence or 1) >= SURE
             endings.append(_ending(earlier, later, is_sure))
-            if is_sure and relation[Relation.DENIES] > _ENDS and Trust.APPROVED > earlier.trust <= later.trust:
-                denials.append({"slot": earlier.slot, "claim": earlier.claim, "said_at": later.said_at})
+            # A retraction cannot wait for a landing, so across branches the ending has to do.
+            may_deny = is_sure and earlier.only_on == later.only_on
+            if may_deny and relation[Relation.DENIES] > _ENDS and Trust.APPROVED > earlier.trust <= later.trust:
+                denials.append(
+                    {"slot": earlier.slot, "claim": earlier.claim, "said_at": later.said_at, "only_on": later.only_on}
+                )
     endings = [each for each in endings if each["by"] not in echoes]
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
@@ -95,12 +108,13 @@ def _ending(earlier: _Said, later: _Said, is_sure: bool) -> Row:
         "until": later.valid_to,
         "inferred": True,
         "guessed": None if is_sure else True,
+        **stamp_of(vars(later)),
     }
 
 
 def _pairs(write: Write, statements: Sequence[Statement]) -> Iterator[tuple[_Said, _Said]]:
     """Each with the few facts that are nearest to it, the earlier of the two first."""
-    own = {each.id: _said(each) for each in statements}
+    own = {each.id: _said(each, write.project) for each in statements}
     write.embed([each.text for each in own.values()])
     for one, other in (*_near_in_store(write, own), *_near_each_other(write, list(own.values()))):
         earlier, later = sorted((one, other), key=lambda each: each.said_at)
@@ -136,8 +150,8 @@ def _best(scores: dict[_Said, float], above: float) -> list[_Said]:
     return sorted((each for each in scores if scores[each] > above), key=lambda each: -scores[each])[:_COMPARED]
 
 
-def _said(statement: Statement) -> _Said:
-    draft = statement.draft
+def _said(statement: Statement, project: str) -> _Said:
+    draft, unlanded = statement.draft, is_unlanded(statement, project)
     return _Said(
         statement.id,
         **slot_and_claim(draft),
@@ -149,6 +163,10 @@ def _said(statement: Statement) -> _Said:
         role=statement.role,
         confidence=draft.confidence,
         evidence=draft.evidence,
+        unlanded=unlanded,
+        branch=draft.branch,
+        machine=statement.machine,
+        only_on=draft.branch if unlanded else None,
     )
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from ....schema.names import entity_key
+from ....schema.times import OPEN
+from ...queries.branches import OUTCOMES
 from ..entities import find_entities
 from ..passages import index_facts
 from ..write import Write
@@ -14,7 +16,7 @@ RETURN row AS slot,
   COLLECT { MATCH (a:Assertion {project: $project, slot: row}) RETURN properties(a) } AS assertions,
   COLLECT {
     MATCH (f:Fact) WHERE f.project = $project AND f.slot = row AND f.ordinal IS NOT NULL AND f.recorded_to = $OPEN
-    RETURN f {.version_id, .digest, .lead, support: [(f)-[:STATED_BY]->(a) | a.id]}
+    RETURN f {.version_id, .digest, .lead, .retired_on, .retired_times, support: [(f)-[:STATED_BY]->(a) | a.id]}
   } AS current
 """
 _LOAD_ENDINGS = """
@@ -59,6 +61,12 @@ def load_slots(write: Write, keys: Iterable[str]) -> dict[str, Slot]:
         ending = row["ending"]
         for key in by_claim[ending["claim"]] if "claim" in ending else by_object[ending["object_key"]]:
             slots[key].endings.append(ending)
+    if branched := [
+        each for each in slots.values() if any(said.get("unlanded") for said in (*each.assertions, *each.endings))
+    ]:
+        outcomes = [row["outcome"] for row in write.run(OUTCOMES, projects=[write.project], k=OPEN)]
+        for slot in branched:
+            slot.outcomes = outcomes
     return slots
 
 
@@ -67,6 +75,7 @@ def refresh_slots(write: Write, keys: Iterable[str]) -> None:
     for slot in load_slots(write, keys).values():
         plan_slot(slot, write.recorded_at, plan)
     write.each(plan.close, _CLOSE)
+    write.each(plan.retirements, "MATCH (f:Fact {version_id: row[0]}) SET f += row[1], f.changed_at = $now")
     _create_versions(write, plan)
     write.each(plan.support, _SUPPORT)
     write.each(plan.successions, _SUCCEED)

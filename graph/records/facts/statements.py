@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from ....schema.bodies import body_of
+from ....schema.branches import waits_for_landing
 from ....schema.claims import claim_key, object_identity, sentence_slot, triple_slot, value_key
 from ....schema.drafts import FactDraft, Mention, Withdrawal
 from ....schema.kinds import FactKind, Role, Tier, Trust
@@ -134,7 +135,13 @@ def assertion_row(statement: Statement, project: str, recorded_at: int, vocabula
         "fingerprint": statement.fingerprint,
         "span": statement.span and list(statement.span),
         "recorded_at": recorded_at,
+        "unlanded": is_unlanded(statement, project) or None,
     }
+
+
+def is_unlanded(statement: Statement, project: str) -> bool:
+    about = {"kind": statement.draft.kind or FactKind.FACT, "trust": statement.trust, "project": project}
+    return bool(statement.draft.unlanded) and waits_for_landing(body_of(statement.draft) | about)
 
 
 def _link_evidence(write: Write, statements: Sequence[Statement]) -> None:

@@ -34,7 +34,7 @@ _PLAIN = (
     f"AND f.trust < {Trust.APPROVED.value} AND NOT EXISTS {{ "
     "  MATCH (a:Assertion {project: f.project, slot: f.slot}) "
     "  WHERE a.retracted_at IS NOT NULL OR a.gaps IS NOT NULL OR a.valid_to < $OPEN OR a.negated <> f.negated "
-    "  OR EXISTS { (:Ending {project: f.project, claim: a.claim}) } }"
+    "  OR a.unlanded OR EXISTS { (:Ending {project: f.project, claim: a.claim}) } }"
 )
 _FACT_VERSIONS = """
 MATCH (f:Fact) WHERE f.project = $project AND f.ordinal IS NOT NULL AND f.recorded_to = $OPEN AND f.subject_key IS NULL

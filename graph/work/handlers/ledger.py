@@ -93,7 +93,7 @@ def _enact(write: Write, event: EventWith[bodies.Review], proposal: Row, review:
 def _retire_wording(write: Write, target: str, at: int) -> tuple[str | None, str | None]:
     """The entry that goes, and the fact to end with it. Two entries can state one fact, which then lives on."""
     stated = {each["id"] for each in assertions_of(write, target)}
-    entries = entries_from(write.run, projects=[write.project], v=OPEN - 1, k=write.recorded_at)
+    entries = entries_from(write.run, projects=[write.project], v=OPEN - 1, k=write.recorded_at, on_branch="")
     ids = [entry["id"] for entry in entries if entry["id"] in stated]
     if target not in ids and write.run("MATCH (r:Review {fact: $id}) RETURN r.id", id=target) and not ids:
         raise Conflict(f"{target} has left the ledger since this was proposed. Reject it, and propose again.")

@@ -35,7 +35,7 @@ def test_rules_come_for_their_paths_and_vendored_ones_never(repository, take, cl
     assert "tabs" in client.recall(project, question).hits[0].text
     assert "tabs" not in told(client, project, query=question)
     with closing(sqlite3.connect(client.home.file(FILE_NAME))) as sql:
-        wait_for(lambda: rule in [fact["text"] for fact in Copied(sql, [project], now()).path_rules()])
+        wait_for(lambda: rule in [fact["text"] for fact in Copied(sql, [project], now(), None).path_rules()])
 
 
 def test_a_turn_that_is_rewound_after_it_was_stored_is_taken_back(tmp_path, take, client, project):

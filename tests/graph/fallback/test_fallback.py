@@ -10,7 +10,7 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import GraphUnavailable
 from everwhen.schema.kinds import FactKind, Role
 from support.exchanges import COLOURS, RETRIES, cuts, exchanges, settled, turns
-from support.memory import Memory
+from support.memory import Enum, Memory
 from support.sites import files_holding, status
 from support.waiting import wait_for
 
@@ -23,7 +23,8 @@ FORGET = "mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { st
 def mirrored(site, record_id: str) -> None:
     def is_there() -> bool:
         with contextlib.closing(sqlite3.connect(site.home.file("fallback.sqlite"))) as sql:
-            return bool(sql.execute("SELECT 1 FROM links WHERE id = ?", (record_id,)).fetchall())
+            is_set_up = sql.execute("PRAGMA user_version").fetchone()[0]
+            return bool(is_set_up and sql.execute("SELECT 1 FROM links WHERE id = ?", (record_id,)).fetchall())
 
     wait_for(is_there, what="the fallback's copy")
 
@@ -169,3 +170,27 @@ def test_a_damaged_fallback_is_made_again(site, project):
         return False
 
     wait_for(is_back)
+
+
+def test_branches_hold_apart_in_an_outage_and_their_outcomes_count_at_once(site, project):
+    memory = Memory(site.client, project)
+
+    def ports(branch=None):
+        query = "query($asOf: AsOf) { brief(project: $project, asOf: $asOf) { text degraded } }"
+        brief = memory.ask(query, asOf={"branch": branch})
+        assert brief["degraded"]
+        lines = (line.split(" port ")[1] for line in brief["text"].split("\n") if "gateway port" in line)
+        return {line[:4]: next((name for name in ("one", "two") if f"branch {name}" in line), None) for line in lines}
+
+    mirrored(site, site.client.remember(project, [port("8080"), port("9090", branch="one", unlanded=True)]).ids[1])
+    site.disconnect()
+    site.client.remember(project, [port("7070", branch="two", unlanded=True)])
+    assert ports() == {"8080": None, "9090": "one", "7070": "two"}
+    assert ports("one") == ports("two") == {"9090": "one", "7070": "two"}
+    memory.mutate("settleBranch", branch="two", state=Enum("ABANDONED"))
+    assert ports("two") == {"8080": None, "9090": "one"}
+    assert "gateway port 7070" in texts(site, project, "gateway port")
+    memory.mutate("settleBranch", branch="one", state=Enum("LANDED"))
+    assert ports() == {"9090": None}
+    site.reconnect()
+    assert memory.texts() == ["gateway port 9090"]

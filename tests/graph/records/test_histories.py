@@ -7,10 +7,11 @@ from itertools import pairwise
 
 import pytest
 
-from support.memory import Memory, triple
+from support.memory import Enum, Memory, triple
 from support.naive_timeline import FOREVER, Model, random_statement, shortest_paths
 
 FACT = "id subject { name } predicate object { name } negated validFrom validTo recordedFrom recordedTo"
+FACT += " unlanded { state branches }"
 SNAPSHOT = f"""query($asOf: AsOf) {{
   facts(project: $project, asOf: $asOf) {{ nodes {{ {FACT} statements {{ id }} replaces {{ id }} }} }}
   paths(project: $project, from: "a", to: "d", maxHops: 3, via: [TRIPLE], asOf: $asOf, first: 1000) {{
@@ -31,6 +32,7 @@ def statement(rng, position):
 def as_input(said):
     return {
         **{name: getattr(said, name) for name in ("subject", "predicate", "object", "negated", "exclusive")},
+        **({"branch": said.branch, "unlanded": True} if said.branch else {}),
         "saidAt": day(said.said),
         "validFrom": day(said.start) if said.stated else None,
         "validTo": None if said.end == FOREVER else day(said.end),
@@ -41,13 +43,25 @@ def identity(fact):
     return fact["subject"]["name"], fact["predicate"], fact["object"]["name"], fact["negated"]
 
 
-def snapshot(memory, valid_day, known_at):
-    found = memory.ask(SNAPSHOT, asOf={"validAt": day(valid_day), "knownAt": known_at})
+def labelled(facts):
+    return {identity(each): each["unlanded"] and tuple(each["unlanded"].values()) for each in facts}
+
+
+def snapshot(memory, valid_day, known_at, branch):
+    found = memory.ask(SNAPSHOT, asOf={"validAt": day(valid_day), "knownAt": known_at, "branch": branch})
     recallable = sorted((hit["fact"] for hit in found["recall"]["hits"]), key=lambda fact: fact["id"])
     return found["facts"]["nodes"], found["paths"], recallable
 
 
-def write_something(rng, memory, model, ids, step):
+def write_something(rng, memory, model, ids, step, branches):
+    if any(branches) and rng.random() < 0.15:
+        branch, state, at = (
+            rng.choice("xy"),
+            rng.choice(["LANDED", "LANDED", "ABANDONED", "UNKNOWN"]),
+            rng.randrange(4, 15),
+        )
+        model.settle(branch, state, at, step)
+        return memory.mutate("settleBranch", branch=branch, state=Enum(state), at=day(at))
     choice, target = rng.random(), rng.choice(list(ids)) if ids else None
     if target and choice < 0.15:
         at = min(said.start for said in model.assertions if said.fact == target) + rng.randrange(8)
@@ -57,25 +71,30 @@ def write_something(rng, memory, model, ids, step):
         model.retract(target, step)
         return memory.mutate("retractFact", id=ids[target])
     said, superseded = statement(rng, step), target if choice < 0.4 else None
+    said.branch = rng.choice(branches) if any(branches) else None
     model.say(said, step, superseded)
     receipt = memory.remember(as_input(said) | {"supersedes": ids.get(superseded)})
     ids[said.fact] = receipt["ids"][0]
     return receipt
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_every_answer_matches_the_model_and_no_later_write_changes_it(memory, seed):
+@pytest.mark.parametrize(("seed", "branches"), [(0, [None]), (1, [None, "x", "y"]), (2, [None, "x"])])
+def test_every_answer_matches_the_model_and_no_later_write_changes_it(memory, seed, branches):
     rng, model, ids, answers = random.Random(seed), Model(), {}, {}
     for step in range(30):
-        known_at = write_something(rng, memory, model, ids, step)["recordedAt"]
+        known_at = write_something(rng, memory, model, ids, step, branches)["recordedAt"]
         for valid_day in rng.sample(range(17), 2):
-            facts, paths, recallable = answers[valid_day, known_at] = snapshot(memory, valid_day, known_at)
-            expected = model.holding(valid_day, step)
-            assert sorted(map(identity, facts)) == sorted(map(identity, recallable)) == sorted(expected)
+            branch = branches[valid_day % len(branches)]
+            facts, paths, recallable = answers[valid_day, known_at, branch] = snapshot(
+                memory, valid_day, known_at, branch
+            )
+            expected = model.shown(valid_day, step, branch)
+            assert labelled(facts) == expected and len(facts) == len(expected)
+            assert labelled(recallable) == model.shown(valid_day, step, branch, or_abandoned=True)
             assert {tuple(map(identity, path["facts"])) for path in paths} == shortest_paths(expected, "a", "d", 3)
     assert any(paths for _, paths, _ in answers.values())
-    for (valid_day, known_at), answer in answers.items():
-        assert snapshot(memory, valid_day, known_at) == answer
+    for asked, answer in answers.items():
+        assert snapshot(memory, *asked) == answer
 
 
 def test_shuffling_the_arrival_of_assertions_and_ends_changes_no_final_answer(client, project):

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shutil
 import subprocess
 from contextlib import closing
 from dataclasses import replace
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from everwhen.api.project import default_project
 from everwhen.api.shared_server import note_server, shared_server
 from everwhen.api.switch import NOT_SHARED, Switch
 from everwhen.graph.outbox.append import append_events, append_observations
@@ -22,7 +24,8 @@ from everwhen.schema.events import Event
 from everwhen.schema.ids import observation_id
 from support.embedded import embedded
 from support.homes import ScratchHome
-from support.sessions import ClaudeSession, write_lines
+from support.memory import Memory
+from support.sessions import ClaudeSession, git, repository, write_lines
 from support.waiting import wait_for
 
 TEAM = "bolt://127.0.0.1:1"
@@ -155,3 +158,18 @@ def test_a_hook_that_lacks_the_daemons_variables_goes_by_its_note(tmp_path):
     assert shared_server(home) == TEAM
     note_server(home, TEAM, "neo4j", TEAM)
     assert shared_server(home) == ""
+
+
+def test_a_shared_project_stays_shared_under_a_new_remote_and_a_teammate_finds_it(team, tmp_path, project):
+    folder, remote = repository(tmp_path / project), f"git@example.com:acme/{project}.git"
+    team.cli("resume", "--share", cwd=folder)
+    name = default_project(str(folder), team.home)
+    assert "not shared" not in prompt(team, git(folder, "remote", "add", "origin", remote), "We deploy daily.", project)
+    team.client.wait_until_applied()
+    assert Memory(team.client, name).read("observations", "total", session=project) == {"total": 1}
+
+    shutil.rmtree(team.home.file("clones"))
+    theirs = repository(tmp_path / "theirs", remote)
+    assert default_project(str(theirs), team.home) != name
+    assert f"on in {name}" in team.cli("resume", "--share", cwd=theirs).stdout
+    assert default_project(str(theirs), team.home) == name
