@@ -71,7 +71,8 @@ class Staleness(NamedTuple):
 
 
 def staleness_of(view: View, version_ids: Sequence[str]) -> dict[str, Staleness]:
-    if not (version_ids and view.column(_HAS_HISTORY)[0]):
+    # The fallback keeps no history, and a search in an outage must not fail for that.
+    if view.is_of_the_fallback or not (version_ids and view.column(_HAS_HISTORY)[0]):
         return {}
     codes = Codes(view, version_ids)
     affirmed = [code for code in codes.of.values() if not code.fact["negated"]]

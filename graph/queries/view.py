@@ -90,6 +90,11 @@ class View:
     branch: str | None = None
 
     @property
+    def is_of_the_fallback(self) -> bool:
+        """No view of the graph is known later than its clock."""
+        return self.known_at == OPEN - 1
+
+    @property
     def yielding(self) -> list[str]:
         return [name for name in self.projects[1:] if not self.among_equals or shown_project(name) == USER_PROJECT]
 
