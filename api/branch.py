@@ -59,6 +59,24 @@ def branch_of(repository: Repository) -> str | None:
     return None if is_usual or not head else DETACHED
 
 
+def head_stamp(folder: str) -> str:
+    """Whichever way the references are stored, this changes when HEAD comes to name another commit."""
+    if not (repository := find_repository(folder)):
+        return ""
+    own = ("HEAD", "logs/HEAD", "reftable/tables.list")
+    common = ("packed-refs", "reftable/tables.list", f"refs/heads/{branch_of(repository)}")
+    paths = [*(f"{repository.own}/{name}" for name in own), *(f"{repository.common}/{name}" for name in common)]
+    return " ".join(map(stamp_of, paths))
+
+
+def stamp_of(path: str) -> str:
+    try:
+        found = os.stat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_ino}:{found.st_mtime_ns}:{found.st_size}"
+
+
 def main_lines(repository: Repository) -> list[str]:
     """The names that work lands on, whether or not the repository has such branches."""
     return list(dict.fromkeys((*_defaults_of_remotes(repository), *_USUAL_MAIN_LINES)))

@@ -7,6 +7,8 @@ RENAMED_TO = "renamed to"
 
 # The `rule` of a fact that was read from an instruction file.
 INSTRUCTIONS = "instructions"
+# The folder of a repository that `everwhen share` writes, and the `rule` of a fact that was read from it.
+SHARED_FOLDER, SHARED = ".everwhen", "shared"
 # A fact from a rule file that is meant for some paths has a tag for each pattern, with this before it.
 PATH_TAG = "path:"
 # The tags of text that is searchable, but is not the project's word, or not everywhere. It is never told unasked.

@@ -9,6 +9,7 @@ SECTION = f"""{BEGIN}
 ## Memory and tasks (everwhen)
 
 - After starting or losing context, run `everwhen rehydrate`. Its approved facts are settled.
+- Where there is a `.everwhen/` folder, its files hold this project's decisions, rules and lessons. Read them.
 - Find work with `everwhen task ready`, and take it with `everwhen task claim ID --as NAME`.
 - Record new work with `everwhen task add TITLE`, progress with `everwhen task update ID --note TEXT`,
   and the end with `everwhen task close ID --reason TEXT`.

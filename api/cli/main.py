@@ -19,6 +19,7 @@ _GROUPS = {
     "status doctor logs sync": ".commands.health",
     "task goal run auto": ".commands.work",
     "ledger propose review": ".commands.review",
+    "share": ".commands.share",
     "facts history changes why conflicts stale": ".commands.facts",
     "file entity entities around paths impact": ".commands.entities",
     "sessions summary timeline observations patterns profile stats": ".commands.sessions",

@@ -13,7 +13,7 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import branches, erasure, history, llm, rereading, secrets, upkeep, warming, writes
+from .services import branches, checkouts, erasure, history, llm, rereading, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,7 @@ _SERVICES: list[Service] = [
     warming.warm_extractor,
     writes.link_fixes,
     history.start,
+    checkouts.start,
     llm.start,
     rereading.start,
     warming.rehearse_context,

@@ -14,7 +14,7 @@ from ..switch import NOT_SHARED
 from .call import HookCall
 from .capture import capture
 from .faults import Logged
-from .inject import injection
+from .inject import injection, shared_brief
 from .notes import record_firing, remove_old_notes
 from .reactions import checkpoint, loops, working_tree
 from .told import Telling
@@ -57,7 +57,8 @@ def _act(call: HookCall) -> str:
     if refusal == NOT_SHARED:
         from .unshared import notice
 
-        return notice(call)
+        told = notice(call)
+        return "\n\n".join(filter(None, (told, shared_brief(call, HOST_CAP_CHARS - len(told) - 2))))
     if refusal:
         return ""
     with Logged(call.home, call.hook):

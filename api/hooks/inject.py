@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import time
 
+from ...schema.files import SHARED_FOLDER
 from ..hosts import event
 from .call import HookCall
+from .faults import Logged
 from .notes import last_fired
 from .told import Telling
 
@@ -77,7 +79,28 @@ def _brief(call: HookCall, telling: Telling, max_chars: int) -> str:
         lambda since: news(call.home, call.hook, call.folder, since),
         branch=call.unlanded,
     )
+    return _with_shared(call, telling, brief, max_chars)
+
+
+def shared_brief(call: HookCall, max_chars: int) -> str:
+    """For a project that the memory keeps nothing of. The repository's own files go to no server."""
+    if not (call.may_inject and _has_shared_folder(call)) or _own_hook_answers(call):
+        return ""
+    telling = Telling(call)
+    return _with_shared(call, telling, "", max_chars) if _wants_brief(call, telling) else ""
+
+
+def _with_shared(call: HookCall, telling: Telling, brief: str, max_chars: int) -> str:
+    if _has_shared_folder(call):
+        with Logged(call.home, call.hook):
+            from .shared import SharedFolder
+
+            return SharedFolder(call, telling).brief(brief, max_chars)
     return telling.brief(brief, max_chars)
+
+
+def _has_shared_folder(call: HookCall) -> bool:
+    return os.path.isdir(os.path.join(call.root, SHARED_FOLDER))
 
 
 def _on_prompt(call: HookCall, telling: Telling, observation: dict[str, Any], max_chars: int) -> str:
@@ -120,6 +143,10 @@ def _context(
 
         answer = context(call, asked | {"reader": reader | {"since": int(since * 1e6)}})
     told = telling.give(cause, answer["text"], answer["marks"], asked.get("file")) if answer else ""
+    if not (told or data.get("context")) and "query" in asked and _has_shared_folder(call):
+        from .shared import SharedFolder
+
+        told = SharedFolder(call, telling).on_prompt(asked["query"], asked["tokens"], asked["chars"])
     return told, data.get("restatementWanted")
 
 

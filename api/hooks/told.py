@@ -36,6 +36,9 @@ class Telling:
     def marks(self) -> list[str]:
         return " ".join(self._notes.values(f"{self._view} marks")).split()
 
+    def mark(self, marks: list[str]) -> None:
+        self._notes.add(f"{self._view} marks", " ".join(marks))
+
     def tokens_spent(self, cause: str = "") -> int:
         spent = (each.split() for each in self._notes.values(f"{self._agent} tokens"))
         return sum(int(tokens) for tokens, given_for in spent if cause in ("", given_for))
@@ -65,7 +68,7 @@ class Telling:
             from ...graph.context.journal import note_told
 
             call, tokens = self._call, count_tokens(text)
-            self._notes.add(f"{self._view} marks", " ".join(marks))
+            self.mark(marks)
             self._notes.add(f"{self._agent} tokens", f"{tokens} {cause}")
             cause = f"{cause} of a subagent" if call.event.agent else cause
             note_told(call.home, call.project, call.event.session, cause, about, tokens, text)

@@ -9,6 +9,7 @@ from ...extractors.ignored import IgnoredPaths
 from ...extractors.sources.git.command import git
 from ...extractors.sources.source import READ_ERRORS, Source
 from ...schema.errors import BadInput
+from ...schema.files import SHARED_FOLDER
 from ..reviewer import inside_agent
 from .importer import Importer
 from .sink import Sink
@@ -153,6 +154,8 @@ class Walk:
                 self.summary.skip("link that leads out of its project", str(path))
             elif path in self.generated:
                 self.summary.skip("folder that git ignores", str(path))
+            elif path.name == SHARED_FOLDER:
+                self.summary.skip("shared folder, which the daemon reads by its commits", str(path))
             elif path.name not in _PASSED_OVER and (path.is_file() or path.is_dir()):
                 yield from self.visit(Source(path, named=False))
 

@@ -20,6 +20,7 @@ import zstandard
 
 from ...schema import limits
 from ...schema.errors import BadInput
+from .decoding import decoded
 from .sizes import Expanding, TooLarge
 
 HEAD_BYTES = 256 * 1024
@@ -125,15 +126,7 @@ class Source:
                 content += piece
                 if len(content) > most_bytes:
                     raise TooLarge("It holds", most_bytes)
-        try:
-            text = content.decode(self._json_encoding)
-        except UnicodeDecodeError:
-            from charset_normalizer import from_bytes
-
-            if (best := from_bytes(content).best()) is None:
-                raise BadInput("It is not text in any known encoding. Save it as UTF-8.") from None
-            text = str(best)
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        return decoded(bytes(content))
 
     def json(self) -> Any:
         """The whole content as one JSON value."""

@@ -8,11 +8,14 @@ from dataclasses import dataclass
 
 from ...schema.errors import GraphUnavailable
 from ...schema.events import Event
+from ...schema.files import SHARED
 from ...schema.ids import digest
 from ...schema.times import SECOND
+from ..folders import folder_of
 from ..nesting import ever_nested, projects_around
 from ..outbox.append import now
 from ..queries.briefing import changed_projects, project_exists
+from ..queries.shared import overruled_in
 from ..queries.view import USER_PROJECT
 from ..store.backend import Backend
 from .ask import Ask
@@ -38,6 +41,7 @@ class _Written:
     known_at: int
     good_until: int
     put_down_at: int | None = None
+    overruled: Sequence[str] | None = None
 
 
 class BriefKeeper:
@@ -192,7 +196,10 @@ class BriefKeeper:
         items = choose(offers, self._budget_tokens, HOST_CAP_CHARS)
         good_until = min([now() + _LONGEST_LIFE, *(item.until for item in items if item.until and item.until > now())])
         exists = project_exists(view.graph, project)
-        state = _Written(view.known_at, good_until, next((offer.since for offer in offers if offer.since), None))
+        put_down_at = next((offer.since for offer in offers if offer.since), None)
+        state = _Written(
+            view.known_at, good_until, put_down_at, overruled_in(view, folder_of(ask.backend.home, project))
+        )
         return self._keep(project, items if exists else None, state, withdrawals)
 
     def _keep(self, project: str, items: Sequence[Item] | None, state: _Written, withdrawals: int) -> bool:
@@ -204,7 +211,7 @@ class BriefKeeper:
                 self._shelf.remove(project)
                 self._written.pop(project, None)
             else:
-                self._shelf.write(project, items, state.put_down_at)
+                self._shelf.write(project, items, state.put_down_at, state.overruled)
                 self._written[project] = state
             return True
 
@@ -219,7 +226,7 @@ def _targets(event: Event) -> set[str]:
     if body.get("unlanded") or (event.kind == "end_fact" and "branch" in body):  # They hold on elsewhere.
         return set()
     if event.kind == "remember" and "supersedes" in body and body.get("valid_from", 0) <= now():
-        return {body["supersedes"]}
+        return set() if body.get("rule") == SHARED else {body["supersedes"]}
     if event.kind == "retract_fact" or (event.kind == "end_fact" and body.get("at", 0) <= now()):
         return {body["id"]}
     return set(body["ids"]) if event.kind in ("forget", "retention") else set()

@@ -5,6 +5,7 @@ from datetime import tzinfo
 
 from ...extractors.fence import defuse
 from ...schema.branches import note_of
+from ...schema.files import SHARED
 from ...schema.kinds import Trust
 from ...schema.rows import FactRow, ObservationRow
 from ...schema.times import OPEN, format_instant
@@ -33,7 +34,7 @@ def fact_parts(fact: FactRow, zone: tzinfo | None, asked_in: str | None) -> tupl
         day(fact["valid_from"], zone) + ("" if until == OPEN else f" until {day(until, zone)}"),
         note_of(fact),
         project_note(fact.get("project"), asked_in),
-        _TRUST_NOTES.get(fact.get("trust", Trust.USER)),
+        None if fact.get("rule") == SHARED else _TRUST_NOTES.get(fact.get("trust", Trust.USER)),
         origin_of(fact) or fact.get("recorded_by"),
     )
 

@@ -7,6 +7,7 @@ from ...extractors.facts.wording import pattern, says
 from ...extractors.summaries.salience import repeats
 from ...extractors.summaries.standalone import is_of_the_moment, stands_alone
 from ...extractors.terms import terms
+from ...schema.files import SHARED
 from ...schema.found_by import ACCEPTED, CONFIRMED
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
@@ -45,14 +46,16 @@ class Merit(IntEnum):
 
 def merit_of(fact: FactRow) -> Merit:
     """`fact` has its `sayings`, and whether somebody `confirmed` it."""
-    sayings = [each for each in fact["sayings"] if each.get("rule") not in KNOWN_ELSEWHERE]
-    if fact.get("tier") == Tier.WORKING:
+    # The shared folder has a section of its own.
+    said = [each for each in fact["sayings"] if each.get("rule") != SHARED]
+    sayings = [each for each in said if each.get("rule") not in KNOWN_ELSEWHERE]
+    if not said or fact.get("tier") == Tier.WORKING:
         return Merit.NONE
     if fact.get("trust") == Trust.APPROVED or any(map(_is_given, sayings)):
         return Merit.GIVEN
     if fact.get("rule") == DECISION_RECORD:
         return Merit.RECORDED if fact["kind"] == FactKind.DECISION else Merit.NONE
-    if len(sayings) < len(fact["sayings"]):
+    if len(sayings) < len(said):
         return Merit.NONE
     if fact["confirmed"]:
         return Merit.BORNE_OUT

@@ -10,6 +10,7 @@ import time
 
 from ...extractors.fence import host_length
 from ...extractors.redact import redact
+from ...schema.files import SHARED_FOLDER
 from ...schema.ids import digest
 from ..home import Home
 from .layout import lay_out, lay_out_within
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 FOLDER = "briefs"
 # Hosts replace a longer injection with a preview.
 HOST_CAP_CHARS = 9_500
+LEDGER = "Approved facts"
+SHARED_HEADING = f"Shared in the repository's {SHARED_FOLDER} folder"
 _USER_PROJECT = "@user"
 
 
@@ -55,12 +58,21 @@ def read_brief(
             continue
         if news and (added := news(stored.get("since") if name == project else None)):
             ledger = sum(item.get("section") == "ledger" for item in items)
-            entries = _making_room([*entries, *added], ledger, stored.get("budget"), max_chars)
+            entries = making_room([*entries, *added], ledger, stored.get("budget"), max_chars)
         return lay_out_within(entries, max_chars)
     return ""
 
 
-def _making_room(entries: Entries, spared: int, budget_tokens: int | None, max_chars: int) -> Entries:
+def overruled_keys(home: Home, project: str) -> list[str]:
+    """Of the entries of the shared folder that this user has ended, replaced, retracted or forgotten."""
+    try:
+        with open(brief_path(home, project), "rb") as file:
+            return list(json.load(file)["overruled"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return []
+
+
+def making_room(entries: Entries, spared: int, budget_tokens: int | None, max_chars: int) -> Entries:
     """The heading with the most lines gives up its last, until the text fits. The first `spared` entries stay."""
     from ...extractors.tokens import count_tokens
 

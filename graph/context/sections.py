@@ -7,6 +7,7 @@ from ..links.stale import with_staleness
 from ..outbox.append import now
 from ..queries.branches import standing
 from ..queries.provenance import outdated
+from ..queries.shared import shared_facts
 from ..queries.stops import last_stop
 from ..queries.view import View
 from ..upkeep.lives import pinned_records
@@ -17,10 +18,12 @@ from . import work_lines
 from .ask import Ask
 from .brief_facts import fact_offers, offline_fact_offers
 from .items import Item, Offer
+from .ready import SHARED_HEADING
 
 _PINNED_CHARS = 600
 _STEPS = 4
 _TASKS = 5
+_SHARED = 50
 
 
 def ledger_offers(ask: Ask, view: View) -> list[Offer]:
@@ -43,6 +46,11 @@ def pinned_offers(ask: Ask, view: View) -> list[Offer]:
         if not (stale.get(record["id"]) or is_abandoned(record))
     ]
     return [Offer(items, 0.3)]
+
+
+def shared_offers(ask: Ask, view: View) -> list[Offer]:
+    """What was taken in from the shared folder. A hook tells its own working tree's in place of these."""
+    return [Offer([ask.fact_item(SHARED_HEADING, fact) for fact in shared_facts(view, _SHARED)], 0.25)]
 
 
 def work_offers(ask: Ask, view: View) -> list[Offer]:
@@ -99,6 +107,7 @@ SECTIONS = {
     "pinned": pinned_offers,
     "work": work_offers,
     "facts": fact_offers,
+    "shared": shared_offers,
     "last_session": last_session_offers,
 }
 # While the graph is down. For the other sections, their items from the brief on disk stand in.

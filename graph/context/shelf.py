@@ -38,10 +38,13 @@ class Shelf:
             if project := _read(path).get("project"):
                 yield project
 
-    def write(self, project: str, items: Sequence[Item], since: int | None = None) -> None:
-        """`since` is when work was last put down; without it the file keeps the time that it has."""
+    def write(
+        self, project: str, items: Sequence[Item], since: int | None = None, overruled: Sequence[str] | None = None
+    ) -> None:
+        """`since` is when work was last put down. Without it or `overruled`, the file keeps what it has."""
         before = _read(self._path(project))
         stored = {"project": project, "budget": self._budget_tokens, "since": since or before.get("since")}
+        stored["overruled"] = before.get("overruled", []) if overruled is None else overruled
         text = json.dumps(
             stored | {"items": [asdict(each) | {"line": each.line} for each in items]}, ensure_ascii=False
         )

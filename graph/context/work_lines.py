@@ -14,9 +14,9 @@ from ..work.queries.standing import ledger_lines
 from ..work.situation import Situation
 from .ask import Ask
 from .items import Item
+from .ready import LEDGER
 
 NEXT = "Suggested next step"
-LEDGER = "Approved facts"
 GOALS = "Goals"
 STEPS = "Steps so far, newest first"
 CHECKPOINTS = "Checkpoints"

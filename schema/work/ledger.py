@@ -15,6 +15,15 @@ KINDS_BY_TOPIC = {
     "pitfalls": FactKind.LESSON,
 }
 _OTHER_NAMES = {"invariant": "invariants", "pitfall": "pitfalls", "performance rules": "performance"}
+# `everwhen share` files what was never given a topic under its kind.
+TOPICS_BY_KIND = {
+    FactKind.RULE: "rules",
+    FactKind.DECISION: "decisions",
+    FactKind.LESSON: "lessons",
+    FactKind.FACT: "facts",
+}
+# The reasons that stand in where a person gave none. The last is followed by a file's name.
+STATED, CHOSEN, EDITED = "Stated in review", "Chosen in review", "Edited in "
 _WARNING_SHARE = 0.8
 
 
@@ -31,6 +40,13 @@ def approved_fact_id(proposal_id: str) -> str:
 def topic_key(topic: str) -> str:
     words = " ".join(re.split(r"[\s_]+", topic.lower())).strip()
     return _OTHER_NAMES.get(words, words) or DEFAULT_TOPIC
+
+
+def kind_of_topic(topic: str) -> FactKind | None:
+    key = topic_key(topic)
+    return KINDS_BY_TOPIC.get(key) or next(
+        (kind for kind, name in TOPICS_BY_KIND.items() if name in (key, f"{key}s")), None
+    )
 
 
 def topic_order(topic: str) -> tuple[int, str]:

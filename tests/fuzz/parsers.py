@@ -33,6 +33,7 @@ from everwhen.extractors.sources.knowledge.document import Document
 from everwhen.extractors.sources.knowledge.scopes import scope_of
 from everwhen.extractors.sources.knowledge.wording import spans_saying
 from everwhen.extractors.sources.ledger_markdown import exported_at, read_ledger
+from everwhen.extractors.sources.shared.folder import read_files
 from everwhen.graph.recall.query import read_query
 from everwhen.schema import export_format
 from everwhen.schema.errors import BadInput
@@ -111,6 +112,7 @@ def documents(sample: Sample, folder: Path) -> None:
 
 def ledger(sample: Sample, folder: Path) -> None:
     exported_at(text_of(sample))
+    read_files((f".everwhen/{name}", content) for name, content in sample.items()).holding()
     read_ledger(text_of(sample))
 
 
@@ -175,7 +177,7 @@ PARSERS = {
     "markdown": _document(samples.PAGES),
     "instructions": _document(samples.INSTRUCTIONS),
     "decision-records": _document(samples.RECORDS),
-    "ledger": _document(samples.LEDGERS, read=ledger, source=f"{_SOURCES}/ledger_markdown.py"),
+    "ledger": _document(samples.LEDGERS, read=ledger, source=f"{_SOURCES}/ledger_*.py"),
     **{
         host: Parser("sessions", samples.sessions(host), imported, f"{_SOURCES}/{host.replace('-', '_')}.py {_STEPS}")
         for host in ("claude-code", "codex", "cursor", "gemini-cli", "hermes", "opencode", "pi")

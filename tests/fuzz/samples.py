@@ -119,6 +119,7 @@ RECORDS = [{"adr/0001-a.md": NYGARD.encode(), "adr/0002-b.md": MADR.encode()}]
 LEDGERS = texts(
     "facts.md",
     "# Facts\n\n<!-- everwhen ledger, as known at 2026-01-01 -->\n\n## A\n\n- <!-- fact_0a -->\n  Use SQL.\n",
+    "---\na: b\n---\n## rules\nNever:\n- Use SQL.\n  - Why: x\n  - Since: 3 May 2026\n  - Replaces: No [fact_0b]\n",
     BODY,
 )
 

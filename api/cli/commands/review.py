@@ -5,6 +5,7 @@ from itertools import groupby
 
 import click
 
+from ....schema.work.ledger import STATED
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
 from ..options import by_option, clock_options, json_option, project_option
@@ -146,7 +147,7 @@ def reject(proposal_id: str, project: str, note: str | None, by: str | None, as_
 @review_command.command(short_help="Put a fact of your own into the ledger, or reword one.")
 @click.argument("text")
 @project_option
-@click.option("--reason", default="Stated in review", help="Why it should last.")
+@click.option("--reason", default=STATED, help="Why it should last.")
 @_topic_option
 @click.option("--replaces", metavar="ID", help="The fact that it takes the place of.")
 @by_option

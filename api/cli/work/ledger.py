@@ -2,6 +2,7 @@
 
 import click
 
+from ....schema.work.ledger import CHOSEN
 from ...client import Client
 from ...reviewer import decide, propose
 from ..showing import PAGE_INFO, Record, take
@@ -43,7 +44,7 @@ def settle_clash(client: Client, project: str, clash: Record, keep: str) -> None
     if keep == "LATER" and clash["later"]["trust"] != "APPROVED":
         # It takes the place of the approved one, in the ledger too.
         change = {"text": clash["later"]["text"], "replaces": clash["earlier"]["id"]}
-        decide(client, project, propose(client, project, reason="Chosen in review", **change)["ids"][0], True)
+        decide(client, project, propose(client, project, reason=CHOSEN, **change)["ids"][0], True)
     else:
         client.execute(_RESOLVE, project=project, id=clash["id"], keep=keep)
 

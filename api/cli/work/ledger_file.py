@@ -9,7 +9,7 @@ import click
 from ....schema.errors import BadInput
 from ....schema.ids import digest
 from ....schema.names import sentence_key
-from ....schema.work.ledger import DEFAULT_TOPIC, topic_key
+from ....schema.work.ledger import EDITED, topic_key
 from ...client import Client
 from ...reviewer import decide, propose, reviewer_client
 from ..options import by_option, json_option, project_option
@@ -18,7 +18,7 @@ from ..terminal import plain, print_json
 from .ledger import ledger_of, own_entries, proposals_of, warn_of_size
 
 if TYPE_CHECKING:
-    from ....extractors.sources.ledger_markdown import WrittenFact
+    from ....extractors.sources.ledger_entries import Entry
 
 
 @click.command()
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 @project_option
 def export(file: str, project: str) -> None:
     """Write the ledger as Markdown, to FILE or to standard output."""
-    from ....extractors.sources.ledger_markdown import write_ledger
+    from ....extractors.sources.ledger_entries import Entry, write_ledger
 
     ledger = ledger_of(Client(), project)
     entries = own_entries(ledger, project)
     # The last approval, not the present, so that an unchanged ledger gives an unchanged file.
     known_at = max((entry["recordedAt"] for entry in entries), default=ledger["knownAt"])
-    text = write_ledger([(entry["topic"], entry["text"], entry["id"]) for entry in entries], known_at)
+    text = write_ledger([Entry(entry["text"], entry["topic"], entry["id"]) for entry in entries], known_at)
     Path(file).parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(file, "w", encoding="utf-8", atomic=file != "-") as target:
         target.write(text)
@@ -47,15 +47,17 @@ def export(file: str, project: str) -> None:
 @json_option
 def import_(file: Path, project: str, approve: bool, dry_run: bool, by: str | None, as_json: bool) -> None:
     """Read back an edited export. Each new, changed or removed item becomes a proposal."""
+    from ....extractors.sources.ledger_entries import entries_of
     from ....extractors.sources.ledger_markdown import exported_at, read_ledger
     from ....extractors.sources.source import Source
 
     client, text = reviewer_client() if approve else Client(), Source(file).text()
-    written, known_at = read_ledger(text), exported_at(text)
-    if not written and not known_at:
+    facts, known_at = read_ledger(text), exported_at(text)
+    if not facts and not known_at:
         raise BadInput(f"{file} holds no facts. Write one as `everwhen review export` does.")
     entries = own_entries(ledger_of(client, project), project)
     exported = own_entries(ledger_of(client, project, {"knownAt": known_at}), project) if known_at else []
+    written = entries_of(facts, as_written={sentence_key(entry["text"]) for entry in (*entries, *exported)})
     changes = list(_changes(written, entries, {entry["id"]: entry for entry in exported}))
     if not dry_run:
         _submit(client, project, file, changes, approve, by)
@@ -68,17 +70,18 @@ def import_(file: Path, project: str, approve: bool, dry_run: bool, by: str | No
     click.echo(f"Changes: {len(changes)}. {outcome}" if changes else "The ledger already agrees with the file.")
 
 
-def _changes(written: Sequence["WrittenFact"], entries: list[Record], exported: dict[str, Record]) -> Iterator[Record]:
+def _changes(written: Sequence["Entry"], entries: list[Record], exported: dict[str, Record]) -> Iterator[Record]:
     """Only what was edited in the file counts, so an old export undoes no later review."""
     left = {entry["id"]: entry for entry in entries}
     ids_by_text = {sentence_key(entry["text"]): entry["id"] for entry in entries}
     for fact in written:
-        topic = topic_key(fact.section or DEFAULT_TOPIC)
+        topic = topic_key(fact.topic)
         entry = left.pop(fact.id if fact.id in left else ids_by_text.get(sentence_key(fact.text), ""), None)
         before = entry or exported.get(fact.id or "")
         if before is None or (before["text"].split(), before["topic"]) != (fact.text.split(), topic):
             action = "change" if entry else "add"
-            yield {"action": action, "text": fact.text, "topic": topic, "replaces": entry and entry["id"]}
+            change = {"action": action, "text": fact.text, "topic": topic, "replaces": entry and entry["id"]}
+            yield change | ({"reason": fact.reason} if fact.reason else {})
     for entry_id in left.keys() & exported.keys():
         yield {"action": "retire", "text": None, "topic": left[entry_id]["topic"], "replaces": entry_id}
 
@@ -88,7 +91,8 @@ def _submit(client: Client, project: str, file: Path, changes: list[Record], app
         proposal = {name: change[name] for name in ("text", "topic", "replaces")}
         # Reading the same file twice proposes nothing twice.
         key = digest(*map(str, proposal.values()), str(file.stat().st_mtime_ns))
-        change["id"] = propose(client, project, **proposal, reason=f"Edited in {file.name}", key=key)["ids"][0]
+        reason = change.get("reason", f"{EDITED}{file.name}")
+        change["id"] = propose(client, project, **proposal, reason=reason, key=key)["ids"][0]
     if approve:
         pending = {proposal["id"] for proposal in proposals_of(client, project)}
         for proposal_id in dict.fromkeys(change["id"] for change in changes if change["id"] in pending):

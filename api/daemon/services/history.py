@@ -1,4 +1,4 @@
-"""Reads the recent git history of the repositories that hooks have reported, and then their new commits."""
+"""Reads the recent git history of the repositories that hooks have reported, their new commits and shared files."""
 
 import asyncio
 import json
@@ -13,7 +13,7 @@ from ....graph.accept import Accepted
 from ....graph.folders import histories_due
 from ....graph.outbox.connection import QUEUED
 from ....graph.queries.forgotten import forgotten_among
-from ....graph.queries.view import PROBE_PREFIX
+from ....graph.queries.view import PROBE_PREFIX, open_view
 from ....schema.errors import EverwhenError
 from ....schema.events import Event
 from ....schema.times import SECOND
@@ -22,6 +22,7 @@ from ...clones import clone_at
 from ...graphql.execution import execute
 from ...importing.commits_read import CommitsRead
 from ...importing.following import Following, unread_commits
+from ...importing.shared_folder import TakingIn
 from ...importing.sink import Sink
 from ...repository import find_repository
 from ...runtime import Runtime
@@ -121,6 +122,8 @@ class _Follower:
         if sink.switch.server:
             self._publish_names(project, root)
         if not (shas := unread_commits(Path(root), read)):
+            if graph_up:
+                self._take_in_shared(Path(root).resolve(), sink, read.since)
             return False
         Following(Path(root), shas, read, sink).send(partial(forgotten_among, runtime.backend), may_replace=graph_up)
         with self._saving:
@@ -142,6 +145,11 @@ class _Follower:
             body = {"names": sorted(name for _, name in names), "automatic": True}
             event = runtime.acceptor().event("known_as", project, body)
             runtime.writer.submit(Accepted([event.id], [event]), wait=True)
+
+    def _take_in_shared(self, top: Path, sink: Sink, since: int | None) -> None:
+        view = open_view(self._runtime.backend.graph, sink.project)
+        for problem in sorted(TakingIn(top, view, sink, since).send()):
+            log.warning("In %s: %s", top, problem)
 
 
 def _is_settled_repository(root: str) -> bool:

@@ -10,6 +10,7 @@ from ....graph.context.compose import Composed, compose, start_brief
 from ....graph.context.items import Item, text_of
 from ....graph.context.layered import Layer, TextFormat, layered
 from ....graph.context.prefetch import prefetch
+from ....graph.context.ready import LEDGER
 from ....graph.queries import material
 from ....graph.settings import load
 from ....schema import limits
@@ -22,7 +23,7 @@ from ..types.parts import MOST_TOKENS
 _ANY_AMOUNT = 2**31
 _MOST_FILES = 50
 _HEADINGS = {
-    "ledger": work_lines.LEDGER,
+    "ledger": LEDGER,
     "goals": work_lines.GOALS,
     "steps": work_lines.STEPS,
     "checkpoints": work_lines.CHECKPOINTS,

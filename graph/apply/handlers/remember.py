@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ....extractors.facts.finder import SURE
 from ....extractors.onnx_model import Floats
 from ....schema.bodies import body_of, draft_of, fingerprint
 from ....schema.drafts import FactDraft, Mention
 from ....schema.events import Event
-from ....schema.kinds import Trust
+from ....schema.files import SHARED
+from ....schema.kinds import Role, Trust
 from ....schema.model_findings import RESTATED
 from ...records.entities import ensure_entities
 from ...records.facts.rivals import settle_rivals
@@ -42,7 +44,8 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     for event in filter(_restates, events):
         said[event.id], of_guesses = in_place_of_guesses(write, said[event.id])
         slots |= of_guesses
-    _, ended = settle_rivals(write, [said[event.id] for event in events if _is_a_sentence(event)])
+    shared = [_as_a_guess(each) for each in said.values() if each.draft.rule == SHARED and not each.draft.supersedes]
+    _, ended = settle_rivals(write, [*(said[event.id] for event in events if _is_a_sentence(event)), *shared])
     record_statements(write, list(said.values()))
     refresh_slots(write, slots | ended)
 
@@ -55,6 +58,11 @@ def _is_a_sentence(event: Event) -> bool:
     """Whoever states a triple or what it replaces, and whoever imports, has said all that is to change."""
     is_imported = event.bulk or ("rule" in event.body and not _restates(event))
     return not is_imported and event.body.keys().isdisjoint(("subject", "supersedes", "trust"))
+
+
+def _as_a_guess(statement: Statement) -> Statement:
+    """An entry of the shared folder that seems to contradict a fact raises a conflict, and ends nothing."""
+    return replace(statement, draft=replace(statement.draft, confidence=SURE / 2))
 
 
 def _statement(backend: Backend, event: Event) -> tuple[Statement, Sequence[Mention]]:
@@ -77,4 +85,6 @@ def _statement(backend: Backend, event: Event) -> tuple[Statement, Sequence[Ment
         fingerprint=fingerprint(event.body),
         withdraws=found.withdraws,
     )
+    if draft.rule == SHARED:
+        statement = replace(statement, trust=Trust.AGENT, role=Role.DOCUMENT)
     return statement, found.mentions

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ....schema.branches import stamp_of
 from ....schema.drafts import Withdrawal
+from ....schema.files import SHARED
 from ....schema.ids import derived_id
 from ....schema.kinds import Trust
 from ....schema.names import entity_key
@@ -38,6 +39,8 @@ def end_fact(
 def supersede(write: Write, fact_id: str, successor: AssertionRow) -> str:
     """Unlike a plain end, this also takes the assertions so far that start after the successor does."""
     assertions = assertions_of(write, fact_id)
+    if successor.get("rule") == SHARED:
+        return _follow_shared(write, assertions, successor)
     require_changeable(assertions, successor["trust"] == Trust.APPROVED)
     at, order = successor["valid_from"], (successor["recorded_at"], successor["position"])
     later = [
@@ -47,6 +50,20 @@ def supersede(write: Write, fact_id: str, successor: AssertionRow) -> str:
         later = [each for each in later if each.get("unlanded") and each["branch"] == successor["branch"]]
     add_gaps(write, {each["id"]: [(at, OPEN)] for each in later})
     return end_fact(write, successor["id"], assertions, at, successor["trust"], successor["id"], stamp)
+
+
+def _follow_shared(write: Write, assertions: Sequence[AssertionRow], successor: AssertionRow) -> str:
+    """The shared folder ends only its own entries. Against anything else it raises a conflict."""
+    slot: str = assertions[0]["slot"]
+    is_its_own = all(each.get("rule") == SHARED for each in assertions)
+    at = max(successor["valid_from"], *(each["valid_from"] + 1 for each in assertions))
+    ending = {"slot": slot, "at": at, "trust": successor["trust"], "by": successor["id"], "inferred": True}
+    ending |= {} if is_its_own else {"guessed": True}
+    claims = {each["claim"] for each in assertions}
+    write.each(
+        [ending | {"id": derived_id("end", successor["id"], claim), "claim": claim} for claim in claims], _CREATE
+    )
+    return slot
 
 
 def add_gaps(write: Write, gaps: Mapping[str, Sequence[Interval]]) -> None:

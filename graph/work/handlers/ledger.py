@@ -8,7 +8,7 @@ from ....schema.drafts import FactDraft
 from ....schema.errors import Conflict, Forbidden
 from ....schema.kinds import FactKind, Trust
 from ....schema.times import OPEN
-from ....schema.work.ledger import DEFAULT_TOPIC, KINDS_BY_TOPIC, approved_fact_id
+from ....schema.work.ledger import DEFAULT_TOPIC, approved_fact_id, kind_of_topic
 from ...records.facts.endings import add_gaps, end_fact
 from ...records.facts.slots import refresh_slots
 from ...records.facts.statements import Statement, record_statements
@@ -69,7 +69,7 @@ def _enact(write: Write, event: EventWith[bodies.Review], proposal: Row, review:
             assertions = assertions_of(write, whole_fact)
             refresh_slots(write, {end_fact(write, event.id, assertions, review["at"], int(Trust.APPROVED))})
         return {"retires": retires}
-    kind = KINDS_BY_TOPIC.get(review["topic"], FactKind.FACT)
+    kind = kind_of_topic(review["topic"]) or FactKind.FACT
     found = interpret(write.backend, FactDraft(text, kind=kind), review["at"])
     # What was approved holds from then until a review ends it, whatever dates its text mentions.
     draft = replace(

@@ -132,6 +132,7 @@ def test_the_ledger_goes_to_markdown_and_back(work, reviewer, daemon, project, t
         "open --review --no-browser",
         "restore FILE --yes",
         "bolt",
+        "share --yes",
     ],
 )
 def test_no_flag_lets_an_agent_decide(daemon, project, command):
