@@ -1,9 +1,10 @@
-# Every target makes the environment that it needs in .venv. Only Python 3.11 or later is required.
+# Every target makes the environment that it needs in .venv. Only Python 3.11 to 3.14 is required.
 PYTHON ?= python3
 # Tests spend much of their time waiting for a server. Each worker has its own.
 WORKERS ?= 2
 BIN := .venv/bin
 RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
+SPACY_MODEL := $(RUN_FROM_TESTS) maintain.spacy_model
 
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -11,14 +12,17 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test test-quick lint format bench soak fuzz docs check-install jars clean
 
 demo: .venv/installed
+	@$(SPACY_MODEL)
 	@$(BIN)/everwhen demo
 
 test: lint
+	@$(SPACY_MODEL)
 	$(BIN)/everwhen fetch --allow-missing-models
 	$(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
 
 # The tests that need no Neo4j.
 test-quick: .venv/installed-dev
+	@$(SPACY_MODEL)
 	$(BIN)/everwhen fetch --allow-missing-models
 	$(BIN)/python -m pytest -q -m "not neo4j" --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
 
@@ -32,6 +36,7 @@ format: .venv/installed-dev
 	$(BIN)/ruff format .
 
 bench: .venv/installed-dev
+	@$(SPACY_MODEL)
 	$(RUN_FROM_TESTS) bench $(ARGS)
 
 soak: .venv/installed-dev
@@ -47,6 +52,7 @@ docs: .venv/installed-dev
 
 # Installs a built wheel (or with ARGS=git, this repository's URL) into a new environment, and runs the demo there.
 check-install: .venv/installed-dev
+	@$(SPACY_MODEL)
 	$(RUN_FROM_TESTS) maintain.check_install $(ARGS)
 
 # Locks the jars of another Neo4j: make jars NEO4J=2026.08.1. Needs Maven.
@@ -57,7 +63,7 @@ clean:
 	rm -rf .venv build dist *.egg-info .hypothesis .mypy_cache .pytest_cache .ruff_cache
 
 .venv/created:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("everwhen needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("everwhen needs Python 3.11 to 3.14. Try: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 	@touch $@
 

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 Floats = NDArray[np.float32]
+# A repository's owner can change its files. The stored vectors and the extractor's networks fit only these.
+_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
 
 
 def model_files(cache: str, model: str, file: str) -> tuple[Path, Path]:
@@ -31,9 +33,10 @@ def _download(model: str, name: str, folder: Path) -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import constants, hf_hub_download
 
+    repository, _, revision = model.partition("@")
     try:
         with no_proxy_for_loopback(constants.ENDPOINT):
-            hf_hub_download(model, name, local_dir=folder)
+            hf_hub_download(repository, name, revision=revision or _REVISIONS.get(repository), local_dir=folder)
     except Exception as error:  # The hub's client raises the errors of its HTTP library as well as its own.
         raise SetupError(
             f"The model {model} is not in the cache and {name} could not be downloaded ({type(error).__name__}). "

@@ -1,15 +1,16 @@
 """Finding spaCy's English pipeline, and fetching it into the cache the first time."""
 
+import hashlib
 import importlib.util
+import io
 import os
 import shutil
-import subprocess
 import tempfile
-from collections.abc import Callable
+import zipfile
 from pathlib import Path
 
 from ..schema.errors import SetupError
-from .loopback import no_proxy_for_loopback
+from .loopback import http_client
 
 DEFAULT = "en_core_web_sm"
 WITHOUT = "none"
@@ -17,10 +18,11 @@ REDUCED_NOTICE = (
     f"Extraction is reduced: spaCy's model {DEFAULT} is not here, so fewer facts are found in text. "
     "Run `everwhen fetch`, restart with `everwhen down`, then run `everwhen reextract`."
 )
-_HUB_REPOSITORY = f"spacy/{DEFAULT}"
-_CONDA_PACKAGE = f"spacy-model-{DEFAULT}=3.8.0"
-_CONDA_CLIENTS = ("micromamba", "mamba", "conda")
-_CONDA_SECONDS = 180
+VERSION = "3.8.0"
+# Its makers' own release.
+WHEEL = f"https://github.com/explosion/spacy-models/releases/download/{DEFAULT}-{VERSION}/{DEFAULT}-{VERSION}-py3-none-any.whl"
+_WHEEL_SHA256 = "1932429db727d4bff3deed6b34cfc05df17794f4a52eeb26cf8928f7c1a0fb85"
+_SECONDS = 30
 
 
 def locate(cache: str, chosen: str = "") -> str | None:
@@ -50,47 +52,34 @@ def fetch(cache: str, chosen: str = "") -> str | None:
 
 
 def _download(cache: str) -> str:
-    failures = []
-    sources: dict[str, Callable[[Path], None]] = {"huggingface.co": _from_hub, "conda-forge": _from_conda}
-    for name, source in sources.items():
-        with tempfile.TemporaryDirectory(dir=cache, prefix="spacy-partial-", ignore_cleanup_errors=True) as scratch:
-            try:
-                source(Path(scratch, "model"))
-                if (pipeline := _pipeline_in(Path(scratch), depth=7)) is None:
-                    raise OSError("the download holds no config.cfg")
-                # Copied, since conda links files into its own cache. Renamed, so that half a model is never found.
-                whole = shutil.copytree(pipeline, Path(scratch, "whole"))
-                shutil.rmtree(_cached(cache), ignore_errors=True)
-                os.replace(whole, _cached(cache))
-                return str(_cached(cache))
-            except Exception as error:  # Each client has exceptions of its own, and any of them means "try the next".
-                failures.append(f"{name}: {(str(error).strip() or type(error).__name__).splitlines()[0][:200]}")
-    raise SetupError(
-        f"spaCy's model {DEFAULT} could not be fetched ({'; '.join(failures)}). Install it with "
-        f"`python -m spacy download {DEFAULT}`, or set [extraction] spacy_model to a folder that holds it."
-    )
+    import httpx
+
+    try:
+        with http_client(WHEEL) as client:
+            content = client.get(WHEEL, follow_redirects=True, timeout=_SECONDS).raise_for_status().content
+        if hashlib.sha256(content).hexdigest() != _WHEEL_SHA256:
+            raise OSError("its checksum is not that of the release")
+        with tempfile.TemporaryDirectory() as unpacked, zipfile.ZipFile(io.BytesIO(content)) as wheel:
+            wheel.extractall(unpacked)
+            return keep_in_cache(cache, Path(unpacked))
+    except (httpx.HTTPError, OSError) as error:
+        why = (str(error).strip() or type(error).__name__).splitlines()[0][:200]
+        raise SetupError(
+            f"spaCy's model {DEFAULT} could not be fetched ({why}). Get {WHEEL} on another machine, unzip it here, "
+            "and run `everwhen settings set extraction.spacy_model FOLDER`."
+        ) from None
 
 
-def _from_hub(folder: Path) -> None:
-    from huggingface_hub import constants, snapshot_download
-
-    with no_proxy_for_loopback(constants.ENDPOINT):
-        snapshot_download(_HUB_REPOSITORY, local_dir=folder, ignore_patterns=["*.whl"], token=False)
-
-
-def _from_conda(folder: Path) -> None:
-    client = next(filter(None, map(shutil.which, _CONDA_CLIENTS)), None)
-    if client is None:
-        raise OSError("no conda client is on the path")
-    options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
-    done = subprocess.run(
-        [client, "create", "--prefix", str(folder), *options, _CONDA_PACKAGE],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        timeout=_CONDA_SECONDS,
-    )
-    if done.returncode:
-        raise OSError(done.stderr.decode(errors="replace"))
+def keep_in_cache(cache: str, folder: Path) -> str:
+    """Takes the pipeline that lies somewhere in the folder."""
+    if (pipeline := _pipeline_in(folder, depth=7)) is None:
+        raise OSError("it holds no config.cfg")
+    with tempfile.TemporaryDirectory(dir=cache, prefix="spacy-partial-", ignore_cleanup_errors=True) as scratch:
+        # Renamed, so that half a model is never found.
+        whole = shutil.copytree(pipeline, Path(scratch, "whole"))
+        shutil.rmtree(_cached(cache), ignore_errors=True)
+        os.replace(whole, _cached(cache))
+    return str(_cached(cache))
 
 
 def _cached(cache: str) -> Path:
@@ -101,8 +90,8 @@ def _installed(package: str) -> bool:
     return package.isidentifier() and importlib.util.find_spec(package) is not None
 
 
-def _pipeline_in(folder: Path, depth: int = 2) -> str | None:
-    """A package's folder has the pipeline one level down."""
+def _pipeline_in(folder: Path, depth: int = 3) -> str | None:
+    """A package's folder has the pipeline one level down, and an unzipped wheel two."""
     for level in range(depth):
         for config in sorted(folder.glob("*/" * level + "config.cfg")):
             return str(config.parent)

@@ -83,7 +83,7 @@ class Embedding:
 
     # Off leaves text search only; vectors are filled in once it is on again.
     enabled: bool = True
-    # A Hugging Face repository or a folder holding `tokenizer.json` and `file`; with `url`, the endpoint's model.
+    # A Hugging Face `NAME[@REVISION]` or a folder with `tokenizer.json` and `file`; with `url`, the endpoint's model.
     model: str = "Xenova/all-MiniLM-L6-v2"
     # The ONNX file inside `model`.
     file: str = "onnx/model_quantized.onnx"
@@ -99,7 +99,7 @@ class Embedding:
     url: str = ""
     # The key for `url`.
     api_key: str = ""
-    # A cross-encoder that reorders the best hits: a Hugging Face repository or a folder. Empty for none.
+    # A cross-encoder that reorders the best hits: a Hugging Face `NAME[@REVISION]` or a folder. Empty for none.
     reranker: str = ""
     # The ONNX file inside `reranker`.
     reranker_file: str = "onnx/model_quantized.onnx"
