@@ -10,12 +10,11 @@ from ...graph.context.ready import SHARED_HEADING, overruled_keys
 from ...graph.context.shared_lines import bearing_on, brief_with, line_of
 from ...schema.errors import BadInput
 from ...schema.ids import assertion_id
+from ...schema.settings import Context
 from ..capture_settings import cached_settings
 from .call import HookCall
 from .faults import Logged
 from .told import Telling
-
-BRIEF_DEFAULTS = {"brief_tokens": 1_000}
 
 
 class SharedFolder:
@@ -34,7 +33,7 @@ class SharedFolder:
     def brief(self, brief: str, max_chars: int) -> str:
         for problem in self._problems[:1]:
             Logged(self._call.home, self._call.hook).log(BadInput(problem))
-        budget = cached_settings(self._call.home, "context", BRIEF_DEFAULTS)["brief_tokens"]
+        budget = cached_settings(self._call.home, "context", vars(Context()))["brief_tokens"]
         whole = brief_with(brief, self._entries, len(self._problems), budget, max_chars)
         return self._noted(self._telling.brief(whole, max_chars))
 

@@ -64,7 +64,7 @@ class TakingIn:
         for key, each in fresh.items():
             self._remember(key, each, own, gone)
         self._sink.flush()
-        return self._committed.problems
+        return self._committed.problems | set(self._sink.summary.skipped)
 
     def _is_stored(self, entry: Entry, record: Row) -> bool:
         start, end = self._days(entry)

@@ -10,6 +10,7 @@ from ...schema.work.ledger import DEFAULT_TOPIC, kind_of_topic
 from .ledger_markdown import HEADER, WrittenFact
 
 _TITLE = "Approved facts"
+_MOST_LISTED = 100
 _LABELS = {
     "reason": "reason", "reasons": "reason", "why": "reason", "since": "since", "date": "since", "until": "until",
     "replaces": "replaces", "supersedes": "replaces", "rejected": "rejected",
@@ -114,9 +115,9 @@ def _with_detail(entry: Entry, name: str, value: str) -> Entry:
     if name == "replaces":
         named = _REPLACED_ID.search(value)
         replaced = (value[: named.start()], named[1].replace("\\", "")) if named else (value, None)
-        return replace(entry, replaces=(*entry.replaces, replaced))
+        return replace(entry, replaces=(*entry.replaces, replaced)[:_MOST_LISTED])
     if name == "rejected":
-        return replace(entry, rejected=(*entry.rejected, value))
+        return replace(entry, rejected=(*entry.rejected, value)[:_MOST_LISTED])
     if name == "reason":
         return replace(entry, reason=f"{entry.reason}; {value}" if entry.reason else value)
     return replace(entry, since=value) if name == "since" else replace(entry, until=value)

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from ...extractors.exchanges.words import subject_terms
 from ...extractors.facts.finder import SURE
+from ...extractors.facts.wording import pattern, says
 from ...extractors.sources.ledger_entries import Entry
 from ...extractors.sources.shared import wording
 from ...extractors.summaries.standalone import is_of_the_moment, stands_alone
@@ -22,6 +23,7 @@ from ..context.merit import DECISION_RECORD, KNOWN_ELSEWHERE, Merit, merit_of
 
 # With fewer, an agreement means nothing without the question that it answered.
 _TERMS_WITHOUT_QUESTION = 3
+_FIRST_PERSON = pattern(r"(?<![\w/.-])(?:(?-i:I)(?![\w/-]|\.e)|i(?= [a-z]|['’])|(?:me|my|mine|myself)(?![\w/-]|\.\w))")
 
 
 class Withheld(StrEnum):
@@ -77,7 +79,7 @@ def _is_vouched_for(fact: FactRow, statement: AssertionRow, top: str) -> bool:
 def is_personal(statement: AssertionRow) -> bool:
     """In a proposal that was agreed to, "I" is the agent."""
     is_users_own = statement["trust"] == Trust.USER and not wording.is_agreement(statement["text"])
-    return is_users_own and wording.is_personal(statement["text"])
+    return is_users_own and says(_FIRST_PERSON, statement["text"])
 
 
 def origin_of(statement: AssertionRow) -> str:

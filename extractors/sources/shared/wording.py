@@ -3,13 +3,11 @@
 import os
 import re
 
-from ...facts.wording import pattern, says
 from ...redact import redact
 
 # An agreement is stored with the prompt that led to it, and with a reply that amended it.
 _AGREEMENT = re.compile(r"\A(?:Chosen|Agreed)(?: for “.*”)?: ", re.DOTALL)
 _QUESTION, _ANSWER = re.compile(r"\A(?:Chosen|Agreed) for “"), "The answer was “"
-_FIRST_PERSON = pattern(r"(?<![\w/.-])(?:(?-i:I)(?![\w/-]|\.e)|i(?= [a-z]|['’])|(?:me|my|mine|myself)(?![\w/-]|\.\w))")
 _OWN_PATH = re.compile(
     r"(?<![\w/.~-])(?:~[\w.-]*[/\\]\S|[A-Za-z]:[\\/](?!/)\S|\\\\[\w.$-]+\\|file://|\$\{?HOME\b|%USERPROFILE%)",
     re.IGNORECASE,
@@ -38,10 +36,6 @@ def quotes_question(text: str) -> bool:
 def quotes_answer(text: str) -> bool:
     """The answer amends what was agreed, so the rest is not true without it."""
     return is_agreement(text) and _ANSWER in text
-
-
-def is_personal(text: str) -> bool:
-    return says(_FIRST_PERSON, text)
 
 
 def names_machine_path(text: str) -> bool:
