@@ -69,7 +69,8 @@ class Member:
     def publish(self):
         self.git("add", "--all")
         self.git("commit", "--message", "Share")
-        self.git("pull", "--no-rebase", "--no-edit", "origin", "main")
+        self.git("fetch")
+        self.git("merge", "--no-edit", "origin/main")
         self.git("push", "origin", "main")
 
     def facts(self, **as_of):
@@ -208,7 +209,8 @@ def test_only_what_is_the_projects_goes_and_what_was_declined_stays(join, daemon
     assert [each["text"] for each in ann.plan(*kept_back)["additions"]] == [
         *("Always ask me before a commit.", "The build took nine minutes.")
     ]
-    ann.share(answers="p\ny\ny\nn\ny\n")
+    ann.share(answers="p\n" + "".join("n\n" if each["id"] == declined else "y\n" for each in ann.plan()["additions"]))
+    assert "nothing new" in ann.share("--yes")
     ann.remember("The Kim account is billed yearly.", supersedes=declined)
     assert "Replaces" not in ann.plan()["additions"][0]["markdown"]
     written = ann.files()
