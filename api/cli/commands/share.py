@@ -22,10 +22,10 @@ _PLAN = """query($project: String!, $folder: String!, $ids: [ID!]) {
     withheld { because explanation fact { id text } } } }"""
 
 
-@click.command(short_help="Write the project's lasting decisions, rules and lessons into the repository.")
+@click.command(short_help="Write lasting decisions into the repository.")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @project_option
-@click.option("--yes", is_flag=True, help="Do not ask.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask.")
 @click.option("--dry-run", is_flag=True, help="Only show what would go, and each fact that would not.")
 @json_option
 def share_command(ids: tuple[str, ...], project: str, yes: bool, dry_run: bool, as_json: bool) -> None:
