@@ -15,9 +15,10 @@ from ...schema.rows import FactRow
 from ..store.database import Row
 from .view import View, believed, holds
 
+_HOLDS = f"({holds('f', or_abandoned=True)})"
 # A statement that begins later has not been overruled.
-_STANDS = f"""(EXISTS {{ MATCH (a)<-[:STATED_BY]-(f:Fact) WHERE {believed("f")} AND f.valid_to > $v }}
-  OR EXISTS {{ MATCH (f:Fact {{id: a.id}}) WHERE {holds("f")} }})"""
+_STANDS = f"""(EXISTS {{ MATCH (a)<-[:STATED_BY]-(f:Fact) WHERE {_HOLDS} OR ({believed("f")} AND f.valid_from > $v) }}
+  OR EXISTS {{ MATCH (f:Fact {{id: a.id}}) WHERE {_HOLDS} }})"""
 _TAKEN_IN = f"""
 MATCH (a:Assertion) WHERE a.project = $project AND a.key STARTS WITH '{KEYS}' AND a.recorded_at <= $k
 RETURN a {{.*, stands: {_STANDS}}} AS record ORDER BY a.recorded_at, a.position
@@ -72,6 +73,13 @@ def overruled_in(view: View, top: str | None) -> list[str]:
 
 def own_ids(view: View, ids: Sequence[str]) -> set[str]:
     return set(view.by_id(ids, _OWN))
+
+
+def retired_on_branch(view: View) -> list[FactRow]:
+    return view.column(
+        "MATCH (f:Fact) WHERE f.project = $project AND f.ordinal IS NOT NULL AND $on_branch IN f.retired_on "
+        f"AND {believed('f')} RETURN properties(f) AS fact"
+    )
 
 
 def shared_facts(view: View, most: int) -> list[FactRow]:

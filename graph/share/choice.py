@@ -33,6 +33,7 @@ class Withheld(StrEnum):
     QUOTES_PROMPT = "it is not whole without the prompt that it quotes"
     NOT_LASTING = "it is no lasting decision, rule or lesson"
     FROM_A_FILE = "it was read from a file or a commit"
+    OTHER_BRANCH = "it was said on another branch, which has not landed"
     DECLINED = "you left it out before"
     REMOVED = "it was shared before, and somebody removed or replaced it"
     PRESENT = "the folder has it already"

@@ -10,6 +10,7 @@ from ...extractors.sources.ledger_entries import Entry
 from ...extractors.sources.shared.commits import ids_ever_committed
 from ...extractors.sources.shared.folder import read_working_tree
 from ...extractors.sources.shared.wording import public_wording
+from ...schema.branches import is_in_force, retirements
 from ...schema.errors import BadInput
 from ...schema.files import SHARED, SHARED_FOLDER
 from ...schema.ids import digest
@@ -21,7 +22,7 @@ from ..queries import provenance
 from ..queries.briefing import candidate_facts
 from ..queries.history import find_fact, not_found
 from ..queries.material import LEAST_CONFIDENCE
-from ..queries.shared import standings
+from ..queries.shared import retired_on_branch, standings
 from ..queries.view import View
 from ..store.backend import Backend
 from ..work.queries.ledger import ledger_entries
@@ -67,6 +68,7 @@ def plan_share(backend: Backend, view: View, top: str, secrets: KnownSecrets, id
             why = Withheld.PRESENT
         elif not ids:
             why = why or choice.stays_unasked(fact, statement, top)
+            why = why or (None if is_in_force(fact, view.branch) else Withheld.OTHER_BRANCH)
             why = why or (Withheld.DECLINED if statement["id"] in declined else None)
             why = why or (Withheld.REMOVED if statement["id"] in gone else None)
         if why:
@@ -107,6 +109,12 @@ def _replaced(
 ) -> dict[str, list[tuple[str, str | None]]]:
     """By fact, the text and id of what it replaced, as far as that could have gone itself."""
     found = provenance.replaced(view, [fact["id"] for fact in facts], _MOST_REPLACED)
+    # What a branch has replaced is linked only when that lands.
+    retired = retired_on_branch(view) if view.branch else []
+    for fact in (each for each in facts if each.get("unlanded_on")):
+        found[fact["id"]] += [
+            old for old in retired if any(each[:2] == (view.branch, fact["valid_from"]) for each in retirements(old))
+        ]
     stated = _spokesmen(view, [old for olds in found.values() for old in olds])
     ids = {sentence_key(entry.statement): entry.id for entry in entries}
 

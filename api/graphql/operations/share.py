@@ -9,8 +9,9 @@ from ....graph.share.choice import Withheld
 from ....graph.share.plan import plan_share
 from ....schema import limits
 from ....schema.errors import BadInput
+from ...branch import unlanded_branch
 from ...repository import find_repository
-from ..context import Info, require_owner, required
+from ..context import AsOf, Info, require_owner, required
 from ..types.records import Fact, as_fact
 
 strawberry.enum(Withheld, name="WithheldBecause", description="Why a fact is not among those that would be shared.")
@@ -76,7 +77,7 @@ class Query:
         folder = folder or folder_of(context.runtime.home, project)
         if not folder or not (repository := find_repository(folder)):
             raise BadInput(f"The daemon finds no git repository at {folder or f'which {project} was worked on'}.")
-        view = await context.view(project)
+        view = await context.view(project, AsOf(branch=unlanded_branch(repository.top)))
         secrets = context.runtime.known_secrets
         plan = await context.in_thread(plan_share, context.backend, view, repository.top, secrets, ids or ())
         return SharePlan(

@@ -225,6 +225,19 @@ def test_only_what_is_the_projects_goes_and_what_was_declined_stays(join, daemon
     assert "Migrations" not in ann.files()
 
 
+def test_what_was_decided_on_a_branch_is_shared_from_that_branch_alone(join, daemon):
+    ann = join("ann", daemon)
+    ann.say(POSTGRES)
+    ann.share("--yes")
+    ann.publish()
+    daemon.client.observe(ann.project, [ObservationDraft(MONGO, branch="mongo", unlanded=True)])
+    plan = ann.plan()
+    assert plan["additions"] == plan["removals"] == []
+    ann.git("switch", "--create", "mongo")
+    ann.share("--yes")
+    assert MONGO in ann.files() and f"Replaces: {POSTGRES}" in ann.files() and ann.files().count(POSTGRES) == 1
+
+
 def test_the_daemon_follows_commits_and_branches(join, daemon):
     bob = join("bob", daemon)
     old, new, other = "Jobs run on cron.", "Jobs run on a queue.", "Logs are JSON."
