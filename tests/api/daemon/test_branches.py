@@ -83,7 +83,8 @@ def test_what_hooks_and_commands_say_and_are_told(daemon, memory, tmp_path):
     clone.commit("requirements.txt", "flask\nredis\n")
     hook("UserPromptSubmit", prompt="We use MySQL for the orders database.")
     clone.run("switch -c spike").commit("requirements.txt", "flask\n", "Do without a cache")
-    hook("UserPromptSubmit", prompt="We switched the orders database from MySQL to Postgres.")
+    hook("UserPromptSubmit", prompt="We use Postgres for the orders database.")
+    daemon.cli("remember", "We switched the orders database from MySQL to Postgres.", cwd=clone.path, env=env)
     daemon.cli("remember", "I prefer short answers.", "--kind", "preference", cwd=clone.path, env=env)
     on_spike = hook("SessionStart")
     assert "We use MySQL" not in on_spike and OPEN in next(line for line in on_spike.split("\n") if "Postgres" in line)
@@ -126,8 +127,8 @@ def test_ends_wait_too_and_outcomes_survive_a_merge_of_projects(memory, client):
 
 def test_code_that_moves_on_in_a_branch_makes_nothing_stale_elsewhere(daemon, memory, tmp_path):
     def stale(branch=None):
-        query = "query($asOf: AsOf) { staleFacts(project: $project, asOf: $asOf) { fact { text } } }"
-        return sorted(each["fact"]["text"] for each in memory.ask(query, asOf={"branch": branch}))
+        query = "query($asOf: AsOf) { movedOn(project: $project, asOf: $asOf) { text } }"
+        return sorted(each["text"] for each in memory.ask(query, asOf={"branch": branch}))
 
     said = ["The function make_pool() opens ten connections.", "db.py holds the queries."]
     clone = Clone(tmp_path / "shop").commit("db.py").commit("pool.py", "import os\ndef make_pool():\n    return 10\n")
