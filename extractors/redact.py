@@ -9,6 +9,7 @@ from .masking.calls import CALLED, in_calls
 from .masking.commands import on_command_lines
 from .masking.entropy import doubtful_words, unannounced
 from .masking.forms import in_known_places
+from .masking.lists import LISTED, in_argument_lists
 from .masking.names import names_in
 from .masking.providers import announced
 from .masking.shapes import DIGEST, shape_of
@@ -43,6 +44,8 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
     spans = [*announced(text), *in_known_places(text, lower), *on_command_lines(text, lower), *unannounced(text)]
     if ("(" in text or "[" in text) and ('"' in text or "'" in text) and any(sign in lower for sign in CALLED):
         spans += in_calls(text)
+    if any(sign in text for sign in LISTED):
+        spans += in_argument_lists(text, _spans_in_command)
     if names := names_in(text, lower):
         from .masking.assignments import assigned
         from .masking.nearby import nearby
@@ -51,6 +54,13 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
 
         spans += (*assigned(text, names), *stated(text, names), *nearby(text, names), *under_headings(text))
     return spans + list(_repetitions(text, spans))
+
+
+def _spans_in_command(line: str) -> Spans:
+    yield from on_command_lines(line, _lower(line))
+    # Without an option, it is as likely a list of the names of fields.
+    if " -" in line or " set " in line:
+        yield from _spans_in_name(line)
 
 
 def _spans_in_name(name: str) -> Spans:

@@ -70,6 +70,9 @@ _READERS = (
     r"|passphrase-fd|\bcryptsetup\b|\bsecrets? (?:create|put|set|versions)"
     r"|\bpass insert|\benv add|\blogin\b|encrypt_string)"
 )
+_STORES = ("secret", "kv put", "credstash")
+_STORING = r"(?:\bsecrets?[ :](?:set|put|add|create|generic)|\b(?:kv|credstash) put|\bset-secret)\b"
+_SETTING = r"""(?: |literal=)["']?(?!type=)\w[\w.-]{0,80}+=""" + _VALUE
 _USER = r"""["']?[^\s:%,"']{0,100}+"""
 # Substrings of which one must be there, a pattern with a group `value`, and the least shape of that.
 _FORMS = (
@@ -91,11 +94,9 @@ _FORMS = (
         0,
     ),
     (("securestring",), rf"(?i)(?<!\S){_VALUE} ?\| ?ConvertTo-SecureString", 0),
-    (
-        ("secret set", "secrets set", "secret generic"),
-        rf"\bsecrets? (?:set|generic) [^\n]{{0,100}}?(?: -b ?| --body[ =]|literal=[\w.-]+=){_VALUE}",
-        ODD,
-    ),
+    # What a store of secrets is given is one, whatever it is called: by an option, after its name, or as `name=value`.
+    (_STORES, rf"{_STORING}[^\n|;`]{{0,150}}?(?: -b ?| --(?:body|value|data|plaintext)[ =]){_VALUE}", 0),
+    (_STORES, rf"""(?m){_STORING} ["']?(?=\w*[A-Z_:/-])[\w:/.-]{{3,80}}+["']? {_VALUE}(?= -|`|$)""", PLAIN),
     (("<<<",), rf"{_READERS}[^\n|<]{{0,200}}+<<< ?{_VALUE}", 0),
     (
         ("curl", "http", "wget", "xh ", "etcdctl"),
@@ -140,9 +141,12 @@ _PRINTING = (
 
 
 def on_command_lines(text: str, lower: str) -> Spans:
-    has_options = " -" in text or ', "-' in text or ", '-" in text
-    if any(sign in lower for sign in (_SIGNS if has_options else _POSITIONS)):
+    if any(sign in lower for sign in (_SIGNS if " -" in text else _POSITIONS)):
         yield from _arguments(text)
+    if "=" in text and any(sign in lower for sign in _STORES):
+        for command in re.finditer(rf"{_STORING}(?:\\\n|[^\n|;`]){{1,2000}}+", text):
+            for found in re.compile(_SETTING).finditer(text, *command.span()):
+                yield from _secret(found["value"], found.start("value"), 0)
     for signs, pattern, least in _FORMS:
         if any(sign in lower for sign in signs):
             for found in re.finditer(pattern, text):
@@ -169,7 +173,7 @@ def _arguments(text: str) -> Spans:
     options: list[str] = []
     previous, attaches, names_user, countdown = "", False, False, -1
     guesses: list[tuple[int, int]] = []
-    for found in re.finditer(_WORD, _as_shell(text)):
+    for found in re.finditer(_WORD, text.replace("\\\n", "  ") + "\n"):
         word = found[0]
         if word in _ENDS:
             yield from guesses if names_user else ()
@@ -206,14 +210,6 @@ def _arguments(text: str) -> Spans:
             attaches = program in _ATTACHED or (attaches and program not in ("ssh", "scp"))
             countdown = _POSITIONS.get(program.partition(".")[0], -1)
         previous = word
-
-
-def _as_shell(text: str) -> str:
-    """Just as long, with continued lines joined and lists such as `["mysql", "-p"]` written as commands."""
-    text = text.replace("\\\n", "  ") + "\n"
-    if '", "-' in text or "', '-" in text:
-        text = re.sub(r"""\[["']|["'], ["']|["'][\],]""", lambda found: " " * len(found[0]), text)
-    return text
 
 
 def _ends_command(text: str, end: int) -> bool:

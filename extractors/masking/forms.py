@@ -44,6 +44,20 @@ _FORMS = (
         r"(?P<secret>[\w.~+/=:|-]{4,}+)(?!\()",
         REFERENCE,
     ),
+    (
+        ("x-", "proxy-", "authorization"),
+        r"(?i)(?<![\w-])(?:(?:x|proxy)-(?:\w{1,20}-){0,3}(?:auth\w{0,10}|secret|token|(?<!idempotency-)key|signature)"
+        r"""(?:-(?:key|token|256))?|authorization)[\\"'\]]{0,3} ?[:=, ] ?[\\"']{0,2}(?P<secret>[\w+/=-]{16,500}+)""",
+        DIGEST,
+    ),
+    # A line of its own, under a heading that names a secret.
+    (
+        ("auth", "secret", "token", "key", "credential", "pass"),
+        r"(?im)^(?:(?:#{1,6}|//|;) |\*\*|\[|(?=[^\n]{1,60}(?::$|\n[=-]{3})))(?:[\w'-]{1,20} ){0,4}"
+        r"(?:auth|secret|token|(?<!public )(?<!cache )key|credential|password)s?(?: (?:for |\()[^\n]{1,40})?"
+        r"[\]*:]{0,3}\s{1,9}(?:(?:```\w{0,9}|[=-]{3,80})\s{1,9})?(?:[-*>] )?`?(?P<secret>[\w+/=-]{16,500}+)`?$",
+        DIGEST,
+    ),
     (("bearer ", "basic "), r"(?i)\b(?:bearer|basic) +(?P<secret>[\w.~+/=|-]{12,}+)", DIGEST),
     (
         ("cookie",),
@@ -95,6 +109,27 @@ _FORMS = (
         ODD,
     ),
     (_USERS, rf"""\b(?:{"|".join(_USERS)})["'](?::|,| =>)? ["'](?P<secret>[^\s"']{{6,100}}+)["']""", STRANGE),
+    (
+        ("user", "login", "account", "cred", "auth", "passw"),
+        r"""(?m)(?:^[ \t]{0,40}+|[(\[{])["'][a-z][\w.@-]{1,60}+["'](?:[,:]| =>)? {0,9}"""
+        r"""["'](?P<secret>[^\s"':]{6,100}+)["'](?=,?[ \r]*$|[)\]}]| "")""",
+        STRANGE,
+    ),
+    (('" "md5', '" "scram'), r'''" "(?P<secret>md5[\da-f]{32}|SCRAM-SHA-256\$[^\s"]{20,300}+)"''', REFERENCE),
+    (
+        ("userlist", "auth_file"),
+        r"""(?m)^"[\w.@-]{1,60}+" +"(?P<secret>[^"\n]{3,200}+)\"""",
+        PLAIN,
+    ),
+    # The answer to something that asks for a password.
+    (
+        ("ask", "prompt", "want", "need"),
+        r"(?i)\b(?:ask|prompt|want|need)(?:s|ed|ing)? (?:\w{1,9} ){0,3}"
+        r"(?:sudo|root|log ?in|sign in|auth\w*|cred\w+|pass(?:word|phrase|code)|unlock)\b[^\n.]{0,40}?[?,.:;—-]? "
+        r"""(?:just )?(?:use|type|enter|try|give it|put in|it's|it is|mine is) ["'`]?"""
+        r"""(?P<secret>[^\s"'`]{5,100}?)(?=["'`]?(?:[.,;!)]?(?:\s*$|\n)|[.,;] | (?:and|for|there|when|if|to)\b))""",
+        ODD,
+    ),
     (("auth ",), r"(?m)^\s{0,40}(?:stats|proxy|basic) auth \w{1,60}:(?P<secret>\S{3,200}+)", PLAIN),
     (("user ",), r"(?i)\b(?:set)?user \S{1,60}+ (?:on )?>(?P<secret>[^\s<>]{3,200}+)(?!\S)", PLAIN),
     (("%3d",), r"(?i)(?:password|secret|token|key)%3D(?P<secret>(?:(?!%26)[^\s&]){4,500}+)", PLAIN),
