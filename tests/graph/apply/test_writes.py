@@ -1,7 +1,9 @@
 import sqlite3
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
+from everwhen.api.graphql.answer_size import AnswerSize
 from everwhen.api.graphql.schema import schema
 from everwhen.graph.outbox.connection import MIGRATIONS
 from everwhen.graph.store.migrations.runner import check_server_version
@@ -61,7 +63,8 @@ def test_a_query_that_comes_again_is_not_validated_again(monkeypatch):
     validate = module.validate
     monkeypatch.setattr(module, "validate", lambda *arguments: validated.append(1) or validate(*arguments))
     for _ in range(3):
-        assert schema.execute_sync("{ again: __typename }").data == {"again": "Query"}
+        context = SimpleNamespace(answer_size=AnswerSize())
+        assert schema.execute_sync("{ again: __typename }", context_value=context).data == {"again": "Query"}
     assert len(validated) == 1
 
 
