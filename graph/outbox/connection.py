@@ -6,6 +6,7 @@ import sqlite3
 import time
 
 from ...schema.errors import StoreTooNew
+from .damage import note_made, refuse_emptied
 
 QUEUED, DELIVERED, PARKED, FORGOTTEN, HELD = range(5)
 # The values of the column `bulk`. See lanes.py.
@@ -58,11 +59,13 @@ def connect(path: str, busy_seconds: float = 30) -> sqlite3.Connection:
     except BaseException:
         connection.close()
         raise
+    note_made(path)
     return connection
 
 
 def connect_as_it_is(path: str, busy_seconds: float) -> sqlite3.Connection:
     """Without migrating. Even a reader writes: whoever closes the file last moves the write-ahead log into it."""
+    refuse_emptied(path)
     connection = sqlite3.connect(path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
     # On macOS a plain fsync does not reach the disk. Elsewhere these change nothing.
     connection.executescript("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON")

@@ -9,6 +9,9 @@ import sys
 import time
 
 _MARK = "outbox-damaged"
+# Ends the name of an empty file, which is there once the outbox has had content.
+MADE = "-made"
+_LEAST_PAGE_BYTES = 512
 # What a value looks like whose page was overwritten, although SQLite finds the structure whole.
 _GARBLED = ("Could not decode to UTF-8", "malformed JSON")
 
@@ -36,6 +39,23 @@ def mark_damaged(outbox_path: str) -> None:
 
 def is_marked_damaged(outbox_path: str) -> bool:
     return os.path.exists(damage_mark(outbox_path))
+
+
+def note_made(outbox_path: str) -> None:
+    try:
+        os.close(os.open(outbox_path + MADE, os.O_CREAT | os.O_WRONLY, 0o600))
+    except OSError:  # The next opening tries again.
+        return
+
+
+def refuse_emptied(outbox_path: str) -> None:
+    """SQLite would take a file that was cut to nothing, or deleted, for a new one, and discard its write-ahead log."""
+    # The note is looked at first, since another process may be making the file.
+    if os.path.exists(outbox_path + MADE) and (
+        not os.path.exists(outbox_path) or os.path.getsize(outbox_path) < _LEAST_PAGE_BYTES
+    ):
+        mark_damaged(outbox_path)
+        raise Damaged("it has lost its content")
 
 
 class Visiting:

@@ -15,7 +15,7 @@ from pathlib import Path
 from ..home import replace_private_file, sync_folder
 from .append import now
 from .connection import DELIVERED, FORGOTTEN, PRUNED_THROUGH, connect
-from .damage import FolderLock, damage_mark, mark_damaged
+from .damage import MADE, FolderLock, damage_mark, mark_damaged
 from .pages import Value, readable_rows
 from .trouble import SALVAGE_NOTE, SET_ASIDE
 
@@ -63,7 +63,7 @@ def _replace(outbox: Path) -> None:
 
 
 def _remove(database: Path) -> None:
-    for suffix in ("", "-wal", "-shm", "-journal"):
+    for suffix in ("", "-wal", "-shm", "-journal", MADE):
         Path(f"{database}{suffix}").unlink(missing_ok=True)
 
 

@@ -68,6 +68,15 @@ def test_hooks_spool_around_half_a_file_which_is_then_set_aside_salvaged_and_nam
     assert append_events(home, [event("three")]) is None
 
 
+@pytest.mark.parametrize("lose", [lambda path: os.truncate(path, 0), lambda path: os.truncate(path, 1), os.unlink])
+def test_a_file_that_has_lost_everything_is_not_taken_for_a_new_one(home, lose):
+    lose(home.outbox_path)
+    assert append_events(home, [event("hook")]) and "damage" in obstacles(home)
+    assert list(contents(home)) == ["hook"]
+    assert "are lost" in " ".join(losses(home).values())
+    assert append_events(home, [event("next")]) is None
+
+
 def test_without_its_header_and_with_writes_only_in_its_log_every_event_is_saved_as_it_stood(home, tmp_path):
     with contextlib.closing(Outbox(home.outbox_path)) as outbox:
         outbox.append([event("logged", 20_000)])
