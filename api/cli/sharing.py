@@ -27,7 +27,7 @@ def how_to_share(switch: Switch, project: str) -> str:
 def sharing_notices(home: Home, project: str) -> list[str]:
     try:
         switch = Switch(home)
-        held = count_held(home) if switch.server else {}
+        held = count_held(home)
     except (SetupError, sqlite3.Error):  # `status` reports these where it reads the same files.
         return []
     notices = [] if switch.is_shared(project) else [how_to_share(switch, project)]
@@ -35,7 +35,7 @@ def sharing_notices(home: Home, project: str) -> list[str]:
         from ...graph.queries.view import shown_project
 
         amounts = ", ".join(f"{count:,} for {shown_project(name)}" for name, count in held.items())
-        notices.append(f"Writes are held until their project is shared: {amounts}. `everwhen sync parked` lists them.")
+        notices.append(f"Writes are held back from this store: {amounts}. `everwhen sync parked` says until when.")
     return notices
 
 

@@ -37,7 +37,7 @@ class Gap:
 
 def reconcile(backend: Backend, pulse: Pulse) -> None:
     """Run on each connection, before anything is applied."""
-    outbox, address = backend.outbox, _address(backend)
+    outbox, address = backend.outbox, store_address(backend)
     identity, earlier_address = outbox.meta(_IDENTITY), outbox.meta(_ADDRESS)
     if identity not in (None, pulse.identity) and earlier_address != address:
         _start_over(backend, pulse)
@@ -49,12 +49,13 @@ def reconcile(backend: Backend, pulse: Pulse) -> None:
             outbox.set_meta(_ADDRESS, address)
 
 
-def has_switched(backend: Backend) -> bool:
-    """Whether the store that this home last connected to had another address."""
-    return backend.outbox.meta(_ADDRESS) not in (None, _address(backend))
+def switched_from(backend: Backend) -> str | None:
+    """The address of the store that this home last connected to, if that was another."""
+    earlier: str | None = backend.outbox.meta(_ADDRESS)
+    return None if earlier == store_address(backend) else earlier
 
 
-def _address(backend: Backend) -> str:
+def store_address(backend: Backend) -> str:
     given = backend.graph.address
     return "managed" if given.managed else f"{given.uri}/{given.database}"
 

@@ -11,7 +11,7 @@ from ..outbox.append import now
 from ..queries.observations import project_names
 from ..queries.view import PROBE_PREFIX, STAGING_PREFIX, shown_project
 from ..store.backend import Backend
-from .refill import has_switched
+from .refill import store_address, switched_from
 
 # The shared projects, by the names that the user knows. None if nobody else can read the server.
 SharedProjects = Callable[[], Collection[str] | None]
@@ -24,8 +24,15 @@ class Sharing:
         self._backend = backend
         self._shared_projects = shared_projects
         self._sorted_by: object = object()
+        earlier_store = switched_from(backend)
         # What was accepted before this was meant for another store.
-        self._switched_at = now() if has_switched(backend) else 0
+        self._switched_at = now() if earlier_store else 0
+        # In this store, a project of the same name holds other records, which may be other people's.
+        if earlier_store:
+            for event in held.projects_to_forget(backend.outbox):
+                self._erase_here(event)
+                held.hold_for_store(backend.outbox, event.id, earlier_store)
+        held.release_for_store(backend.outbox, store_address(backend))
 
     def allows(self, project: str) -> bool:
         return _is_among(project, self._shared_projects())
@@ -64,8 +71,11 @@ class Sharing:
         if was_meant_for_it and event.project in project_names(self._backend.graph):
             return False
         # The server is not to learn even the project's name.
+        if event.kind == "forget_secrets":  # It names no records, and must follow the held ones to mask them.
+            held.hold_one(self._backend.outbox, event.id)
+            return True
         unknown, outbox = self._erase_here(event), self._backend.outbox
-        if not was_meant_for_it and (unknown or "ids" not in event.body):
+        if not was_meant_for_it and unknown:
             held.hold_one(outbox, event.id)
         elif unknown:
             outbox.park(event.id, NotFound(f"The record {unknown[0]!r} was not found."))

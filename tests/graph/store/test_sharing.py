@@ -16,6 +16,7 @@ from everwhen.api.switch import NOT_SHARED, Switch
 from everwhen.graph.outbox.append import append_events, append_observations
 from everwhen.graph.outbox.connection import HELD
 from everwhen.graph.outbox.counts import count_held
+from everwhen.graph.outbox.held import release_for_store
 from everwhen.graph.outbox.store import Outbox
 from everwhen.graph.queries.view import STAGING_PREFIX
 from everwhen.schema.drafts import FactDraft
@@ -118,19 +119,27 @@ def test_what_was_queued_is_held_can_be_forgotten_and_goes_once_shared(team, pro
 def test_what_was_queued_before_the_switch_waits_for_a_store_that_may_have_it(team, neo4j, tmp_path, project):
     theirs, scratch = f"{project}-theirs", ScratchHome(tmp_path, settings=LIGHT)
     Switch(team.home).share(theirs)
-    team.client.remember(theirs, [FactDraft("The team's own")])
+    team.client.remember(theirs, [FactDraft(f"The team's own {project}")])
     queue(scratch, f"{project}-mine", f"earlier {project}")
     export = {"checksum": "c", "nodes": [], "links": [], "for": f"{project}-mine"}
     append_events(scratch.home, [Event("evt_a", "restore", STAGING_PREFIX + project, export, 1, "here")])
+    queue(scratch, theirs, f"regretted {project}")
     append_events(scratch.home, [Event("evt_b", "forget_project", theirs, {}, 1, "here")])
+    append_events(scratch.home, [Event("evt_c", "forget_secrets", f"{project}-mine", {}, 1, "here")])
     with closing(Outbox(scratch.home.outbox_path)) as outbox:
         outbox.set_meta("store_address", "managed")
     with embedded(scratch, replace(neo4j, shared=True)) as client:
-        wait_for(lambda: client.runtime.outbox.count(HELD) == 3)
+        wait_for(lambda: client.runtime.outbox.count(HELD) == 4)
         assert team.client.facts(theirs) and not on_server(client, f"{project}-mine")
-        client.runtime.outbox.drop(["evt_a", "evt_b"])
-    with embedded(scratch, neo4j):
+        client.runtime.outbox.drop(["evt_a"])
+    # Now every project passes. The team's copy is still not what was to be forgotten.
+    with embedded(scratch, neo4j) as client:
         wait_for(lambda: on_server(team.client, f"earlier {project}"))
+        client.wait_until_applied()
+        assert team.client.facts(theirs) and not on_server(client, f"regretted {project}")
+        release_for_store(client.runtime.outbox, "managed")
+        client.wait_until_applied()
+        wait_for(lambda: not on_server(team.client, f"The team's own {project}"))
 
 
 def test_a_share_and_a_claim_to_a_server_hold_for_that_server_alone(tmp_path):
