@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from .mask import MASK
@@ -32,6 +32,14 @@ class KnownSecrets:
 
     def without(self, text: str) -> str:
         return masked(text, self._spans(text)) if self._by_word else text
+
+    def moved_span(self, span: Sequence[int], text: str, clean: str) -> list[int]:
+        """Where a sentence of `text` stands in `clean`, its masked form. In doubt it is all of it."""
+        start, end = span
+        sentence = self.mask("text", text[start:end])
+        place = clean.find(sentence, max(0, min(start, start + len(clean) - len(text))))
+        place = clean.find(sentence) if place < 0 else place
+        return [place, place + len(sentence)] if place >= 0 else [0, len(clean)]
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         for word in _WORD.finditer(text):

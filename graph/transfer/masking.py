@@ -37,13 +37,9 @@ def masked_node(label: str, properties: Row, known: KnownSecrets, salt: str = ""
 def moved_spans(
     run: Callable[..., list[Row]], observation_ids: Sequence[str], known: KnownSecrets
 ) -> Mapping[str, list[int]]:
-    """Where each extracted fact will stand once its observation is masked. In doubt it is all of it."""
+    """Where each extracted fact will stand once its observation is masked."""
     spans = {}
     for row in run(_SPANS, ids=list(observation_ids)) if observation_ids else ():
         text, clean = row["text"], known.mask("text", row["text"])
-        for assertion, (start, end) in row["spans"]:
-            sentence = known.mask("text", text[start:end])
-            place = clean.find(sentence, max(0, min(start, start + len(clean) - len(text))))
-            place = clean.find(sentence) if place < 0 else place
-            spans[assertion] = [place, place + len(sentence)] if place >= 0 else [0, len(clean)]
+        spans |= {assertion: known.moved_span(span, text, clean) for assertion, span in row["spans"]}
     return spans

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from ....extractors.known_secrets import KnownSecrets
+from ....extractors.redact_record import redacted
 from ....extractors.sources.source import Source
 from ....schema import limits
 from ....schema.errors import BadInput, StoreTooNew
@@ -32,6 +34,23 @@ _BATCH_CHARS = 150_000
 class _Contents:
     nodes: Counter[str] = field(default_factory=Counter)
     sample_ids: list[str] = field(default_factory=list)
+    # The texts that today's rules will mask, before and after: by their observation, and by each fact said in one.
+    masked: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def note_masking(self, line: Line) -> None:
+        """Links follow the nodes."""
+        match line:
+            case {"node": "Observation", "properties": {"id": str(observation), "text": str(text)}}:
+                if (clean := redacted(text)) != text:
+                    self.masked[observation] = (text, clean)
+            case {"link": "SAID_IN", "from": [_, str(fact)], "to": [_, str(said_in)]} if said_in in self.masked:
+                self.masked[fact] = self.masked[said_in]
+
+    def move_span(self, line: Line) -> None:
+        """The daemon masks each batch by itself, and so never sees a fact beside the text that it points into."""
+        match line.get("properties"):
+            case {"id": str(fact), "span": [int(), int()] as span} if fact in self.masked:
+                line["properties"]["span"] = KnownSecrets().moved_span(span, *self.masked[fact])
 
 
 def _read(source: Source, sink: Sink) -> None:
@@ -77,6 +96,8 @@ def _survey(source: Source) -> tuple[str, dict[str, _Contents]]:
     for name, line in _lines(source):
         if line.get("graph_format", 0) > len(MIGRATIONS):
             raise StoreTooNew("This export comes from a newer everwhen. Upgrade to read it.")
+        if "node" in line or "link" in line:
+            projects[name].note_masking(line)
         if "node" in line:
             contents = projects[name]
             contents.nodes[line["node"]] += 1
@@ -113,6 +134,7 @@ def _send(
     batch: list[Line] = []
     chars = 0
     for line in lines:
+        contents.move_span(line)
         batch.append(line)
         chars += len(json.dumps(line))
         if len(batch) == limits.INPUTS_PER_MUTATION or chars > _BATCH_CHARS:

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -138,3 +139,22 @@ def test_times_are_readable_and_exact():
     line = json.loads(json.dumps(readable(properties)))
     assert line["times"]["recorded_at"] == "2026-01-01T00:00:00.000001+00:00"
     assert stored(line) == properties
+
+
+def test_a_fact_still_points_at_its_sentence_when_an_older_export_is_masked(memory, daemon, tmp_path):
+    lead, sentence = "The password for staging is plum7-Xy9-and-much-longer. ", "We use pnpm here."
+    text = f"{lead}{sentence} That is all."
+    old = list(decoded((Path(__file__).parents[2] / "formats/1/export.jsonl").read_bytes().splitlines(keepends=True)))
+    link = next(line for line in old if line.get("link") == "SAID_IN")
+    for line in old:
+        if line.get("node") == "Observation" and line["properties"]["id"] == link["to"][1]:
+            line["properties"]["text"] = text
+        elif line.get("node") == "Assertion" and line["properties"]["id"] == link["from"][1]:
+            line["properties"]["span"] = [len(lead), len(lead + sentence)]
+    (tmp_path / "old.jsonl").write_bytes(b"".join(encoded(line for line in old if "end" not in line)))
+    daemon.cli("import", tmp_path / "old.jsonl", "--project", memory.project)
+    found = memory.facts("id evidence { id text }", valid_at="2026-01-15")
+    fact, said = next((fact, each) for fact in found for each in fact["evidence"] if sentence in each["text"])
+    memory.mutate("forget", ids=[fact["id"]])
+    kept = memory.read("record", "... on Observation { text }", id=said["id"])["text"]
+    assert kept == "The password for staging is [REDACTED]. [forgotten] That is all."
