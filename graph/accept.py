@@ -71,6 +71,10 @@ class Acceptor:
         bodies = each_checked("fact", drafts, lambda draft: _fact_body(draft, accepted_at, self._zone))
         return self._accept("remember", project, bodies, accepted_at, bulk, keep_existing)
 
+    def known_keys(self, project: str, keys: Sequence[str]) -> list[str]:
+        """Those under which an observation is queued, stored or forgotten."""
+        return list(self._earlier("Observation", project, {key: observation_id(project, key) for key in keys}))
+
     def _event(
         self, event_id: str, kind: str, project: str, body: dict[str, Any], accepted_at: int, bulk: bool
     ) -> Event:

@@ -5,10 +5,12 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from ...extractors.sources.entries import NOTICE, TOOL, Dropped, Entry, step_of
+from ...extractors.lesser_maskings import lesser_maskings
+from ...extractors.sources.entries import NOTICE, TOOL, Dropped, Entry, Step, step_of
 from ...extractors.sources.source import OnBadLine, Source
 from ...extractors.sources.values import as_path
 from ...graph.outbox.append import now
+from ...schema import limits
 from ...schema.bodies import draft_of
 from ...schema.drafts import ObservationDraft
 from ...schema.errors import BadInput
@@ -24,6 +26,7 @@ from .sink import Sink
 _BOOKKEEPING_LINES = 20
 # A host writes a step to its transcript about when it runs the step's hook.
 _HOOK_MAY_FOLLOW = 30 * SECOND
+_KNOWN = "query($project: String!, $keys: [String!]!) { knownKeys(project: $project, keys: $keys) }"
 
 Reader = Callable[[Source, OnBadLine], Iterator[Entry]]
 
@@ -81,6 +84,7 @@ class _Transcript:
         if entry.at is not None and self._sink.switch.was_paused(project, entry.at):
             raise Dropped("said while paused")
         step = step_of(entry, self._host, root, self._is_ignored)
+        step.identity = self._former_identity(step, project) or step.identity
         marks = self._marks[step.identity]
         key = step.key(marks)
         if not step.is_among(marks):
@@ -93,6 +97,17 @@ class _Transcript:
         stored = self._sink.observe(draft_of(ObservationDraft, body), project, entry.line)
         if stored and entry.rewound and entry.kind != TOOL:
             self._rewound[project].add(stored)
+
+    def _former_identity(self, step: Step, project: str) -> str | None:
+        """A key follows the masked text, so a step may be stored, or forgotten, under one that earlier rules gave."""
+        if not step.unmasked or self._sink.dry_run or self._sink.switch.refusal(project):
+            return None
+        text, identity_of = step.unmasked
+        texts = lesser_maskings(text[: limits.OBSERVATION_BYTES])
+        identities = {identity_of(each.strip()) for each in texts} - {step.identity}
+        by_key = {Step({}, each, step.mark).key(self._marks.get(each, [])): each for each in identities}
+        known = self._sink.client.execute(_KNOWN, project=project, keys=list(by_key))["knownKeys"] if by_key else ()
+        return by_key[min(known)] if known else None
 
     def _hook_may_follow(self, entry: Entry) -> bool:
         """In a session that is running, the hook for this very step would otherwise take it for a repeat."""

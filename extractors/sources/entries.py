@@ -85,6 +85,8 @@ class Step:
         self.fields = fields
         self.identity = identity
         self.mark = mark
+        # If its identity follows from a text that was masked: that text as it was, and what gives the identity.
+        self.unmasked: tuple[str, Callable[[str], str]] | None = None
 
     def key(self, earlier_marks: list[str]) -> str:
         """`earlier_marks` are those of the distinct steps of this identity so far."""
@@ -116,7 +118,7 @@ def _message_step(entry: Entry, host: str) -> Step:
     text = said_in_prompt(text) if entry.kind == PROMPT else said_in_reply(text, entry.kind == SUMMARY)
     if not text:
         raise Dropped(MACHINE_NOTICE)
-    text = redacted_within(text).strip()
+    said, text = text.strip(), redacted_within(text).strip()
     if not text:
         raise Dropped("private")
     # A subagent's prompt was written by the main agent.
@@ -128,11 +130,15 @@ def _message_step(entry: Entry, host: str) -> Step:
         fields["tags"] = ["summary"]
     if entry.rewound:
         fields |= {"extract": False, "tags": [*fields.get("tags", ()), REWOUND]}
-    # Gemini CLI gives its hook all the replies of a turn as one text.
-    said = text.rpartition("\n")[2] if host == "gemini-cli" and entry.kind == REPLY else text
-    return Step(
-        fields, digest(entry.session, entry.agent.removeprefix(SOME_SUBAGENT), entry.kind, "".join(said.split()))
-    )
+
+    def identity(text: str) -> str:
+        # Gemini CLI gives its hook all the replies of a turn as one text.
+        text = text.rpartition("\n")[2] if host == "gemini-cli" and entry.kind == REPLY else text
+        return digest(entry.session, entry.agent.removeprefix(SOME_SUBAGENT), entry.kind, "".join(text.split()))
+
+    step = Step(fields, identity(text))
+    step.unmasked = (said, identity) if said != text else None
+    return step
 
 
 def _tool_step(entry: Entry, host: str, root: str, is_ignored: Callable[[str], bool]) -> Step:
@@ -150,4 +156,7 @@ def _tool_step(entry: Entry, host: str, root: str, is_ignored: Callable[[str], b
         # Some models number their calls from the start in every turn.
         return Step(fields, digest(entry.session, TOOL, entry.call_id), digest(fields["text"]))
     subject = fields.get("command") or " ".join(fields.get("files", ())) or fields["text"].partition("\n")[0]
-    return Step(fields, digest(entry.session, TOOL, subject), entry.call_id and digest(entry.call_id))
+    step = Step(fields, digest(entry.session, TOOL, subject), entry.call_id and digest(entry.call_id))
+    if (command := call.command.strip()) and command != subject:
+        step.unmasked = (command, lambda text: digest(entry.session, TOOL, text))
+    return step

@@ -62,6 +62,14 @@ class Query:
         page = await info.context.in_thread(keyed_records, await info.context.view(project), key_prefix, first, after)
         return KeyedRecordPage.of(page, lambda view, row: KeyedRecord(**row))
 
+    @strawberry.field(description="Those of the keys under which an observation is queued, stored or forgotten.")
+    async def known_keys(self, info: Info, project: str, keys: list[str]) -> list[str]:
+        limits.check_at_most("The number of keys", len(keys), limits.INPUTS_PER_MUTATION)
+        context = info.context
+        return await context.in_thread(
+            context.runtime.acceptor(context.caller).known_keys, context.project(project), keys
+        )
+
     @strawberry.field(description="What `forget` would erase; without `ids`, what `forgetProject` would.")
     async def forget_preview(self, info: Info, project: str, ids: list[strawberry.ID] | None = None) -> ForgetPreview:
         limits.check_at_most("The number of ids", len(ids or ()), limits.INPUTS_PER_MUTATION)

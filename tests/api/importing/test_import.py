@@ -8,6 +8,7 @@ from everwhen.api.importing.sink import Sink
 from everwhen.api.project import default_project
 from everwhen.schema import limits
 from everwhen.schema.drafts import ObservationDraft
+from everwhen.schema.ids import digest
 from support.homes import program
 from support.sessions import ClaudeSession, Reading, fire, git, repository
 from support.waiting import wait_for
@@ -32,6 +33,22 @@ def test_an_import_is_searchable_at_once_and_a_second_adds_only_what_is_new(daem
     summary = daemon.json("import", tmp_path, "--project", project)
     assert (summary["taken"], summary["known"]) == ({"observations": 1}, {"observations": 2})
     assert len(stored(client, project)) == 3
+
+
+def test_what_earlier_rules_masked_less_is_not_imported_again_even_if_forgotten(take, client, project, tmp_path):
+    said = ["DB_PASSWORD={} and the password for staging is plum7-Xy9", "redis-cli -a quince41 and API_TOKEN={}"]
+    former = [text.format("[REDACTED]") for text in said]
+    keys = [f"session:{digest('s1', '', 'prompt', ''.join(text.split()))}:0" for text in former]
+    ids = client.observe(project, [ObservationDraft(text, key=key) for text, key in zip(former, keys, strict=True)]).ids
+    client.execute(
+        "mutation($p: String!, $ids: [ID!]!) { forget(project: $p, ids: $ids) { state } }", p=project, ids=ids[1:]
+    )
+    session = ClaudeSession("/src/shop")
+    for text in (*said, said[0]):
+        session.prompt(text.format("swordfish"))
+    counts = [take(session.write(tmp_path / "s.jsonl")).known["observations"] for _ in range(2)]
+    assert counts == [2, 3]
+    assert stored(client, project) == ["DB_PASSWORD=[REDACTED] and the password for staging is [REDACTED]"] * 2
 
 
 def test_what_a_hook_captured_is_not_imported_again(daemon, client, tmp_path):
