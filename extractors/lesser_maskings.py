@@ -12,9 +12,9 @@ _MOST = 100
 def lesser_maskings(text: str) -> Iterator[str]:
     """They hold secrets, so only digests may be made of them."""
     forms = [text]
-    if spans := private_spans(text):
+    if private := private_spans(text):
         # A tag with attributes was once not known, and a span that is never closed left no mark.
-        forms += (without_private_spans(text), without_private_spans(text[: spans[-1][0]]))
+        forms += (without_private_spans(text), without_private_spans(text[: private[-1][0]]))
     if "<private>" in text:
         forms.append(text.partition("<private>")[0])
     for form in forms:

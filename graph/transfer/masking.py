@@ -38,7 +38,7 @@ def moved_spans(
     run: Callable[..., list[Row]], observation_ids: Sequence[str], known: KnownSecrets
 ) -> Mapping[str, list[int]]:
     """Where each extracted fact will stand once its observation is masked."""
-    spans = {}
+    spans: dict[str, list[int]] = {}
     for row in run(_SPANS, ids=list(observation_ids)) if observation_ids else ():
         text, clean = row["text"], known.mask("text", row["text"])
         spans |= {assertion: known.moved_span(span, text, clean) for assertion, span in row["spans"]}
