@@ -81,7 +81,7 @@ def test_what_hooks_and_commands_say_and_are_told(daemon, memory, tmp_path):
         return json.loads(printed)["hookSpecificOutput"]["additionalContext"] if printed else ""
 
     clone.commit("requirements.txt", "flask\nredis\n")
-    hook("UserPromptSubmit", prompt="We use MySQL for the orders database.")
+    daemon.cli("remember", "We use MySQL for the orders database.", cwd=clone.path, env=env)
     clone.run("switch -c spike").commit("requirements.txt", "flask\n", "Do without a cache")
     hook("UserPromptSubmit", prompt="We use Postgres for the orders database.")
     daemon.cli("remember", "We switched the orders database from MySQL to Postgres.", cwd=clone.path, env=env)
