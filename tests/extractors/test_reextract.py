@@ -1,10 +1,14 @@
 """One home stores observations with few extractors; another, on the same graph, has more and reads them again."""
 
 import textwrap
+from pathlib import Path
 
 import pytest
 
+from everwhen.graph.store.database import Graph
 from everwhen.schema.drafts import ObservationDraft
+from support.memory import Memory
+from support.waiting import wait_for
 
 PLUGIN = """
     from everwhen.schema.drafts import FactDraft, Findings, FoundFact, Mention
@@ -76,3 +80,18 @@ def test_a_failing_plug_in_costs_only_its_own_findings_in_one_observation(projec
         project, [ObservationDraft("GIZMO! explode. We use Redis."), ObservationDraft("GIZMO")], wait=True
     )
     assert current() == ["Gizmo is ours.", "We use Redis."]
+
+
+def test_what_the_rules_of_format_2_wrongly_retired_returns_by_itself(make_home, neo4j, project):
+    home = make_home().up()
+    home.cli("import", Path(__file__).with_name("read_by_rules.jsonl"), "-p", project)
+    memory = Memory(home.client, project)
+    before = memory.observe("ok")["recordedAt"]
+    assert memory.texts() == ["We moved from Postgres to MongoDB."]
+    graph = Graph(neo4j)
+    graph.connect()
+    graph.administer("MATCH (p:Project {name: $name}) SET p.unread_from = 0", name=project)
+    graph.disconnect()
+    home.cli("restart")
+    wait_for(lambda: Memory(home.client, project).texts() == ["We use Postgres as our database."])
+    assert Memory(home.client, project).texts(known_at=before) == ["We moved from Postgres to MongoDB."]

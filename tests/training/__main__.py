@@ -21,7 +21,7 @@ from everwhen.schema.kinds import Role
 from . import examples
 from .examples import Turn
 from .network import Base, Network, export
-from .variations import varied
+from .variations import neighbours, varied
 
 _BATCH_TOKENS = 800
 _HELD_BACK = 16
@@ -36,7 +36,7 @@ def _is_held_back(text: str) -> bool:
 
 
 class Turns:
-    outputs, rate = networks.REPLIES.stop, 2e-3
+    outputs, rate, passes = networks.REPLIES.stop, 2e-3, 5
 
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -100,24 +100,27 @@ def _is_worth_a_pass(window: Tokens, turn: Turn, rng: random.Random) -> bool:
 
 
 class Pairs:
-    outputs, rate = len(Relation), 6e-4
+    outputs, rate, passes = len(Relation), 8e-4, 4
 
     def __init__(self, tokenizer, _: Path | None) -> None:
         self._tokenizer = tokenizer
         self._lexicon = Lexicon()
+        turns = (turn for conversation in examples.conversations() for turn in conversation)
+        senses = (each for turn in turns for each in zip(turn.sentences, turn.senses, strict=True))
+        self._said = [sentence.text for sentence, sense in senses if sense in KINDS]
         self._pairs = [each for each in examples.pairs() if not _is_held_back(each[1])]
 
     def drawn(self, rng: random.Random) -> list:
-        """Statements that coexist or repeat do so in either order, and any two taken at random coexist."""
+        """Statements that coexist or repeat do so in either order."""
         pairs = [
             (relation, *(rng.sample(texts, 2) if relation in (Relation.COEXISTS, Relation.REPEATS) else texts))
             if rng.random() < 0.4
             else (relation, *texts)
             for relation, *texts in self._pairs
         ]
-        strangers = [rng.sample(self._pairs, 2) for _ in range(len(pairs) // 16)]
         pairs += filter(None, (varied(each, self._lexicon, rng) for each in self._pairs))
-        return self._cases([*pairs, *((Relation.COEXISTS, one[1], other[2]) for one, other in strangers)])
+        pairs += neighbours([text for _, *texts in self._pairs for text in texts], len(self._pairs) // 5, rng)
+        return self._cases(pairs + neighbours(self._said, len(self._pairs) // 10, rng))
 
     def held_back(self) -> list:
         return self._cases([each for each in examples.pairs() if _is_held_back(each[1])])
@@ -167,7 +170,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=("turns", "pairs"))
     parser.add_argument("--transcripts", type=Path, help="The real transcripts that examples/transcripts.json labels.")
-    parser.add_argument("--passes", type=int, default=5)
     parser.add_argument("--tuned-layers", type=int, default=6, help="0 trains only a head on the embedder.")
     parser.add_argument("--into", type=Path, default=Path(networks.__file__).parent)
     given = parser.parse_args()
@@ -176,7 +178,7 @@ def main() -> None:
     rng, (tokenizer, weights) = random.Random(0), networks.base_files(Home().cache)
     task = {"turns": Turns, "pairs": Pairs}[given.network](open_tokenizer(tokenizer), given.transcripts)
     network = Network(Base(weights), task.outputs, given.tuned_layers)
-    passes = [_batches(task.drawn(rng), rng) for _ in range(given.passes)]
+    passes = [_batches(task.drawn(rng), rng) for _ in range(task.passes)]
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01)
     steps = sum(map(len, passes))
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, task.rate, steps, pct_start=0.1, anneal_strategy="linear")

@@ -28,10 +28,18 @@ _DENIALS = (
 
 
 def varied(pair: Pair, lexicon: Lexicon, rng: random.Random) -> Pair | None:
-    return rng.choice((_scoped, _denied, _with_another_tool, _with_another_number))(pair, lexicon, rng)
+    rare = _with_another_number(pair, rng) or _with_another_tool(pair, lexicon, rng)
+    return rare if rare and rng.random() < 0.7 else rng.choice((_scoped, _denied, lambda *_: None))(pair, rng)
 
 
-def _scoped(pair: Pair, _: Lexicon, rng: random.Random) -> Pair | None:
+def neighbours(statements: list[str], count: int, rng: random.Random) -> list[Pair]:
+    """Statements from the same part of a file are about one kind of project, and at this distance about other things."""
+    places = rng.choices(range(len(statements) - 40), k=count)
+    pairs = (rng.sample((statements[place], statements[place + rng.randint(12, 40)]), 2) for place in places)
+    return [(Relation.COEXISTS, earlier, later) for earlier, later in pairs]
+
+
+def _scoped(pair: Pair, rng: random.Random) -> Pair | None:
     relation, *texts = pair
     if relation != Relation.REPLACES or any(len(text) > 60 or "," in text for text in texts):
         return None
@@ -44,7 +52,7 @@ def _scoped(pair: Pair, _: Lexicon, rng: random.Random) -> Pair | None:
     return relation if places[0] == places[1] else Relation.COEXISTS, earlier, later
 
 
-def _denied(pair: Pair, _: Lexicon, rng: random.Random) -> Pair | None:
+def _denied(pair: Pair, rng: random.Random) -> Pair | None:
     relation, earlier, later = pair
     of_sibling = relation == Relation.COEXISTS and rng.random() < 0.7
     text = later if of_sibling else earlier
@@ -66,17 +74,21 @@ def _with_another_tool(pair: Pair, lexicon: Lexicon, rng: random.Random) -> Pair
     rivals = [each for each in lexicon.members(lexicon.find(tool).uses[0]) if each.lower() not in earlier.lower()]
     if not rivals:
         return None
-    changed = rng.choice((rng.choice(_SWITCHES), rng.choice(_ENDS))).format(tool, rng.choice(rivals))
+    rival = rng.choice(rivals)
+    if relation == Relation.REPLACES and rng.random() < 0.5:  # It was replaced, so there is only one at a time.
+        return relation, earlier, earlier.lower().replace(tool, rival)
+    changed = rng.choice((rng.choice(_SWITCHES), rng.choice(_ENDS))).format(tool, rival)
     return Relation.COEXISTS if of_sibling else Relation.REPLACES, earlier, changed
 
 
-def _with_another_number(pair: Pair, _: Lexicon, rng: random.Random) -> Pair | None:
-    """The same in other words, but for the number, replaces it."""
+def _with_another_number(pair: Pair, rng: random.Random) -> Pair | None:
+    """The same but for its number replaces it, in the same words or in others."""
     relation, earlier, later = pair
-    numbers = re.findall(r"\b\d+\b", later)
-    if relation != Relation.REPEATS or len(numbers) != 1 or numbers[0] not in earlier:
+    text = later if relation == Relation.REPEATS else earlier
+    numbers = re.findall(r"\b\d+\b", text)
+    if relation == Relation.COEXISTS or len(numbers) != 1 or numbers[0] not in earlier or rng.random() < 0.5:
         return None
-    return Relation.REPLACES, earlier, later.replace(numbers[0], str(int(numbers[0]) * rng.randint(2, 4) + 1))
+    return Relation.REPLACES, earlier, text.replace(numbers[0], str(int(numbers[0]) * rng.randint(2, 4) + 1))
 
 
 def _tools(text: str, lexicon: Lexicon) -> list[str]:

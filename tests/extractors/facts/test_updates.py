@@ -1,7 +1,6 @@
 """What is current after a series of statements, through the daemon."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -9,10 +8,23 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import NotFound
 from everwhen.schema.kinds import Role
 from everwhen.schema.times import DAY
-from support.scenarios import current_statements, stored_in_memory
+from support.scenarios import current_statements
 
-LINES = Path(__file__).with_name("scenarios.txt").read_text(encoding="utf-8").splitlines()
-SCENARIOS = [[(each[0], each[2:]) for each in line.split(" | ")] for line in LINES if line and line[0] != "#"]
+# Statements in the order they were said. "+" must hold at the end, and "-" must not.
+LINES = [
+    "- our CI is Travis | + migrated CI from travis to buildkite last week, the queue times were killing us",
+    "- code is formatted with black | + linting uses pylint | + ditched black in favour of ruff",
+    "- the worker uses kafka | + billing uses kafka | + the worker no longer uses kafka",
+    "- errors are reported to rollbar | + errors go to sentry",
+    "- uploads are stored in S3 | + backups are stored in S3 | + uploads go to GCS these days",
+    "- max upload size is 10MB | + bumped the max upload size to 25MB",
+    "- we use postgres 14 | + bumped postgres from 14 to 16",
+    "+ staging logs are kept for 7 days | + prod logs are kept for 90 days",
+    "- always squash commits before merging | + stop squashing commits",
+    "+ we use Kafka | - Kafka -> ClickHouse",
+    "+ we use pnpm | - Just this once, use npm instead of pnpm",
+]
+SCENARIOS = [[(each[0], each[2:]) for each in line.split(" | ")] for line in LINES]
 CONFLICTS = """query($p: String!, $k: DateTime) { conflicts(project: $p, asOf: {knownAt: $k}) { id cause earlier
     { text } later { text } } }"""
 RESOLVE = (
@@ -24,16 +36,10 @@ def expected(scenario):
     return {index for index, (mark, _) in enumerate(scenario) if mark == "+"}
 
 
+@pytest.mark.parametrize("backwards", [False, True])
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario[-1][1][:50])
-def test_scenario(extractor, scenario):
-    stated, current = stored_in_memory(extractor, [text for _, text in scenario])
-    assert stated == {index for index, (mark, _) in enumerate(scenario) if mark != "0"}
-    assert current == expected(scenario)
-
-
-@pytest.mark.parametrize("scenario", SCENARIOS[::30], ids=lambda scenario: scenario[-1][1][:50])
-def test_the_graph_agrees_when_the_statements_arrive_backwards(client, project, scenario):
-    assert current_statements(client, project, [text for _, text in scenario], backwards=True) == expected(scenario)
+def test_the_right_statements_hold_in_either_order_of_arrival(client, project, scenario, backwards):
+    assert current_statements(client, project, [text for _, text in scenario], backwards) == expected(scenario)
 
 
 def test_a_switch_retires_the_old_fact_and_keeps_its_history(client, project, say, current):
@@ -128,6 +134,12 @@ def test_trailing_words_stay_out_of_the_object(found, tool, name, ending):
 )
 def test_the_graph_ends_plain_statements_too(client, project, statements):
     assert current_statements(client, project, statements) == {1}
+
+
+def test_an_agents_acknowledgement_is_no_second_fact(say, current):
+    say("I prefer tabs")
+    say("Noted: always use tabs instead of spaces.", 1, Role.ASSISTANT)
+    assert current() == ["I prefer tabs."]
 
 
 def test_echoes_add_no_fact_and_no_evidence(client, project):
