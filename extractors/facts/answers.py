@@ -75,7 +75,9 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn) -> Answer:
 
 
 def _opening(reply: JudgedTurn) -> str:
-    return " ".join(each.sentence.text for each in reply.sentences[:2] if each.sentence.is_prose)[:_READ_CHARS]
+    """A reply such as "2. It is simpler" looks like an item of a list."""
+    said = (each.sentence for each in reply.sentences[:2] if each.sentence.is_prose)
+    return " ".join(f"{each.marker}) " * each.marker.isalnum() + each.text for each in said)[:_READ_CHARS]
 
 
 def _is_bare(words: str) -> bool:

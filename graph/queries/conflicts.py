@@ -34,7 +34,7 @@ MATCH (e:Ending) WHERE e.project = $project AND e.claim IS NOT NULL AND e.inferr
 MATCH (:Assertion {{id: e.by}})<-[stated:STATED_BY]-(later:Fact) WHERE stated.recorded_at <= $k AND {holds("later")}
 MATCH (a:Assertion {{project: $project, slot: e.slot}})<-[:STATED_BY]-(f:Fact)
 WHERE a.claim = e.claim AND {holds("f")} AND f.valid_from < e.at AND f.id <> later.id
-RETURN DISTINCT properties(f) AS earlier, properties(later) AS later, e.guessed AS guessed
+RETURN DISTINCT properties(f) AS earlier, properties(later) AS later, e.guessed AND e.trust >= f.trust AS guessed
 """
 _DISMISSED = "MATCH (d:Dismissal {project: $project}) WHERE d.recorded_at <= $k RETURN d.conflict AS id"
 

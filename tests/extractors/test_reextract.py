@@ -89,7 +89,6 @@ def test_what_the_rules_of_format_2_wrongly_retired_returns_by_itself(make_home,
     before = memory.observe("ok")["recordedAt"]
     assert memory.texts() == ["We moved from Postgres to MongoDB."]
     graph = Graph(neo4j)
-    graph.connect()
     graph.administer("MATCH (p:Project {name: $name}) SET p.unread_from = 0", name=project)
     graph.disconnect()
     home.cli("restart")

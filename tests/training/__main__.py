@@ -20,6 +20,7 @@ from everwhen.schema.kinds import Role
 
 from . import examples
 from .examples import Turn
+from .framings import Framings
 from .network import Base, Network, export
 from .variations import neighbours, varied
 
@@ -27,7 +28,8 @@ _BATCH_TOKENS = 800
 _HELD_BACK = 16
 # Hiding words keeps the network from learning the subjects of the examples.
 _MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 103, 0.08, 2_500
-_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.3, 900
+_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.25, 800
+_FRAMED, _REMARKS = 1_200, 300
 _LASTING = [list(Sense).index(sense) for sense in KINDS]
 
 
@@ -36,7 +38,7 @@ def _is_held_back(text: str) -> bool:
 
 
 class Turns:
-    outputs, rate, passes = networks.REPLIES.stop, 2e-3, 5
+    outputs, rate, passes = networks.REPLIES.stop, 1e-3, 4
 
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -48,9 +50,16 @@ class Turns:
                 (self._held_back if _is_held_back(turn.sentences[0].text) else self._turns).append(turn)
         self._orders = [turn for turn in self._turns if turn.role == Role.USER and _is_quiet(turn)]
         self._statements = sorted({text for _, *texts in examples.pairs() for text in texts})
+        self._framings = Framings(self._statements)
+        # What an agent says in passing is no more lasting from the user.
+        quiet = (turn for turn in self._turns if turn.role == Role.ASSISTANT and _is_quiet(turn))
+        short = (each for turn in quiet for each in turn.sentences[:1] if each.is_prose and len(each.text) < 70)
+        self._remarks = [Turn(Role.USER, [each], [Sense.PASSING], [False], None) for each in short]
 
     def drawn(self, rng: random.Random) -> list:
         turns = [*self._turns, *map(examples.statement, rng.sample(self._statements, _STATEMENTS))]
+        turns += (examples.marked_turn(Role.USER, self._framings.drawn(rng)) for _ in range(_FRAMED))
+        turns += rng.sample(self._remarks, _REMARKS)
         cases = self._cases([self._buried(turn, rng) for turn in turns])
         return [case for case in cases if _is_worth_a_pass(*case, rng)]
 

@@ -38,7 +38,7 @@ def conversations() -> Iterator[list[Turn]]:
             for example in re.split(r"^##\n", file.read_text(encoding="utf-8"), flags=re.MULTILINE):
                 parts = _TURN.split(example)[1:]
                 turns = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-                yield [_turn(_ROLES[who], marked.strip(), _REPLIES[sign]) for who, sign, marked in turns]
+                yield [marked_turn(_ROLES[who], marked.strip(), _REPLIES[sign]) for who, sign, marked in turns]
 
 
 def pairs() -> Iterator[tuple[Relation, str, str]]:
@@ -71,7 +71,7 @@ def real_turns(transcripts: Path) -> Iterator[Turn]:
             yield _labelled(draft.role, draft.text, places, _REPLIES[sign])
 
 
-def _turn(role: Role, marked: str, reply: Reply) -> Turn:
+def marked_turn(role: Role, marked: str, reply: Reply | None = None) -> Turn:
     text, spans = "", []
     parts = _SPAN.split(marked)
     for before, sense, inside in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
@@ -80,7 +80,7 @@ def _turn(role: Role, marked: str, reply: Reply) -> Turn:
     return _labelled(role, text + parts[-1], spans, reply)
 
 
-def _labelled(role: Role, text: str, spans: list[tuple[int, int, str]], reply: Reply) -> Turn:
+def _labelled(role: Role, text: str, spans: list[tuple[int, int, str]], reply: Reply | None) -> Turn:
     def covering(sentence: Sentence) -> tuple[int, int, str] | None:
         shared = {span: min(span[1], sentence.end) - max(span[0], sentence.start) for span in spans}
         return next((span for span, length in shared.items() if length > (sentence.end - sentence.start) / 3), None)

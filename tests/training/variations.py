@@ -33,7 +33,7 @@ def varied(pair: Pair, lexicon: Lexicon, rng: random.Random) -> Pair | None:
 
 
 def neighbours(statements: list[str], count: int, rng: random.Random) -> list[Pair]:
-    """Statements from the same part of a file are about one kind of project, and at this distance about other things."""
+    """Statements from one part of a file are about one kind of project, and at this distance about other things."""
     places = rng.choices(range(len(statements) - 40), k=count)
     pairs = (rng.sample((statements[place], statements[place + rng.randint(12, 40)]), 2) for place in places)
     return [(Relation.COEXISTS, earlier, later) for earlier, later in pairs]

@@ -53,7 +53,7 @@ def apply(write: Write, events: Events[bodies.Reextract]) -> None:
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found], first_time=False)
 
     extractor = write.backend.models.extractor()
-    reduced = extractor.reduced or extractor.lexicon_problem is not None
+    reduced = extractor.lacks_judge or extractor.lexicon_problem is not None
     answers = answers_among(write, [observation for observation, _ in found if observation["role"] == Role.ASSISTANT])
     new: list[Statement] = []
     same: list[Statement] = []
