@@ -17,7 +17,9 @@ from .endings import retract_assertions
 from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 
 # How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
-_ENDS, _DOUBTS = 0.85, 0.5
+_ENDS, _DOUBTS = 0.9, 0.5
+# Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
+_ENDS_WITHOUT_THE_USER = 0.97
 _REPEATS = 0.7
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
@@ -82,7 +84,8 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
         if relation[Relation.REPEATS] > _REPEATS and later.role == Role.ASSISTANT and earlier.trust > later.trust:
             echoes.add(later.id)
         elif replaces > _DOUBTS:
-            is_sure = replaces > _ENDS and (later.confidence or 1) >= SURE
+            least = _ENDS if later.trust > Trust.AGENT else _ENDS_WITHOUT_THE_USER
+            is_sure = replaces > least and (later.confidence or 1) >= SURE
             endings.append(_ending(earlier, later, is_sure))
             # A retraction cannot wait for a landing, so across branches the ending has to do.
             may_deny = is_sure and earlier.only_on == later.only_on
