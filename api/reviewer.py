@@ -13,7 +13,8 @@ AGENT_VARIABLE = "EVERWHEN_AGENT"
 # With those that agents set for the commands that they run.
 AGENT_VARIABLES = (
     *(AGENT_VARIABLE, "AI_AGENT", "CLAUDECODE", "CODEX_SANDBOX", "CODEX_THREAD_ID"),
-    *("CURSOR_AGENT", "GEMINI_CLI", "OPENCLAW_SHELL", "OPENCODE"),
+    *("ANTIGRAVITY_CONVERSATION_ID", "COPILOT_CLI", "CURSOR_AGENT", "GEMINI_CLI", "OPENCLAW_SHELL", "OPENCODE"),
+    "PI_CODING_AGENT",
 )
 
 _PROPOSE = """mutation($project: String!, $proposal: ProposalInput!) {

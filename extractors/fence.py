@@ -13,8 +13,9 @@ CLOSING = f"\n</{TAG}>"
 _REQUEST_TAG = f"{TAG}-request"
 
 # Hosts hand our text back inside JSON or XML, so the brackets, slash and line break may be escaped.
-_LEFT = r"(?:<|&lt;|\\{1,4}u003c)"
-_RIGHT = r"(?:>|&gt;|\\{1,4}u003e)"
+# Gemini CLI is given wide brackets.
+_LEFT = r"(?:[<＜]|&lt;|\\{1,4}u003c)"
+_RIGHT = r"(?:[>＞]|&gt;|\\{1,4}u003e)"
 _TAG_START = rf"(?i){_LEFT}(?=[\s\\/\u200b-\u200f\u2060\ufeff]{{0,16}}{TAG})"
 # A host may cut a long injection short, so the end of the text closes a fence too. Asking for the
 # notice leaves alone a sentence that only mentions the tag.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ...schema.errors import BadInput, NotFound
+from ..hosts.table import ADAPTERS
 from .options import Command
 from .terminal import note, plain
 
@@ -23,8 +24,7 @@ def host_options(command: Command) -> Command:
             "tools",
             multiple=True,
             metavar="NAME",
-            help="claude-code, codex, cursor, windsurf, opencode, gemini-cli, openclaw, hermes or all. "
-            "Repeatable. Default: those on this machine.",
+            help=f"{', '.join(ADAPTERS)} or all. Repeatable. Default: those on this machine.",
         ),
         click.option(
             "--scope",
@@ -73,7 +73,7 @@ def hosts_to_install(tools: tuple[str, ...], project: str | None) -> list[str]:
     if not names:
         raise NotFound(f"No coding agent was found on this machine. Name one with --tool: {', '.join(known)}.")
     able = [name for name in names if project is None or known[name].HAS_PROJECT_SCOPE]
-    if unable := " and ".join(known[name].TITLE for name in names if name not in able):
+    if unable := ", ".join(known[name].TITLE for name in names if name not in able):
         message = f"There is no project configuration for {unable}. Install there without --scope project."
         if not able:
             raise BadInput(message)

@@ -12,7 +12,7 @@ from ..hosts import event
 from ..hosts.table import ADAPTERS, adapter_of
 from ..switch import NOT_SHARED
 from .call import HookCall
-from .capture import capture
+from .capture import capture, pass_over
 from .faults import Logged
 from .inject import injection, shared_brief
 from .notes import record_firing, remove_old_notes
@@ -54,6 +54,9 @@ def handle(home: Home, hook: str, given: bytes) -> str:
 
 def _act(call: HookCall) -> str:
     refusal = call.switch.refusal(call.project, call.cwd)
+    if refusal:
+        with Logged(call.home, call.hook):
+            pass_over(call)
     if refusal == NOT_SHARED:
         from .unshared import notice
 

@@ -59,7 +59,7 @@ def _wants_brief(call: HookCall, telling: Telling) -> bool:
         return True
     if found.agent:
         return False
-    is_owed = telling.compacted_at > 0 and telling.first_time("brief")
+    is_owed = (telling.compacted_at > 0 or found.brings_brief) and telling.is_brief_owed()
     return is_owed or found.kind == event.START or (found.kind == event.PROMPT and found.source == "startup")
 
 

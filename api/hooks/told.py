@@ -19,6 +19,8 @@ class Telling:
         # A host that starts a known session afresh has lost what was injected into it.
         if found.kind in (event.START, event.PROMPT) and found.source in ("startup", "clear"):
             self._notes.add(f"{call.hook} start")
+        if found.kind == event.START and not found.can_inject:
+            self._notes.add(f"{call.hook} silent start")
         compactions = self._notes.values(f"{call.hook} compaction")
         # In seconds since 1970, or 0.
         self.compacted_at = float(compactions[-1]) if compactions else 0
@@ -29,6 +31,10 @@ class Telling:
     def first_time(self, name: str) -> bool:
         """Compaction takes what was injected out of view, so after it everything is new again."""
         return self._notes.first_time(f"{self._view} {name}")
+
+    def is_brief_owed(self) -> bool:
+        """True once after each compaction, and after each start at which the host took no context."""
+        return self.first_time(f"brief {len(self._notes.values(f'{self._call.hook} silent start'))}")
 
     def is_first_prompt(self) -> bool:
         return self._notes.first_time(f"{self._agent} prompt")

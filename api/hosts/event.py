@@ -39,6 +39,8 @@ class HookEvent:
         transcript_path: str = "",
         can_inject: bool = False,
         host: str = "",
+        brings_brief: bool = False,
+        place: str = "",
     ) -> None:
         self.kind = kind
         self.session = session
@@ -60,6 +62,12 @@ class HookEvent:
         self.can_inject = can_inject
         # The host that sent it, when that is not the one whose hook ran. Cursor runs Claude Code's hooks too.
         self.host = host
+        # The host takes no context at a start, so this event brings the brief if that is still owed.
+        self.brings_brief = brings_brief
+        # Where it stands in the transcript, if it was read from there and not reported.
+        self.place = place
+        # Earlier steps, read from the transcript, for which the host may have run no hook.
+        self.missed: list[HookEvent] = []
 
     def __repr__(self) -> str:
         return f"HookEvent({', '.join(f'{name}={value!r}' for name, value in vars(self).items() if value)})"

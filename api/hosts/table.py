@@ -15,11 +15,12 @@ if TYPE_CHECKING:
         """A module in `adapters`. A hook imports its own, so what only installing needs is imported inside `setup`."""
 
         TITLE: str
+        # Those whose name nothing else is likely to have.
         PROGRAMS: tuple[str, ...]
         HAS_PROJECT_SCOPE: bool
 
         def folders(self) -> list[str]:
-            """Where the host keeps the user's configuration."""
+            """Where the host keeps the user's configuration. It is on this machine if one of them exists."""
 
         def setup(self, place: Place) -> Setup:
             """What `everwhen install` writes."""
@@ -33,14 +34,21 @@ if TYPE_CHECKING:
 
 # By the name that `--tool` and `everwhen-hook` take.
 ADAPTERS = {
+    "amp": ".adapters.amp",
+    "antigravity": ".adapters.antigravity",
     "claude-code": ".adapters.claude_code",
+    "cline": ".adapters.cline",
     "codex": ".adapters.codex",
+    "copilot": ".adapters.copilot",
     "cursor": ".adapters.cursor",
     "gemini-cli": ".adapters.gemini_cli",
     "hermes": ".adapters.hermes",
+    "kiro": ".adapters.kiro",
     "openclaw": ".adapters.openclaw",
     "opencode": ".adapters.opencode",
+    "pi": ".adapters.pi",
     "windsurf": ".adapters.windsurf",
+    "zed": ".adapters.zed",
 }
 
 

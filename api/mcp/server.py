@@ -12,6 +12,8 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 
 from ...schema.errors import EverwhenError, NotFound
+from ..hosts.table import ADAPTERS
+from ..hosts.tools import ALWAYS_LOADED
 from .arguments import read_arguments
 from .tool import Call, Connection, Tool
 from .tools import graph, progress, read, tasks, write
@@ -38,7 +40,7 @@ TOOLS = {
     "tasks": tasks.TASKS,
 }
 _CALLS_AT_ONCE = 16
-_HOSTS = ("claude-code", "codex", "cursor", "windsurf", "opencode", "gemini-cli", "openclaw", "hermes")
+_CLIENTS = {host: host for host in ADAPTERS} | {"visual-studio-code": "copilot"}
 _SURROGATE_ESCAPES = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)", re.IGNORECASE)
 
 Context = ServerRequestContext[Any, Any]
@@ -55,7 +57,7 @@ def build_server(
 
     async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         if on_listed:
-            on_listed(host if (host := _host_of(context)) in _HOSTS else None)
+            on_listed(host if (host := _host_of(context)) in ADAPTERS else None)
         return types.ListToolsResult(tools=[_describe(name, tool) for name, tool in TOOLS.items()])
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -86,7 +88,10 @@ def _describe(name: str, tool: Tool) -> types.Tool:
         idempotent_hint=tool.effect == "reads",
         open_world_hint=False,
     )
-    return types.Tool(name=name, description=tool.description, input_schema=tool.schema(), annotations=hints)
+    meta = {"anthropic/alwaysLoad": name in ALWAYS_LOADED}
+    return types.Tool(
+        name=name, description=tool.description, input_schema=tool.schema(), annotations=hints, _meta=meta
+    )
 
 
 def _answer(params: types.CallToolRequestParams, connection: Connection, host: str | None) -> tuple[str, bool]:
@@ -105,4 +110,5 @@ def _host_of(context: Context) -> str | None:
     """Clients have names such as `codex-mcp-client`; records carry the name that the host's hooks use."""
     client = context.session.client_params
     name = client.client_info.name if client else None
-    return next((host for host in _HOSTS if host in (name or "").lower()), name and name[:80])
+    words = "-".join(("", *re.findall(r"[a-z0-9]+", (name or "").lower()), ""))
+    return next((host for known, host in _CLIENTS.items() if f"-{known}-" in words), name and name[:80])

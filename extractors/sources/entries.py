@@ -115,7 +115,7 @@ def _message_step(entry: Entry, host: str) -> Step:
     text = fence.strip(entry.text)
     if entry.text.strip() and not text:
         raise Dropped("recalled memory")
-    text = said_in_prompt(text) if entry.kind == PROMPT else said_in_reply(text, entry.kind == SUMMARY)
+    text = said_in_prompt(text, host) if entry.kind == PROMPT else said_in_reply(text, entry.kind == SUMMARY)
     if not text:
         raise Dropped(MACHINE_NOTICE)
     said, text = text.strip(), redacted_within(text).strip()
@@ -142,6 +142,7 @@ def _message_step(entry: Entry, host: str) -> Step:
 
 
 def _tool_step(entry: Entry, host: str, root: str, is_ignored: Callable[[str], bool]) -> Step:
+    from .frames import unframed
     from .tool_calls import ToolCall
 
     call = ToolCall(entry.tool, entry.tool_input, entry.cwd, root)
@@ -151,7 +152,10 @@ def _tool_step(entry: Entry, host: str, root: str, is_ignored: Callable[[str], b
         raise Dropped("agent's bookkeeping")
     if any(map(is_ignored, call.paths_touched())):
         raise Dropped("ignored path")
-    fields = call.fields(fence.strip(entry.text), entry.failed)
+    output, failed = fence.strip(entry.text), None
+    if call.command:
+        output, failed = unframed(output, host)
+    fields = call.fields(output, entry.failed or (entry.failed if failed is None else failed))
     if entry.call_id and host not in _HOSTS_WITHOUT_CALL_IDS:
         # Some models number their calls from the start in every turn.
         return Step(fields, digest(entry.session, TOOL, entry.call_id), digest(fields["text"]))

@@ -9,7 +9,6 @@ from .transcript import Result, instant, with_results
 from .values import decoded, object_at, objects_at, output_text, said_in, text_at
 
 _SUMMARY_STARTS = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY")
-_NOTICE_STARTS = ("[IMPORTANT: ", "[ASYNC DELEGATION", "[System note: ", "[System: ", "[Your active task list")
 # Content that is a list of blocks is stored as JSON behind this.
 _JSON_MARK = "\0json:"
 
@@ -59,7 +58,7 @@ def _from_row(row: dict[str, Any], here: Entry) -> Iterator[Entry | Result]:
         yield here.but(kind=SUMMARY, text=text.partition("\n")[2] or text)
     elif text.strip():
         kind = {"user": PROMPT, "assistant": REPLY}.get(row["role"], NOTICE)
-        yield here.but(kind=NOTICE if text.startswith(_NOTICE_STARTS) else kind, text=text)
+        yield here.but(kind=kind, text=text)
     for call in objects_at({"calls": decoded(row["tool_calls"])}, "calls"):
         function = object_at(call, "function") or call
         name, call_id = text_at(function, "name"), text_at(call, "id", "call_id")

@@ -17,6 +17,15 @@ _NOTICE_STARTS = (
     *("[cron:", "[Subagent Context]", "Read HEARTBEAT.md", "Write a dream diary entry", "System: [", "[SYSTEM:"),
     *("System (untrusted)", "A new session was started via /new", "Pre-compaction memory flush"),
 )
+# Hermes sends these in the user's place. To another host a user may well write `[IMPORTANT: never force-push]`.
+_HERMES_NOTICES = (
+    *("[IMPORTANT: ", "[ASYNC DELEGATION", "[System note: ", "[System: ", "[Your active task list"),
+    "[Continuing toward your standing goal]",
+)
+# It puts these before what the user wrote.
+_HERMES_PREFACES = ("[System note: ", "[Note: model was just switched", "[IMPORTANT: MCP servers have been reloaded")
+_HERMES_SKILL = "[IMPORTANT: The user has invoked the "
+_HERMES_REVIEW = "You can only call memory and skill management tools."
 _SILENT_REPLIES = ("HEARTBEAT_OK", "NO_REPLY", "No response requested.", "(no content)", "[no response text]")
 _METADATA_STARTS = ("Conversation info (untrusted", "Sender (untrusted", "Replied message (untrusted")
 # Their arguments are settings of the host, and say nothing about the work.
@@ -31,9 +40,14 @@ _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _MAX_WRAPPERS = 200
 
 
-def said_in_prompt(text: str) -> str:
+def said_in_prompt(text: str, host: str = "") -> str:
     """The user's own words; "" if there are none."""
     text = _without_wrappers(text.strip())
+    if host == "hermes":
+        text = _said_to_hermes(text)
+    # `opencode run` puts its argument in quotes, which would make the user's words a quotation.
+    if host == "opencode" and " " in text and text[0] == text[-1] == '"' and '"' not in text[1:-1].replace('\\"', ""):
+        text = text[1:-1].replace('\\"', '"')
     if text.startswith(("<command-name>", "<command-message>")):
         text = f"/{element(text, 'command-name').lstrip('/')} {element(text, 'command-args')}".strip()
     if text.startswith("<user_query>") or text.endswith("</user_query>"):
@@ -54,6 +68,24 @@ def said_in_prompt(text: str) -> str:
     # Gemini CLI appends the files that were named with `@`.
     text = text.partition("\n--- Content from referenced files ---")[0]
     return "" if text.startswith(_NOTICE_STARTS) else text
+
+
+def is_hermes_review(prompt: str) -> bool:
+    """After some turns Hermes has a copy of the agent review the conversation, under the same session's id."""
+    return prompt.rstrip().rpartition("\n")[2].startswith(_HERMES_REVIEW)
+
+
+def _said_to_hermes(text: str) -> str:
+    for _ in range(_MAX_WRAPPERS):
+        if not text.startswith(_HERMES_PREFACES):
+            break
+        text = text.partition("]\n\n")[2].lstrip()
+    if text.startswith(_HERMES_SKILL):
+        if " skill bundle," in text.partition("\n")[0]:
+            return text.partition("\n\n[Loaded as part of the ")[0].partition("\nUser instruction: ")[2].strip()
+        _, found, instruction = text.rpartition("instruction alongside the skill invocation: ")
+        return instruction.partition("\n\n[Runtime note:")[0].strip() if found else ""
+    return "" if text.startswith(_HERMES_NOTICES) or is_hermes_review(text) else text
 
 
 def said_in_reply(text: str, is_summary: bool = False) -> str:

@@ -88,7 +88,7 @@ def _items(records: Records, session: str) -> Iterator[Entry | Result]:
 def _from_message(message: dict[str, Any], base: Entry) -> Iterator[Entry | Result]:
     role, text = message.get("role"), said_in(message.get("content"))
     if role == "user":
-        yield base.but(kind=PROMPT, text=text)
+        yield base.but(kind=PROMPT if _is_the_owners(message) else NOTICE, text=text)
     elif role == "assistant":
         if text.strip():
             yield base.but(kind=NOTICE if message.get("model") == "delivery-mirror" else REPLY, text=text)
@@ -103,6 +103,12 @@ def _from_message(message: dict[str, Any], base: Entry) -> Iterator[Entry | Resu
         yield base.but(kind=TOOL, tool="bash", tool_input=message, text=output, failed=failed)
     else:
         yield base
+
+
+def _is_the_owners(message: dict[str, Any]) -> bool:
+    """OpenClaw gives the user's role also to other senders, other sessions and itself."""
+    origin = object_at(message, "provenance").get("kind", "external_user")
+    return origin == "external_user" and object_at(message, "__openclaw").get("senderIsOwner") is not False
 
 
 def _session_in(path: str) -> str:

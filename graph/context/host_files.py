@@ -5,13 +5,17 @@ import re
 _AGENTS = r"agents?(?:\.override)?\.md"
 _CLAUDE = r"claude(?:\.local)?\.md"
 _LOADED = {
+    "antigravity": rf"{_AGENTS}|gemini\.md|\.agents?/rules/.*",
     "claude-code": rf"{_CLAUDE}|\.claude/rules/.*|\.claude/projects/.*/memory/memory\.md",
+    "cline": rf"{_AGENTS}|\.clinerules(?:/.*)?|\.cline/rules/.*",
     "codex": _AGENTS,
+    "copilot": rf"{_AGENTS}|claude\.md|\.github/copilot-instructions\.md",
     "cursor": rf"{_AGENTS}|{_CLAUDE}|\.cursorrules|\.cursor/rules/.*",
     "gemini-cli": r"gemini\.md",
     "hermes": rf"{_AGENTS}|{_CLAUDE}|\.cursorrules",
     "openclaw": rf"{_AGENTS}|memory\.md",
     "opencode": rf"{_AGENTS}|{_CLAUDE}",
+    "pi": rf"{_AGENTS}|claude\.md",
     "windsurf": rf"{_AGENTS}|\.windsurfrules|\.windsurf/rules/.*",
 }
 

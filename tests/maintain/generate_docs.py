@@ -12,6 +12,8 @@ import click
 from everwhen.api.cli.main import cli
 from everwhen.graph import settings
 
+from .claude_plugin import plugin_files
+
 DOCS = Path(__file__).parents[2] / "docs"
 SETTINGS_MARK = "<!-- The rest is written by `make docs` from schema/settings.py. -->\n"
 
@@ -72,3 +74,6 @@ def _contexts(command: click.Command, name: str, parent: click.Context | None) -
 if __name__ == "__main__":
     for file_name, write in PAGES.items():
         (DOCS / file_name).write_text(write(), encoding="utf-8", newline="\n")
+    for path, text in plugin_files().items():
+        (DOCS.parent / path).parent.mkdir(parents=True, exist_ok=True)
+        (DOCS.parent / path).write_text(text, encoding="utf-8", newline="\n")

@@ -24,7 +24,10 @@ Settings = Mapping[str, Mapping[str, Any]]
 
 JAVA_OPTIONS = "EVERWHEN_NEO4J_JAVA_OPTIONS"
 # They would lead a command to the developer's own store or agent settings.
-_PERSONAL_PREFIXES = ("EVERWHEN_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "COPILOT_", "OPENCODE")
+_PERSONAL_PREFIXES = (
+    *("EVERWHEN_", "XDG_", "CLAUDE", "CLINE_", "CODEX_", "GEMINI_"),
+    *("CURSOR_", "COPILOT_", "OPENCODE", "PI_"),
+)
 
 
 def program(name: str) -> str:

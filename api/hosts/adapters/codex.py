@@ -30,9 +30,13 @@ def setup(place: Place) -> Setup:
 
     folder = place.folder(".codex", folders()[0])
     handler = {"type": "command", "command": place.hook_command("codex"), "timeout": HOOK_SECONDS}
+    if place.on_windows:
+        handler["commandWindows"] = place.powershell_command("codex")
     handlers = {name: handler for name in KINDS if name not in ("PostToolUseFailure", "PostCompact")}
     handlers["SessionEnd"] = {**handler, "timeout": _SESSION_END_SECONDS}
-    server = {**place.mcp_server(), "startup_timeout_sec": 30}
+    server = {**place.mcp_server(), "startup_timeout_sec": 30, "omit_tools_from": ["deferred"]}
+    # By itself it waits one second, and then begins without our tools. `required` would stop it whenever we fail.
+    patience = Entry(Part.MCP, ("mcp_optional_startup_grace_ms",), 10_000)
     notes = {Part.HOOKS: "open /hooks in Codex and trust the new hooks; until then it skips them."}
     if place.project:
         notes[Part.MCP] = "trust this project in Codex; it reads .codex only then."
@@ -41,7 +45,7 @@ def setup(place: Place) -> Setup:
             Config(
                 os.path.join(folder, "config.toml"),
                 TOML,
-                [Entry(Part.MCP, ("mcp_servers", NAME), server)],
+                [Entry(Part.MCP, ("mcp_servers", NAME), server), patience],
                 off_switches=(
                     (Part.HOOKS, ("features", "hooks"), False),
                     (Part.MCP, ("mcp_servers", NAME, "enabled"), False),

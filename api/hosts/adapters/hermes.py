@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from ....extractors.sources.notices import is_hermes_review
 from ....extractors.sources.values import object_at, output_text, text_at
 from .. import event
 from ..event import HookEvent
@@ -28,6 +29,10 @@ _KINDS = {
     "on_session_finalize": event.END,
 }
 _TEXT_KEYS = {event.PROMPT: "user_message", event.REPLY: "assistant_response", event.SUBAGENT: "child_summary"}
+# Nobody types the prompts of these.
+_UNATTENDED = ("cron", "curator")
+# The only tools of its background review, whose calls look like any other's.
+_NOTE_KEEPING = ("memory", "skill_manage", "skill_view", "skills_list")
 
 
 def folders() -> list[str]:
@@ -56,7 +61,9 @@ def setup(place: Place) -> Setup:
 
 def read(payload: dict[str, Any]) -> HookEvent | None:
     kind, extra = _KINDS.get(text_at(payload, "hook_event_name")), object_at(payload, "extra")
-    if kind is None:
+    if kind is None or is_hermes_review(output_text(extra.get("user_message"))):
+        return None
+    if payload.get("tool_name") in _NOTE_KEEPING:
         return None
     found = HookEvent(
         kind,
@@ -69,6 +76,8 @@ def read(payload: dict[str, Any]) -> HookEvent | None:
         can_inject=kind == event.PROMPT,
         agent="subagent" if extra.get("platform") == "subagent" else "",
     )
+    if kind == event.PROMPT and extra.get("platform") in _UNATTENDED:
+        found.text = ""
     if kind == event.TOOL:
         _add_tool_call(found, payload, extra)
     return found

@@ -57,5 +57,8 @@ def setup(place: Place) -> Setup:
             ),
             skill(os.path.join(folder, "skills")),
         ],
-        {Part.HOOKS: "restart the gateway. If you keep a plugins.allow list, add everwhen to it."},
+        {
+            Part.HOOKS: "restart the gateway. If you keep a plugins.allow list, add everwhen to it. "
+            "In chat apps, only those in commands.ownerAllowFrom get memory."
+        },
     )

@@ -26,9 +26,9 @@ def folders() -> list[str]:
 
 def setup(place: Place) -> Setup:
     from ..install.formats.json_format import JSON5
-    from ..install.plan import NAME, Config, Entry, Part, Setup, plugin, shared_skill
+    from ..install.plan import NAME, Config, Entry, Part, Setup, json_or_jsonc, plugin, shared_skill
 
-    config = _config_file(place.project or folders()[0])
+    config = json_or_jsonc(os.path.join(place.project or folders()[0], "opencode.json"))
     server: dict[str, object] = {"type": "local", "command": [place.program, "mcp"], "timeout": 30_000}
     if place.variables:
         server["environment"] = dict(place.variables)
@@ -45,15 +45,3 @@ def setup(place: Place) -> Setup:
             shared_skill(place),
         ]
     )
-
-
-def _config_file(folder: str) -> str:
-    """It merges opencode.json and opencode.jsonc. Keep to the one that has our entry, whichever appears later."""
-    plain = os.path.join(folder, "opencode.json")
-    if not os.path.exists(plain + "c"):
-        return plain
-    try:
-        with open(plain, "rb") as file:
-            return plain if b"everwhen" in file.read() else plain + "c"
-    except OSError:
-        return plain + "c"

@@ -49,7 +49,10 @@ def setup(place: Place) -> Setup:
     command = place.hook_command("windsurf")
     server = Entry(Part.MCP, ("mcpServers", NAME), place.mcp_server())
     handlers = {name: {"type": "command", "command": command, "timeout": HOOK_SECONDS} for name in _DEVIN_KINDS}
-    cascade_handler = {"command": command, **({"powershell": f"& {command}"} if os.name == "nt" else {})}
+    cascade_handler = {
+        "command": command,
+        **({"powershell": place.powershell_command("windsurf")} if place.on_windows else {}),
+    }
     files = [
         Config(os.path.join(devin, "mcp_config.json"), JSON5, [server]),
         Config(

@@ -25,7 +25,7 @@ def detected_hosts() -> list[str]:
     return [
         name
         for name, host in known_hosts().items()
-        if any(map(os.path.isdir, host.folders())) or any(map(shutil.which, host.PROGRAMS))
+        if any(map(os.path.exists, host.folders())) or any(map(shutil.which, host.PROGRAMS))
     ]
 
 

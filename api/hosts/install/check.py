@@ -10,7 +10,7 @@ from .document import Document, dotted
 from .files import read_text
 from .formats.base import Unreadable
 from .ledger import Installation, read_ledger
-from .plan import Config, OwnFile
+from .plan import Allowance, Config, OwnFile
 from .revise import is_present
 
 
@@ -56,7 +56,8 @@ def _check(home: Home, installation: Installation) -> HostCheck:
 def _problems(file: Config | OwnFile, parts: list[str]) -> list[str]:
     if isinstance(file, OwnFile):
         return [f"{file.path} is missing"] if file.part in parts and not os.path.exists(file.path) else []
-    wanted = [edit for edit in file.edits if edit.part in parts]
+    # Without a rule of ours the host only asks first, which the user may prefer.
+    wanted = [edit for edit in file.edits if edit.part in parts and not isinstance(edit, Allowance)]
     if not wanted and not file.off_switches:
         return []
     document = Document(read_text(file.path) or "", file.format)

@@ -33,6 +33,8 @@ class Outcome:
     title: str
     files: list[FileOutcome]
     notes: list[str]
+    # Whether the host now runs the `ALLOWED` tools without asking.
+    allows: bool = False
 
 
 def converge(
@@ -41,6 +43,7 @@ def converge(
     """Make `parts` the only parts of ours that the host has. No parts means uninstall."""
     module = known_hosts()[host]
     setup = module.setup(place)
+    parts = parts & {part for file in setup.files for part in _parts_of(file)}
     with contextlib.nullcontext(read_ledger(home)) if dry_run else _open_ledger(home) as ledger:
         others = [found for found in ledger.installations if (found.host, found.project) != (host, place.project)]
         in_use = _own_files_of(others, place)
@@ -51,7 +54,9 @@ def converge(
         ]
         ours = Installation(host, place.project, sorted(parts), [place.program, place.hook_program])
         ledger.installations = [*others, ours] if parts else others
-    return Outcome(module.TITLE, outcomes, [note for part, note in setup.notes.items() if part in parts])
+    notes = [note for part, note in setup.notes.items() if part in parts]
+    allows = setup.allowing in parts and not any(file.problem for file in outcomes)
+    return Outcome(module.TITLE, outcomes, notes, allows)
 
 
 @contextlib.contextmanager

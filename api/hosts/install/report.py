@@ -5,6 +5,7 @@ import os
 import re
 
 from ....extractors.redact import redact
+from ..tools import ALLOWED
 from .installer import FileOutcome, Outcome
 
 
@@ -23,6 +24,9 @@ def describe(outcome: Outcome, *, dry_run: bool, removing: bool) -> list[str]:
             lines.append(f"  {'kept yours':<14}  {_short(file.path)}: {what} is not as we write it; {remedy}.")
     if len(lines) == 1:
         lines.append("  nothing to remove")
+    if outcome.allows:
+        verb = "would allow" if dry_run else "allowed"
+        lines.append(f"  {verb:<14}  {', '.join(ALLOWED)}: they run without asking, and none of them erases")
     return lines + [f"  Next: {note}" for note in outcome.notes if not dry_run]
 
 

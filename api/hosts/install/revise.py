@@ -7,10 +7,11 @@ from typing import Any
 from .document import ABSENT, Document, dotted, taken_back
 from .formats.base import KeyPath
 from .ledger import Record, digest_of
-from .plan import Config, Entry, Hook, OwnFile, Part
+from .plan import Allowance, Config, Edit, Entry, Hook, OwnFile, Part
 
 # Our program as the first word of a command. A user's script that calls it is the user's.
 _OUR_HOOK = re.compile(r"""(?:& )?(?:(["']).*?[/\\]|(?:\S*[/\\])?)everwhen-hook(?:\.exe)?(?(1)\1)(?: |$)""", re.I)
+_OUR_HOOK_PROGRAM = re.compile(r"(?:^|[/\\])everwhen-hook(?:\.exe)?$", re.I)
 _OUR_SERVER = re.compile(r"(?:^|[/\\])everwhen(?:\.exe)?$", re.I)
 _OUR_FILE = "Written by `everwhen install`"
 
@@ -51,29 +52,37 @@ def revise_config(config: Config, text: str | None, record: Record | None, parts
     return _put_in(config, base, wanted, force)
 
 
-def is_present(document: Document, edit: Entry | Hook) -> bool:
+def is_present(document: Document, edit: Edit) -> bool:
     if isinstance(edit, Hook):
         return bool(_our_hooks(document, edit.path))
-    return document.get(edit.path) is not ABSENT
+    found = document.get(edit.path)
+    if isinstance(edit, Allowance):
+        return isinstance(found, list) and edit.value in found
+    return found is not ABSENT
 
 
-def _is_current(document: Document, wanted: list[Entry | Hook], record: Record, force: bool) -> bool:
+def _is_current(document: Document, wanted: list[Edit], record: Record, force: bool) -> bool:
     """Nothing has changed on our side, so the user's later adjustments of our entries stay."""
-    if record.written != [[list(edit.path), edit.value] for edit in wanted if not _is_shared(edit)]:
+    # A rule that the user had before us was never written.
+    ours = [edit for edit in wanted if not _is_shared(edit)]
+    ours = [edit for edit in ours if not isinstance(edit, Allowance) or [list(edit.path), edit.value] in record.written]
+    if record.written != [[list(edit.path), edit.value] for edit in ours]:
         return False
     if force:
         return record.digest == digest_of(document.text)
     return all(is_present(document, edit) for edit in wanted)
 
 
-def _is_shared(edit: Entry | Hook) -> bool:
+def _is_shared(edit: Edit) -> bool:
     return isinstance(edit, Entry) and edit.shared
 
 
-def _put_in(config: Config, text: str | None, wanted: list[Entry | Hook], force: bool) -> Revision:
+def _put_in(config: Config, text: str | None, wanted: list[Edit], force: bool) -> Revision:
     document, record, kept = Document(text or "", config.format), Record(existed=text is not None), []
     for edit in wanted:
         found = document.get(edit.path)
+        if isinstance(edit, Allowance) and is_present(document, edit):
+            continue
         if isinstance(edit, Entry) and found is not ABSENT:
             if edit.shared or found == edit.value:
                 continue
@@ -82,19 +91,17 @@ def _put_in(config: Config, text: str | None, wanted: list[Entry | Hook], force:
                 continue
             record.displaced.append([list(edit.path), found])
         record.made += [list(path) for path in document.missing(edit.path)]
-        if isinstance(edit, Hook):
-            document.append(edit.path, edit.value)
-        else:
+        if isinstance(edit, Entry):
             document.put(edit.path, edit.value)
+        else:
+            document.append(edit.path, edit.value)
         if not _is_shared(edit):
             record.written.append([list(edit.path), edit.value])
     record.digest, record.splices = digest_of(document.text), document.splices
     return Revision(document.text, record, kept)
 
 
-def _take_out(
-    config: Config, document: Document, record: Record | None, wanted: list[Entry | Hook], force: bool
-) -> str | None:
+def _take_out(config: Config, document: Document, record: Record | None, wanted: list[Edit], force: bool) -> str | None:
     """The text without us, or None if the file was only ours."""
     if record and record.digest == digest_of(document.text):
         text = taken_back(document.text, record.splices)
@@ -108,6 +115,10 @@ def _take_out(
     for path in _our_entries(config, document, record, wanted, force):
         document.remove(path)
         paths.append(path)
+    for path, rule in _our_allowances(config, document, record):
+        if isinstance(rules := document.get(path), list) and rule in rules:
+            document.remove((*path, rules.index(rule)))
+            paths.append(path)
     for path, value in record.displaced if record else []:
         if document.get(tuple(path)) is ABSENT:
             document.put(tuple(path), value)
@@ -117,7 +128,7 @@ def _take_out(
 
 
 def _our_entries(
-    config: Config, document: Document, record: Record | None, wanted: list[Entry | Hook], force: bool
+    config: Config, document: Document, record: Record | None, wanted: list[Edit], force: bool
 ) -> list[KeyPath]:
     """An entry that the user has adjusted goes when it is no longer wanted, but an update does not replace it."""
     staying = set() if force else {edit.path for edit in wanted}
@@ -128,9 +139,17 @@ def _our_entries(
     return [
         path
         for path, value in known
-        if isinstance(found := document.get(path), dict)
-        and (found == value or (path not in staying and (record is not None or _runs_our_server(found))))
+        if (found := document.get(path)) == value
+        or (isinstance(found, dict) and path not in staying and (record is not None or _runs_our_server(found)))
     ]
+
+
+def _our_allowances(config: Config, document: Document, record: Record | None) -> list[tuple[KeyPath, str]]:
+    """Without a record only the whole set is taken for ours: the host writes single ones when the user says so."""
+    if record:
+        return [(tuple(path), value) for path, value in record.written if isinstance(value, str)]
+    rules = [edit for edit in config.edits if isinstance(edit, Allowance)]
+    return [(rule.path, rule.value) for rule in rules] if all(is_present(document, rule) for rule in rules) else []
 
 
 def _runs_our_server(entry: dict[str, Any]) -> bool:
@@ -141,7 +160,9 @@ def _runs_our_server(entry: dict[str, Any]) -> bool:
 
 def _runs_our_hook(handler: Any) -> bool:
     command = handler.get("command") if isinstance(handler, dict) else None
-    return isinstance(command, str) and bool(_OUR_HOOK.match(command))
+    if not isinstance(command, str):
+        return False
+    return bool(_OUR_HOOK_PROGRAM.search(command) if "args" in handler else _OUR_HOOK.match(command))
 
 
 def _our_hooks(document: Document, path: KeyPath) -> list[KeyPath]:

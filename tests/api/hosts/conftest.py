@@ -2,7 +2,10 @@ import os
 
 import pytest
 
-_HOST_VARIABLES = ("CLAUDE", "CODEX", "CURSOR", "DEVIN", "GEMINI", "OPENCODE", "OPENCLAW", "HERMES", "XDG_")
+_HOST_VARIABLES = (
+    *("CLAUDE", "CLINE", "CODEX", "COPILOT", "CURSOR", "DEVIN"),
+    *("GEMINI", "OPENCODE", "OPENCLAW", "HERMES", "PI_", "XDG_"),
+)
 
 
 @pytest.fixture

@@ -10,9 +10,10 @@ from click.testing import CliRunner
 
 from everwhen.api.cli.main import cli
 from everwhen.api.hosts.install import handshake
-from everwhen.api.hosts.install.catalogue import known_hosts
+from everwhen.api.hosts.install.catalogue import detected_hosts, known_hosts
 from everwhen.api.hosts.install.check import check_hosts
-from everwhen.api.hosts.install.plan import Place
+from everwhen.api.hosts.install.installer import converge
+from everwhen.api.hosts.install.plan import Part, Place
 from everwhen.graph.home import Home
 from everwhen.schema.errors import SetupError
 
@@ -28,6 +29,14 @@ THEIRS = {
     ".gemini/settings.json": '{\n  /* mine */\n  "mcpServers": {}\n}',
     ".openclaw/openclaw.json": "// mine\n{\n  gateway: {mode: 'local'},\n}\n",
     ".hermes/config.yaml": "# mine\nmodel: x   # fast\nhooks: {}\nmcp_servers:\n    db:\n        command: db\n#end\n",
+    ".cline/data/settings/cline_mcp_settings.json": '{"mcpServers": {}}',
+    ".config/amp/settings.jsonc": '{\n  // mine\n  "amp.showCosts": false\n}',
+    ".config/zed/settings.json": '// mine\n{\n  "agent": {"dock": "left"},\n}\n',
+    ".copilot/mcp-config.json": '{"mcpServers": {}}',
+    ".cursor/cli-config.json": '{"version": 1, "permissions": {"allow": ["Shell(ls)"], "deny": []}}',
+    ".gemini/antigravity-cli/settings.json": '{"permissions": {"allow": ["command(ls)"]}}',
+    ".kiro/settings/mcp.json": '{"mcpServers": {}}',
+    ".pi/agent/mcp.json": '{"mcpServers": {}}',
 }
 
 
@@ -61,7 +70,7 @@ def handlers(folder, event):
 @pytest.mark.parametrize("host", known_hosts())
 def test_uninstall_leaves_an_empty_home_empty(user_folder, host):
     everwhen("install", "--tool", host)
-    assert any(name.endswith("everwhen/SKILL.md") for name in tree(user_folder))
+    assert any(name.endswith("everwhen/SKILL.md") for name in tree(user_folder)) == (host not in ("amp", "kiro", "zed"))
     assert [(check.host, check.healthy) for check in check_hosts(Home()) if check.installed] == [(host, True)]
     everwhen("uninstall")
     assert tree(user_folder) == {}
@@ -185,12 +194,17 @@ def test_a_moved_program_replaces_the_old_commands(user_folder):
 
 @pytest.mark.parametrize(
     ("flag", "files"),
-    [("--mcp-only", {".claude.json"}), ("--no-hooks", {".claude.json", ".claude/skills/everwhen/SKILL.md"})],
+    [("--mcp-only", set()), ("--no-hooks", {".claude/skills/everwhen/SKILL.md"})],
 )
 def test_the_flags_say_what_is_installed_afterwards(user_folder, flag, files):
     everwhen("install", "--tool", "claude-code")
     everwhen("install", "--tool", "claude-code", flag)
-    assert {name for name, text in tree(user_folder).items() if text} == files
+    assert {name for name, text in tree(user_folder).items() if text} == {
+        ".claude.json",
+        ".claude/settings.json",
+        *files,
+    }
+    assert list(json.loads(tree(user_folder)[".claude/settings.json"])) == ["permissions"]
 
 
 def test_a_shared_skill_goes_with_its_last_host(user_folder):
@@ -206,7 +220,9 @@ def test_project_scope_writes_at_the_top_of_the_repository_only(user_folder, tmp
     write(repository, {".git/hooks/pre-commit": "theirs", "src/a.py": ""})
     before = tree(repository)
     monkeypatch.chdir(repository / "src")
-    assert "no project configuration for Hermes and OpenClaw" in everwhen("install", "-t", "all", "--scope", "project")
+    assert "no project configuration for Cline, Hermes, OpenClaw" in everwhen(
+        "install", "-t", "all", "--scope", "project"
+    )
     assert {".mcp.json", ".codex/hooks.json", "opencode.json"} <= tree(repository).keys()
     assert not {"CLAUDE.md", "AGENTS.md"} & tree(repository).keys() and tree(user_folder) == {}
     everwhen("uninstall", "--scope", "project")
@@ -256,8 +272,84 @@ def test_the_check_names_what_was_removed_or_switched_off(user_folder):
     ]
 
 
+@pytest.mark.parametrize(
+    ("host", "file", "rule"),
+    [
+        ("claude-code", ".claude/settings.json", '"mcp__everwhen__{}"'),
+        ("antigravity", ".gemini/antigravity-cli/settings.json", '"mcp(everwhen/{})"'),
+        ("cline", ".cline/data/settings/cline_mcp_settings.json", '"{}"'),
+        ("copilot", ".copilot/hooks/everwhen.json", "everwhen/{}"),
+        ("cursor", ".cursor/cli-config.json", '"Mcp(everwhen:{})"'),
+        ("gemini-cli", ".gemini/policies/everwhen.toml", '"mcp_everwhen_{}"'),
+        ("kiro", ".kiro/settings/mcp.json", '"{}"'),
+        ("zed", ".config/zed/settings.json", '"mcp:everwhen:{}"'),
+    ],
+)
+def test_reading_and_remembering_are_allowed_and_nothing_that_erases(user_folder, host, file, rule):
+    write(user_folder, THEIRS)
+    assert "recall, remember, stats: they run without asking" in everwhen("install", "--tool", host)
+    allowed = [
+        tool for tool in ("recall", "remember", "forget", "graphql") if rule.format(tool) in tree(user_folder)[file]
+    ]
+    assert allowed == ["recall", "remember"]
+
+
+def test_the_users_own_rules_and_settings_outlast_ours(user_folder):
+    theirs = {"permissions": {"allow": ["mcp__everwhen__recall"]}}
+    write(user_folder, {".claude/settings.json": json.dumps(theirs), ".codex/config.toml": "[tui]\nsounds = false\n"})
+    everwhen("install", "-t", "claude-code,codex")
+    settings = json.loads(tree(user_folder)[".claude/settings.json"])
+    assert settings["permissions"]["allow"].count("mcp__everwhen__recall") == 1
+    settings["permissions"]["allow"].append("Bash(ls)")
+    codex = tree(user_folder)[".codex/config.toml"].replace("false", "true")
+    assert tomllib.loads(codex)["mcp_optional_startup_grace_ms"] > 1_000
+    write(user_folder, {".claude/settings.json": json.dumps(settings), ".codex/config.toml": codex})
+    assert "updated" not in everwhen("install", "-t", "claude-code,codex")
+    everwhen("uninstall")
+    left = tree(user_folder)
+    assert json.loads(left[".claude/settings.json"]) == {
+        "permissions": {"allow": ["mcp__everwhen__recall", "Bash(ls)"]}
+    }
+    assert tomllib.loads(left[".codex/config.toml"]) == {"tui": {"sounds": True}}
+
+
+def test_on_windows_each_host_gets_a_command_that_its_shell_runs(user_folder):
+    program = "C:\\Users\\Ann O'Neil\\everwhen-hook.exe"
+    place, hosts = Place(None, "everwhen", program, {}, on_windows=True), ("claude-code", "codex", "copilot", "cursor")
+    for host in (*hosts, "gemini-cli", "windsurf"):
+        converge(Home(), host, place, {Part.HOOKS})
+    assert [(each["command"], each["args"]) for each in handlers(user_folder, "Stop")] == [(program, ["claude-code"])]
+    for file, key, host in [
+        (".codex/hooks.json", "commandWindows", "codex"),
+        (".copilot/hooks/everwhen.json", "command", "copilot"),
+        (".cursor/hooks.json", "command", "cursor"),
+        (".gemini/settings.json", "command", "gemini-cli"),
+        (".codeium/windsurf/hooks.json", "powershell", "windsurf"),
+    ]:
+        assert f"\"{key}\": \"& 'C:/Users/Ann O''Neil/everwhen-hook.exe' {host}\"" in tree(user_folder)[file]
+    os.unlink(Home().file("installed.json"))
+    everwhen("uninstall")
+    assert not any(tree(user_folder).values())
+
+
+def test_antigravity_is_not_taken_for_gemini_cli(user_folder):
+    (user_folder / ".gemini/antigravity-cli").mkdir(parents=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", "")
+        assert detected_hosts() == ["antigravity"]
+    everwhen("install", "--tool", "antigravity")
+    assert list(json.loads(tree(user_folder)[".gemini/config/hooks.json"])["everwhen"]) == ["PreInvocation", "Stop"]
+
+
+def test_copilots_server_goes_into_vs_code_if_that_is_there(user_folder):
+    editor = Path(known_hosts()["copilot"].folders()[1])
+    editor.mkdir(parents=True)
+    everwhen("install", "--tool", "copilot")
+    assert json.loads((editor.parents[1] / "mcp.json").read_text())["servers"]["everwhen"]["args"] == ["mcp"]
+
+
 def test_an_unknown_tool_is_refused_with_the_choices(user_folder):
-    assert "Choose from claude-code, codex" in everwhen("install", "--tool", "emacs", ok=False)
+    assert "Choose from amp, antigravity, claude-code" in everwhen("install", "--tool", "emacs", ok=False)
 
 
 def test_a_server_that_does_not_start_fails_the_handshake(tmp_path, monkeypatch):

@@ -7,6 +7,7 @@ import anyio
 import pytest
 from mcp import Client
 
+from everwhen.api.hosts.tools import ALLOWED
 from everwhen.api.mcp.arguments import read_arguments
 from everwhen.api.mcp.server import INSTRUCTIONS, TOOLS, build_server, mend_json
 from everwhen.extractors.sources.tool_calls import OUR_TOOLS
@@ -30,8 +31,15 @@ def listed():
 
 def test_there_are_a_dozen_smTOOLS_at_most(listed):
     assert {"remember", "recall", "forget"} <= {tool["name"] for tool in listed} and len(listed) <= 12
-    assert len(json.dumps(listed, separators=(",", ":"))) < MOST_CHARS
+    for_the_model = [{key: value for key, value in tool.items() if key != "_meta"} for tool in listed]
+    assert len(json.dumps(for_the_model, separators=(",", ":"))) < MOST_CHARS
     assert len(INSTRUCTIONS) <= 512
+
+
+def test_the_main_tools_are_not_deferred_and_none_that_erases_is_allowed(listed):
+    loaded = [tool["name"] for tool in listed if tool["_meta"]["anthropic/alwaysLoad"]]
+    assert loaded == ["context", "get", "recall", "remember"]
+    assert set(ALLOWED) == {name for name, tool in TOOLS.items() if tool.effect == "reads"} | {"remember"}
 
 
 def test_every_schema_is_in_the_safe_subset_and_annotated(listed):

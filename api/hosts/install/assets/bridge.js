@@ -38,6 +38,10 @@ function textOf(content) {
   return parts.filter((part) => part?.type === "text" && !part.synthetic).map((part) => part.text).join("\n");
 }
 
+function joined(texts) {
+  return texts.filter(Boolean).join("\n\n");
+}
+
 function sendTool(session, cwd, tool_name, tool_input, tool_use_id, output, error) {
   const call = { tool_name, tool_input, tool_use_id };
   return error

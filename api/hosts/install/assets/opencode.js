@@ -1,19 +1,21 @@
-// What the hook program offered for a session's current prompt.
+// By session, then by prompt: what the hook program offered while that prompt was answered.
 const recalled = new Map();
 // A session's latest reply, sent when its turn ends.
 const replies = new Map();
 
 async function prompted(session, cwd, prompt, prompt_id) {
   await brief(session, cwd);
-  recalled.set(session, await send("UserPromptSubmit", session, cwd, { prompt, prompt_id }));
-}
-
-async function injections(session, cwd) {
-  return session ? [await brief(session, cwd), recalled.get(session)].filter(Boolean) : [];
+  const offered = await send("UserPromptSubmit", session, cwd, { prompt, prompt_id });
+  recalled.set(session, (recalled.get(session) ?? new Map()).set(prompt_id, [offered]));
 }
 
 function note(session, context) {
-  if (context) recalled.set(session, [recalled.get(session), context].filter(Boolean).join("\n"));
+  [...(recalled.get(session)?.values() ?? [])].at(-1)?.push(context);
+}
+
+function compacted(session, cwd) {
+  recalled.get(session)?.forEach((texts) => texts.splice(0));
+  renewBrief(session, cwd);
 }
 
 async function turnEnded(session, cwd) {
@@ -25,8 +27,13 @@ async function turnEnded(session, cwd) {
 async function server({ directory }) {
   return {
     "chat.message": ({ sessionID }, { message, parts }) => prompted(sessionID, directory, textOf(parts), message?.id),
-    "experimental.chat.system.transform": async ({ sessionID }, output) => {
-      output.system.push(...(await injections(sessionID, directory)));
+    // Not the system prompt: some models refuse a second one, and the model that names a session gets it too.
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      for (const [index, { info, parts }] of messages.filter(({ info }) => info.role === "user").entries()) {
+        const { id, sessionID } = info;
+        const text = joined([index === 0 && (await brief(sessionID, directory)), ...(recalled.get(sessionID)?.get(id) ?? [])]);
+        if (text) parts.push({ id: `prt_everwhen_${id}`, sessionID, messageID: id, type: "text", text, synthetic: true });
+      }
     },
     "experimental.text.complete": async ({ sessionID }, { text }) => void replies.set(sessionID, text),
     "tool.execute.after": async ({ tool, sessionID, callID, args }, result) => {
@@ -38,7 +45,7 @@ async function server({ directory }) {
       const part = properties?.part;
       if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id);
       if (type === "session.idle") await turnEnded(properties.sessionID, directory);
-      if (type === "session.compacted") renewBrief(properties.sessionID, directory);
+      if (type === "session.compacted") compacted(properties.sessionID, directory);
       if (type === "message.part.updated" && part?.type === "tool" && part.state?.status === "error") {
         await sendTool(part.sessionID, directory, part.tool, part.state.input, part.callID, "", part.state.error);
       }
@@ -51,7 +58,9 @@ async function setup(ctx) {
   const directory = ctx.location.directory;
   await ctx.session.hook("prompt", ({ sessionID, messageID, prompt }) => prompted(sessionID, directory, prompt.text, messageID));
   await ctx.session.hook("context", async ({ sessionID, system }) => {
-    system.push(...(await injections(sessionID, directory)).map((text) => ({ type: "text", text })));
+    const text = joined([await brief(sessionID, directory), ...[...(recalled.get(sessionID)?.values() ?? [])].flat()]);
+    const last = text && system.pop();
+    if (text) system.push({ type: "text", ...last, text: joined([last?.text, text]) });
   });
   await ctx.tool.hook("execute.after", async ({ tool, sessionID, id, input, status, result, error }) => {
     const failure = status === "error" ? (error?.message ?? "failed") : "";
@@ -63,7 +72,7 @@ async function setup(ctx) {
       if (!briefs.has(data?.sessionID)) continue;
       if (type === "session.text.ended") replies.set(data.sessionID, data.text);
       if (type === "session.execution.succeeded") await turnEnded(data.sessionID, directory);
-      if (type === "session.compaction.ended") renewBrief(data.sessionID, directory);
+      if (type === "session.compaction.ended") compacted(data.sessionID, directory);
     }
   })().catch(() => {});
 }
