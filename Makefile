@@ -9,7 +9,7 @@ SPACY_MODEL := $(RUN_FROM_TESTS) maintain.spacy_model
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick lint format bench soak fuzz docs check-install jars clean
+.PHONY: demo test test-quick lint format bench soak fuzz hosts docs check-install jars clean
 
 demo: .venv/installed
 	@$(SPACY_MODEL)
@@ -45,6 +45,10 @@ soak: .venv/installed-dev
 # Every parser for SECONDS each, or with ARGS=documents one family or parser. ARGS=--help lists them.
 fuzz: .venv/installed-dev
 	$(RUN_FROM_TESTS) fuzz --seconds $(or $(SECONDS),600) $(ARGS)
+
+# Installs the real agents into build/hosts and runs each against a scripted model. ARGS=codex runs one. Needs Node 24.
+hosts: .venv/installed-dev
+	$(RUN_FROM_TESTS) maintain.hosts $(ARGS)
 
 # Rewrites the generated pages. A test fails when they are out of date.
 docs: .venv/installed-dev
