@@ -59,6 +59,8 @@ class BesideDraft(TypedDict, total=False):
     # From before a sentence of it was forgotten.
     fingerprint: str
     trust: int
+    # It corrects the version of `supersedes` that starts then.
+    corrects: int
 
 
 class Sent(TypedDict, total=False):
@@ -78,6 +80,8 @@ class Records(Sent):
 
 class EndFact(OneRecord, total=False):
     at: int
+    # Somebody waits for the outcome, so an end that would change nothing is refused.
+    awaited: bool
     # The branch on which alone it has ended, until that lands.
     branch: str
 

@@ -112,7 +112,11 @@ class AssertionRow(_Stated):
     span: NotRequired[list[int]]
     # Flat: from, to, from, to.
     gaps: NotRequired[list[int]]
+    # The ids of the assertions and endings that it was said in place of, which do not bear on it.
+    overrules: NotRequired[list[str]]
     retracted_at: NotRequired[int]
+    # Since when a correction of only its wording or dates speaks for it, in the observation that it was said in.
+    mended_at: NotRequired[int]
     # The fact's id, once the assertion that gave it has been forgotten.
     inherited_id: NotRequired[str]
 

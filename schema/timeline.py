@@ -8,6 +8,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from .branches import BranchState, Line
 from .kinds import Trust
@@ -39,6 +41,8 @@ class Assertion:
     ended_on: tuple[tuple[Line, int, int], ...] = ()
     # Its start before a landing moved that. It orders those that land together.
     first_start: int = OPEN
+    # The ids of those that it was said in place of, which do not contradict it.
+    overrules: frozenset[str] = frozenset()
 
     @property
     def fact(self) -> tuple[str, bool]:
@@ -75,7 +79,8 @@ def clashes(later: Assertion, earlier: Assertion) -> bool:
 
 
 def contradicts(later: Assertion, earlier: Assertion) -> bool:
-    return earlier.trust != Trust.APPROVED and later.trust >= earlier.trust and clashes(later, earlier)
+    outranks = earlier.trust != Trust.APPROVED and later.trust >= earlier.trust
+    return outranks and later.id not in earlier.overrules and clashes(later, earlier)
 
 
 def holding(assertions: Sequence[Assertion]) -> dict[str, list[Interval]]:
@@ -84,9 +89,13 @@ def holding(assertions: Sequence[Assertion]) -> dict[str, list[Interval]]:
     rivals = {Trust.AGENT.value: _Rivals(), Trust.USER.value: _Rivals()}
     stated = [assertion for assertion in assertions if assertion.start_stated]
     held = {}
+    passed: list[tuple[Assertion, int]] = []
     for assertion in sorted(assertions, key=lambda each: each.order, reverse=True):
         standing = segments.of(_effective_start(assertion, stated), assertion.end)
         lost = rivals[assertion.trust].against(assertion) if assertion.trust in rivals else 0
+        if lost and assertion.overrules:
+            lost = reduce(or_, (bits for other, bits in passed if contradicts(other, assertion)), 0)
+        passed.append((assertion, standing))
         for gap in assertion.gaps:
             lost |= segments.of(*gap)
         held[assertion.id] = list(segments.intervals(standing & ~lost))

@@ -13,7 +13,7 @@ from ...schema.errors import EverwhenError
 # In the order of `--help`. A module's docstring is its heading, and the command NAME is its `NAME_command`.
 _GROUPS = {
     "recall layered show fixes": ".commands.find",
-    "remember observe end retract forget pin unpin feedback extract": ".commands.write",
+    "remember observe correct end retract forget pin unpin feedback extract": ".commands.write",
     "context rehydrate checkpoint compact prefetch": ".commands.context",
     "demo install uninstall init guide fetch completion mcp": ".commands.setup",
     "status doctor logs sync": ".commands.health",

@@ -10,7 +10,7 @@ from ..store.database import Graph, Row
 from ..work.queries.ledger import ledger_entries
 from .forgetting.doomed import find_doomed
 
-_EXAMPLES = 10
+_EXAMPLES = 100
 
 
 def check_move(graph: Graph, source: str, target: str, merging: bool, by_reviewer: bool) -> None:

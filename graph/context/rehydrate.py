@@ -90,6 +90,7 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
         Offer([work_lines.task_item(work_lines.READY, task, situation, task is ready[0]) for task in ready], 0.12),
         Offer(work_lines.question_items(ask, situation), 0.06),
         Offer(work_lines.left_items(ask, situation), 0.08),
+        Offer(work_lines.rejection_items(situation), 0.1),
         Offer(work_lines.review_items(situation), 0.04),
     ]
 

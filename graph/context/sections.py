@@ -79,6 +79,7 @@ def _work_offers(ask: Ask, situation: Situation) -> list[Offer]:
         Offer([work_lines.task_item(work_lines.READY, task, situation) for task in situation.ready[:_TASKS]], 0.08),
         Offer(work_lines.question_items(ask, situation)[:_TASKS], 0.05),
         Offer(work_lines.left_items(ask, situation), 0.15),
+        Offer(work_lines.rejection_items(situation), 0.15),
         Offer(work_lines.review_items(situation), 0.05),
     ]
 

@@ -25,6 +25,7 @@ READY = "Ready tasks"
 QUESTIONS = "Open questions"
 LEFT = "Left open in the last session"
 REVIEW = "Review"
+REJECTED = "Proposals that the user rejected"
 CHANGES = "Changes in memory since"
 
 _LINE_CHARS = 200
@@ -122,6 +123,15 @@ def left_items(ask: Ask, situation: Situation) -> list[Item]:
     """Several may come from one turn, so its id is a note and not theirs."""
     branch = (situation.stop or {}).get("branch_note")
     return [Item(LEFT, line["text"], (ask.day(line["at"]), branch, line["source"])) for line in situation.left]
+
+
+def rejection_items(situation: Situation) -> list[Item]:
+    items = []
+    for each in situation.rejections:
+        asked = f'"{shortened(each["text"], _LINE_CHARS)}"' if each["text"] else f"Retiring {each['replaces']}."
+        text = f"{asked} The user's note: {shortened(each['note'], 400)}"
+        items.append(Item(REJECTED, text, (), each["id"], each["until"]))
+    return items
 
 
 def review_items(situation: Situation) -> list[Item]:

@@ -71,6 +71,7 @@ def retired_statements(observation: str) -> str:
     """Cypher: matches each assertion `a` of the observation that has begun and no longer holds."""
     return (
         f"MATCH (a:Assertion)-[:SAID_IN]->({observation}) WHERE a.recorded_at <= $k AND a.valid_from <= $v "
+        "AND coalesce(a.mended_at > $k, true) "
         "AND NOT EXISTS { MATCH (a)<-[stated:STATED_BY]-(live:Fact) WHERE stated.recorded_at <= $k "
         f"AND {holds('live')} }}"
     )

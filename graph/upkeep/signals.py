@@ -1,6 +1,8 @@
 """Recording feedback, pins and openings."""
 
 from ...schema.bodies import Events, Signal
+from ...schema.events import Event
+from ...schema.ids import derived_id
 from ...schema.weight import SignalKind
 from ..queries.view import View, shown_project
 from ..records.write import MissingTarget, Write
@@ -18,6 +20,10 @@ CALL (row, record) {
   CREATE (s:Signal {project: $project, record: record, kind: $kind, recorded_at: $now}) SET s += row.signal
 }
 WITH row, record WHERE record IS NULL RETURN row.id AS missing
+"""
+_LAST_PINNING = """
+MATCH (s:Signal {record: $id}) WHERE s.kind IN ['PIN', 'UNPIN']
+RETURN s.kind AS kind ORDER BY s.recorded_at DESC, s.position DESC LIMIT 1
 """
 
 
@@ -40,6 +46,14 @@ def record_signals(kind: SignalKind, write: Write, events: Events[Signal]) -> No
                 f"No observation or fact {row['missing']!r} was found in project {shown_project(write.project)!r}.",
                 row["missing"],
             )
+
+
+def carry_pin(write: Write, correction: Event, fact_id: str) -> None:
+    """The fact that a correction states is pinned if the corrected one was."""
+    last = write.run(_LAST_PINNING, id=fact_id)
+    if last and last[0]["kind"] == SignalKind.PIN:
+        signal = {"id": derived_id("pin", correction.id), "at": correction.accepted_at, "position": correction.position}
+        write.each([{"id": correction.id, "signal": signal}], _RECORD, kind=SignalKind.PIN)
 
 
 def project_of(view: View, record_id: str) -> str | None:

@@ -27,6 +27,7 @@ class Situation:
     def __init__(self, work: Row, at: int) -> None:
         self.goals: list[Row] = work["goals"]
         self.proposals: int = work["proposals"]
+        self.rejections: list[Row] = [each for each in work.get("rejections", ()) if each["until"] > at]
         self.written: Row | None = work["written"]
         self.checkpoints: list[Row] = work["checkpoints"]
         # The snapshot of an earlier release has no `stop`.

@@ -2,11 +2,12 @@
 
 import random
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from everwhen.api.client import Client
 from everwhen.schema.drafts import FactDraft, ObservationDraft
-from everwhen.schema.errors import DaemonUnavailable, OutboxFull
+from everwhen.schema.errors import Conflict, DaemonUnavailable, OutboxFull
 from everwhen.schema.times import DAY, format_instant
 
 START = 1_700_000_000_000_000
@@ -72,7 +73,8 @@ class Writer:
         return self.assertions[-1]
 
     def _end(self) -> None:
-        self._mutate(f'endFact(project: $p, id: $id, at: "{format_instant(self._at + 9 * DAY)}"', self._set())
+        with suppress(Conflict):  # Another writer has replaced it by then.
+            self._mutate(f'endFact(project: $p, id: $id, at: "{format_instant(self._at + 9 * DAY)}"', self._set())
 
     def _retract(self) -> None:
         self._mutate("retractFact(project: $p, id: $id", self._set(f"wrong {self._key}"))

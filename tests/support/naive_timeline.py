@@ -25,6 +25,8 @@ class Said:
     cuts: list = field(default_factory=list)
     branch: str | None = None
     first_start: float = FOREVER
+    # The positions of those that it superseded though they start no earlier.
+    overrules: set = field(default_factory=set)
 
     @property
     def fact(self):
@@ -32,6 +34,10 @@ class Said:
 
 
 def contradicts(one, other):
+    return one.position not in other.overrules and clashes(one, other)
+
+
+def clashes(one, other):
     if (one.subject, one.predicate) != (other.subject, other.predicate):
         return False
     if one.object == other.object:
@@ -48,6 +54,10 @@ class End:
     said: int = 0
     # It names the fact, and is not only inferred from other words.
     named: bool = True
+    by: int | None = None
+
+    def covers(self, said):
+        return self.fact == said.fact and self.by not in said.overrules
 
 
 def rules(taken, v):
@@ -77,10 +87,11 @@ class Model:
 
     def say(self, said, step, supersedes=None):
         if supersedes:
-            self.ends.append(End(supersedes, said.start, step, said.branch, said.said))
+            self.ends.append(End(supersedes, said.start, step, said.branch, said.said, by=said.position))
             for earlier in self.assertions:
                 if earlier.fact == supersedes and earlier.start >= said.start and said.branch in (None, earlier.branch):
                     earlier.cuts.append((said.start, step))
+                    said.overrules.add(earlier.position)
         said.recorded = step
         self.assertions.append(said)
 
@@ -140,8 +151,8 @@ class Known:
             self.changes[line] = [
                 a
                 for a in own
-                if any(contradicts(b, a) for b in own)
-                or any(end.fact == a.fact and self.line(end) == line for end in self.ends)
+                if any(clashes(b, a) for b in own)
+                or any(end.covers(a) and self.line(end) == line for end in self.ends)
                 or a.fact not in {each.fact for each in self.on_main(a.start, self.lines[:place])}
             ]
 
@@ -164,7 +175,7 @@ class Known:
 
     def is_ended(self, a, v):
         own, first_start = self.line(a), self.first_starts[a.position]
-        for end in (each for each in self.ends if each.fact == a.fact):
+        for end in (each for each in self.ends if each.covers(a)):
             line = self.line(end)
             at = end.at if line in (None, own) else max(end.at, line.landed)
             start = first_start if end.named or own in (None, line) else max(first_start, own.landed)
@@ -177,7 +188,7 @@ class Known:
             fact not in {a.fact for a in self.on_branch(line, v)}
             and all(
                 any(b.start <= v < b.end and contradicts(b, a) for b in self.changes[line])
-                or any(end.fact == fact and self.line(end) == line and end.at <= v for end in self.ends)
+                or any(end.covers(a) and self.line(end) == line and end.at <= v for end in self.ends)
                 for a in on_main
                 if a.fact == fact
             )

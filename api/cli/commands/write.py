@@ -111,6 +111,26 @@ def observe_command(
         print_current_notices(client)
 
 
+_CORRECT = f"""mutation($project: String!, $id: ID!, $text: String, $validFrom: DateTime, $validTo: DateTime,
+  $reason: String) {{ correctFact(project: $project, id: $id, text: $text, validFrom: $validFrom, validTo: $validTo,
+  reason: $reason) {{ {RECEIPT_FIELDS} }} }}"""
+
+
+@click.command(short_help="Put a fact's sentence, dates or reason right.")
+@click.argument("fact_id", metavar="ID")
+@click.argument("text", required=False)
+@project_option
+@click.option("--valid-from", "validFrom", type=TIME, help="When it became true.")
+@click.option("--valid-to", "validTo", type=TIME, help="When it stopped being true.")
+@click.option("--reason", help="Why it holds.")
+@json_option
+def correct_command(fact_id: str, project: str, as_json: bool, **fields: str | None) -> None:
+    """Put a fact right. TEXT is the whole sentence as it should read. What you leave out stays as it is."""
+    given = {name: value for name, value in fields.items() if value is not None}
+    receipt = Client().execute(_CORRECT, project=project, id=fact_id, **given)["correctFact"]
+    print_receipt(receipt, as_json, f"Corrected, as {receipt['ids'][0]}.")
+
+
 _END = f"""mutation($project: String!, $id: ID!, $at: DateTime, $branch: String) {{
   endFact(project: $project, id: $id, at: $at, branch: $branch) {{ {RECEIPT_FIELDS} }} }}"""
 

@@ -2,9 +2,7 @@
 
 import click
 
-from ....schema.work.ledger import CHOSEN
 from ...client import Client
-from ...reviewer import decide, propose
 from ..showing import PAGE_INFO, Record, take
 from ..terminal import dim, indented, note, plain, short_time
 
@@ -41,12 +39,7 @@ def clashes_of(client: Client, project: str) -> tuple[list[Record], int]:
 
 
 def settle_clash(client: Client, project: str, clash: Record, keep: str) -> None:
-    if keep == "LATER" and clash["later"]["trust"] != "APPROVED":
-        # It takes the place of the approved one, in the ledger too.
-        change = {"text": clash["later"]["text"], "replaces": clash["earlier"]["id"]}
-        decide(client, project, propose(client, project, reason=CHOSEN, **change)["ids"][0], True)
-    else:
-        client.execute(_RESOLVE, project=project, id=clash["id"], keep=keep)
+    client.execute(_RESOLVE, project=project, id=clash["id"], keep=keep)
 
 
 def warn_of_size(client: Client, project: str) -> None:

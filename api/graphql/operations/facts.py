@@ -13,11 +13,11 @@ from ....graph.queries.facts import FactFilter, list_facts
 from ....graph.queries.paging import page_of_all
 from ....graph.queries.view import View
 from ....graph.store.database import Row
-from ....schema.errors import BadInput, NotFound
+from ....schema.errors import BadInput
 from ....schema.kinds import FactKind, Tier, Trust
 from ....schema.limits import NAME_CHARS, check_at_most, check_count
 from ....schema.times import format_instant
-from ..context import AsOf, Info, Receipt, Wait, required
+from ..context import AsOf, Info, required
 from ..scalars import DateTime
 from ..types.inputs import About, FromSource, SaidOn
 from ..types.parts import Paged
@@ -42,13 +42,6 @@ class ConflictCause(Enum):
     RIVALS = strawberry.enum_value("RIVALS", description="Two of a kind, and nothing said that one replaces the other.")
     SCOPE = strawberry.enum_value("SCOPE", description="It was dropped in one place, and may be in use in others.")
     TRUST = strawberry.enum_value("TRUST", description="An agent contradicts the user, or anyone an approved fact.")
-
-
-@strawberry.enum(description="Which of a conflict's facts is right.")
-class Keep(Enum):
-    EARLIER = strawberry.enum_value("EARLIER", description="The later one is retracted.")
-    LATER = strawberry.enum_value("LATER", description="The earlier one ends where the later one starts.")
-    BOTH = strawberry.enum_value("BOTH", description="Both stay, and are no longer listed.")
 
 
 @strawberry.type(description="Two facts that hold and may contradict each other.")
@@ -230,18 +223,3 @@ class Query:
             for row, found in await info.context.in_thread(stale_facts, view)
             if found.removal
         ][:first]
-
-
-@strawberry.type
-class Mutation:
-    @strawberry.mutation(description="Say which fact is right. Ending an approved one takes a reviewer's token.")
-    async def resolve_conflict(
-        self, info: Info, project: str, id: strawberry.ID, keep: Keep, wait: Wait = True
-    ) -> Receipt:
-        context = info.context
-        found = await context.in_thread(open_conflicts, await context.view(project))
-        conflict = next((each for each in found if each.id == id), None)
-        if conflict is None:
-            raise NotFound(f"No conflict {id!r} is open in project {project!r}. `everwhen conflicts` lists them.")
-        body = conflict.resolution(keep.name)
-        return await context.submit([context.event("resolve_conflict", project, body)], wait, [id])

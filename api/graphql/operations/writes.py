@@ -50,7 +50,7 @@ class ForgetPreview:
     facts: int = required("Facts that would lose some or all of their statements.")
     sentences: int = required("Sentences that would be cut from observations that stay.")
     sessions: int = required("Sessions that would go.")
-    examples: list[str] = required("The text of a few of the facts.")
+    examples: list[str] = required("The text of up to 100 of the facts.")
 
 
 @strawberry.type
@@ -116,7 +116,10 @@ class Mutation:
 
         return await context.write(accept, wait)
 
-    @strawberry.mutation(description="It was true, and stopped being true at `at` (default now).")
+    @strawberry.mutation(
+        description="It was true, and stopped being true at `at` (default now). "
+        "With `wait`, an end at a time when it does not hold is refused."
+    )
     async def end_fact(
         self,
         info: Info,
@@ -128,7 +131,7 @@ class Mutation:
             str | None, strawberry.argument(description="It has ended only on this branch, until that lands.")
         ] = None,
     ) -> Receipt:
-        body = {"id": id, "at": at, "branch": optional_name("branch", branch)}
+        body = {"id": id, "at": at, "branch": optional_name("branch", branch), "awaited": wait or None}
         return await info.context.submit([info.context.event("end_fact", project, body)], wait, [id])
 
     @strawberry.mutation(

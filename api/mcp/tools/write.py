@@ -37,7 +37,10 @@ _END = """mutation($project: String!, $id: ID!, $at: DateTime, $branch: String) 
 _RETRACT = "mutation($project: String!, $id: ID!) { answer: retractFact(project: $project, id: $id) { state ids } }"
 _RATE = """mutation($project: String!, $id: ID!, $score: Float!) {
   answer: feedback(project: $project, id: $id, score: $score) { state ids } }"""
+_EDIT = """mutation($project: String!, $id: ID!, $text: String, $at: DateTime) {
+  answer: correctFact(project: $project, id: $id, text: $text, validFrom: $at) { state ids } }"""
 _CORRECTIONS = {
+    "edit": ("Corrected, as", _EDIT, ("text", "at")),
     "end": ("Ended", _END, ("at",)),
     "retract": ("Retracted", _RETRACT, ()),
     "rate": ("Rated", _RATE, ("score",)),
@@ -57,10 +60,11 @@ def _correct(call: Call) -> str:
 
 
 CORRECT = Tool(
-    "end: a fact stopped being true. retract: it never was. rate: score 0 (misleading) to 1 (useful).",
+    "edit: new text or start. end: it stopped being true. retract: it never was. rate: 0 (misleading) to 1.",
     {
         "id": Parameter(required=True),
         "action": Parameter(choices=tuple(_CORRECTIONS), required=True),
+        "text": Parameter(),
         "at": Parameter(),
         "score": Parameter("number"),
         **PROJECT,

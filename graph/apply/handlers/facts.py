@@ -1,14 +1,17 @@
 """Ending and retracting facts, and settling their conflicts."""
 
+from collections.abc import Sequence
+
 from ....schema import bodies
 from ....schema.bodies import Events, EventWith
 from ....schema.branches import waits_for_landing
-from ....schema.errors import BadInput
+from ....schema.errors import BadInput, Conflict
 from ....schema.kinds import Trust
+from ....schema.rows import FactRow
 from ....schema.times import OPEN, format_instant
 from ...records.facts.endings import add_gaps, end_fact, retract_assertions
 from ...records.facts.slots import refresh_slots
-from ...records.facts.targets import assertions_of, require_changeable
+from ...records.facts.targets import assertions_of, require_changeable, versions_of
 from ...records.write import Write
 from ...settings import zone_of
 
@@ -29,10 +32,22 @@ def _end(write: Write, event: EventWith[bodies.EndFact]) -> str:
             f"The end {format_instant(at, zone)} is before the fact's start {format_instant(start, zone)}. "
             "If it was never true, retract it."
         )
+    if event.body.get("awaited"):
+        _require_holding(write, versions_of(write, assertions), at)
     stamp = None
     if (branch := event.body.get("branch")) and not by_reviewer and waits_for_landing(assertions[0]):
         stamp = {"unlanded": True, "branch": branch, "said_at": event.accepted_at, "machine": event.machine}
     return end_fact(write, event.id, assertions, at, int(Trust.APPROVED if by_reviewer else Trust.USER), stamp=stamp)
+
+
+def _require_holding(write: Write, versions: Sequence[FactRow], at: int) -> None:
+    """The same end may be sent again."""
+    if any(each["valid_from"] < at <= each["valid_to"] for each in versions):
+        return
+    zone = zone_of(write.backend.home)
+    if ended := [each["valid_to"] for each in versions if each["valid_to"] <= at]:
+        raise Conflict(f"The fact already ended at {format_instant(max(ended), zone)}. To move its end, correct it.")
+    raise Conflict(f"The fact does not hold before {format_instant(at, zone)}. If it was never true, retract it.")
 
 
 def retract(write: Write, events: Events[bodies.OneRecord]) -> None:

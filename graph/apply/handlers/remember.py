@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from ....extractors.facts.finder import SURE
 from ....extractors.onnx_model import Floats
@@ -12,6 +13,7 @@ from ....schema.files import SHARED
 from ....schema.kinds import Role, Trust
 from ....schema.model_findings import RESTATED
 from ...records.entities import ensure_entities
+from ...records.facts.corrections import correct
 from ...records.facts.rivals import settle_rivals
 from ...records.facts.slots import refresh_slots
 from ...records.facts.statements import Statement, record_statements, sentence_of
@@ -21,12 +23,13 @@ from ...records.passages import passages_of
 from ...records.restatements import in_place_of_guesses
 from ...records.write import Write
 from ...store.backend import Backend
+from ...upkeep.signals import carry_pin
 from ...upkeep.working import expiring
 
+_Prepared = dict[str, tuple[Statement, Sequence[Mention]]]
 
-def prepare(
-    backend: Backend, events: Sequence[Event]
-) -> tuple[dict[str, tuple[Statement, Sequence[Mention]]], dict[str, Floats]]:
+
+def prepare(backend: Backend, events: Sequence[Event]) -> tuple[_Prepared, dict[str, Floats]]:
     statements = {event.id: _statement(backend, event) for event in events}
     indexed = [body_of(each.draft) | {"text": sentence_of(each.draft)} for each, _ in statements.values()]
     return statements, backend.models.passage_vectors(
@@ -37,7 +40,25 @@ def prepare(
 def apply(write: Write, events: Sequence[Event]) -> None:
     statements, vectors = write.prepared
     write.vectors |= vectors
-    events = without_known_keys(write, "Assertion", events)
+    for is_correction, run in groupby(without_known_keys(write, "Assertion", events), _corrects):
+        (_correct if is_correction else _record)(write, list(run), statements)
+
+
+def _corrects(event: Event) -> bool:
+    return "corrects" in event.body
+
+
+def _correct(write: Write, events: Sequence[Event], statements: _Prepared) -> None:
+    for event in events:
+        (said, mentions), body = statements[event.id], event.body
+        ensure_entities(write, mentions)
+        # The dates are those that were shown, whatever dates the sentence mentions.
+        draft = replace(said.draft, valid_from=body["valid_from"], valid_to=body.get("valid_to"))
+        old = correct(write, replace(said, draft=draft), body["supersedes"], body["corrects"], body.get("reason"))
+        carry_pin(write, event, old["id"])
+
+
+def _record(write: Write, events: Sequence[Event], statements: _Prepared) -> None:
     fresh = [statements[event.id] for event in events]
     ensure_entities(write, (mention for _, mentions in fresh for mention in mentions))
     said, slots = {statement.id: statement for statement, _ in fresh}, set[str]()

@@ -88,6 +88,13 @@ def _carry_corrections(target: Write, label: str, rows: Sequence[Row]) -> None:
             [row["id"] for row in rows], "WITH row WHERE NOT EXISTS { (:Tombstone {id: row}) } RETURN row AS id"
         )
         erase(target, find_doomed(target.run, [row["id"] for row in present]))
+    elif label == "Ending":
+        lifted = target.each(
+            [row["id"] for row in rows if "retracted_at" in row and "slot" in row],
+            "MATCH (e:Ending {id: row}) WHERE e.project = $project AND e.retracted_at IS NULL "
+            "SET e.retracted_at = $now RETURN e.slot AS slot",
+        )
+        refresh_slots(target, {row["slot"] for row in lifted})
     elif label == "Assertion":
         changed = target.each(
             [row for row in rows if "retracted_at" in row or "gaps" in row],

@@ -49,6 +49,9 @@ def supersede(write: Write, fact_id: str, successor: AssertionRow) -> str:
     if stamp := stamp_of(successor):  # Those of other lines are reached when it lands.
         later = [each for each in later if each.get("unlanded") and each["branch"] == successor["branch"]]
     add_gaps(write, {each["id"]: [(at, OPEN)] for each in later})
+    if later:  # They start after it, and would otherwise put an end to it in their turn.
+        overruled = [each["id"] for each in later]
+        write.run("MATCH (a:Assertion {id: $id}) SET a.overrules = $ids", id=successor["id"], ids=overruled)
     return end_fact(write, successor["id"], assertions, at, successor["trust"], successor["id"], stamp)
 
 

@@ -95,6 +95,7 @@ def timeline_of(slot: Slot) -> list[timeline.Assertion]:
             _withdrawn_until(row, [ending for ending, its_line in endings if its_line == line]),
             line,
             tuple(_ended_on(row, line, endings)),
+            overrules=frozenset(row.get("overrules", ())),
         )
         for (identity, negated), rows in by_fact(slot.assertions).items()
         for endings in [[(each, slot.line_of(each)) for each in _endings_of(rows, slot.endings)]]
@@ -242,4 +243,5 @@ def _withdrawn_until(assertion: AssertionRow, endings: Sequence[Row]) -> int:
 
 def _may_end(ending: Row, assertion: AssertionRow) -> bool:
     withdraws_approved = "object_key" in ending and assertion["trust"] == Trust.APPROVED
-    return ending["trust"] >= assertion["trust"] and not withdraws_approved
+    is_overruled = any(each in (ending.get("id"), ending.get("by")) for each in assertion.get("overrules", ()))
+    return ending["trust"] >= assertion["trust"] and not withdraws_approved and not is_overruled

@@ -63,18 +63,26 @@ def record_statements(write: Write, statements: Sequence[Statement]) -> None:
     if not statements:
         return
     statements = _without_forgotten_targets(write, statements)
-    entities = ensure_entities(write, (mention for each in statements for mention in mentions_of(body_of(each.draft))))
-    vocabulary = load(write.backend.home, Vocabulary)
-    unplaced = [assertion_row(each, write.project, write.recorded_at, vocabulary) for each in statements]
-    rows = [cast(AssertionRow, row | placement(row, entities)) for row in unplaced]
-    write.each(rows, "CREATE (a:Assertion) SET a = row")
-    _link_evidence(write, statements)
+    rows = placed_rows(write, statements)
+    store_assertions(write, statements, rows)
     slots = {row["slot"] for row in rows}
     for statement, row in zip(statements, rows, strict=True):
         if statement.draft.supersedes is not None:
             slots.add(supersede(write, statement.draft.supersedes, row))
     withdrawals = [(row, each) for statement, row in zip(statements, rows, strict=True) for each in statement.withdraws]
     refresh_slots(write, slots | record_withdrawals(write, withdrawals))
+
+
+def placed_rows(write: Write, statements: Sequence[Statement]) -> list[AssertionRow]:
+    entities = ensure_entities(write, (mention for each in statements for mention in mentions_of(body_of(each.draft))))
+    vocabulary = load(write.backend.home, Vocabulary)
+    unplaced = [assertion_row(each, write.project, write.recorded_at, vocabulary) for each in statements]
+    return [cast(AssertionRow, row | placement(row, entities)) for row in unplaced]
+
+
+def store_assertions(write: Write, statements: Sequence[Statement], rows: Sequence[AssertionRow]) -> None:
+    write.each(rows, "CREATE (a:Assertion) SET a = row")
+    _link_evidence(write, statements)
 
 
 def _without_forgotten_targets(write: Write, statements: Sequence[Statement]) -> list[Statement]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ....schema.errors import Forbidden
 from ....schema.kinds import Trust
-from ....schema.rows import AssertionRow
+from ....schema.rows import AssertionRow, FactRow
 from ...store.database import Row
 from ..write import MissingTarget, Write
 from .plan import fact_identity
@@ -32,6 +32,16 @@ def assertions_of(write: Write, fact_id: str) -> list[AssertionRow]:
     if not assertions:
         raise MissingTarget(f"The fact {fact_id!r} was not found in project {write.project!r}.", fact_id)
     return assertions
+
+
+def versions_of(write: Write, assertions: Iterable[AssertionRow]) -> list[FactRow]:
+    """Those that they support and that are believed now, by start."""
+    rows = write.each(
+        [each["id"] for each in assertions],
+        "MATCH (:Assertion {id: row})<-[:STATED_BY]-(f:Fact) WHERE f.recorded_to = $OPEN "
+        "WITH DISTINCT f RETURN properties(f) AS fact",
+    )
+    return sorted((row["fact"] for row in rows), key=lambda fact: fact["ordinal"])
 
 
 def require_changeable(assertions: Iterable[AssertionRow], by_reviewer: bool) -> None:

@@ -10,6 +10,8 @@ from ...store.database import Row
 from .tasks import Run
 
 _CHOICES = 8
+_REJECTIONS = 5
+_REJECTION_TOLD_FOR = 14 * 86_400_000_000
 _ENTRIES = f"""
 UNWIND $projects AS project
 MATCH (r:Review) WHERE r.project = project AND r.recorded_at <= $k AND r.approved AND r.at <= $v
@@ -63,6 +65,18 @@ def count_proposals(view: View, statuses: Sequence[ProposalStatus]) -> int:
 
 def count_pending(view: View) -> int:
     return count_proposals(view, [ProposalStatus.PENDING])
+
+
+def rejection_notes(view: View) -> list[Row]:
+    """The latest rejections that gave a reason, each with the time `until` which agents are told of it."""
+    return view.read(
+        "MATCH (r:Review) WHERE r.project = $project AND r.recorded_at <= $k AND NOT r.approved AND r.note <> '' "
+        "AND r.at < $before AND r.at + $told_for > $v MATCH (r)-[:OF]->(p:Proposal) "
+        "WITH r, p ORDER BY r.at DESC, r.id LIMIT $most "
+        "RETURN p.id AS id, p.text AS text, p.replaces AS replaces, r.note AS note, r.at + $told_for AS until",
+        told_for=_REJECTION_TOLD_FOR,
+        most=_REJECTIONS,
+    )
 
 
 def proposal_named(run: Run, project: str, proposal_id: str) -> Row:

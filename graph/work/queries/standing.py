@@ -7,7 +7,7 @@ from ...queries.stops import last_stop
 from ...queries.view import View
 from ...store.database import Row
 from .goals import list_checkpoints, list_goals
-from .ledger import count_pending, ledger_entries
+from .ledger import count_pending, ledger_entries, rejection_notes
 from .tasks import ready_tasks, retired_facts, unfinished_tasks
 
 _GOALS = 5
@@ -35,6 +35,7 @@ def open_work(view: View) -> Row:
         work["tasks"] = _tasks(view)
     if has["proposals"]:
         work["proposals"] = count_pending(view)
+        work["rejections"] = rejection_notes(view)
     if has["goals"]:
         work["goals"] = list_goals(view, UNFINISHED, _NEWEST, _GOALS)
     if has["checkpoints"]:

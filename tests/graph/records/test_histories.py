@@ -2,11 +2,13 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import date, timedelta
 from itertools import pairwise
 
 import pytest
 
+from everwhen.schema.errors import Conflict
 from support.memory import Enum, Memory, triple
 from support.naive_timeline import FOREVER, Model, random_statement, shortest_paths
 
@@ -65,8 +67,10 @@ def write_something(rng, memory, model, ids, step, branches):
     choice, target = rng.random(), rng.choice(list(ids)) if ids else None
     if target and choice < 0.15:
         at = min(said.start for said in model.assertions if said.fact == target) + rng.randrange(8)
-        model.end(target, at, step)
-        return memory.mutate("endFact", id=ids[target], at=day(at))
+        with suppress(Conflict):  # It does not hold then.
+            receipt = memory.mutate("endFact", id=ids[target], at=day(at))
+            model.end(target, at, step)
+            return receipt
     if target and choice < 0.25:
         model.retract(target, step)
         return memory.mutate("retractFact", id=ids[target])
@@ -110,7 +114,8 @@ def test_shuffling_the_arrival_of_assertions_and_ends_changes_no_final_answer(cl
         for said in random.Random(run).sample(statements, len(statements)):
             receipt = memory.remember(as_input(said))
             if said.position in ends:
-                memory.mutate("endFact", id=receipt["ids"][0], at=day(ends[said.position]))
+                memory.mutate("endFact", id=receipt["ids"][0], at=day(ends[said.position]), wait=False)
+        client.wait_until_applied()
         versions = memory.read("history", "nodes { text validFrom validTo recordedTo }", subject="a", first=1000)[
             "nodes"
         ]

@@ -4,6 +4,7 @@ from click.testing import CliRunner
 from everwhen.api.cli.main import cli as command_line
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.errors import Conflict, Forbidden, NotFound
+from support.memory import Enum, Memory
 from support.sites import files_holding, settle
 
 RULE = "Money is stored as integer cents."
@@ -26,7 +27,8 @@ def test_only_a_reviewer_decides_and_who_and_when_are_kept(work, reviewer):
     assert entry["approvedAt"].startswith("2025-0")
     with pytest.raises(Conflict, match="already approved by Dana"):
         reviewer.decide(proposal, approve=False)
-    reviewer.decide(work.propose("Tabs are best."), approve=False)
+    reviewer.decide(work.propose("Tabs are best."), approve=False, note="Leave that to the formatter.")
+    assert '"Tabs are best." The user\'s note: Leave that to the formatter.' in work.brief()
     assert texts(work) == [RULE]
 
 
@@ -37,6 +39,7 @@ def test_the_ordinary_token_cannot_change_or_forget_an_approved_fact(work, revie
     client.remember(f"{project}-other", [FactDraft("Deploys are weekly", rule="test")])
     for mutation in (
         f'endFact(project: $p, id: "{fact}")',
+        f'correctFact(project: $p, id: "{fact}", text: "Floats will do")',
         f'retractFact(project: $p, id: "{fact}")',
         f'remember(project: $p, facts: [{{text: "Floats will do", supersedes: "{fact}"}}])',
         f'forget(project: $p, ids: ["{fact}"])',
@@ -66,6 +69,22 @@ def test_approved_facts_lead_the_brief_and_outlast_a_contradiction(work, reviewe
     assert lines[2] == "Approved facts:"
     assert lines[3].startswith("- The request timeout is 30 seconds.")
     assert sum("30 seconds" in line for line in lines) == 1
+
+
+def test_a_clash_with_an_approved_fact_takes_a_reviewer_and_its_winner_enters_the_ledger(work, reviewer, project):
+    memory, reviewing = Memory(work.client, project), Memory(reviewer.client, project)
+    reviewer.decide(work.propose("The request timeout is 30 seconds.", topic="performance"))
+    memory.remember("The request timeout is 60 seconds.")
+    (clash,) = memory.read("conflicts", "id")
+    for keep in ("BOTH", "LATER"):
+        with pytest.raises(Forbidden, match="everwhen review"):
+            memory.mutate("resolveConflict", id=clash["id"], keep=Enum(keep))
+    reviewing.mutate("resolveConflict", id=clash["id"], keep=Enum("LATER"))
+    (entry,) = work.ledger()
+    assert (entry["text"], entry["topic"]) == ("The request timeout is 60 seconds.", "performance")
+    assert memory.texts() == [entry["text"]] and not memory.read("conflicts", "id")
+    reviewing.mutate("correctFact", id=entry["id"], text="The request timeout is 90 seconds.")
+    assert texts(work) == memory.texts() == ["The request timeout is 90 seconds."]
 
 
 def test_rewording_and_retiring_keep_the_past(work, reviewer):
