@@ -1,5 +1,9 @@
 // The address holds the whole view, as #/VIEW?project=...; a fragment reaches no server log.
 
+// Every link carries these on.
+const KEPT = ["project", "validAt", "knownAt"];
+export const NOW = { validAt: null, knownAt: null };
+
 export function current() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
   return { view: view || "search", params: new URLSearchParams(query) };
@@ -7,7 +11,8 @@ export function current() {
 
 export function href(view, values = {}) {
   const params = new URLSearchParams();
-  for (const [name, value] of Object.entries({ project: current().params.get("project"), ...values })) {
+  const kept = Object.fromEntries(KEPT.map((name) => [name, current().params.get(name)]));
+  for (const [name, value] of Object.entries({ ...kept, ...values })) {
     for (const each of [value].flat()) if (each) params.append(name, each);
   }
   return `#/${view}?${params}`;
@@ -21,5 +26,9 @@ export function go(view, values) {
   if (location.hash === before) refresh();
 }
 
-export const replace = (view, values) => history.replaceState(null, "", href(view, values));
+export function replace(view, values) {
+  history.replaceState(null, "", href(view, values));
+  dispatchEvent(new Event("addresschange"));
+}
+
 export const asOf = (params) => ({ validAt: params.get("validAt") || null, knownAt: params.get("knownAt") || null });

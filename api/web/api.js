@@ -1,5 +1,6 @@
 // The page's only way to the daemon: GraphQL, by POST and by WebSocket.
 
+export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 const RETRY_MILLISECONDS = 2000;
 
 export class ApiError extends Error {
@@ -21,18 +22,32 @@ export const openSocket = () =>
     `everwhen-session-key.${localStorage.sessionKey}`,
   ]);
 
+// An integer that a number would round stays its digits.
+const exactly = (_, value, context) =>
+  Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value;
+
 export async function ask(query, variables = {}) {
   let answer;
   try {
     const headers = requestHeaders();
-    answer = await (
-      await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) })
-    ).json();
+    const response = await fetch("/graphql", { method: "POST", headers, body: JSON.stringify({ query, variables }) });
+    answer = JSON.parse(await response.text(), exactly);
   } catch {
     throw new ApiError("The daemon does not answer.", "DAEMON_UNAVAILABLE");
   }
   if (answer.errors) throw new ApiError(answer.errors[0].message, answer.errors[0].extensions?.code);
   return answer.data;
+}
+
+// Every node of a listing. The query takes `$after`, and has one field.
+export async function askAll(query, variables) {
+  const found = [];
+  for (let after = null; ; ) {
+    const [{ nodes, pageInfo }] = Object.values(await ask(query, { ...variables, after }));
+    found.push(...nodes);
+    if (!pageInfo.hasNextPage) return found;
+    after = pageInfo.endCursor;
+  }
 }
 
 // The most recently used first.

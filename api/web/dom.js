@@ -34,7 +34,7 @@ export const count = (number, noun) => `${number.toLocaleString()} ${noun}${numb
 // Backticks in `advice` mark commands. It is never stored text.
 export const advised = (advice) => advice.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
 export const empty = (advice) => h("p.empty", advised(advice));
-export const listOr = (items, show, advice) => (items.length ? items.map(show) : empty(advice));
+export const listOr = (items, show, advice) => (items.length ? inLots(items, show, 100) : empty(advice));
 
 export function select(name, chosen, anyLabel, values) {
   const options = values.map((value) => h("option", { value, selected: value === chosen }, words(value)));
@@ -71,6 +71,14 @@ export function confirmThen({ title, body, verb, danger = false }, act) {
   );
   document.body.append(dialog);
   dialog.showModal();
+}
+
+// The first of many, and a button for each further lot.
+function inLots(items, show, size) {
+  if (items.length <= size) return items.map(show);
+  const onclick = () => more.replaceWith(...inLots(items.slice(size), show, size));
+  const more = h("button", { type: "button", onclick }, `Show more (${(items.length - size).toLocaleString()} left)`);
+  return [...items.slice(0, size).map(show), more];
 }
 
 export function action(label, act, attributes = {}) {

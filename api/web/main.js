@@ -2,6 +2,7 @@
 
 import { current, go, href, refresh, replace } from "./address.js";
 import { projectNames } from "./api.js";
+import { clearNews, isQueued } from "./changes.js";
 import { empty, failure, fill, h } from "./dom.js";
 import { watchHealth } from "./health.js";
 import { conversation } from "./views/conversation.js";
@@ -17,6 +18,7 @@ const TABS = { search, graph, review, work, live, cypher };
 const VIEWS = new Map(Object.entries({ ...TABS, fact, conversation }));
 const NO_PROJECT =
   "Nothing is remembered yet. Run `everwhen install` to connect your agents, or `everwhen import` to bring in past sessions.";
+const PROJECTS_MILLISECONDS = 10000;
 const OUTAGES = ["DAEMON_UNAVAILABLE", "UNAVAILABLE_RETRY"];
 
 const [main, nav, chooser] = ["main", "nav", "#project"].map((selector) => document.querySelector(selector));
@@ -24,6 +26,14 @@ const titled = (name) => name[0].toUpperCase() + name.slice(1);
 let projects = [];
 let showing = new AbortController();
 let awaitsRecovery = false;
+let shownPlace = null;
+let projectsDueAt = 0;
+
+function placeInAddress() {
+  const { view, params } = current();
+  params.delete("limit");
+  return `${view}?${params}`;
+}
 
 function showFrame(view, project) {
   const tab = (name) => h("a", { href: href(name), "aria-current": name === view && "page" }, titled(name));
@@ -38,10 +48,18 @@ function showFrame(view, project) {
   document.title = [titled(view), project, "everwhen"].filter(Boolean).join(" · ");
 }
 
+const showCurrentFrame = () => showFrame(current().view, current().params.get("project"));
+
 async function show() {
   showing.abort();
   const { signal } = (showing = new AbortController());
   const page = h("div");
+  // A dialog is about what was in view.
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  clearNews();
+  // While the same view loads again it keeps its height, and so its place.
+  main.style.minHeight = placeInAddress() === shownPlace ? `${main.offsetHeight}px` : "";
+  const keptScroll = main.style.minHeight ? scrollY : null;
   fill(main, page).setAttribute("aria-busy", "true");
   awaitsRecovery = false;
   try {
@@ -53,6 +71,7 @@ async function show() {
     const { view, params } = current();
     const project = params.get("project");
     showFrame(view, project);
+    awaitsRecovery = !project;
     if (!project) fill(page, empty(NO_PROJECT));
     else if (!VIEWS.has(view)) fill(page, empty("There is no such view. Choose one above."));
     else await VIEWS.get(view)(page, { project, params, signal });
@@ -62,6 +81,9 @@ async function show() {
     page.append(failure(error));
   }
   if (signal.aborted) return;
+  shownPlace = placeInAddress();
+  main.style.minHeight = "";
+  if (keptScroll !== null) scrollTo(scrollX, keptScroll);
   main.removeAttribute("aria-busy");
   if (document.activeElement === document.body)
     (page.querySelector("[autofocus]") ?? main).focus({ preventScroll: true });
@@ -74,8 +96,10 @@ function switchTheme() {
 }
 
 async function offerProjects() {
+  projectsDueAt = Date.now() + PROJECTS_MILLISECONDS;
+  const before = [...projects].sort().join();
   projects = await projectNames().catch(() => projects); // The banner tells of a failure.
-  showFrame(current().view, current().params.get("project"));
+  if ([...projects].sort().join() !== before) showCurrentFrame();
 }
 
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
@@ -83,11 +107,13 @@ document.querySelector("#theme").onclick = switchTheme;
 document.querySelector("#skip").onclick = () => main.focus();
 chooser.onchange = () => go(current().view in TABS ? current().view : "search", { project: chooser.value });
 addEventListener("hashchange", show);
+addEventListener("addresschange", showCurrentFrame);
 watchHealth(document.querySelector("#banner"), (recovered) => {
-  if (recovered) offerProjects();
-  const focused = document.activeElement;
-  const typing = focused.matches("form input, form textarea") && focused.value !== focused.defaultValue;
-  if ((awaitsRecovery || recovered) && !document.querySelector("dialog") && !typing) refresh();
+  if (recovered || Date.now() >= projectsDueAt) offerProjects();
+  const typed = [...main.querySelectorAll("form input, form textarea")].some((box) => box.value !== box.defaultValue);
+  // The Live view mends itself, and its feed cannot be had again.
+  const isBehind = awaitsRecovery || isQueued() || (recovered && current().view !== "live");
+  if (isBehind && !document.querySelector("dialog") && !typed) refresh();
 });
 if (current().params.get("project")) offerProjects();
 show();

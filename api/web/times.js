@@ -3,6 +3,7 @@
 export const day = (time) => time.slice(0, 10);
 export const minute = (time) => time.slice(0, 16).replace("T", " ");
 export const second = (time) => time.slice(0, 19).replace("T", " ");
+export const dayAfter = (date) => day(new Date(Date.parse(date) + 24 * 3600 * 1000).toISOString());
 export const period = (from, to, show = day) => (to ? `${show(from)} to ${show(to)}` : `since ${show(from)}`);
 
 export function micros(time) {

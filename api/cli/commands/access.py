@@ -5,6 +5,7 @@ import io
 import json
 import sys
 from typing import Any
+from urllib.parse import urlencode
 
 import click
 
@@ -19,12 +20,15 @@ from ..terminal import note, plain, print_json, print_result, print_table
 @click.option("--playground", is_flag=True, help="Open GraphiQL instead of the explorer.")
 @click.option("--review", is_flag=True, help="Let this browser session approve and reject facts.")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
+@project_option
 @json_option
-def open_command(playground: bool, review: bool, no_browser: bool, as_json: bool) -> None:
+def open_command(project: str, playground: bool, review: bool, no_browser: bool, as_json: bool) -> None:
     """Open the explorer in a browser, already signed in."""
     from ..browser import show_link, sign_in_link
 
     link = sign_in_link(Home(), playground, review)
+    if not playground:
+        link += f"#?{urlencode({'project': project})}"
     if as_json:
         print_json({"url": link})
     else:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import cookie_parser
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ....graph.home import Home
@@ -18,6 +18,7 @@ from ...caller import REVIEW_TOKEN_FILE, Caller
 from .origins import check_host, check_origin
 from .refusals import error_response
 from .sessions import KEY_HEADER, KEY_PROTOCOL, caller_for_session, cookie_name, is_session_key
+from .signed_out import signed_out_page
 from .tokens import caller_for_token
 
 # Who reaches a public path without credentials, or a page with only a session's cookie.
@@ -130,7 +131,7 @@ def _session_key(headers: Headers) -> str:
 
 def _refusal(error: EverwhenError, scope: Scope, headers: Headers) -> Response:
     if isinstance(error, Unauthenticated) and scope["method"] == "GET" and "text/html" in headers.get("accept", ""):
-        return PlainTextResponse("You are not signed in. Run `everwhen open` in a terminal.\n", 401)
+        return signed_out_page()
     return error_response(error, 413 if isinstance(error, LimitExceeded) else None)
 
 

@@ -1,6 +1,5 @@
-// One observation among the turns around it (`id`), or a session from its start (`session`).
+// One observation among the turns around it (`id`, with a passage `from` and `to`), or a session from its start (`session`).
 
-import { href } from "../address.js";
 import { ask } from "../api.js";
 import { action, empty, fill, h } from "../dom.js";
 import { FACT, OBSERVATION, extracted, observationCard } from "../records.js";
@@ -9,6 +8,10 @@ import { forget } from "./fact_actions.js";
 const TURN = `${OBSERVATION} facts(first: 10) { ${FACT} } entities(first: 8) { name }`;
 const AROUND = `query($project: String!, $id: ID!, $count: Int!) { record(project: $project, id: $id) {
   ... on Observation { ${TURN} before(count: $count) { ${TURN} } after(count: $count) { ${TURN} } } } }`;
+const further = (side) => `query($project: String!, $id: ID!, $count: Int!) { record(project: $project, id: $id) {
+  ... on Observation { ${side}(count: $count) { ${TURN} } } } }`;
+const NEAR = 5;
+const FURTHER = 20;
 const SESSION = `query($project: String!, $session: String!, $after: String) {
   observations(project: $project, session: $session, first: 50, after: $after) {
     nodes { ${TURN} } pageInfo { hasNextPage endCursor } } }`;
@@ -16,28 +19,32 @@ const GONE = "There is no such conversation in this project. It may have been fo
 
 const turnCard = (turn, ...more) => observationCard(turn, extracted(turn), more);
 
-async function around(column, project, id) {
-  const { record } = await ask(AROUND, { project, id, count: 5 });
+// The turns on one side, and a button that puts the next ones in its own place.
+function beside(project, side, turns, asked) {
+  const cards = turns.map((turn) => turnCard(turn));
+  if (turns.length < asked) return cards;
+  const isBefore = side === "before";
+  const more = action(isBefore ? "Earlier turns" : "Later turns", async () => {
+    const id = turns.at(isBefore ? 0 : -1).id;
+    const { record } = await ask(further(side), { project, id, count: FURTHER });
+    const top = cards[0].getBoundingClientRect().top;
+    more.replaceWith(...beside(project, side, record[side], FURTHER));
+    scrollBy(0, cards[0].getBoundingClientRect().top - top);
+  });
+  return isBefore ? [more, ...cards] : [...cards, more];
+}
+
+async function around(column, project, params) {
+  const id = params.get("id");
+  const { record } = await ask(AROUND, { project, id, count: NEAR });
   if (!record?.id) return column.append(empty(GONE));
-  const chosen = turnCard(
-    record,
-    h(
-      ".actions",
-      action("Forget", () => forget(project, id)),
-    ),
-  );
+  const passage = params.has("to") && ["from", "to"].map((name) => Number(params.get(name)));
+  const forgetting = action("Forget", () => forget(project, id));
+  const chosen = turnCard({ ...record, passage }, h(".actions", forgetting));
   chosen.setAttribute("aria-current", "true");
-  const whole =
-    record.session && h("a", { href: href("conversation", { session: record.session }) }, "Read the whole session");
-  fill(
-    column,
-    h("h1", "Conversation"),
-    whole,
-    record.before.map((turn) => turnCard(turn)),
-    chosen,
-    record.after.map((turn) => turnCard(turn)),
-  );
-  chosen.scrollIntoView({ block: "center" });
+  const [before, after] = ["before", "after"].map((side) => beside(project, side, record[side], NEAR));
+  fill(column, h("h1", "Conversation"), before, chosen, after);
+  (chosen.querySelector("mark") ?? chosen).scrollIntoView({ block: "center" });
 }
 
 async function fromStart(column, project, session, after = null) {
@@ -54,6 +61,6 @@ export function conversation(page, { project, params }) {
   const column = h(".reading.stack", h("h1", "Conversation"));
   fill(page, column);
   return params.get("id")
-    ? around(column, project, params.get("id"))
+    ? around(column, project, params)
     : fromStart(column, project, params.get("session") ?? "");
 }

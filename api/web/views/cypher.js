@@ -1,17 +1,36 @@
-import { go } from "../address.js";
+import { asOf, go } from "../address.js";
 import { ask } from "../api.js";
 import { clip, count, empty, fill, form, h, select } from "../dom.js";
 import { canvas, edge, node } from "../drawing.js";
 
 const RUN =
-  "query($query: String!, $parameters: JSON) { cypher(query: $query, parameters: $parameters) { columns rows truncated } }";
-const EXAMPLE =
-  "MATCH path = (:Entity {project: $project})-[:SUBJECT_OF]->(:Fact)-[:OBJECT]->(:Entity)\nRETURN path LIMIT 10";
+  "query($query: String!, $parameters: JSON, $asOf: AsOf) { cypher(query: $query, parameters: $parameters, asOf: $asOf) { columns rows truncated } }";
+const EXAMPLE = `MATCH path = (:Entity {project: $project})-[:SUBJECT_OF]->(f:Fact)-[:OBJECT]->(:Entity)
+WHERE f.valid_from <= $validAt < f.valid_to AND f.recorded_from <= $knownAt < f.recorded_to
+RETURN path LIMIT 10`;
 const MOST_NODES = 150;
 
 function* within(value) {
   if (value?._id) yield value;
   else if (value && typeof value === "object") for (const each of Object.values(value)) yield* within(each);
+}
+
+const nameOf = (each) => String(each.name ?? each.title ?? each.text ?? each._labels.join(" "));
+
+function readable(value) {
+  if (value === null || typeof value !== "object") return String(value);
+  if (Array.isArray(value)) return `[${value.map(readable).join(", ")}]`;
+  if (Array.isArray(value._labels)) return `(${value._labels.join(" ")}: ${nameOf(value)})`;
+  if (value._type) return `[${value._type}]`;
+  if (value.nodes?.[0]?._labels && value.relationships?.length === value.nodes.length - 1) {
+    const step = (link, index) => {
+      const arrow = link._from === value.nodes[index]._id ? `-${readable(link)}→` : `←${readable(link)}-`;
+      return ` ${arrow} ${readable(value.nodes[index + 1])}`;
+    };
+    return readable(value.nodes[0]) + value.relationships.map(step).join("");
+  }
+  const entries = Object.entries(value).map(([name, each]) => `${name}: ${readable(each)}`);
+  return `{${entries.join(", ")}}`;
 }
 
 function elementsOf(rows) {
@@ -21,12 +40,7 @@ function elementsOf(rows) {
   ];
   const nodes = all.slice(0, MOST_NODES);
   const ids = new Set(nodes.map((each) => each._id));
-  const box = (each) =>
-    node(
-      each._id,
-      String(each.name ?? each.title ?? each.text ?? each._labels.join(" ")),
-      each._labels.includes("Entity") ? "" : "plain",
-    );
+  const box = (each) => node(each._id, nameOf(each), each._labels.includes("Entity") ? "" : "plain");
   const links = found.filter((each) => ids.has(each._from) && ids.has(each._to));
   return {
     capped: all.length > MOST_NODES,
@@ -35,7 +49,7 @@ function elementsOf(rows) {
 }
 
 function table({ columns, rows }) {
-  const cell = (value) => h("td.text", clip(typeof value === "string" ? value : JSON.stringify(value), 600));
+  const cell = (value) => h("td.text", clip(readable(value), 600));
   return h(
     ".scrolls",
     h(
@@ -80,7 +94,7 @@ export async function cypher(page, { project, params, signal }) {
     ),
   );
   if (!query) return;
-  const answer = (await ask(RUN, { query, parameters: { project } })).cypher;
+  const answer = (await ask(RUN, { query, parameters: { project }, asOf: asOf(params) })).cypher;
   if (!answer.rows.length)
     return fill(result, empty("No rows. `CALL db.schema.visualization()` shows what there is to match."));
   const { elements, capped } = elementsOf(params.get("as") ? [] : answer.rows);

@@ -1,4 +1,4 @@
-import { href } from "../address.js";
+import { NOW, asOf, href } from "../address.js";
 import { ask } from "../api.js";
 import { advised, badge, fill, h, listOr, section } from "../dom.js";
 import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard } from "../records.js";
@@ -6,10 +6,10 @@ import { period, second } from "../times.js";
 import { factActions } from "./fact_actions.js";
 import { chart } from "./fact_chart.js";
 
-const WHY = `query($project: String!, $id: ID!) {
+const WHY = `query($project: String!, $id: ID!, $asOf: AsOf) {
   viewer { reviewer }
-  why(project: $project, id: $id) {
-    ${FACT} predicate value negated exclusive reason alternatives tags recordedBy recordedTo branch
+  why(project: $project, id: $id, asOf: $asOf) {
+    ${FACT} predicate value negated exclusive reason alternatives tags recordedBy branch
     subject { name } object { name } about { name } standing { pinned }
     evidence { ${OBSERVATION} } replaces { ${FACT} } replacedBy { ${FACT} } }
 }`;
@@ -58,7 +58,10 @@ function versionTable(versions) {
 }
 
 export async function fact(page, { project, params }) {
-  const { viewer, why } = await ask(WHY, { project, id: params.get("id") ?? "" });
+  const clocks = asOf(params);
+  const isNow = !clocks.validAt && !clocks.knownAt;
+  const { viewer, why } = await ask(WHY, { project, id: params.get("id") ?? "", asOf: clocks });
+  const present = h("a", { href: href("fact", { id: why.id, ...NOW }) }, "Show it as it is now");
   const { versions, capped } = await versionsAround(why);
   const names = new Set([why.subject, why.object, ...why.about].filter(Boolean).map(({ name }) => name));
   const related = (title, facts) =>
@@ -74,8 +77,7 @@ export async function fact(page, { project, params }) {
     why.reason && h("p.text", h("strong", "Reason: "), why.reason),
     why.alternatives.length > 0 && h("p.text", h("strong", "Turned down: "), why.alternatives.join(", ")),
     meta(
-      why.standing.pinned && badge("pinned", "accent"),
-      why.recordedTo && badge("no longer believed", "warn"),
+      why.holds && why.standing.pinned && badge("pinned", "accent"),
       why.recordedBy && `recorded by ${why.recordedBy}`,
       why.branch && `on ${why.branch}`,
       h("code", why.id),
@@ -85,7 +87,8 @@ export async function fact(page, { project, params }) {
       ".chips",
       [...names].map((name) => entityLink({ name })),
     ),
-    factActions(why.project, why),
+    !isNow && h("p.notice", "This is the fact at the time that you chose. ", present, " to change it."),
+    isNow && (why.trust !== "APPROVED" || viewer.reviewer) && factActions(why.project, why),
     why.trust === "APPROVED" && !viewer.reviewer && h("p.notice", advised(LOCKED)),
     section(
       "Versions",

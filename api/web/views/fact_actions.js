@@ -1,75 +1,82 @@
-import { go, refresh } from "../address.js";
+import { NOW, go } from "../address.js";
 import { ask } from "../api.js";
+import { change } from "../changes.js";
 import { action, confirmThen, count, field, h } from "../dom.js";
+import { day } from "../times.js";
 
 const RETRACT = "mutation($project: String!, $id: ID!) { retractFact(project: $project, id: $id) { state } }";
 const PIN = "mutation($project: String!, $id: ID!) { pin(project: $project, id: $id) { state } }";
 const UNPIN = "mutation($project: String!, $id: ID!) { unpin(project: $project, id: $id) { state } }";
 const END =
   "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, at: $at) { state } }";
-const REMEMBER =
-  "mutation($project: String!, $fact: FactInput!) { remember(project: $project, facts: [$fact]) { ids } }";
-const PREVIEW =
-  "query($project: String!, $id: ID!) { forgetPreview(project: $project, ids: [$id]) { observations facts sentences } }";
+const CORRECT = `mutation($project: String!, $id: ID!, $text: String, $validFrom: DateTime, $validTo: DateTime, $reason: String) {
+  correctFact(project: $project, id: $id, text: $text, validFrom: $validFrom, validTo: $validTo, reason: $reason) { state ids } }`;
+const PREVIEW = `query($project: String!, $id: ID!) {
+  forgetPreview(project: $project, ids: [$id]) { observations facts sentences examples } }`;
 const FORGET = "mutation($project: String!, $id: ID!) { forget(project: $project, ids: [$id]) { state } }";
 
-function correct(project, fact) {
-  const { id, kind, tags, subject, predicate, negated, exclusive } = fact;
-  const side = subject && predicate && (fact.object ? "object" : fact.value != null && "value");
+const quoted = (text) => h("blockquote.text", text);
+
+function correct(project, { id, text, validFrom, validTo, reason, trust }) {
+  const shown = { text, validFrom: day(validFrom), validTo: day(validTo ?? ""), reason: reason ?? "" };
+  const date = (name) => h("input", { name, type: "date", value: shown[name], required: name === "validFrom" });
   const body = [
-    side
-      ? field(
-          `${subject.name} ${predicate.replaceAll("_", " ")}`,
-          h("input", { name: side, required: true, value: fact.object?.name ?? fact.value }),
-        )
-      : field("What is true instead", h("textarea", { name: "text", required: true, rows: 3 }, fact.text)),
-    field("True since (now, if empty)", h("input", { name: "validFrom", type: "date" })),
-    field("Reason (optional)", h("input", { name: "reason" })),
+    field("Sentence", h("textarea", { name: "text", required: true, rows: 3 }, text)),
+    trust !== "APPROVED" && [
+      field("True since", date("validFrom")),
+      h("p.hint", "If something else became true later, give that date. The old sentence then holds until it."),
+      field("True until (empty if it still is)", date("validTo")),
+    ],
+    field("Reason (optional)", h("input", { name: "reason", value: shown.reason })),
   ];
-  confirmThen({ title: "Correct this fact", body, verb: "Save correction" }, async (values) => {
-    const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value));
-    const slot = side ? { subject: subject.name, predicate, negated, exclusive } : {};
-    const { remember } = await ask(REMEMBER, { project, fact: { ...slot, ...given, kind, tags, supersedes: id } });
-    go("fact", { id: remember.ids[0] });
+  confirmThen({ title: "Correct this fact", body, verb: "Save correction" }, (values) => {
+    // A date that was left alone keeps its time of day.
+    const edited = Object.fromEntries(Object.entries(values).filter(([name, value]) => value !== shown[name]));
+    if (edited.validTo === "") edited.validTo = null;
+    if (values.validTo && values.validTo < values.validFrom) throw new Error("The end is before the start.");
+    return change(CORRECT, { project, id, ...edited }, ({ ids }) => go("fact", { id: ids[0], ...NOW }));
   });
 }
 
-function end(project, id) {
+function end(project, { id, text }) {
   const body = [
+    quoted(text),
     h("p", "It was true, and has stopped being so."),
     field("Ended on (now, if empty)", h("input", { name: "at", type: "date" })),
   ];
   confirmThen({ title: "End this fact", body, verb: "End it" }, ({ at }) =>
-    ask(END, { project, id, at: at || null }).then(refresh),
+    change(END, { project, id, at: at || null }),
   );
 }
 
-function retract(project, id) {
-  const body = h("p", "It was never true. Its history keeps that it was once believed.");
-  confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () =>
-    ask(RETRACT, { project, id }).then(refresh),
-  );
+function retract(project, { id, text }) {
+  const body = [quoted(text), h("p", "It was never true. Its history keeps that it was once believed.")];
+  confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () => change(RETRACT, { project, id }));
 }
 
 export async function forget(project, id) {
-  const { facts, observations, sentences } = (await ask(PREVIEW, { project, id })).forgetPreview;
+  const { facts, observations, sentences, examples } = (await ask(PREVIEW, { project, id })).forgetPreview;
   const erased = `${count(facts, "fact")}, ${count(observations, "observation")} and ${count(sentences, "source sentence")}`;
-  const body = h("p", `This erases ${erased}, from history too. It cannot be undone.`);
+  const body = [
+    examples.map(quoted),
+    facts > examples.length && h("p.hint", `And ${count(facts - examples.length, "more fact")}.`),
+    h("p", `This erases ${erased}, from history too. It cannot be undone.`),
+  ];
   confirmThen({ title: "Forget for good", body, verb: "Forget it", danger: true }, () =>
-    ask(FORGET, { project, id }).then(() => go("search")),
+    change(FORGET, { project, id }, () => go("search")),
   );
 }
 
+// Only those that apply to it as it stands.
 export function factActions(project, fact) {
-  const { id, standing } = fact;
+  const { id, standing, holds, recordedTo } = fact;
+  const pinning = () => change(standing.pinned ? UNPIN : PIN, { project, id });
   return h(
     ".actions",
-    action("Correct", () => correct(project, fact)),
-    action("End", () => end(project, id)),
-    action("Retract", () => retract(project, id)),
-    action(standing.pinned ? "Unpin" : "Pin", () =>
-      ask(standing.pinned ? UNPIN : PIN, { project, id }).then(refresh),
-    ),
+    !recordedTo && action("Correct", () => correct(project, fact)),
+    holds && action("End", () => end(project, fact)),
+    !recordedTo && action("Retract", () => retract(project, fact)),
+    holds && action(standing.pinned ? "Unpin" : "Pin", pinning),
     action("Forget", () => forget(project, id), { class: "risky" }),
   );
 }

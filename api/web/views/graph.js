@@ -8,7 +8,7 @@ import { timeControl } from "./time_control.js";
 
 const NAMES =
   "query($project: String!, $prefix: String!) { entities(project: $project, prefix: $prefix, first: 20) { nodes { name } } }";
-const MOST_HISTORIES = 12;
+const MOST_HISTORIES = 32;
 
 function startForm(project, state) {
   const names = h("datalist", { id: "entity-names" });
@@ -34,7 +34,7 @@ function startForm(project, state) {
   );
 }
 
-function factList(state, { facts, roots, mentions, capped }, expand) {
+function factList(state, { facts, roots, mentions, capped, unknown }, expand) {
   const chip = ({ name }) =>
     h("button.chip", { onclick: () => expand(name), "aria-label": `Expand ${name}` }, clip(name, 40));
   const ends = (fact) => [
@@ -56,7 +56,9 @@ function factList(state, { facts, roots, mentions, capped }, expand) {
       ? facts.map((fact) =>
           h("article.card", factLink(fact), factMeta({ ...fact, session: null }), h(".chips", ends(fact).map(chip))),
         )
-      : empty(nothing),
+      : unknown
+        ? h("p.empty", unknown)
+        : empty(nothing),
     mentions.length > 0 && h("h2", "Latest mentions"),
     mentions.map((turn) => observationCard(turn, h(".chips", turn.entities.map(chip)))),
     roots
@@ -90,8 +92,11 @@ export async function graph(page, { project, params, signal }) {
 
   async function addStops({ facts, roots }) {
     const subjects = [...new Set([...roots, ...facts.flatMap(({ subject }) => subject?.name ?? [])])];
-    const fresh = subjects.slice(0, MOST_HISTORIES).filter((name) => !asked.has(name) && asked.add(name));
-    const histories = await Promise.allSettled(fresh.map((name) => versionsOf(project, name)));
+    // A sentence has no subject whose history would hold it, or what it replaced.
+    const ids = facts.flatMap((fact) => [...fact.replaces, ...(fact.subject ? [] : [fact])].map(({ id }) => id));
+    const unasked = (keys) => keys.slice(0, MOST_HISTORIES).filter((key) => !asked.has(key) && asked.add(key));
+    const fresh = [...unasked(subjects).map((subject) => ({ subject })), ...unasked(ids).map((id) => ({ id }))];
+    const histories = await Promise.allSettled(fresh.map((which) => versionsOf(project, which)));
     const versions = [...facts, ...histories.flatMap(({ value }) => value ?? [])];
     valid.addStops(versions.flatMap((each) => [each.validFrom, each.validTo]));
     known.addStops(versions.flatMap((each) => [each.recordedFrom, each.recordedTo]));

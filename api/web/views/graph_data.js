@@ -7,7 +7,7 @@ import { FACT, OBSERVATION } from "../records.js";
 
 export const MOST_FACTS = 16;
 const TIMES = "validFrom validTo recordedFrom recordedTo";
-const LINKED = `${FACT} ${TIMES} predicate value negated subject { name } object { name } about(first: 4) { name }`;
+const LINKED = `${FACT} ${TIMES} replaces(first: 3) { id } predicate value negated subject { name } object { name } about(first: 4) { name }`;
 const LATEST = `latestFacts(project: $project, about: $name, asOf: $asOf, first: ${MOST_FACTS + 1}) { ${LINKED} }`;
 const ALL = `query($project: String!, $name: String, $asOf: AsOf) { ${LATEST} }`;
 const AROUND = `query($project: String!, $name: String!, $asOf: AsOf) { ${LATEST}
@@ -19,15 +19,29 @@ const PATHS = `query($project: String!, $from: String!, $to: String!, $asOf: AsO
 const NAMED = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
   ... on Fact { subject { name } object { name } about(first: 4) { name } }
   ... on Observation { entities(first: 6) { name } } } }`;
-const HISTORY = `query($project: String!, $subject: String!) {
-  history(project: $project, subject: $subject, first: 200) { nodes { ${TIMES} } } }`;
+const NEAR = `query($project: String!, $name: String!, $prefix: String!) {
+  entity(project: $project, name: $name) { name } entities(project: $project, prefix: $prefix, first: 200) { nodes { name } } }`;
+const HISTORY = `query($project: String!, $subject: String, $id: ID) {
+  history(project: $project, subject: $subject, id: $id, first: 200) { nodes { ${TIMES} } } }`;
 
 export async function entitiesOf(project, id) {
   const { subject, object, about = [], entities = [] } = (await ask(NAMED, { project, id })).record ?? {};
   return [...new Set([subject, object, ...about, ...entities].filter(Boolean).map(({ name }) => name))];
 }
 
-export const versionsOf = async (project, subject) => (await ask(HISTORY, { project, subject })).history.nodes;
+// Of a `subject`, or of the fact with an `id`.
+export const versionsOf = async (project, which) => (await ask(HISTORY, { project, ...which })).history.nodes;
+
+// What to say if no entity has that name.
+async function doubtOf(project, name) {
+  const { entity, entities } = await ask(NEAR, { project, name, prefix: [...name][0] });
+  if (entity) return [];
+  const pairs = (text) => [...text.toLowerCase()].map((letter, index, all) => letter + (all[index + 1] ?? ""));
+  const likeness = (other) =>
+    pairs(name).filter((pair) => pairs(other).includes(pair)).length / Math.max(name.length, other.length);
+  const near = entities.nodes.map((each) => each.name).sort((a, b) => likeness(b) - likeness(a));
+  return `No such entity: ${name}.${near.length ? ` Did you mean ${near.slice(0, 3).join(", ")}?` : ""}`;
+}
 
 const once = (facts) => [...new Map(facts.map((fact) => [fact.id, fact])).values()];
 
@@ -35,7 +49,9 @@ export async function factsInView(project, { entity: names, to, validAt, knownAt
   const asOf = { validAt, knownAt };
   if (to && names.length) {
     const { paths } = await ask(PATHS, { project, from: names[0], to, asOf });
+    const doubts = paths.length ? [] : await Promise.all([names[0], to].map((name) => doubtOf(project, name)));
     return {
+      unknown: doubts.flat().join(" "),
       facts: once(paths.flatMap(({ facts }) => facts)),
       roots: paths.length ? [names[0], to] : [],
       mentions: [],

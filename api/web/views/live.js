@@ -77,7 +77,10 @@ function followActivity(project, signal, { feed, connection, onActivity }) {
     show();
     onActivity();
   };
-  const onConnection = (open) => fill(connection, open ? badge("connected", "accent") : badge("reconnecting", "warn"));
+  const onConnection = (open) => {
+    fill(connection, open ? badge("connected", "accent") : badge("reconnecting", "warn"));
+    if (open) onActivity();
+  };
   show();
   subscribe(ACTIVITY, { project }, { signal, onData, onConnection });
 }
@@ -120,6 +123,7 @@ export async function live(page, { project, signal }) {
     if (Date.now() >= dueAt && !document.hidden) {
       dueAt = Date.now() + QUIET_MILLISECONDS;
       await Promise.all(parts.map((each) => each()));
+      if (page.querySelector("[role=alert]")) dueAt = 0;
     }
     setTimeout(() => signal.aborted || update(), SETTLE_MILLISECONDS);
   };

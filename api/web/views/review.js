@@ -1,5 +1,5 @@
-import { refresh } from "../address.js";
 import { ask } from "../api.js";
+import { change } from "../changes.js";
 import { action, advised, badge, confirmThen, field, fill, h, listOr, section } from "../dom.js";
 import { FACT, factLink, factMeta, longText, meta } from "../records.js";
 import { minute } from "../times.js";
@@ -24,7 +24,7 @@ const side = (title, ...content) => h(".side", h("h3", title), content);
 const factSide = (title, fact) => side(title, factLink(fact), factMeta(fact));
 
 function proposalCard(project, proposal, reviewer) {
-  const decide = (approve, values) => ask(REVIEW, { project, id: proposal.id, approve, ...values }).then(refresh);
+  const decide = (approve, values) => change(REVIEW, { project, id: proposal.id, approve, ...values });
   const wording = () => field("Wording", h("textarea", { name: "text", rows: 4, required: true }, proposal.text));
   const edit = () =>
     confirmThen({ title: "Edit and approve", body: wording(), verb: "Approve this wording" }, (values) =>
@@ -55,13 +55,21 @@ function proposalCard(project, proposal, reviewer) {
   );
 }
 
-function conflictCard(project, { id, cause, earlier, later }) {
-  const keep = (label, choice) => action(label, () => ask(RESOLVE, { project, id, keep: choice }).then(refresh));
+function conflictCard(project, { id, cause, earlier, later }, reviewer) {
+  const keep = (label, choice, ...overruled) =>
+    action(label, () => change(RESOLVE, { project, id, keep: choice }), {
+      disabled: !reviewer && overruled.some(({ trust }) => trust === "APPROVED"),
+    });
   return h(
     "article.card",
     h("p.hint", CAUSES[cause]),
     h(".pair", factSide("Earlier", earlier), factSide("Later", later)),
-    h(".actions", keep("Keep earlier", "EARLIER"), keep("Keep later", "LATER"), keep("Keep both", "BOTH")),
+    h(
+      ".actions",
+      keep("Keep earlier", "EARLIER", later),
+      keep("Keep later", "LATER", earlier),
+      keep("Keep both", "BOTH", earlier, later),
+    ),
   );
 }
 
@@ -87,7 +95,7 @@ export async function review(page, { project }) {
     "Conflicts",
     listOr(
       conflicts,
-      (each) => conflictCard(project, each),
+      (each) => conflictCard(project, each, viewer.reviewer),
       "No facts contradict each other. When two do, choose between them here.",
     ),
   );

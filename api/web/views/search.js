@@ -2,6 +2,8 @@ import { asOf, go, href } from "../address.js";
 import { ask } from "../api.js";
 import { count, empty, field, fill, form, h, listOr, section, select, words } from "../dom.js";
 import { FACT, OBSERVATION, factCard, factLink, factMeta, meta, observationCard, turnHref } from "../records.js";
+import { day, dayAfter } from "../times.js";
+import { listing, sessionKey } from "./search_listing.js";
 
 const RECALL = `query($project: String!, $query: String!, $limit: Int!, $filter: RecallFilter, $asOf: AsOf) {
   recall(project: $project, query: $query, limit: $limit, filter: $filter, asOf: $asOf) {
@@ -15,7 +17,11 @@ const LANES = { TEXT: "words", VECTOR: "meaning", GRAPH: "links" };
 const PAGE = 20;
 
 function searchForm(params) {
-  const input = (name, type) => h("input", { name, type, value: params.get(name) });
+  const shown = (name, type) => (type === "date" ? day(params.get(name) ?? "") : params.get(name));
+  const input = (name, type) => h("input", { name, type, value: shown(name, type) });
+  // A moment that was picked in another view keeps its time of day.
+  const exact = (values) =>
+    Object.entries(asOf(params)).filter(([name, moment]) => moment && values[name] === day(moment));
   const query = {
     name: "q",
     type: "search",
@@ -39,7 +45,7 @@ function searchForm(params) {
   );
   return form(
     "stack",
-    (values) => go("search", values),
+    (values) => go("search", { ...values, ...Object.fromEntries(exact(values)) }),
     h(".row", h("input.grow.large", query), h("button.primary.large", "Search")),
     h("details", { open: FILTERS.some((name) => params.get(name)) }, h("summary", "Filters"), filters),
   );
@@ -55,25 +61,31 @@ function hitCard(hit, index) {
     meta(`score ${hit.score.toFixed(2)}`, parts),
   );
   const turn = hit.fact ? hit.fact.evidence[0] : hit.observation;
+  const from = hit.fact ? -1 : turn.text.indexOf(hit.text);
+  const place = from >= 0 && hit.text !== turn.text ? { from, to: from + hit.text.length } : {};
   const foot = h(
     ".foot",
     why,
-    turn && h("a", { href: turnHref(turn) }, "Conversation"),
+    turn && h("a", { href: turnHref(turn, place) }, "Conversation"),
     h("a", { href: href("graph", { record: record.id }) }, "Graph"),
   );
   if (hit.fact) return h("article.card", factMeta(hit.fact, hit.outdated), factLink(hit.fact), foot);
-  return observationCard({ ...hit.observation, text: hit.text, outdated: hit.outdated }, foot);
+  return observationCard({ ...hit.observation, text: hit.text, outdated: hit.outdated, place }, foot);
 }
 
-async function results(project, params) {
+async function filterOf(project, params) {
   const given = (name) => params.get(name) || null;
-  const filter = {
+  return {
     since: given("since"),
-    until: given("until"),
-    session: given("session"),
+    until: given("until") && dayAfter(day(given("until"))),
+    session: given("session") && (await sessionKey(project, given("session"))),
     kinds: given("kind"),
     roles: given("role"),
   };
+}
+
+async function results(project, params) {
+  const filter = await filterOf(project, params);
   const limit = Number(params.get("limit")) || PAGE;
   const { recall } = await ask(RECALL, { project, query: params.get("q"), limit, filter, asOf: asOf(params) });
   return section(
@@ -102,5 +114,8 @@ async function overview(project) {
 export async function search(page, { project, params }) {
   const found = h(".stack");
   fill(page, h(".reading.stack", searchForm(params), found));
-  fill(found, await (params.get("q")?.trim() ? results(project, params) : overview(project)));
+  if (params.get("q")?.trim()) fill(found, await results(project, params));
+  else if (FILTERS.some((name) => params.get(name)))
+    fill(found, await listing(project, await filterOf(project, params), asOf(params)));
+  else fill(found, await overview(project));
 }

@@ -1,14 +1,25 @@
-import { ask } from "../api.js";
-import { badge, count, fill, h, listOr, section, words } from "../dom.js";
+import { refresh } from "../address.js";
+import { PAGE_INFO, ask, askAll, subscribe } from "../api.js";
+import { change } from "../changes.js";
+import { action, advised, badge, count, empty, fill, h, listOr, section, words } from "../dom.js";
 import { canvas, edge, node } from "../drawing.js";
 import { longText, meta } from "../records.js";
 import { day, minute } from "../times.js";
 
-const WORK = `query($project: String!) {
-  tasks(project: $project, statuses: [OPEN, IN_PROGRESS, BLOCKED, DEFERRED], first: 200) {
-    total nodes { id title description type priority status ready stale labels claimedBy deferUntil blockedBy { id title } } }
-  goals(project: $project) {
-    nodes { title doneWhen status reason iteration maxIterations warning steps { phase text passed warning at } } } }`;
+const TASKS = `query($project: String!, $after: String) {
+  tasks(project: $project, statuses: [OPEN, IN_PROGRESS, BLOCKED, DEFERRED], first: 500, after: $after) { ${PAGE_INFO} nodes {
+    id key title description type priority status ready stale labels files claimedBy deferUntil
+    blockedBy { id title } notes { text by at } } } }`;
+const GOALS = `query($project: String!, $statuses: [GoalStatus!], $after: String) {
+  goals(project: $project, statuses: $statuses, after: $after) { ${PAGE_INFO} nodes {
+    id title doneWhen status reason iteration maxIterations warning
+    steps { phase text action approach evidence next risky passed warning at } } } }`;
+const GO_ON = `mutation($project: String!, $id: ID!, $reason: String!, $refuse: Boolean!) {
+  setGoalStatus(project: $project, id: $id, status: ACTIVE, reason: $reason, refuse: $refuse) { state } }`;
+const ACTIVITY = "subscription($project: String!) { activity(project: $project) { events { kind } } }";
+const WORK_EVENTS = ["task", "goal", "step", "forget", "forget_project"];
+const LOCKED = "To decide, sign in with `everwhen open --review`.";
+const MOST_DRAWN = 200;
 const COLUMNS = {
   Ready: "Nothing is ready. Add a task with `everwhen task add TITLE`.",
   Claimed: "Nobody is working on a task. An agent claims one before it starts.",
@@ -30,20 +41,39 @@ function taskCard(task) {
       task.claimedBy && `claimed by ${task.claimedBy}`,
       task.stale && badge("stale", "warn"),
       task.deferUntil ? `deferred until ${day(task.deferUntil)}` : task.status === "DEFERRED" && "deferred",
+      task.key && h("code", task.key),
       h("code", task.id),
+      task.files,
     ),
+    task.notes.map(({ text, by, at }) => h("p.text", text, h("span.hint", ` (${by}, ${minute(at)})`))),
     task.blockedBy.map(({ title }) => h("p.hint.text", `Waits for: ${title}`)),
     task.description !== "" && h("details", h("summary", "Description"), longText(task.description)),
   );
 }
 
-function goalCard(goal) {
+function decision(project, { id }, reviewer) {
+  const choice = (label, reason, refuse) =>
+    action(label, () => change(GO_ON, { project, id, reason, refuse }), { disabled: !reviewer });
+  return h(
+    ".actions",
+    choice("Approve", "approved", false),
+    choice("Go on without it", "refused", true),
+    !reviewer && h("span.hint", advised(LOCKED)),
+  );
+}
+
+function goalCard(project, goal, reviewer) {
+  const detail = (label, text) => text && h("p.text.hint", `${label}: ${text}`);
   const outcome = ({ passed }) => passed != null && badge(passed ? "passed" : "failed", passed ? "accent" : "warn");
   const step = (each) =>
     h(
       "li",
-      meta(badge(words(each.phase)), outcome(each), minute(each.at)),
+      meta(badge(words(each.phase)), outcome(each), each.risky && badge("risky", "warn"), minute(each.at)),
       longText(each.text),
+      each.action && h("p.text", h("code", each.action)),
+      detail("Approach", each.approach),
+      each.evidence.map((text) => detail("Evidence", text)),
+      detail("Next", each.next),
       each.warning && h("p.notice", each.warning),
     );
   return h(
@@ -53,22 +83,24 @@ function goalCard(goal) {
       badge(words(goal.status), goal.status === "ACTIVE" ? "accent" : "plain"),
       `iteration ${goal.iteration} of ${goal.maxIterations}`,
       goal.reason,
+      h("code", goal.id),
     ),
     goal.doneWhen && h("p.text.hint", `Done when: ${goal.doneWhen}`),
     goal.warning && h("p.notice", goal.warning),
     h(
       "details",
-      { open: goal.status === "ACTIVE" },
+      { open: ["ACTIVE", "WAITING"].includes(goal.status) },
       h("summary", count(goal.steps.length, "step")),
       h("ol.steps", goal.steps.map(step)),
     ),
+    goal.status === "WAITING" && decision(project, goal, reviewer),
   );
 }
 
-function dependencies(tasks) {
+function dependencies(tasks, waiting) {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const box = ({ id, title }) => node(id, title, byId.has(id) ? TONES[columnOf(byId.get(id))] : "plain");
-  return tasks.flatMap((task) =>
+  return waiting.flatMap((task) =>
     task.blockedBy.flatMap((blocker) => [
       box(blocker),
       box(task),
@@ -77,28 +109,57 @@ function dependencies(tasks) {
   );
 }
 
+// A page of them, and a button for the next.
+async function finishedGoals(project, after = null) {
+  const { nodes, pageInfo } = (await ask(GOALS, { project, statuses: ["DONE", "ABORTED"], after })).goals;
+  const more = action("Earlier goals", async () =>
+    more.replaceWith(...(await finishedGoals(project, pageInfo.endCursor))),
+  );
+  return [...nodes.map((goal) => goalCard(project, goal)), ...(pageInfo.hasNextPage ? [more] : [])];
+}
+
+const openWork = (project) =>
+  Promise.all([askAll(TASKS, { project }), askAll(GOALS, { project, statuses: ["WAITING", "BLOCKED", "ACTIVE"] })]);
+
+// It also looks on connecting, since what happened before that is not told.
+function follow(project, signal, shown) {
+  let [looking, isDue] = [false, false];
+  const look = async () => {
+    isDue = true;
+    if (looking) return;
+    looking = true;
+    while (isDue && !signal.aborted) {
+      isDue = false;
+      const now = await openWork(project).catch(() => null); // The banner tells of a failure.
+      if (now && !signal.aborted && JSON.stringify(now) !== shown) refresh();
+    }
+    looking = false;
+  };
+  const onData = ({ activity }) => activity.events.some(({ kind }) => WORK_EVENTS.includes(kind)) && look();
+  subscribe(ACTIVITY, { project }, { signal, onData, onConnection: (open) => open && look() });
+}
+
 export async function work(page, { project, signal }) {
-  const { tasks, goals } = await ask(WORK, { project });
-  const column = ([name, advice]) =>
-    section(
-      name,
-      h(
-        ".stack.lane",
-        listOr(
-          tasks.nodes.filter((task) => columnOf(task) === name),
-          taskCard,
-          advice,
-        ),
-      ),
-    );
-  const elements = dependencies(tasks.nodes);
+  const [[tasks, unfinished], finished, { viewer }] = await Promise.all([
+    openWork(project),
+    finishedGoals(project),
+    ask("{ viewer { reviewer } }"),
+  ]);
+  follow(project, signal, JSON.stringify([tasks, unfinished]));
+  const column = ([name, advice]) => {
+    const own = tasks.filter((task) => columnOf(task) === name);
+    return section(name, h(".stack.lane", listOr(own, taskCard, advice)));
+  };
+  const waiting = tasks.filter(({ blockedBy }) => blockedBy.length);
+  const elements = dependencies(tasks, waiting.slice(0, MOST_DRAWN));
   const picture = h(".canvas.short", { role: "img", "aria-label": "Which task blocks which. The cards say the same." });
+  const capped = waiting.length > MOST_DRAWN && h("p.notice", `The drawing is capped at ${MOST_DRAWN} waiting tasks.`);
+  unfinished.sort((a, b) => (b.status === "WAITING") - (a.status === "WAITING"));
+  const goals = [...unfinished.map((goal) => goalCard(project, goal, viewer.reviewer)), ...finished];
   const content = [
-    tasks.total > tasks.nodes.length &&
-      h("p.notice", `Capped at ${tasks.nodes.length} of ${tasks.total} unfinished tasks.`),
     h(".columns", Object.entries(COLUMNS).map(column)),
-    elements.length > 0 && section("Dependencies", picture),
-    section("Goals", listOr(goals.nodes, goalCard, "No goals yet. Start one with `everwhen goal start TITLE`.")),
+    elements.length > 0 && section("Dependencies", capped, picture),
+    section("Goals", goals.length ? goals : empty("No goals yet. Start one with `everwhen goal start TITLE`.")),
   ];
   fill(page, h(".stack", content));
   if (!elements.length) return;

@@ -10,6 +10,7 @@ from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.kinds import Role
 from support.explorer import visiting
 from support.homes import ScratchHome
+from support.memory import Memory
 from support.proxy import Proxy
 from support.waiting import wait_for
 from support.work import Work
@@ -33,6 +34,16 @@ def test_a_hit_says_why_it_ranks_and_opens_in_its_conversation(visit, sample):
     expect(page.locator("article[aria-current]")).to_contain_text("Agreed, Redis")
     expect(visit.main).to_contain_text("Checkout blocks while")
     page.go_back()
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_role("searchbox").fill("")
+    for label, value in {"Since": "2025-01-14", "Until": "2025-01-14", "Session": "session order-queue"}.items():
+        page.get_by_label(label).fill(value)
+    visit.press("Search")
+    expect(visit.main.locator("summary")).to_have_count(1)
+    expect(hit).to_be_visible()
+    expect(visit.main).not_to_contain_text("SQS")
+    page.go_back()
+    expect(hit.locator("summary")).to_be_visible()
     page.get_by_text("Filters", exact=True).click()
     page.get_by_label("Said by").select_option("TOOL")
     visit.press("Search")
@@ -65,6 +76,10 @@ def test_the_time_controls_cross_a_backdated_correction_and_the_address_keeps_th
     shows("30 seconds")
     page.reload()
     shows("30 seconds")
+    facts.locator("a.text", has_text="30 seconds").click()
+    expect(visit.main).to_contain_text("at the time that you chose")
+    visit.follow("Show in graph")
+    shows("30 seconds")
     visit.press("Known at now")
     shows("60 seconds")
 
@@ -74,18 +89,43 @@ def test_the_graph_expands_on_a_click_and_finds_a_path(visit, sample):
     box = next(box for box in visit.boxes() if box["label"] == "checkout")
     page.locator(".canvas").click(position={"x": box["x1"] + box["w"] / 2, "y": box["y1"] + box["h"] / 2})
     expect(page.locator("aside")).to_contain_text("depends on the order queue")
+    page.get_by_label("Path to").fill("SQZ")
+    visit.press("Show")
+    expect(page.locator("aside")).to_contain_text("No such entity: SQZ. Did you mean SQS")
     page.get_by_label("Path to").fill("SQS")
     visit.press("Show")
     expect(page.locator("aside")).to_contain_text("runs on SQS")
     assert visit.drawn() == {"payments", "checkout", "order queue", "SQS"}
 
 
+def test_a_shared_address_outlasts_signing_in_and_a_hit_is_marked_among_its_turns(visit, daemon, client, project):
+    filler = "The **parser** reads `tokens` one by one, and nothing else happens there.\n\n" * 40
+    turns = [ObservationDraft(f"Turn {n}", Role.TOOL, session="s") for n in range(7)]
+    turns.append(ObservationDraft(f"{filler}- The zebra crossing is slow.", Role.ASSISTANT, session="s", extract=False))
+    client.observe(project, turns, wait=True)
+    link, page = daemon.json("open", "--project", project)["url"], visit.page
+    assert link.endswith(f"#?project={project}")
+    page.goto(f"{daemon.url}/#/search?project={project}&q=zebra")
+    expect(page.locator("body")).to_contain_text("not signed in")
+    page.goto(link)
+    page.locator("article", has_text="zebra").get_by_role("link", name="Conversation").click()
+    expect(page.locator("mark li")).to_have_text("The zebra crossing is slow.")
+    expect(page.locator("mark")).to_be_in_viewport()
+    expect(page.locator("article[aria-current] strong").first).to_have_text("parser")
+    visit.press("Earlier turns")
+    expect(visit.main.locator("article")).to_have_count(8)
+    visit.complaints[:] = [each for each in visit.complaints if "401" not in each]
+
+
 def test_an_entity_is_drawn_with_the_sentences_about_it_or_else_with_its_mentions(visit, client, project):
-    remember(client, project, text="Keep it small.", about=["parser"])
+    old = remember(client, project, text="Keep it big.", about=["parser"])
+    Memory(client, project).mutate("correctFact", id=old, text="Keep it small.")
     client.observe(project, [ObservationDraft("Look at src/lexer.py", Role.USER)], wait=True)
     client.wait_until_applied()
     visit("graph", entity="parser")
     assert visit.drawn() == {"parser", "Keep it small."}
+    visit.page.get_by_role("slider", name="Known at").press("Home")
+    expect(visit.page.locator("aside")).to_contain_text("Keep it big.")
     visit("graph", entity="src/lexer.py")
     assert {"src/lexer.py", "Look at src/lexer.py"} <= visit.drawn()
 
@@ -115,23 +155,33 @@ def test_a_fact_is_pinned_corrected_ended_retracted_and_forgotten(visit, client,
     visit.press("Pin")
     expect(visit.main).to_contain_text("pinned")
     visit.press("Correct")
-    page.get_by_label("api port").fill("9090")
+    page.get_by_label("Sentence").fill("api port 9090")
     visit.press("Save correction")
     expect(page.locator("h1")).to_contain_text("9090")
+    expect(visit.main).to_contain_text("pinned")
     assert holding() == ["9090"]
+    visit.press("Retract")
+    expect(page.locator("dialog")).to_contain_text("api port 9090")
+    page.go_back()
+    expect(page.locator("dialog")).to_have_count(0)
+    expect(visit.main.locator(".meta").first).to_contain_text("no longer believed")
+    expect(visit.main.locator(".actions button")).to_have_text(["Forget"])
+    page.go_forward()
     visit.press("End")
     page.get_by_label("Ended on").fill("1999-01-01")
     visit.press("End it")
     expect(page.locator("dialog [role=alert]")).to_be_visible()
     page.get_by_label("Ended on").fill("")
     visit.press("End it")
-    expect(visit.main.locator(".meta").first).to_contain_text("outdated")
+    expect(visit.main.locator(".meta").first).to_contain_text("ended")
+    expect(visit.main).not_to_contain_text("pinned")
     assert holding() == []
     visit.press("Retract")
     visit.press("Retract it")
     expect(visit.main).to_contain_text("no longer believed")
     address = page.url
     visit.press("Forget")
+    expect(page.locator("dialog")).to_contain_text("api port 9090")
     visit.press("Forget it")
     expect(page.get_by_role("searchbox")).to_be_visible()
     page.goto(address)
@@ -182,12 +232,20 @@ def test_work_sorts_tasks_draws_what_blocks_and_warns_of_a_stuck_goal(visit, cli
     work.claim("c", "codex")
     goal = work.start("Make CI green")
     warning = [work.step(goal, "OBSERVE", "Still red")["warning"] for _ in range(3)][-1]
-    visit("work")
+    waiting = work.start("Clear the cache")
+    work.step(waiting, "DECIDE", "Drop it all", action="rm -r cache", evidence=["It is stale"], risky=True)
+    visit("work", review=True)
     for column, text in {"Ready": "Task a", "Claimed": "claimed by codex", "Blocked": "Waits for: Task a"}.items():
         expect(visit.section(column).locator("article")).to_contain_text(text)
     assert visit.drawn() == {"Task a", "Task b"}
     expect(visit.section("Goals")).to_contain_text("Still red")
     expect(visit.section("Goals")).to_contain_text(warning)
+    card = visit.section("Goals").locator("article").first
+    expect(card).to_contain_text(re.compile("waiting.*rm -r cache.*It is stale"))
+    visit.press("Approve")
+    expect(visit.main.get_by_role("button", name="Approve")).to_have_count(0)
+    work.add("d")
+    expect(visit.section("Ready")).to_contain_text("Task d")
 
 
 def test_live_shows_a_write_as_it_happens_and_the_brief_that_the_hook_gives(visit, daemon, client, project):
@@ -206,9 +264,13 @@ def test_cypher_shows_a_graph_a_table_or_a_refusal(visit, sample):
     page = visit("cypher", project=sample)
     visit.press("Run")
     expect(page.locator(".canvas")).to_be_visible()
-    assert {"checkout", "SQS"} <= visit.drawn()
+    assert {"checkout", "SQS"} <= visit.drawn() and not any(re.search("queue.*Redis", label) for label in visit.drawn())
+    page.get_by_label("Show as").select_option("TABLE")
+    visit.press("Run")
+    expect(page.get_by_role("table")).to_contain_text("(Entity: checkout) -[SUBJECT_OF]→ (Fact: ")
     for query, shown in (
         ("RETURN 6 * 7 AS answer", page.get_by_role("cell", name="42")),
+        ("RETURN 4611686018427387905 AS far", page.get_by_role("cell", name="4611686018427387905")),
         ("CREATE (n)", page.get_by_role("alert")),
     ):
         page.get_by_label("Cypher query").fill(query)
@@ -247,7 +309,9 @@ def test_each_example_in_the_playground_answers_from_the_project(visit, sample, 
 def test_stored_markup_is_text_in_every_view_and_fits_a_narrow_window(visit, client, project):
     text = f"{MARKUP} {'long' * 60}"
     work = Work(client, project)
-    turn = client.observe(project, [ObservationDraft(text, Role.USER, session=MARKUP, host=MARKUP)], wait=True).ids[0]
+    turn = client.observe(
+        project, [ObservationDraft(text, Role.ASSISTANT, session=MARKUP, host=MARKUP)], wait=True
+    ).ids[0]
     fact = remember(client, project, text=text, subject=MARKUP, predicate="is", value=MARKUP, reason=MARKUP)
     work.add("a", title=text)
     work.propose(text)
@@ -284,24 +348,33 @@ def test_empty_views_name_commands_that_exist_and_the_theme_is_kept(visit):
     assert "code=" not in page.url
 
 
-def test_an_outage_shows_a_banner_and_the_page_recovers(browser, neo4j, sample, tmp_path):
+def test_an_outage_shows_a_banner_and_the_page_recovers(browser, neo4j, client, sample, tmp_path):
+    Work(client, f"{sample}-review").propose("Use tabs.")
     with Proxy(neo4j) as proxy:
         scratch = ScratchHome(tmp_path, proxy.address)
         try:
             with visiting(browser, scratch.up(), sample) as visit:
-                banner = visit("search").locator("#banner")
+                banner = visit("review", review=True, project=f"{sample}-review").locator("#banner")
                 proxy.cut()
-                visit.follow("Graph")
+                visit.press("Approve")
+                expect(visit.page.locator("#news")).to_contain_text("Queued")
+                expect(visit.section("Proposals")).to_be_visible()
+                visit.page.goto(f"{scratch.url}/#/graph?project={sample}")
                 expect(banner).to_contain_text("The graph is down")
                 proxy.heal()
                 expect(visit.main).to_contain_text("runs on SQS")
                 expect(banner).to_be_hidden()
+                expect(visit.page.locator("#news")).to_be_hidden()
                 visit.follow("Live")
+                expect(visit.main.get_by_text("connected", exact=True)).to_be_visible()
+                Memory(scratch.client, sample).mutate("unpin", id=Memory(client, sample).facts("id")[0]["id"])
+                expect(visit.page.get_by_label("Feed")).to_contain_text("unpin")
                 scratch.down()
                 expect(banner).to_contain_text("The daemon does not answer")
                 scratch.up()
                 expect(banner).to_be_hidden()
                 expect(visit.main.get_by_text("connected", exact=True)).to_be_visible()
+                expect(visit.page.get_by_label("Feed")).to_contain_text("unpin")
                 # The browser itself logs each connection that fails.
                 visit.complaints[:] = [each for each in visit.complaints if not re.search("net::ERR_|WebSocket", each)]
         finally:
