@@ -46,7 +46,7 @@ def m003_judged_facts(graph: Graph) -> None:
     graph.administer("MATCH (p:Project) SET p.unread_from = $start", start=-OPEN)
 
 
-MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges)
+MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges, m003_judged_facts)
 
 
 def check_server_version(version: str) -> None:
