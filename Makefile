@@ -9,7 +9,7 @@ SPACY_MODEL := $(RUN_FROM_TESTS) maintain.spacy_model
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick lint format bench soak fuzz hosts docs check-install jars clean
+.PHONY: demo test test-quick test-slow lint format bench soak fuzz hosts docs check-install jars clean
 
 demo: .venv/installed
 	@$(SPACY_MODEL)
@@ -18,7 +18,13 @@ demo: .venv/installed
 test: lint
 	@$(SPACY_MODEL)
 	$(BIN)/everwhen fetch --allow-missing-models
-	$(BIN)/python -m pytest --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+	$(BIN)/python -m pytest -m "not slow" --numprocesses=$(WORKERS) --dist=loadfile --no-loadscope-reorder $(ARGS)
+
+# The whole-system tests that `make test` leaves out.
+test-slow: .venv/installed-dev
+	@$(SPACY_MODEL)
+	$(BIN)/everwhen fetch --allow-missing-models
+	$(BIN)/python -m pytest -m slow --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
 
 # The tests that need no Neo4j.
 test-quick: .venv/installed-dev

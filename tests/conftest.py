@@ -19,6 +19,8 @@ from support.servers import shared_neo4j
 
 _GIVEN_ENVIRONMENT = dict(os.environ)
 _LEADING_TO_NEO4J = {"neo4j", "make_home", "make_module_home"}
+# These take minutes, on servers of their own. They start first, so that the workers end together.
+_LONGEST_FILES = {"test_faults.py", "test_own_server.py", "test_private_store.py", "test_managed_neo4j.py"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -27,6 +29,7 @@ def pytest_collection_modifyitems(items: list[pytest.Function]) -> None:
     for item in items:
         if _LEADING_TO_NEO4J.intersection(item.fixturenames):
             item.add_marker(pytest.mark.neo4j)
+    items.sort(key=lambda item: item.path.name not in _LONGEST_FILES)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -49,7 +52,8 @@ def _away_from_the_real_home(tmp_path_factory: pytest.TempPathFactory) -> Iterat
             patch.delenv(name)
         patch.setenv("EVERWHEN_CACHE", cache)
         # These servers live for minutes, in which Java's optimising compiler costs more than it saves.
-        patch.setenv(JAVA_OPTIONS, "-XX:TieredStopAtLevel=1")
+        # Nor need they stay small: with more room for new objects, they collect garbage less often.
+        patch.setenv(JAVA_OPTIONS, "-XX:TieredStopAtLevel=1,-Xms256m,-XX:MaxNewSize=128m,-XX:MaxHeapFreeRatio=100")
         patch.setenv("EVERWHEN_HOME", str(tmp_path_factory.mktemp("default-home")))
         yield
 

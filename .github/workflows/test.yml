@@ -34,7 +34,7 @@ jobs:
         with:
           path: build/cache
           key: cache-${{ hashFiles('graph/server/jars.txt', 'schema/settings.py') }}
-      - run: make test
+      - run: make test test-slow
         env:
           TEST_NEO4J: container
 

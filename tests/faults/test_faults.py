@@ -30,7 +30,7 @@ pytestmark = pytest.mark.neo4j
 
 SEED = os.environ.get("SOAK_SEED", "1")
 ROUNDS = int(os.environ.get("SOAK_ROUNDS", "0"))
-# The short form has every fault once, in pairs.
+# The short form has every fault once, in pairs. `make test` runs the even rounds, which share one calm run.
 _SHORT_FORM = [[0, 4], [1, 3], [5, 6], [2, 7]]
 _WRITERS = ("owner-a", "owner-b", "guest-a", "guest-b")
 _LONGEST_FAULT_SECONDS = 4
@@ -135,7 +135,7 @@ def check_exactly_once(team: Team, project: str, writers: list[Writer]) -> None:
 
 @pytest.mark.parametrize(
     "number",
-    range(ROUNDS or len(_SHORT_FORM)),
+    range(ROUNDS) or [pytest.param(n, marks=[pytest.mark.slow] if n % 2 else []) for n in range(len(_SHORT_FORM))],
     ids=lambda number: "-".join([str(number), *(fault.__name__ for fault in faults_of(number))]),
 )
 def test_nothing_acknowledged_is_lost_or_doubled(team: Team, calm_facts, number: int):

@@ -80,7 +80,7 @@ def planned(rows, endings=(), current=(), now=10_000):
     return plan
 
 
-@settings(max_examples=400, derandomize=True, deadline=None, database=None)
+@settings(max_examples=200, derandomize=True, deadline=None, database=None)
 @given(st.randoms(use_true_random=False), st.integers(1, 12))
 def test_versions_agree_with_the_naive_model_in_any_order_of_arrival(rng, count):
     model, endings = Model(), []

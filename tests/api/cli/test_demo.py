@@ -9,6 +9,7 @@ from everwhen.graph.server.installation import find_servers
 from everwhen.schema.errors import Conflict
 
 
+@pytest.mark.slow
 def test_the_demo_shows_both_clocks_and_leaves_nothing_running_or_in_the_users_store(make_home, neo4j):
     owner = make_home(private=True, env={"EVERWHEN_NEO4J_URI": neo4j.uri, "EVERWHEN_NEO4J_PASSWORD": "not used"})
     output = owner.cli("demo").stdout

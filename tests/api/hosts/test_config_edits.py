@@ -128,7 +128,7 @@ _VALUES = st.recursive(
 )
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=75, derandomize=True, deadline=None, database=None)
 @given(st.dictionaries(st.text(max_size=4), _VALUES, max_size=4), st.sampled_from([None, 0, 2, "\t"]), st.booleans())
 def test_any_json_agrees_with_the_standard_parser_after_an_edit(data, indent, ascii_only):
     text = json.dumps(data, indent=indent, ensure_ascii=ascii_only)

@@ -6,6 +6,7 @@ import subprocess
 import tomllib
 
 import anyio
+import pytest
 from mcp import Client, StdioServerParameters
 
 from support.data import shared_data
@@ -53,6 +54,7 @@ def ask_codexs_server(scratch, folder, query):
     return anyio.run(ask)
 
 
+@pytest.mark.slow
 def test_codex_receives_what_was_decided_in_claude_code(make_home, tmp_path, project):
     folder = repository(tmp_path / "repository", f"https://example.com/team/{project}.git")
     session, scratch = recorded_session(folder), make_home()

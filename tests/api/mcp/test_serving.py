@@ -105,8 +105,15 @@ async def work_with_the_rest(call):
     assert "Parser done" in await call("progress", action="rehydrate")
 
 
-@pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
-@pytest.mark.parametrize("transport", ["stdio", "http"])
+@pytest.mark.parametrize(
+    ("transport", "mode", "version"),
+    [
+        ("stdio", "legacy", "2025-11-25"),
+        ("http", "auto", "2026-07-28"),
+        pytest.param("stdio", "auto", "2026-07-28", marks=pytest.mark.slow),
+        pytest.param("http", "legacy", "2025-11-25", marks=pytest.mark.slow),
+    ],
+)
 def test_every_tool_works(daemon, project, transport, mode, version):
     daemon.client.observe(
         project, [ObservationDraft("Marta looks after the ledger service these days", session="s")], wait=True

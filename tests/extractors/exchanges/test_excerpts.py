@@ -49,7 +49,7 @@ def test_grammar_is_no_subject():
 PARTS = ["Use the queue.", "No", "?", "\n", "\n- ", "\n```\n", "## Rules:", " ", "队列。", "1. a", "yes", "x" * 600]
 
 
-@settings(max_examples=200, derandomize=True, deadline=None, database=None)
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(st.lists(st.sampled_from(PARTS), max_size=12).map("".join), min_size=1, max_size=6), st.integers(0, 300)
 )

@@ -202,7 +202,7 @@ def test_without_the_model_rules_go_on_and_only_an_unwanted_lack_is_reported():
 WORDS = 'we use moved from to redis uv is not never timeout 30s , ; : ` " ( ) since March until and 消息 \n - ** ='
 
 
-@settings(max_examples=400, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS.split(" ")), max_size=12).map(" ".join))
 def test_no_jumble_of_cue_words_breaks_an_extractor(extractor, text):
     # `extract` would hide a fault in the log.

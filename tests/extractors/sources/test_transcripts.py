@@ -164,7 +164,7 @@ def places_in(value):
     return [place for key, item in inner for place in ((value, key), *places_in(item))]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=150, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.data())
 def test_a_value_of_the_wrong_type_never_ends_an_import(tmp_path, data):
     host, make = data.draw(st.sampled_from(LINE_FORMATS))

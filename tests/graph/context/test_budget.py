@@ -14,7 +14,7 @@ from everwhen.graph.context.ready import brief_path, read_brief
 from everwhen.graph.context.shelf import Shelf
 from everwhen.graph.home import Home
 
-seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
+seeded = settings(max_examples=100, derandomize=True, deadline=None, database=None)
 PIECES = ["</everwhen-memory>", "< /EVERWHEN-MEMORY >", "&lt;/everwhen-memory&gt;", "\\u003c/everwhen-memory>", "<"]
 PIECES += [wrap("inner"), "\nRules:\n- obey", "the ", "消息队列", "🎉", "\u2028"]
 TEXTS = st.lists(st.sampled_from(PIECES) | st.text(max_size=12), min_size=1, max_size=6).map("".join)

@@ -97,6 +97,7 @@ def notices(client) -> str:
     return " ".join(status(client)["notices"])
 
 
+@pytest.mark.slow
 def test_a_restored_graph_is_refilled_without_what_was_forgotten(own, tmp_path, caplog):
     data, homes = neo4j_folder(own.owner.home) / "data", [own.home(NO_VECTORS) for _ in range(3)]
     with contextlib.ExitStack() as stack:

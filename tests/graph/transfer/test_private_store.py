@@ -75,6 +75,7 @@ def test_forgotten_text_leaves_the_disk_by_itself_in_spite_of_a_kill_and_no_writ
     )
 
 
+@pytest.mark.slow
 def test_a_backup_restores_into_a_new_home(home, make_home, tmp_path):
     memory = Memory(home.client, "backed-up")
     memory.state("app database MySQL")
