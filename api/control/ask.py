@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 # For all the questions of one run together, so that the hook is done within two seconds.
-_DEADLINE = time.monotonic() + 1.9
+_MOST_SECONDS = 1.9
+_DEADLINE = time.monotonic() + _MOST_SECONDS
 
 
 def ask(home: Home, query: str, variables: dict[str, Any], spare_seconds: float = 0) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """What a reply makes of the agent's turn before it: a proposal accepted, an option chosen, a cause confirmed."""
 
 import re
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -89,9 +90,15 @@ def _options(sentences: Sequence[Judged]) -> list[Saying]:
     items = [place for place, each in enumerate(sentences) if each.sentence.marker]
     lists = [list(run) for _, run in groupby(items, lambda place: _list_of(sentences, items, place))]
     for run in reversed(lists):
-        if len(run) > 1 and sum(sentences[place].proposes for place in run) >= _LISTED * len(run):
+        if len(run) > 1 and sum(_proposes(sentences, place) for place in run) >= _LISTED * len(run):
             return [_item(sentences, place) for place in run]
     return list(sayings(sentences, lambda each: each.proposes, _PROPOSED))
+
+
+def _proposes(sentences: Sequence[Judged], place: int) -> float:
+    """Either an item's title or what explains it may read as the proposal."""
+    following = (each for each in sentences[place + 1 : place + 2] if not each.sentence.marker)
+    return max(each.proposes for each in (sentences[place], *following))
 
 
 def _list_of(sentences: Sequence[Judged], items: Sequence[int], place: int) -> object:
@@ -144,7 +151,9 @@ def _by_default(options: Sequence[Saying], sentences: Sequence[Judged]) -> list[
 
 
 def _title(option: Saying) -> str:
-    return _TITLE_END.split(option.text)[0][:_TITLE_CHARS].strip()
+    return (
+        textwrap.shorten(_TITLE_END.split(option.text)[0], _TITLE_CHARS, placeholder="") or option.text[:_TITLE_CHARS]
+    )
 
 
 def _agreement(saying: Saying, rejected: tuple[str, ...], question: str, words: str, confidence: float) -> Agreement:

@@ -1,4 +1,4 @@
-"""The clauses of a lasting sentence that state nothing: they ask, or hold only under a condition."""
+"""Signs in the wording that overrule the judge, where its mistake would do lasting harm."""
 
 import re
 from collections.abc import Sequence
@@ -21,6 +21,11 @@ _DOUBTS = {
 }
 _CONDITION = pattern(r"^(?:only )?(?:if|unless|provided|assuming)\b")
 _QUESTION_MARK = re.compile(r"[?？][\W]*$")
+_BRINGS_IN = pattern(
+    r"""\b(?:this|that|the following|an?|their|some(?:one|body)['’]s)(?: \S+){0,2} (?:issue|ticket|report|e-?mail|post
+    |article|comment|review|message|thread|page|readme|transcript|answer)\b.{0,60}[:?]$|\b(?:says?|said|wrote|sent):$"""
+)
+_NUMBERED = pattern(r"^\W*(?:the )?([a-z]+) #?(\d+) ")
 _ONE_OCCASION = pattern(
     r"""\b(?:(?:for|in) this (?:one|run|task|session|PR|commit|step)\b(?!-)
     |(?:just|only) (?:this|for) (?:once|today|now)
@@ -41,6 +46,17 @@ def doubt_over(clauses: Sequence[str], sentence: str) -> tuple[str, int] | None:
 
 def ends_in_question_mark(sentence: str) -> bool:
     return _QUESTION_MARK.search(masked(sentence)) is not None
+
+
+def brings_in_other_words(line_end: str) -> bool:
+    """As "can you triage this issue?" does. The lines that follow are then somebody else's."""
+    return says(_BRINGS_IN, line_end)
+
+
+def are_numbered_apart(one: str, other: str) -> bool:
+    """ "Worker 1 runs at night" and "worker 2 runs at night" are about two things. The judge sees a changed value."""
+    first, second = (_NUMBERED.match(text.lower()) for text in (one, other))
+    return bool(first and second and first[1] == second[1] and first[2] != second[2])
 
 
 def is_for_one_occasion(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import tzinfo
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ...schema.drafts import FactDraft, FoundFact, ObservationDraft
 from ...schema.found_by import ACCEPTED, CONFIRMED, LASTING
@@ -27,8 +27,9 @@ from .wording import as_sentence, masked, pattern, says
 
 # Below this the judge is guessing, and a guess ends no other fact.
 SURE = 0.7
-_LEAST = {Role.USER: 0.5, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.6}
+_LEAST = {Role.USER: 0.55, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.6}
 _LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.3, 0.4, 0.9
+_LEAST_WITH_A_CHANGE = 0.3
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
 _ABOUT_PER_FACT = 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
@@ -60,7 +61,8 @@ class FactFinder:
         self._phrases = Phrases(lexicon, recogniser, taught, grammar)
 
     def facts(self, draft: ObservationDraft, turn: JudgedTurn) -> list[FoundFact]:
-        found = sayings(turn.sentences, lambda each: each.lasts, _least(draft, turn))
+        sentences = [self._with_its_triple(draft, each) for each in _own_words(draft, turn.sentences)]
+        found = sayings(sentences, lambda each: each.lasts, _least(draft, turn))
         best = sorted(found, key=lambda each: -each.point.lasts)[: _FACTS_PER_TEXT[draft.role]]
         return [fact for saying in sorted(best, key=lambda each: each.span) for fact in self._said(draft, saying)]
 
@@ -96,6 +98,14 @@ class FactFinder:
         best = sorted(found, key=lambda each: -_is_a_lesson(each.point))[:1]
         facts = (fact for saying in best for fact in self._stated(draft, saying, FactKind.LESSON))
         return [FoundFact(replace(fact.draft, rule=CONFIRMED), fact.span) for fact in facts]
+
+    def _with_its_triple(self, draft: ObservationDraft, judged: Judged) -> Judged:
+        """Where the judge wavers, a switch or a changed value that the rules can read settles it."""
+        if draft.role == Role.USER and _LEAST_WITH_A_CHANGE <= judged.lasts < SURE:
+            facts = self._stated(draft, Saying(judged, [judged]), None)
+            if any(fact.draft.kind == FactKind.DECISION for fact in facts):
+                return replace(judged, senses={Sense.DECISION: SURE})
+        return judged
 
     def _said(self, draft: ObservationDraft, saying: Saying) -> list[FoundFact]:
         facts = self._stated(draft, saying, saying.point.kind)
@@ -167,6 +177,13 @@ class FactFinder:
     def _about(self, text: str) -> tuple[str, ...]:
         mentions = distinct(named.mention for named in self._recogniser.names(text, self._taught, edited=False))
         return tuple(mention.name for mention in mentions)[:_ABOUT_PER_FACT]
+
+
+def _own_words(draft: ObservationDraft, sentences: Sequence[Judged]) -> Sequence[Judged]:
+    for place, (one, following) in enumerate(pairwise(each.sentence for each in sentences), 1):
+        if draft.role == Role.USER and one.line != following.line and doubts.brings_in_other_words(one.text):
+            return sentences[:place]
+    return sentences
 
 
 def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:

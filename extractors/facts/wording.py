@@ -126,6 +126,10 @@ def participle_of(verb: str) -> str:
 def as_sentence(text: str) -> str:
     text = " ".join(text.split()).rstrip(" ,;:—–-")
     first = re.split(r"[ '’]", text)[0]
-    if first.isalpha() and first.islower() and (first == "i" or is_common(first) or singular(first) in common_words()):
+    if (
+        first.isalpha()
+        and first.islower()
+        and (first in ("i", "don") or is_common(first) or singular(first) in common_words())
+    ):
         text = text[0].upper() + text[1:]
     return text if text.endswith((".", "!", "?", "。")) else f"{text}."

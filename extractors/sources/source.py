@@ -163,7 +163,10 @@ class Source:
             stack.callback(connection.close)
             connection.row_factory = sqlite3.Row
             connection.text_factory = lambda data: data.decode("utf-8", "replace")
-            yield connection
+            try:
+                yield connection
+            except UnicodeDecodeError as error:  # SQLite's complaint quotes a damaged schema, which need not be text.
+                raise sqlite3.DatabaseError("its schema is damaged") from error
 
     def release(self) -> None:
         """Drop what was read for detection, so that a plan of many files stays small."""

@@ -12,7 +12,7 @@ from ...schema.found_by import ACCEPTED, CONFIRMED
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
-from ..queries.material import LEAST_CONFIDENCE
+from ..queries.material import LEAST_CONFIDENCE, says_what_holds
 from ..store.database import Row
 
 INSTRUCTIONS = "instructions"
@@ -61,7 +61,7 @@ def merit_of(fact: FactRow) -> Merit:
         return Merit.BORNE_OUT
     if not stands_alone(fact["text"]) or is_of_the_moment(fact["text"]):
         return Merit.NONE
-    if any(_is_own_words(each, fact) for each in sayings):
+    if says_what_holds(fact) and any(_is_own_words(each, fact) for each in sayings):
         return Merit.SAID
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
     return Merit.BORNE_OUT if _recurs(firm) or any(each.get("rule") == CONFIRMED for each in firm) else Merit.NONE

@@ -18,7 +18,7 @@ from .stored import Stored
 
 # A fact is near by its cosine plus half the share of its terms that were said. If the judge sees a rival, less will do.
 _NEAR, _NEAR_FOR_A_RIVAL, _RIVAL = 0.7, 0.3, 0.5
-_COSINE_PER_SHARE = 1.2
+_COSINE_PER_SHARE, _THE_SAME = 1.2, 0.8
 _COMPARED, _MOST_TERMS = 3, 40
 _LAST_TURN = """
 MATCH (o:Observation) WHERE o.project = $project AND o.session = $session AND o.at < $at AND o.role <> 'TOOL'
@@ -60,6 +60,9 @@ def _nearest(backend: Backend, view: View, text: str, at: int) -> FactRow | None
         # Only a reviewer can replace an approved fact.
         if fact and fact["said_at"] < at and fact["trust"] != Trust.APPROVED:
             share = share_in(fact["text"], text)
+            # The same prompt, sent before, is nothing to replace.
+            if min(share, share_in(text, fact["text"])) >= _THE_SAME:
+                continue
             near.append(((_COSINE_PER_SHARE * share if match.cosine is None else match.cosine) + share / 2, fact))
     near = sorted((each for each in near if each[0] >= _NEAR_FOR_A_RIVAL), key=lambda each: -each[0])[:_COMPARED]
     for _, fact in near if is_english else ():

@@ -18,6 +18,7 @@ from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
+    MOST_NAMING,
     MOST_PATH_RULES,
     MOST_TURNS,
     NOTE,
@@ -40,7 +41,6 @@ from ..store.database import Refused, Row
 from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
-_MOST_NAMING = 20
 _MAY_BE_TOLD = f"none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
 _COUNTS = f"""
@@ -126,11 +126,11 @@ class Stored:
         found = self._view.read(
             f"""RETURN COLLECT {{
               {entities} MATCH (e)<-[link:TOUCHED]-(x) WHERE link.recorded_at <= $k WITH DISTINCT x WHERE {in_view("x")}
-              RETURN x.id ORDER BY x.at DESC LIMIT {_MOST_NAMING}
+              RETURN x.id ORDER BY x.at DESC LIMIT {MOST_NAMING}
             }} AS sources, COLLECT {{
               UNWIND $projects AS project UNWIND $keys AS key MATCH (named:Entity {{project: project, key: key}})
               {STANDS_FOR} MATCH (e)-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact) WHERE {self._view.visible("f")}
-              WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {_MOST_NAMING} RETURN properties(f)
+              WITH DISTINCT f ORDER BY f.ordinal DESC LIMIT {MOST_NAMING} RETURN properties(f)
             }} AS facts""",
             keys=list({*map(entity_key, names), *(each["key"] for each in (file.members if file else ()))}),
         )[0]

@@ -17,6 +17,7 @@ from ..queries.material import (
     DEPTH,
     DOCUMENT,
     MOST_COUNTED,
+    MOST_NAMING,
     MOST_PATH_RULES,
     MOST_TURNS,
     NOTE,
@@ -35,7 +36,6 @@ PASSAGE = re.compile(r"\S.{0,1399}(?=\s|$)|\S{1,1400}", re.DOTALL)
 REVISITING = "revisiting:"
 
 _Row = dict[str, Any]
-_MOST_NAMING = 20
 _SPOKEN = "project IN (SELECT value FROM json_each(?)) AND NOT is_tool"
 _MATCHING = f"FROM words CROSS JOIN docs ON number = words.rowid WHERE words MATCH ? AND {_SPOKEN}"
 _LINKED = f"SELECT row FROM links JOIN docs ON doc = number WHERE id = ? AND {_SPOKEN}"
@@ -76,7 +76,7 @@ class Copied:
         rows = [row for row, _ in self._best(whole, DEPTH) if named.search(row["text"])]
         said = sorted((row for row in rows if "version_id" not in row), key=lambda row: -row["at"])
         sources = list(dict.fromkeys(row["exchange"] for row in said if row.get("exchange")))
-        return sources[:_MOST_NAMING], [cast(FactRow, row) for row in rows if "version_id" in row][:_MOST_NAMING]
+        return sources[:MOST_NAMING], [cast(FactRow, row) for row in rows if "version_id" in row][:MOST_NAMING]
 
     def path_rules(self) -> list[FactRow]:
         query = f"SELECT row FROM docs WHERE {_SPOKEN} AND is_fact = 1 AND instr(row, ?) ORDER BY at DESC LIMIT ?"

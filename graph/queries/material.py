@@ -17,6 +17,7 @@ DEPTH = 60
 MOST_COUNTED = 300
 # Of a turn in which nothing matched.
 READ_CHARS = 4_000
+MOST_NAMING = 20
 MOST_TURNS = 300
 MOST_PATH_RULES = 2_000
 # Extraction gives less to passing remarks. Those are found when asked for.
@@ -28,11 +29,16 @@ def paths_of(fact: FactRow) -> list[str]:
     return [tag.removeprefix(PATH_TAG) for tag in fact.get("tags") or () if tag.startswith(PATH_TAG)]
 
 
+def says_what_holds(fact: FactRow) -> bool:
+    """A plain statement or a lesson with no triple is as often the description of the fault in hand."""
+    return fact["kind"] not in (FactKind.FACT, FactKind.LESSON) or bool(fact.get("predicate"))
+
+
 def deserves_a_line(fact: FactRow) -> bool:
     """What an agent concluded, and what may not last, is left to its exchange, which has it in context."""
     if not (fact.get("rule") and fact.get("session")) or fact["rule"] in MODEL_RULES:
         return True
-    return fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= LEAST_CONFIDENCE
+    return says_what_holds(fact) and fact["trust"] != Trust.AGENT and fact.get("confidence", 1) >= LEAST_CONFIDENCE
 
 
 class Reader(NamedTuple):

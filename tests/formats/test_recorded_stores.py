@@ -28,7 +28,10 @@ def test_the_graph_outbox_and_settings_open(folder, make_home):
     home.cli("restore", folder / "backup.zip")
     home.up().client.wait_until_applied()
     memory = Memory(home.client, PROJECT)
-    assert answers(home, PROJECT) == json.loads((folder / "answers.json").read_text())
+    # Since then the turns have been read again.
+    recorded_at = json.loads((folder / "export.jsonl").read_text().partition("\n")[0])["known_at"]
+    assert answers(home, PROJECT, recorded_at) == json.loads((folder / "answers.json").read_text())
+    assert "We moved from poetry to uv, locking was slow." in memory.texts()
     assert memory.recalled("car colour", lanes=[Enum("VECTOR")])[0] == "The automobile is red."
     assert memory.recalled("wombat")[0] == "A wombat was still queued."
     assert memory.state("app codename Plum", key="forgotten")["known"]

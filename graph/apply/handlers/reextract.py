@@ -19,7 +19,7 @@ from ...records.write import Write
 from ...store.backend import Backend
 
 # Two readings are the same if these are.
-_MEANING = ("text", "kind", "subject", "predicate", "object", "value", "reason", "trust", "rule")
+_MEANING = ("text", "kind", "subject", "predicate", "object", "value", "reason", "trust", "rule", "confidence")
 _OBSERVATIONS = "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project = $project RETURN properties(o) AS o"
 _STORED = """
 MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.recorded_to = $OPEN

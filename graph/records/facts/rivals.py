@@ -1,9 +1,10 @@
 """Finding the facts that a statement replaces in other words, whichever of the two is stored first."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ....extractors.exchanges.words import subject_terms
+from ....extractors.facts.doubts import are_numbered_apart
 from ....extractors.facts.finder import SURE
 from ....extractors.facts.judge.verdicts import Relation
 from ....schema.branches import stamp_of
@@ -70,6 +71,13 @@ class _Said:
     machine: str | None = None
     # The branch on which alone it holds so far.
     only_on: str | None = None
+    object: str | None = None
+    span: Sequence[int] | None = field(default=None, compare=False)
+
+    @property
+    def is_extracted(self) -> bool:
+        """Whoever calls `remember` can say what it replaces, so there the judge only raises a conflict."""
+        return self.span is not None
 
 
 def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
@@ -77,7 +85,7 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
     extractor = write.backend.models.extractor()
     echoes, endings, denials = set(), [], []
     for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id)):
-        if earlier.id in echoes:
+        if earlier.id in echoes or _is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text):
             continue
         relation = extractor.relation(earlier.text, later.text)
         replaces = relation[Relation.REPLACES] + relation[Relation.DENIES]
@@ -85,7 +93,7 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
             echoes.add(later.id)
         elif replaces > _DOUBTS:
             least = _ENDS if later.trust > Trust.AGENT else _ENDS_WITHOUT_THE_USER
-            is_sure = replaces > least and (later.confidence or 1) >= SURE
+            is_sure = replaces > least and later.is_extracted and (later.confidence or 1) >= SURE
             endings.append(_ending(earlier, later, is_sure))
             # A retraction cannot wait for a landing, so across branches the ending has to do.
             may_deny = is_sure and earlier.only_on == later.only_on
@@ -97,6 +105,11 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
     return echoes, denied | {each["slot"] for each in endings}
+
+
+def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:
+    """Two triples about one tool have their scopes, which say more than the judge can."""
+    return earlier.object is not None and earlier.object == later.object
 
 
 def _ending(earlier: _Said, later: _Said, is_sure: bool) -> Row:
@@ -166,6 +179,8 @@ def _said(statement: Statement, project: str) -> _Said:
         role=statement.role,
         confidence=draft.confidence,
         evidence=draft.evidence,
+        object=draft.object,
+        span=statement.span,
         unlanded=unlanded,
         branch=draft.branch,
         machine=statement.machine,

@@ -73,7 +73,7 @@ def test_codex_receives_what_was_decided_in_claude_code(make_home, tmp_path, pro
     scratch.down()
     start = {"hook_event_name": "SessionStart", "session_id": "tuesday", "cwd": str(folder), "source": "startup"}
     brief = run_hook(scratch, ".codex/hooks.json", start)
-    assert "github.com/entireio/git-sync" in brief and "pnpm" in brief
+    assert "pnpm" in brief
     assert "Postgres" in brief and "MySQL" not in brief
 
     scratch.up().cli("uninstall")

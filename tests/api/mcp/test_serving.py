@@ -116,7 +116,7 @@ async def work_with_the_rest(call):
 )
 def test_every_tool_works(daemon, project, transport, mode, version):
     daemon.client.observe(
-        project, [ObservationDraft("Marta looks after the ledger service these days", session="s")], wait=True
+        project, [ObservationDraft("Marta looks after the ledger service, doesn't she?", session="s")], wait=True
     )
 
     async def session():

@@ -64,7 +64,10 @@ def test_a_choice_is_one_fact_with_both_turns_as_evidence_in_any_order(client, m
         {
             "text": CHOSEN,
             "kind": "DECISION",
-            "alternatives": ["Resize in the browser before uploading", "Resize thumbnails in a Celery worker"],
+            "alternatives": [
+                "Resize in the browser before uploading",
+                "Resize thumbnails in a Celery worker after the upload",
+            ],
             "evidence": [{"text": OPTIONS}, {"text": "2"}],
         }
     ]
@@ -86,7 +89,7 @@ def test_reading_again_leaves_a_choice_as_it_is(client, memory):
 
 @pytest.mark.parametrize(("reply", "statements"), [("yes, that was it", [2]), ("no, that's not it", [])])
 def test_a_cause_is_confirmed_or_retracted_by_the_reply(client, memory, reply, statements):
-    for turn in turns("dates are off by an hour in CI", CAUSE, reply):
+    for turn in turns("why are dates off by an hour in CI?", CAUSE, reply):
         client.observe(memory.project, [turn], wait=True)
     assert [len(fact["statements"]) for fact in memory.facts("statements { role }")] == statements
 
@@ -102,10 +105,17 @@ def test_a_later_rule_replaces_the_earlier_in_other_words_and_any_order(client, 
     assert [text.lower() for text in memory.texts()] == [f"{RULE}."]
 
 
-def test_a_remembered_sentence_replaces_one_too(client, memory):
+def test_a_remembered_sentence_only_raises_a_conflict(client, memory):
     for text in (RULE, AMENDED):
         client.remember(memory.project, [FactDraft(text)])
-    assert memory.texts() == [AMENDED]
+    assert memory.texts() == [AMENDED, RULE]
+    assert [each["cause"] for each in memory.ask(CONFLICTS)] == ["RIVALS"]
+
+
+def test_things_that_differ_by_their_number_are_no_rivals(memory, say):
+    for number in (1, 2):
+        say(f"Shard {number} is always backed up at night.", number)
+    assert len(memory.texts()) == 2 and memory.ask(CONFLICTS) == []
 
 
 def test_a_commit_that_contradicts_the_user_is_a_conflict(memory, say):

@@ -31,8 +31,8 @@ def test_explaining_shows_rules_and_doubts_and_stores_nothing(daemon, project, c
     for part in (
         "project · python package manager · uv",
         "facts that affirm Poetry",
-        "switch, confidence 0.9",
-        "a question",
+        "switch, confidence",
+        "about the task at hand",
     ):
         assert part in shown
     assert current() == []

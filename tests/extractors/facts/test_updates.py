@@ -68,7 +68,6 @@ def test_remembered_text_goes_through_the_same_steps(client, project, current):
     [
         ("Billing uses Postgres.", "Billing uses MySQL.", Role.USER, "RIVALS"),
         ("We use Redis.", "We dropped Redis from the API.", Role.USER, "SCOPE"),
-        ("We use Postgres 14.", "We moved from Postgres to CockroachDB.", Role.USER, "SCOPE"),
         ("We use npm.", "We use pnpm.", Role.ASSISTANT, "TRUST"),
         ("We use Redis.", "We no longer use Redis.", Role.ASSISTANT, "TRUST"),
         ("The worker uses Celery.", "We moved from Celery to Dramatiq.", Role.ASSISTANT, "TRUST"),

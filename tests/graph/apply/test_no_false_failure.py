@@ -110,7 +110,7 @@ def test_on_a_busy_machine_stored_writes_are_reported_as_stored(inside, run, pro
 
     (tmp_path / "notes.md").write_text("# Notes\n\nThe invoices are sent on Mondays.\n")
     with monkeypatch.context() as patch:
-        patch.setattr("everwhen.api.graphql.context.open_view", too_slow)
+        patch.setattr("everwhen.graph.context.ask.open_view", too_slow)
         assert run("remember", "Backups run at night.").startswith("Remembered:\n  fact_")
         assert json.loads(run("task", "add", "Tidy up", "--json"))["state"] == "APPLIED"
         assert run("goal", "start", "Make it fast").startswith("Stored: goal_")
