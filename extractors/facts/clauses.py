@@ -61,7 +61,7 @@ def clauses(sentence: str, has_name: Callable[[str], bool]) -> list[Clause]:
     found: list[Clause] = []
     carried: str | None = None
     for start, end, joint, explains in _pieces(sentence, has_name):
-        if not explains and (filler := _FILLER.match(masked(sentence), start, end)):
+        if not explains and (filler := _FILLER.match(masked(sentence), start, end + 1)):
             start = filler.end()
         if words := corrected(plain(sentence[start:end])):
             inherited = None if joint.endswith("but") and carried != doubts.QUESTION else carried

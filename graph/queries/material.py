@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from ...extractors.exchanges.bearing import Match
 from ...schema.files import PATH_TAG
-from ...schema.kinds import Trust
+from ...schema.kinds import FactKind, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
 

@@ -25,6 +25,7 @@ SAMPLES = [
     {"of_session": "fullText", "of_document": "text", "details": ""},
 ]
 SCRIPT_SAMPLES = dict.fromkeys(("project", "name", "validAt", "since"), '"2026-03-01"')
+SCRIPT_SAMPLES |= {"side": "before"}
 
 
 def faults(document: str) -> list[str]:

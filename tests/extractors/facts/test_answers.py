@@ -114,7 +114,7 @@ def test_a_remembered_sentence_only_raises_a_conflict(client, memory):
 
 def test_things_that_differ_by_their_number_are_no_rivals(memory, say):
     for number in (1, 2):
-        say(f"Shard {number} is always backed up at night.", number)
+        say(f"Region {number} always uses encrypted backups.", number)
     assert len(memory.texts()) == 2 and memory.ask(CONFLICTS) == []
 
 

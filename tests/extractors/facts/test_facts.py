@@ -194,7 +194,7 @@ def test_without_the_model_rules_go_on_and_only_an_unwanted_lack_is_reported():
     for chosen, reduced in (("none", False), ("/no/such/model", True)):
         extractor = Extractor(Home().cache, Extraction(chosen))
         assert only(extractor.extract([ObservationDraft("we moved from npm to pnpm")])[0]).object == "pnpm"
-        assert extractor.reduced == reduced
+        assert extractor.warm() is None and extractor.reduced == reduced
 
 
 WORDS = 'we use moved from to redis uv is not never timeout 30s , ; : ` " ( ) since March until and 消息 \n - ** ='

@@ -1,6 +1,7 @@
 """Whatever a file holds, a reader gives records or a refusal, and never a crash."""
 
 import contextlib
+import sqlite3
 from datetime import UTC
 
 from hypothesis import given, settings
@@ -10,6 +11,7 @@ from everwhen.extractors.sources.knowledge.collection import read_collection
 from everwhen.extractors.sources.knowledge.document import Document
 from everwhen.extractors.sources.peers import agentmemory, aoms, memmesh
 from everwhen.extractors.sources.peers.store import Store
+from everwhen.extractors.sources.source import READ_ERRORS, Source
 from everwhen.extractors.sources.tables.facts import Calendar, fact_of
 from everwhen.extractors.sources.tables.rows import read_rows
 from everwhen.schema.errors import BadInput
@@ -101,3 +103,12 @@ def test_any_records_of_another_tool(first, second):
         with contextlib.suppress(BadInput):
             read(data, store)
             assert_well_formed(contents for _, contents in store.contents())
+
+
+def test_a_database_whose_damaged_schema_is_no_text_is_a_read_error(tmp_path):
+    path = tmp_path / "store.db"
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        database.execute("CREATE TABLE zebra (x)")
+    path.write_bytes(path.read_bytes().replace(b"zebra", b"ze\xffra").replace(b"CREATE TABLE", b"CREATE TAB\xffE"))
+    with pytest.raises(READ_ERRORS):
+        assert Source(path).tables

@@ -72,7 +72,7 @@ def shop(client, tmp_path_factory):
     state("pair", "2024-01-05", about=("ledger", "mailer"))
     state("rule", "2024-01-05", FactKind.RULE)
 
-    message = "Back off between attempts\n\nA fixed wait floods the gateway, because every client retries at once."
+    message = "Back off between attempts\n\nThis ends the floods at the gateway, where every client retried at once."
     commits["backoff"] = git.commit("2024-02-01", message, {"src/net/retry.py": retry("2**n")})
     said = session(
         "2024-02-01",
