@@ -58,6 +58,8 @@ class Told(NamedTuple):
     text: str
     facts: Sequence[FactRow]
     excerpts: Sequence[Excerpt]
+    # The facts that have no line, because an excerpt says them.
+    within_excerpts: Sequence[FactRow] = ()
 
     @property
     def ids(self) -> list[str]:
@@ -69,7 +71,7 @@ def marks_of(told: Told, is_whole: bool) -> list[str]:
     quotes = (quote for excerpt in told.excerpts for quote in excerpt.quotes)
     stretches = [f"{quote.turn.id}:{start}:{end}" for quote in quotes for start, end in quote.spans]
     sources = [each.source.id for each in told.excerpts]
-    return [*(fact["id"] for fact in told.facts), *(sources if is_whole else stretches)]
+    return [*(fact["id"] for fact in (*told.facts, *told.within_excerpts)), *(sources if is_whole else stretches)]
 
 
 def tell(
@@ -114,10 +116,15 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     made.sort(key=lambda each: -each.source.at)
     # A fact that an excerpt has word for word would be said twice, or be called both current and outdated.
     said = " ".join(line for each in made for line in each.lines)
-    facts = [fact for fact in facts if not (fact.get("rule") and one_line(fact["text"]).rstrip(".") in said)]
+    quoted_facts = [fact for fact in offered.values() if fact.get("rule") and _own_words(fact) in said.lower()]
+    facts = [fact for fact in facts if fact not in quoted_facts]
     lines = [f"{_FACTS}:", *(_fact_line(fact, reader, zone) for fact in facts)] if facts else []
     lines += [line for each in made for line in (f"{each.heading}:", *(f"- {line}" for line in each.lines))]
-    return Told(wrap("\n".join(lines)), facts, made)
+    return Told(wrap("\n".join(lines)), facts, made, quoted_facts)
+
+
+def _own_words(fact: FactRow) -> str:
+    return one_line(fact["text"]).removeprefix("Agreed: ").removeprefix("Chosen: ").rstrip(".").lower()
 
 
 def _fact_line(fact: FactRow, reader: Reader, zone: tzinfo | None) -> str:

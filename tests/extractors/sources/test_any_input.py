@@ -4,6 +4,7 @@ import contextlib
 import sqlite3
 from datetime import UTC
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
