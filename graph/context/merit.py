@@ -29,6 +29,11 @@ _DOUBTED = 0.5
 _OCCASIONS = 2
 _REPEATED_SHARE = 0.8
 _FOR_GOOD = pattern(r"\b(?:always|never|from now on|going forward)\b")
+# The judge alone lets too many remarks through for a line that every session reads. Its wording must agree.
+_OUTRIGHT = pattern(
+    r"""^(?:(?:we|you|i|please) )?(?:always|never|do not|don['’]?t|stop|use|prefer|decided|agreed|chose|said|only)\b
+    |\b(?:must|never|from now on|going forward|(?:is|are|should) always \w+ed)\b|\balways\W*$|^(?:rule|decision):"""
+)
 _DENIES = pattern(r"\b(?:no|not|never|cannot|avoid|stop)\b|n['’]t\b")
 _NO_MATTER = frozenset(terms("never cannot avoid stop always please"))
 
@@ -61,7 +66,8 @@ def merit_of(fact: FactRow) -> Merit:
         return Merit.BORNE_OUT
     if not stands_alone(fact["text"]) or is_of_the_moment(fact["text"]):
         return Merit.NONE
-    if says_what_holds(fact) and any(_is_own_words(each, fact) for each in sayings):
+    is_outright = bool(fact.get("predicate")) or (says_what_holds(fact) and says(_OUTRIGHT, fact["text"]))
+    if is_outright and any(_is_own_words(each, fact) for each in sayings):
         return Merit.SAID
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
     return Merit.BORNE_OUT if _recurs(firm) or any(each.get("rule") == CONFIRMED for each in firm) else Merit.NONE

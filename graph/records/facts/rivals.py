@@ -71,6 +71,7 @@ class _Said:
     machine: str | None = None
     # The branch on which alone it holds so far.
     only_on: str | None = None
+    subject: str | None = None
     object: str | None = None
     span: Sequence[int] | None = field(default=None, compare=False)
 
@@ -108,8 +109,9 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
 
 
 def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:
-    """Two triples about one tool have their scopes, which say more than the judge can."""
-    return earlier.object is not None and earlier.object == later.object
+    """Where two triples share a subject or an object, their roles and scopes say more than the judge can."""
+    both_name_one = earlier.object is not None and later.object is not None
+    return both_name_one and (earlier.object == later.object or earlier.subject == later.subject)
 
 
 def _ending(earlier: _Said, later: _Said, is_sure: bool) -> Row:
@@ -179,6 +181,7 @@ def _said(statement: Statement, project: str) -> _Said:
         role=statement.role,
         confidence=draft.confidence,
         evidence=draft.evidence,
+        subject=draft.subject,
         object=draft.object,
         span=statement.span,
         unlanded=unlanded,

@@ -104,7 +104,7 @@ def clients() -> Iterator[Path]:
 
 @cache
 def documents() -> dict[Path, set[str]]:
-    shared = (API / "web/records.js").read_text(encoding="utf-8")
+    shared = "".join((API / "web" / name).read_text(encoding="utf-8") for name in ("records.js", "api.js"))
     return {
         path: python_documents(source, names_in(path)) if path.suffix == ".py" else script_documents(source, shared)
         for path in clients()
