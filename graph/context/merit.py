@@ -8,7 +8,7 @@ from ...extractors.summaries.salience import repeats
 from ...extractors.summaries.standalone import is_of_the_moment, stands_alone
 from ...extractors.terms import terms
 from ...schema.files import SHARED
-from ...schema.found_by import ACCEPTED, CONFIRMED
+from ...schema.found_by import ACCEPTED
 from ...schema.kinds import FactKind, Role, Tier, Trust
 from ...schema.model_findings import MODEL_RULES
 from ...schema.rows import FactRow
@@ -70,7 +70,7 @@ def merit_of(fact: FactRow) -> Merit:
     if is_outright and any(_is_own_words(each, fact) for each in sayings):
         return Merit.SAID
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
-    return Merit.BORNE_OUT if _recurs(firm) or any(each.get("rule") == CONFIRMED for each in firm) else Merit.NONE
+    return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
 
 
 def without_repeats(facts: Iterable[FactRow], instructions: Sequence[str]) -> list[FactRow]:

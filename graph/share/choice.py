@@ -71,9 +71,10 @@ def _is_vouched_for(fact: FactRow, statement: AssertionRow, top: str) -> bool:
     """It takes less than a place in the brief, since a person reads it first."""
     text = wording.public_wording(statement["text"], top)
     merit = merit_of(fact | {"text": text})
-    if merit >= Merit.SAID or (merit and (fact["confirmed"] or statement.get("rule") == CONFIRMED)):
+    if merit >= Merit.SAID or (merit and fact["confirmed"]):
         return True
-    is_firm = statement["trust"] == Trust.USER and statement.get("confidence", 1) >= SURE
+    is_the_users = statement["trust"] == Trust.USER or statement.get("rule") == CONFIRMED
+    is_firm = is_the_users and statement.get("confidence", 1) >= SURE
     return is_firm and fact["tier"] != Tier.WORKING and stands_alone(text) and not is_of_the_moment(text)
 
 
