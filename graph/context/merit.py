@@ -10,7 +10,7 @@ from ...extractors.terms import terms
 from ...schema.files import SHARED
 from ...schema.found_by import ACCEPTED
 from ...schema.kinds import FactKind, Role, Tier, Trust
-from ...schema.model_findings import MODEL_RULES
+from ...schema.model_findings import MODEL_RULES, RESTATED
 from ...schema.rows import FactRow
 from ..queries.material import LEAST_CONFIDENCE, says_what_holds
 from ..store.database import Row
@@ -67,7 +67,8 @@ def merit_of(fact: FactRow) -> Merit:
     if not stands_alone(fact["text"]) or is_of_the_moment(fact["text"]):
         return Merit.NONE
     is_outright = bool(fact.get("predicate")) or (says_what_holds(fact) and says(_OUTRIGHT, fact["text"]))
-    if is_outright and any(_is_own_words(each, fact) for each in sayings):
+    is_restated = any(each.get("rule") == RESTATED for each in sayings)
+    if (is_outright or is_restated) and any(_is_own_words(each, fact) for each in sayings):
         return Merit.SAID
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
     return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
