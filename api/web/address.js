@@ -2,11 +2,12 @@
 
 // Every link carries these on.
 const KEPT = ["project", "validAt", "knownAt"];
+export const FRONT_PAGE = "search";
 export const NOW = { validAt: null, knownAt: null };
 
 export function current() {
   const [, view, query] = location.hash.match(/^#?\/?([^?]*)\??(.*)$/s);
-  return { view: view || "search", params: new URLSearchParams(query) };
+  return { view: view || FRONT_PAGE, params: new URLSearchParams(query) };
 }
 
 export function href(view, values = {}) {

@@ -1,6 +1,6 @@
 // The frame: navigation, the choice of project, and showing the view that the address names.
 
-import { current, go, href, refresh, replace } from "./address.js";
+import { FRONT_PAGE, current, go, href, refresh, replace } from "./address.js";
 import { projectNames } from "./api.js";
 import { clearNews, isQueued } from "./changes.js";
 import { empty, failure, fill, h } from "./dom.js";
@@ -14,8 +14,16 @@ import { review } from "./views/review.js";
 import { search } from "./views/search.js";
 import { work } from "./views/work.js";
 
-const TABS = { search, graph, review, work, live, cypher };
-const VIEWS = new Map(Object.entries({ ...TABS, fact, conversation }));
+// The navigation, in order: what is remembered, what waits for a person, and the tools.
+const GROUPS = [
+  { search, graph },
+  { review, work },
+  { live, cypher },
+];
+const TABS = Object.assign({}, ...GROUPS);
+// These are reached by links.
+const PAGES = { fact, conversation };
+const VIEWS = new Map(Object.entries({ ...TABS, ...PAGES }));
 const NO_PROJECT =
   "Nothing is remembered yet. Run `everwhen install` to connect your agents, or `everwhen import` to bring in past sessions.";
 const PROJECTS_MILLISECONDS = 10000;
@@ -38,7 +46,9 @@ function placeInAddress() {
 function showFrame(view, project) {
   const tab = (name) => h("a", { href: href(name), "aria-current": name === view && "page" }, titled(name));
   const playground = h("a", { href: `/graphql#${new URLSearchParams(project ? { project } : {})}` }, "Playground");
-  fill(nav, Object.keys(TABS).map(tab), playground);
+  const groups = GROUPS.map((group) => h("span", Object.keys(group).map(tab)));
+  groups.at(-1).append(playground);
+  fill(nav, groups);
   const names = [...new Set([project, ...projects])].filter(Boolean).sort();
   fill(
     chooser,
@@ -105,7 +115,7 @@ async function offerProjects() {
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 document.querySelector("#theme").onclick = switchTheme;
 document.querySelector("#skip").onclick = () => main.focus();
-chooser.onchange = () => go(current().view in TABS ? current().view : "search", { project: chooser.value });
+chooser.onchange = () => go(current().view in TABS ? current().view : FRONT_PAGE, { project: chooser.value });
 addEventListener("hashchange", show);
 addEventListener("addresschange", showCurrentFrame);
 watchHealth(document.querySelector("#banner"), (recovered) => {
