@@ -104,6 +104,11 @@ class Signal(OneRecord, total=False):
     score: float
 
 
+class MarkTold(OneRecord, total=False):
+    # Without one, the mark is taken away.
+    verdict: str
+
+
 class ResolveConflict(Sent):
     conflict: str
     keep: str

@@ -27,3 +27,8 @@ def assertion_id(project: str, key: str) -> str:
 
 def prefix_of(record_id: str) -> str:
     return record_id.partition("_")[0]
+
+
+def is_id(text: str) -> bool:
+    prefix, _, rest = text.partition("_")
+    return prefix.isalpha() and len(rest) == 20 and set(rest) <= set("0123456789abcdef")

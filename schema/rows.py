@@ -115,6 +115,8 @@ class AssertionRow(_Stated):
     # The ids of the assertions and endings that it was said in place of, which do not bear on it.
     overrules: NotRequired[list[str]]
     retracted_at: NotRequired[int]
+    # The retractions that were undone. Flat: from, to, from, to.
+    once_retracted: NotRequired[list[int]]
     # Since when a correction of only its wording or dates speaks for it, in the observation that it was said in.
     mended_at: NotRequired[int]
     # The fact's id, once the assertion that gave it has been forgotten.

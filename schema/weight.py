@@ -22,6 +22,13 @@ class SignalKind(StrEnum):
     PIN = "PIN"
     UNPIN = "UNPIN"
     OPEN = "OPEN"
+    # A person has looked at a fact and vouches for it.
+    KEEP = "KEEP"
+    UNKEEP = "UNKEEP"
+    # A person's verdict on something that an agent was told.
+    WRONG = "WRONG"
+    UNHELPFUL = "UNHELPFUL"
+    UNMARK = "UNMARK"
 
 
 class Signal(NamedTuple):
@@ -47,6 +54,7 @@ class Standing:
     confirmed_at: int
     occasions: int
     pinned: bool
+    kept: bool = False
 
     @property
     def strength(self) -> float:
@@ -61,6 +69,11 @@ def starting_weight(trust: int, corrects: bool) -> float:
 def is_pinned(signals: Iterable[Signal]) -> bool:
     turns = [each.kind for each in signals if each.kind in (SignalKind.PIN, SignalKind.UNPIN)]
     return turns[-1:] == [SignalKind.PIN]
+
+
+def kept_at(signals: Iterable[Signal]) -> int | None:
+    turns = [each for each in signals if each.kind in (SignalKind.KEEP, SignalKind.UNKEEP)]
+    return turns[-1].at if turns and turns[-1].kind == SignalKind.KEEP else None
 
 
 def standing(
@@ -81,10 +94,12 @@ def standing(
                 confirmed_at = max(confirmed_at, signal.at)
         elif signal.kind == SignalKind.OPEN:
             openings += 1
+    if (kept := kept_at(signals)) is not None:
+        weight, confirmed_at = _within_range(weight * _FEEDBACK_STEP), max(confirmed_at, kept)
     lasting = pinned or any(each.trust == Trust.APPROVED for each in sayings)
     days = 0 if lasting else max(now - confirmed_at, 0) // DAY
     slowing = min(1 + _SLOWING_PER_OPENING * openings, _MOST_SLOWING)
-    return Standing(weight, decay_per_day ** (days / slowing), confirmed_at, occasions, pinned)
+    return Standing(weight, decay_per_day ** (days / slowing), confirmed_at, occasions, pinned, kept is not None)
 
 
 def _within_range(weight: float) -> float:

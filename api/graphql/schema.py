@@ -20,6 +20,7 @@ from .operations import (
     ledger,
     links,
     maintenance,
+    memory,
     projects,
     restating,
     retention,
@@ -29,6 +30,7 @@ from .operations import (
     status,
     summaries,
     tasks,
+    told,
     writes,
 )
 from .query_cache import QueryCache
@@ -49,6 +51,7 @@ class _Schema(strawberry.Schema):
 @strawberry.type(description="Reads. Most take `asOf`, a point on both clocks.")
 class Query(
     writes.Query,
+    told.Query,
     tasks.Query,
     summaries.Query,
     status.Query,
@@ -58,6 +61,7 @@ class Query(
     retention.Query,
     restating.Query,
     projects.Query,
+    memory.Query,
     maintenance.Query,
     ledger.Query,
     goals.Query,
@@ -75,10 +79,12 @@ class Query(
 @strawberry.type(description="Writes. Each is durable once it is acknowledged.")
 class Mutation(
     writes.Mutation,
+    told.Mutation,
     tasks.Mutation,
     secrets.Mutation,
     retention.Mutation,
     projects.Mutation,
+    memory.Mutation,
     maintenance.Mutation,
     ledger.Mutation,
     goals.Mutation,

@@ -22,7 +22,7 @@ _CONTEXT = (
     "query($project: String!, $query: String, $file: String, $symbols: [String!], $tokens: Int!, $chars: Int, "
     "$reader: Reader, $prompt: PromptInput, $branch: String) { context(project: $project, query: $query, "
     "file: $file, symbols: $symbols, budgetTokens: $tokens, maxChars: $chars, reader: $reader, "
-    "asOf: {branch: $branch}) { text marks } "
+    "asOf: {branch: $branch}) { text marks reasons } "
     "restatementWanted(project: $project, prompt: $prompt) { mayReplaceId mayReplaceText } }"
 )
 _BRIEF = "query($project: String!, $branch: String) { brief(project: $project, asOf: {branch: $branch}) { text } }"
@@ -31,7 +31,7 @@ _ALL_FILES_TOKENS = 1_200
 _KEPT_BACK_TOKENS = 700
 _LEAST_TOKENS = 200
 _LEAST_CHARS = 300
-_QUERY_CHARS = 4_000
+QUERY_CHARS = 4_000
 _OWN_HOOK_SECONDS = 3 * 86_400
 # What is left of the hook's two seconds for reading the fallback.
 _UNAIDED_SECONDS = 0.7
@@ -108,7 +108,7 @@ def _on_prompt(call: HookCall, telling: Telling, observation: dict[str, Any], ma
 
     under_way = not telling.is_first_prompt()
     tokens = min(PROMPT_TOKENS, telling.tokens_left() - _KEPT_BACK_TOKENS)
-    asked = {"query": observation["text"][:_QUERY_CHARS], "tokens": tokens, "chars": max_chars}
+    asked = {"query": observation["text"][:QUERY_CHARS], "tokens": tokens, "chars": max_chars}
     told, wanted = _context(call, telling, "prompt", asked | {"prompt": question(call, observation)}, under_way)
     line = request(call, telling, observation["key"], wanted, max_chars - len(told) - 2) if wanted else ""
     return "\n\n".join(filter(None, (told, line)))
@@ -142,7 +142,7 @@ def _context(
         from .unaided import context
 
         answer = context(call, asked | {"reader": reader | {"since": int(since * 1e6)}})
-    told = telling.give(cause, answer["text"], answer["marks"], asked.get("file")) if answer else ""
+    told = telling.give(cause, answer["text"], answer["marks"], asked.get("file"), answer["reasons"]) if answer else ""
     if not (told or data.get("context")) and "query" in asked and _has_shared_folder(call):
         from .shared import SharedFolder
 

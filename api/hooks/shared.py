@@ -5,6 +5,7 @@ import time
 from ...extractors.sources.ledger_entries import Entry
 from ...extractors.sources.shared.folder import key_of, read_working_tree
 from ...extractors.tokens import count_tokens
+from ...graph.context.kept_out import item_id
 from ...graph.context.layout import lay_out, lay_out_within
 from ...graph.context.ready import SHARED_HEADING, overruled_keys
 from ...graph.context.shared_lines import bearing_on, brief_with, line_of
@@ -24,10 +25,12 @@ class SharedFolder:
         self._problems = folder.problems
         # This user's own word comes before the repository's.
         overruled = overruled_keys(call.home, call.project)
+        out = telling.kept_out()
         self._entries = [
             each
             for each in folder.holding()
             if key_of(each.statement) not in overruled and (each.until or "9999") > today
+            if not (out and item_id(line_of(each)) in out)
         ]
 
     def brief(self, brief: str, max_chars: int) -> str:

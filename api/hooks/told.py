@@ -9,6 +9,7 @@ from .call import HookCall
 
 SESSION_TOKENS = 5_000
 _COMPACTION_SECONDS = 900
+_PROMPT_CHARS = 2_000
 
 
 class Telling:
@@ -45,6 +46,12 @@ class Telling:
     def mark(self, marks: list[str]) -> None:
         self._notes.add(f"{self._view} marks", " ".join(marks))
 
+    def kept_out(self) -> set[str]:
+        """The ids of the lines that a person marked as wrong or unhelpful."""
+        from ...graph.context.kept_out import marks_on_disk, out_of_brief
+
+        return out_of_brief(marks_on_disk(self._call.home, self._call.project))
+
     def tokens_spent(self, cause: str = "") -> int:
         spent = (each.split() for each in self._notes.values(f"{self._agent} tokens"))
         return sum(int(tokens) for tokens, given_for in spent if cause in ("", given_for))
@@ -57,17 +64,20 @@ class Telling:
         import re
 
         from ...extractors.tokens import count_tokens
+        from ...graph.context.kept_out import item_id
         from ...graph.context.layout import entries_of, lay_out, lay_out_within
 
-        told = self.marks()
-        entries = [each for each in entries_of(text) if _mark(each[1]) not in told]
+        told, out = self.marks(), self.kept_out()
+        entries = [each for each in entries_of(text) if _mark(each[1]) not in told and item_id(each[1]) not in out]
         while entries and count_tokens(lay_out(entries)) > self.tokens_left():
             entries.pop()
         text = lay_out_within(entries, max_chars)
         facts = re.findall(r"\b(fact_[0-9a-f]{20})\]$", text, re.MULTILINE)
         return self.give("start", text, [*facts, *(_mark(line) for _, line in entries_of(text))])
 
-    def give(self, cause: str, text: str, marks: list[str], about: str | None = None) -> str:
+    def give(
+        self, cause: str, text: str, marks: list[str], about: str | None = None, reasons: list[str] | None = None
+    ) -> str:
         """Notes that the text is given, and returns it."""
         if text:
             from ...extractors.tokens import count_tokens
@@ -77,8 +87,18 @@ class Telling:
             self.mark(marks)
             self._notes.add(f"{self._agent} tokens", f"{tokens} {cause}")
             cause = f"{cause} of a subagent" if call.event.agent else cause
-            note_told(call.home, call.project, call.event.session, cause, about, tokens, text)
+            entry = {"host": call.host, "cause": cause, "file": about, "tokens": tokens, "reasons": reasons or []}
+            note_told(call.home, call.project, call.event.session, entry | self._occasion() | {"text": text})
         return text
+
+    def _occasion(self) -> dict[str, str]:
+        """The prompt or the tool call that the hook ran for."""
+        from ...schema.ids import observation_id
+
+        if (said := self._call.observation) is None:
+            return {}
+        turn = {"turn": observation_id(self._call.project, said["key"])}
+        return turn | {"prompt": said["text"][:_PROMPT_CHARS]} if self._call.event.kind == event.PROMPT else turn
 
     def _note_compaction(self) -> None:
         """One compaction can come as three events, and it counts once."""

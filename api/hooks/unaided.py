@@ -9,9 +9,12 @@ import sqlite3
 from typing import Any
 
 from ...extractors.redact_record import redacted
+from ...graph.context.explaining import reasons
 from ...graph.context.files import for_file
+from ...graph.context.kept_out import marks_on_disk
 from ...graph.context.prompts import for_prompt
 from ...graph.context.telling import marks_of, tell
+from ...graph.context.unmarked import Unmarked, sparing
 from ...graph.fallback.library import FILE_NAME, Copied
 from ...graph.home import Home
 from ...graph.nesting import projects_around
@@ -30,7 +33,7 @@ UNION ALL SELECT 1 FROM events INDEXED BY events_by_delivery WHERE state = {DELI
   AND {{kinds}} LIMIT 1
 """.format(
     kinds="project IN (SELECT value FROM json_each(:projects)) "
-    "AND kind NOT IN ('observe', 'checkpoint', 'fix', 'open_record') "
+    "AND kind NOT IN ('observe', 'checkpoint', 'fix', 'open_record', 'mark_told') "
     "AND json_extract(body, '$.host') IS NOT 'git'"
 )
 
@@ -44,13 +47,15 @@ def context(call: HookCall, asked: dict[str, Any]) -> dict[str, Any]:
         sql.executescript("PRAGMA query_only = ON; BEGIN")
         if sql.execute("PRAGMA user_version").fetchone()[0] != FALLBACK_FORMAT or _is_behind(home, sql, projects):
             return {}
-        library = Copied(sql, projects, now(), call.unlanded)
+        marks = marks_on_disk(home, call.project)
+        library = Unmarked(Copied(sql, projects, now(), call.unlanded), marks)
         if "file" in asked:
             selection = for_file(library, asked["file"], reader, asked["symbols"])
         else:
             selection = for_prompt(library, asked["query"], reader)
-    told = tell(selection, reader, None, asked["tokens"], asked["chars"])
-    return {"text": redacted(told.text), "marks": marks_of(told, is_whole="query" in asked)}
+    told = tell(selection, sparing(reader, marks), None, asked["tokens"], asked["chars"])
+    said = {"text": redacted(told.text), "reasons": redacted(list(reasons(selection, told)))}
+    return said | {"marks": marks_of(told, is_whole="query" in asked)}
 
 
 def _is_behind(home: Home, copy: sqlite3.Connection, projects: tuple[str, ...]) -> bool:

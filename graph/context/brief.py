@@ -8,12 +8,15 @@ from ..outbox.append import now
 from ..queries.view import View
 from .ask import OFFLINE_FACTS, Ask
 from .items import Offer
+from .kept_out import item_id, marks_on_disk, out_of_brief
+from .marks import marks_in
 from .sections import OFFLINE_SECTIONS, SECTIONS
 from .shelf import Shelf
 
 
 def brief_offers(ask: Ask, view: View) -> list[Offer]:
-    return [_from(name, offer) for name, section in SECTIONS.items() for offer in section(ask, view)]
+    offers = [_from(name, offer) for name, section in SECTIONS.items() for offer in section(ask, view)]
+    return _without(out_of_brief(marks_in(view)), offers)
 
 
 def offline_brief_offers(ask: Ask) -> list[Offer]:
@@ -30,7 +33,11 @@ def offline_brief_offers(ask: Ask) -> list[Offer]:
             offers += [_from(name, offer) for offer in OFFLINE_SECTIONS[name](ask)]
         else:
             offers.append(Offer([item for item in kept if item.section == name]))
-    return offers
+    return _without(out_of_brief(marks_on_disk(ask.backend.home, ask.project)), offers)
+
+
+def _without(ids: set[str], offers: list[Offer]) -> list[Offer]:
+    return [replace(each, items=[item for item in each.items if item_id(item.line) not in ids]) for each in offers]
 
 
 def _from(section: str, offer: Offer) -> Offer:

@@ -16,11 +16,13 @@ from .brief import brief_offers, offline_brief_offers
 from .explaining import reasons
 from .files import for_file
 from .items import choose, text_of
+from .marks import marks_for
 from .prompts import for_prompt
 from .ready import HOST_CAP_CHARS, read_brief
 from .shelf import Shelf
 from .stored import Stored
 from .telling import Selection, marks_of, tell
+from .unmarked import Unmarked, sparing
 
 
 @dataclass(frozen=True)
@@ -47,14 +49,17 @@ def compose(
 ) -> Composed:
     if query is not None and file is not None:
         raise BadInput("Give `query` or `file`, not both.")
-    if query is not None:
-        any_language = ask.backend.models.reads_any_language
-        selection, degraded = selected(ask, lambda found: for_prompt(found, query, reader, any_language=any_language))
-    elif file is not None:
-        selection, degraded = selected(ask, lambda found: for_file(found, file, reader, symbols))
-    else:
+    if query is None and file is None:
         return _brief(ask, budget_tokens, max_chars)
-    return told_of(ask, selection, degraded, reader, budget_tokens, max_chars, is_whole=file is None)
+    marks = marks_for(ask)
+
+    def select(library: Library) -> Selection:
+        library = Unmarked(library, marks)
+        if query is None:
+            return for_file(library, file or "", reader, symbols)
+        return for_prompt(library, query, reader, any_language=ask.backend.models.reads_any_language)
+
+    return told_of(ask, *selected(ask, select), sparing(reader, marks), budget_tokens, max_chars, is_whole=file is None)
 
 
 def told_of(

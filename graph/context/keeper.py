@@ -21,6 +21,8 @@ from ..store.backend import Backend
 from .ask import Ask
 from .brief import brief_offers, offline_brief_offers
 from .items import Item, choose
+from .kept_out import marks_on_disk
+from .marks import MARKING, after_marking, marks_in, put_on_disk, with_queued
 from .ready import HOST_CAP_CHARS
 from .shelf import Shelf
 
@@ -81,6 +83,10 @@ class BriefKeeper:
                     self._withdraw(event.project, _targets(event) or None)
                 elif targets := _targets(event):
                     self._withdraw(event.project, targets)
+                elif event.kind == MARKING:
+                    home, self._withdrawals = self._backend.home, self._withdrawals + 1
+                    marks = after_marking(self._backend, marks_on_disk(home, event.project), [event])
+                    put_on_disk(home, event.project, marks)
             if not self._backend.graph.up:
                 self._mark(self._behind_offline, events)
 
@@ -200,7 +206,11 @@ class BriefKeeper:
         state = _Written(
             view.known_at, good_until, put_down_at, overruled_in(view, folder_of(ask.backend.home, project))
         )
-        return self._keep(project, items if exists else None, state, withdrawals)
+        marks = with_queued(self._backend, project, marks_in(view))
+        with self._changed:
+            if is_kept := self._keep(project, items if exists else None, state, withdrawals):
+                put_on_disk(self._backend.home, project, marks)
+        return is_kept
 
     def _keep(self, project: str, items: Sequence[Item] | None, state: _Written, withdrawals: int) -> bool:
         """False if something was withdrawn while the items were being gathered."""

@@ -71,7 +71,9 @@ class Copied:
         return [self._source(each, rows[-MOST_TURNS:], reach) for each in ids if (rows := self._held(each))]
 
     def naming(self, names: Sequence[str]) -> tuple[list[str], list[FactRow]]:
-        whole = [found[-1] for name in names if (found := terms_of(name.rpartition("/")[2]))]
+        # A path is one term, and its file's name alone is another.
+        spellings = (each for name in names for each in (name, name.rpartition("/")[2]))
+        whole = sorted({found[-1] for each in spellings if (found := terms_of(each))})
         named = re.compile(rf"(?<![\w/\\.-])(?:{'|'.join(map(re.escape, names))})(?![\w-])", re.IGNORECASE)
         rows = [row for row, _ in self._best(whole, DEPTH) if named.search(row["text"])]
         said = sorted((row for row in rows if "version_id" not in row), key=lambda row: -row["at"])

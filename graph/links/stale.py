@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from ...schema.claims import ordinal
 from ...schema.rows import FactRow
-from ...schema.times import SECOND
+from ...schema.times import OPEN, SECOND
 from ..queries.view import View, holds, in_force
 from ..records.exchanges.links import commit_named
+from ..upkeep.lives import kept_records
 from .changes import Deed, deeds_to_symbols, next_commits, rewrites_of
 from .code import STANDING_KINDS, Code, Codes, work_in
 
@@ -81,11 +82,12 @@ def staleness_of(view: View, version_ids: Sequence[str]) -> dict[str, Staleness]
     tied = [(code, thing) for code in affirmed for tie in code.ties if (thing := codes.names(tie.path))]
     since = min((code.last_said for code, _ in tied), default=0) - SECOND
     rewrites = rewrites_of(view, sorted({each for _, thing in tied for each in thing.ids}), since)
-    found = {}
+    found, kept = {}, kept_records(view)
     for code in affirmed:
         own = {commit.sha for commit in code.commits}
         signs = (*_of_code(code, codes, rewrites), *_of_commits(code), *_of_dependencies(code, dropped))
-        if others := [each for each in signs if each.commit not in own]:
+        # Whoever kept it had those changes before them.
+        if others := [each for each in signs if each.commit not in own and each.at > kept.get(code.fact["id"], -OPEN)]:
             found[code.fact["version_id"]] = min(others, key=lambda each: list(StaleCause).index(each.cause))
     return found
 
@@ -114,6 +116,7 @@ def rehearse_staleness(view: View) -> None:
     nothing = ["rehearsal"]
     view.column(_HAS_HISTORY)
     Codes(view, nothing)
+    kept_records(view)
     work_in(view, nothing)
     deeds_to_symbols(view, nothing)
     next_commits(view, [(0, nothing)])

@@ -13,6 +13,10 @@ _CANDIDATES = """
 WITH COLLECT {
   MATCH (s:Signal) WHERE s.project IN $projects AND s.kind = 'FEEDBACK' AND s.recorded_at <= $k
   WITH s.record AS id, avg(s.score) AS score WHERE score > 0.5 RETURN id
+  UNION MATCH (s:Signal) WHERE s.project IN $projects AND s.kind IN ['KEEP', 'UNKEEP'] AND s.recorded_at <= $k
+  WITH s ORDER BY s.recorded_at, s.position WITH s.record AS id, last(collect(s.kind)) AS kind
+  // A person's own words need no second voice.
+  WHERE kind = 'KEEP' AND EXISTS { (:Fact {id: id, trust: 0}) } RETURN id
 } AS confirmed
 UNWIND $projects AS project UNWIND $kinds AS kind
 CALL (project, kind, confirmed) {
@@ -83,7 +87,7 @@ def changed_projects(graph: Graph, since: Mapping[str, int]) -> list[str]:
     """Those with something recorded or forgotten after the time given for each, by whichever machine."""
     work = "".join(
         f"OR EXISTS {{ MATCH (n:{label}) WHERE n.project = project AND n.recorded_at > since }} "
-        for label in ("TaskChange", "Proposal", "Review", "Goal")
+        for label in ("TaskChange", "Proposal", "Review", "Goal", "Signal")
     )
     rows = graph.read(
         "UNWIND $since AS row WITH row[0] AS project, row[1] AS since "

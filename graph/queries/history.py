@@ -105,7 +105,9 @@ def changes(view: View, since: int, first: int, after: str | None) -> Page[Row]:
             RETURN properties(f) ORDER BY f.ordinal }} AS before,
           COLLECT {{ MATCH (f:Fact {{id: id}}) WHERE f.recorded_from <= $k < f.recorded_to RETURN properties(f)
             ORDER BY f.ordinal }} AS after,
-          EXISTS {{ MATCH (:Fact {{id: id}})-[:STATED_BY]->(a) WHERE $since < a.retracted_at <= $k }} AS retracted
+          EXISTS {{ MATCH (:Fact {{id: id}})-[:STATED_BY]->(a) WHERE $since < a.retracted_at <= $k
+            OR any(nth IN range(0, size(coalesce(a.once_retracted, [])) - 1, 2)
+              WHERE $since < a.once_retracted[nth] <= $k < a.once_retracted[nth + 1]) }} AS retracted
         """,
         since=since,
         narrow=view.valid_at_given,

@@ -1,10 +1,12 @@
 """Checking that what several facts refer to exists before they are queued, so that none goes in without the rest."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from ...schema.errors import GraphUnavailable, NotFound
 from ...schema.events import Event
 from ..outbox.connection import QUEUED
+from ..outbox.store import AMONG, as_json
 from ..store.backend import Backend
 from .view import shown_project
 
@@ -15,6 +17,36 @@ WHERE NOT CASE field
   ELSE EXISTS { (:Assertion {id: id, project: $project}) } OR EXISTS { (:Fact {id: id, project: $project}) } END
 RETURN field, id
 """
+_OWNERS = """
+UNWIND $ids AS id CALL (id) {
+  MATCH (f:Fact {id: id}) RETURN f UNION MATCH (:Assertion {id: id})<-[:STATED_BY]-(f:Fact) RETURN f
+}
+WITH id, f WHERE f.project IN $projects WITH id, f ORDER BY f.recorded_to
+RETURN id, f.project AS project, f.trust AS trust
+"""
+_OWNERS_IN_FALLBACK = (
+    "SELECT id, project, json_extract(row, '$.trust') FROM links JOIN docs ON doc = number "
+    f"WHERE id {AMONG} AND project {AMONG} AND own AND is_fact"
+)
+
+
+class Owned(NamedTuple):
+    project: str
+    # None in an outage, if the fallback does not have the fact.
+    trust: int | None
+
+
+def owners_of(backend: Backend, projects: Sequence[str], fact_ids: Sequence[str]) -> dict[str, Owned]:
+    """Which of the projects has each fact. In an outage, one that is not found is taken to be of the first."""
+    try:
+        rows = backend.graph.read(_OWNERS, ids=list(fact_ids), projects=list(projects))
+    except GraphUnavailable:
+        copied = backend.fallback.select(_OWNERS_IN_FALLBACK, as_json(fact_ids), as_json(projects))
+        return dict.fromkeys(fact_ids, Owned(projects[0], None)) | {each: Owned(*rest) for each, *rest in copied}
+    found = {row["id"]: Owned(row["project"], row["trust"]) for row in rows}
+    for missing in (each for each in fact_ids if each not in found):
+        raise NotFound(f"The fact {missing!r} was not found in project {shown_project(projects[0])!r}.")
+    return found
 
 
 def require_targets(backend: Backend, project: str, events: Sequence[Event]) -> None:

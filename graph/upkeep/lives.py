@@ -93,6 +93,22 @@ def pinned_records(view: View) -> list[Any]:
     return [each for each in records.values() if weight.is_pinned(weight.Signal(*s) for s in each["life"]["signals"])]
 
 
+def last_signals(view: View, doing: weight.SignalKind, undoing: weight.SignalKind) -> dict[str, int]:
+    """The records for which it was done and not undone since, each with its time."""
+    rows = view.read(
+        "MATCH (s:Signal) WHERE s.project IN $projects AND s.recorded_at <= $k AND s.kind IN [$doing, $undoing] "
+        "WITH s ORDER BY s.recorded_at, s.position WITH s.record AS id, last(collect(s)) AS s WHERE s.kind = $doing "
+        "RETURN id, s.at AS at",
+        doing=doing,
+        undoing=undoing,
+    )
+    return {row["id"]: row["at"] for row in rows}
+
+
+def kept_records(view: View) -> dict[str, int]:
+    return last_signals(view, weight.SignalKind.KEEP, weight.SignalKind.UNKEEP)
+
+
 def strengths(home: Home, view: View, facts: Sequence[FactRow]) -> dict[str, float]:
     """Each fact's weight after decay, by its id, in one read."""
     lives = with_lives(view, [fact["version_id"] for fact in facts]) if facts else {}

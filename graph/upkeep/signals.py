@@ -1,6 +1,6 @@
 """Recording feedback, pins and openings."""
 
-from ...schema.bodies import Events, Signal
+from ...schema.bodies import Events, MarkTold, Signal
 from ...schema.events import Event
 from ...schema.ids import derived_id
 from ...schema.weight import SignalKind
@@ -20,6 +20,15 @@ CALL (row, record) {
   CREATE (s:Signal {project: $project, record: record, kind: $kind, recorded_at: $now}) SET s += row.signal
 }
 WITH row, record WHERE record IS NULL RETURN row.id AS missing
+"""
+# It need not name a record: a line of the brief has only its words. An exchange is marked by its first turn, which
+# outlasts its being cut anew.
+_MARK = """
+CREATE (s:Signal {project: $project, recorded_at: $now, record: head(COLLECT {
+  MATCH (:Exchange {id: row.id})-[:HOLDS]->(o) WHERE o.role <> 'TOOL' RETURN o.id AS id ORDER BY o.at, o.position
+  UNION ALL MATCH (f:Fact {id: row.id}) RETURN f.id AS id
+  UNION ALL MATCH (:Assertion {id: row.id})<-[:STATED_BY]-(f:Fact) RETURN f.id AS id ORDER BY f.recorded_to DESC
+} + row.id)}) SET s += row.signal
 """
 _LAST_PINNING = """
 MATCH (s:Signal {record: $id}) WHERE s.kind IN ['PIN', 'UNPIN']
@@ -46,6 +55,22 @@ def record_signals(kind: SignalKind, write: Write, events: Events[Signal]) -> No
                 f"No observation or fact {row['missing']!r} was found in project {shown_project(write.project)!r}.",
                 row["missing"],
             )
+
+
+def record_marks(write: Write, events: Events[MarkTold]) -> None:
+    rows = [
+        {
+            "id": event.body["id"],
+            "signal": {
+                "id": event.id,
+                "kind": event.body.get("verdict", SignalKind.UNMARK),
+                "at": event.accepted_at,
+                "position": event.position,
+            },
+        }
+        for event in events
+    ]
+    write.each(rows, _MARK)
 
 
 def carry_pin(write: Write, correction: Event, fact_id: str) -> None:

@@ -14,7 +14,7 @@ from .memory import IndexedRecord, record_id
 
 
 class Signal(IndexedRecord, StructuredNode):
-    """Feedback on a record, its pinning or unpinning, or its being opened."""
+    """Feedback on a record, its being pinned, kept or marked and the undoing of that, or its being opened."""
 
     record = StringProperty(required=True, index=True)
     kind = StringProperty(required=True)

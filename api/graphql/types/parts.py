@@ -89,6 +89,7 @@ class Standing:
     confirmed_at: DateTime = required("When it was last stated independently, or found useful.")
     occasions: int = required("In how many sessions or sources it was stated, echoes by an agent left out.")
     pinned: bool = required("A pinned memory does not decay, leads the brief, and is spared by retention.")
+    kept: bool = required("A person has looked at it and vouches for it.")
 
 
 @strawberry.type(description="Where a page ends.")

@@ -31,6 +31,11 @@ def react(call: HookCall) -> str | None:
     is_new_error = call.may_inject and move.errors and call.notes.first_time(f"{name} fix {move.errors[0]}")
     answer = call.ask(_FIXES, project=call.project, error=observation["text"]) if is_new_error else {}
     advice = [wrap(fix["advice"]) for fix in answer.get("fixes") or ()]
+    if advice:
+        from ....graph.context.kept_out import item_id, marks_on_disk, out_of_brief
+
+        out = out_of_brief(marks_on_disk(call.home, call.project))
+        advice = [each for each in advice if item_id(each) not in out]
     return "\n".join([*_warnings(call, name), *advice]) or None
 
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from ....schema import bodies
 from ....schema.bodies import Events, EventWith
 from ....schema.branches import waits_for_landing
-from ....schema.errors import BadInput, Conflict
+from ....schema.errors import BadInput, Conflict, Forbidden
 from ....schema.kinds import Trust
 from ....schema.rows import FactRow
 from ....schema.times import OPEN, format_instant
-from ...records.facts.endings import add_gaps, end_fact, retract_assertions
+from ...records.facts.endings import add_gaps, end_fact, reinstate_assertions, retract_assertions
 from ...records.facts.slots import refresh_slots
 from ...records.facts.targets import assertions_of, require_changeable, versions_of
 from ...records.write import Write
@@ -57,6 +57,22 @@ def retract(write: Write, events: Events[bodies.OneRecord]) -> None:
         assertions = assertions_of(write, event.body["id"])
         require_changeable(assertions, event.body.get("reviewer", False))
         slots |= retract_assertions(write, assertions)
+    refresh_slots(write, slots)
+
+
+def reinstate(write: Write, events: Events[bodies.OneRecord]) -> None:
+    """A fact was retracted by mistake. Nothing happens to one that is not retracted."""
+    slots: set[str] = set()
+    for event in events:
+        assertions = assertions_of(write, event.body["id"])
+        when = max(each.get("retracted_at", 0) for each in assertions)
+        # If any statement outlived that moment, only some were set aside, as by a correction.
+        if any("retracted_at" not in each and each["recorded_at"] <= when for each in assertions):
+            continue
+        retracted = [each for each in assertions if each.get("retracted_at") == when]
+        if not event.body.get("reviewer") and any(each["trust"] == Trust.APPROVED for each in retracted):
+            raise Forbidden(f"The fact {event.body['id']} was approved, so reinstating it takes the review token.")
+        slots |= reinstate_assertions(write, retracted)
     refresh_slots(write, slots)
 
 

@@ -26,7 +26,8 @@ MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.recorded_to = $
 RETURN properties(o) AS observation, COLLECT {
   MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE a.span IS NOT NULL AND a.reread IS NULL
   RETURN a {.*, ruled_on: EXISTS { (e:Ending {project: $project, claim: a.claim}) WHERE e.inferred IS NULL } OR EXISTS {
-    MATCH (a)<-[:STATED_BY]-(f:Fact) MATCH (s:Signal {record: f.id}) WHERE s.kind = 'PIN' OR s.score > 0.5
+    MATCH (a)<-[:STATED_BY]-(f:Fact) MATCH (s:Signal {record: f.id})
+    WHERE s.kind IN ['PIN', 'KEEP', 'UNHELPFUL'] OR s.score > 0.5
   }}
 } AS assertions
 """

@@ -9,7 +9,7 @@ from ....schema import bodies
 from ....schema.bodies import Events
 from ...outbox.pruning import drop_delivered_batches
 from ...records.exchanges.placing import place_later
-from ...records.facts.endings import retract_assertions
+from ...records.facts.endings import reinstate_assertions, retract_assertions
 from ...records.facts.slots import refresh_slots
 from ...records.passages import index_facts, index_observations, passages_of
 from ...records.sessions import note_authors
@@ -82,7 +82,7 @@ def _create_links(write: Write, source: str, kind: str, target: str, rows: Seque
 
 
 def _carry_corrections(target: Write, label: str, rows: Sequence[Row]) -> None:
-    """The export may know that something the project holds was since forgotten, retracted or cut short."""
+    """The export may know that something the project holds was since forgotten, retracted, reinstated or cut short."""
     if label == "Tombstone":
         present = target.each(
             [row["id"] for row in rows], "WITH row WHERE NOT EXISTS { (:Tombstone {id: row}) } RETURN row AS id"
@@ -90,20 +90,24 @@ def _carry_corrections(target: Write, label: str, rows: Sequence[Row]) -> None:
         erase(target, find_doomed(target.run, [row["id"] for row in present]))
     elif label == "Ending":
         lifted = target.each(
-            [row["id"] for row in rows if "retracted_at" in row and "slot" in row],
-            "MATCH (e:Ending {id: row}) WHERE e.project = $project AND e.retracted_at IS NULL "
+            [row for row in rows if "retracted_at" in row and "slot" in row],
+            "MATCH (e:Ending {id: row.id}) WHERE e.project = $project AND e.retracted_at IS NULL "
+            "AND row.retracted_at > coalesce(last(e.once_retracted), 0) "
             "SET e.retracted_at = $now RETURN e.slot AS slot",
         )
         refresh_slots(target, {row["slot"] for row in lifted})
     elif label == "Assertion":
         changed = target.each(
-            [row for row in rows if "retracted_at" in row or "gaps" in row],
+            [row for row in rows if row.keys() & {"retracted_at", "once_retracted", "gaps"}],
             "MATCH (a:Assertion {id: row.id}) WHERE a.project = $project "
             "SET a.gaps = CASE WHEN row.gaps IS NULL OR row.gaps = a.gaps THEN a.gaps "
             "ELSE coalesce(a.gaps, []) + row.gaps END "
-            "RETURN properties(a) AS assertion, row.retracted_at IS NOT NULL AS retracted",
+            # Of a retraction on one side and its undoing on the other, the later counts.
+            "RETURN properties(a) AS assertion, row.retracted_at > coalesce(last(a.once_retracted), 0) AS retracted, "
+            "row.retracted_at IS NULL AND last(row.once_retracted) > a.retracted_at AS reinstated",
         )
         slots = retract_assertions(target, [row["assertion"] for row in changed if row["retracted"]])
+        slots |= reinstate_assertions(target, [row["assertion"] for row in changed if row["reinstated"]])
         refresh_slots(target, slots | {row["assertion"]["slot"] for row in changed})
 
 

@@ -10,7 +10,7 @@ from ....schema.drafts import FactDraft, ObservationDraft
 from ....schema.weight import SignalKind
 from ...records.write import Write
 from ...store.backend import Backend
-from ...upkeep.signals import record_signals
+from ...upkeep.signals import record_marks, record_signals
 from ...work.handlers import goals, ledger, tasks
 from . import (
     branch_outcome,
@@ -71,6 +71,7 @@ HANDLERS = {
     "end_fact": Handler(bodies.EndFact, facts.end),
     "branch_outcome": Handler(bodies.BranchOutcome, branch_outcome.apply, label="BranchOutcome", alone=True),
     "retract_fact": Handler(bodies.OneRecord, facts.retract),
+    "reinstate_fact": Handler(bodies.OneRecord, facts.reinstate),
     "resolve_conflict": Handler(bodies.ResolveConflict, facts.resolve_conflict, alone=True),
     "describe_entity": Handler(bodies.DescribeEntity, entities.describe, alone=True),
     "merge_entities": Handler(bodies.MergeEntities, entities.merge_entities, alone=True),
@@ -78,6 +79,9 @@ HANDLERS = {
     "feedback": Handler(bodies.Signal, partial(record_signals, SignalKind.FEEDBACK)),
     "pin": Handler(bodies.Signal, partial(record_signals, SignalKind.PIN)),
     "unpin": Handler(bodies.Signal, partial(record_signals, SignalKind.UNPIN)),
+    "keep": Handler(bodies.Signal, partial(record_signals, SignalKind.KEEP)),
+    "unkeep": Handler(bodies.Signal, partial(record_signals, SignalKind.UNKEEP)),
+    "mark_told": Handler(bodies.MarkTold, record_marks),
     "open_record": Handler(bodies.Signal, partial(record_signals, SignalKind.OPEN), label="Signal"),
     "consolidate": Handler(
         bodies.Consolidate, consolidation.consolidate, committed=consolidation.erase_quotations, alone=True

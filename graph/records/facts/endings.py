@@ -122,6 +122,20 @@ def retract_assertions(write: Write, assertions: Sequence[AssertionRow]) -> set[
     write.each(
         ids,
         "MATCH (a:Assertion {id: row}) SET a.retracted_at = $now "
-        "WITH a MATCH (e:Ending {by: a.id}) WHERE e.object_key IS NOT NULL OR e.inferred SET e.retracted_at = $now",
+        "WITH a MATCH (e:Ending {by: a.id}) WHERE (e.object_key IS NOT NULL OR e.inferred) "
+        "AND e.retracted_at IS NULL SET e.retracted_at = $now",
+    )
+    return {each["slot"] for each in assertions} | slots_withdrawn_by(write, ids)
+
+
+def reinstate_assertions(write: Write, assertions: Sequence[AssertionRow]) -> set[str]:
+    """Undoes `retract_assertions`, so what they had withdrawn ends again."""
+    ids = [each["id"] for each in assertions]
+    write.each(
+        ids,
+        "MATCH (a:Assertion {id: row}) "
+        "WITH [a] + COLLECT { MATCH (e:Ending {by: a.id}) WHERE e.retracted_at = a.retracted_at RETURN e } AS lifted "
+        "UNWIND lifted AS n SET n.once_retracted = coalesce(n.once_retracted, []) + [n.retracted_at, $now] "
+        "REMOVE n.retracted_at",
     )
     return {each["slot"] for each in assertions} | slots_withdrawn_by(write, ids)

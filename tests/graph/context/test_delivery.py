@@ -1,15 +1,18 @@
 """What reaches an agent through the installed hooks, with default settings."""
 
 import json
+import re
 import secrets
 
 import pytest
 
 from everwhen.api.control.lifecycle import stopped
 from everwhen.extractors.tokens import count_tokens
+from everwhen.graph.context.ready import read_brief
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.kinds import FactKind, Role
 from everwhen.schema.times import DAY, SECOND, parse_instant
+from support.memory import Enum, Memory
 from support.proxy import Proxy
 from support.sessions import ClaudeSession, fire
 from support.sites import Site, files_holding
@@ -28,6 +31,7 @@ AMENDED = (
 )
 OTHER = ("The login page flickers in dark mode.", "A stylesheet loads late. I inlined its colours.", "thanks")
 TASK = "Island parcels are charged the wrong ferry surcharge. Please fix the shipping fee."
+UNHELPFUL = Enum("UNHELPFUL")
 
 
 def converse(client, project, session, start, turns):
@@ -154,7 +158,13 @@ def test_the_decision_arrives_without_neo4j_and_without_the_daemon_until_it_is_f
     with Proxy(neo4j) as proxy, Site(folder, proxy, {"context": {"brief_tokens": 150}}) as site:
         remembered(site.client, project)
         (secret,) = converse(site.client, project, "c", MARCH + 60 * DAY + 9 * SECOND, ["yes, and keep PLUM-73 quiet"])
-        site.client.remember(project, [FactDraft(f"Never ship part {n}", kind=FactKind.RULE) for n in range(9)])
+        about_a_file = FactDraft("Amounts in shop/ledger.py are in cents.", about=("shop/ledger.py",))
+        ruling = (FactDraft(f"Never ship part {n}", kind=FactKind.RULE) for n in range(9))
+        on_a_file, *rules = site.client.remember(project, [about_a_file, *ruling]).ids
+
+        def mark(item, verdict):
+            assert Memory(site.client, project).mutate("markTold", id=item, verdict=verdict)["state"] == "QUEUED"
+
         wait_for(lambda: "fallback.sqlite" in files_holding(site, "ship part 8"))
         assert (
             0
@@ -163,7 +173,18 @@ def test_the_decision_arrives_without_neo4j_and_without_the_daemon_until_it_is_f
         )
         site.disconnect()
         assert_amended(first_told(lambda agent: agent.prompt(TASK), site)[1])
+        amended = re.search(r"exc_\w+", context(site.client, project, TASK)["text"])[0]
+        mark(amended, UNHELPFUL)
+        assert "14 euros" not in context(site.client, project, TASK)["text"]
+        mark(amended, None)
+        assert "ledger.py" in context(site.client, project, file="shop/ledger.py")["text"]
+        rule = next(each for each in rules if each in read_brief(site.home, project))
+        for item in (on_a_file, rule):
+            mark(item, UNHELPFUL)
         with stopped(site.home):
+            assert Agent(site, project, tmp_path).read("shop/ledger.py") == ""
+            brief = Agent(site, project, tmp_path).event("SessionStart", source="startup")
+            assert "Never ship" in brief and rule not in brief
             assert_amended(text := Agent(site, project, tmp_path).prompt(TASK))
             assert "PLUM-73" in text
 
