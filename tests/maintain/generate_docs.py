@@ -4,6 +4,8 @@ import dataclasses
 import inspect
 import itertools
 import json
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -16,13 +18,24 @@ from .claude_plugin import plugin_files
 
 DOCS = Path(__file__).parents[2] / "docs"
 SETTINGS_MARK = "<!-- The rest is written by `make docs` from schema/settings.py. -->\n"
+_WIDTH = 100
+_USES_OF_A_COMMON_OPTION = 10
+
+# Its flags, and its help.
+Option = tuple[str, str]
 
 
 def cli_page() -> str:
-    parts = ["# Commands\n\n<!-- Written by `make docs` from the commands' own help. -->\n"]
-    for context in _contexts(cli, "everwhen", None):
-        level = "###" if context.parent and context.parent.parent else "##"
-        parts.append(f"{level} {context.command_path}\n\n```text\n{context.get_help()}\n```\n")
+    top, *commands = _contexts(cli, "everwhen", None)
+    uses = Counter(option for context in commands for option in _options(context))
+    common = [option for option, count in uses.most_common() if count >= _USES_OF_A_COMMON_OPTION]
+    parts = [
+        "# Commands\n\n<!-- Written by `make docs` from the commands' own help. -->\n",
+        f"```text\n{top.get_help()}\n```\n",
+        "## Common options\n\nEvery command takes `--help`. Those that take any of these name them under `Also`.\n",
+        f"```text\n{_listed(common)}```\n",
+    ]
+    parts += (_command_section(context, common) for context in commands)
     return "\n".join(parts)
 
 
@@ -51,6 +64,32 @@ def setting_descriptions(section: type) -> dict[str, str]:
     return described
 
 
+def _options(context: click.Context) -> list[Option]:
+    records = (each.get_help_record(context) for each in context.command.params if isinstance(each, click.Option))
+    return [record for record in records if record]
+
+
+def _listed(options: list[Option]) -> str:
+    formatter = click.HelpFormatter(width=_WIDTH)
+    formatter.write_dl(options)
+    return formatter.getvalue()
+
+
+def _command_section(context: click.Context, common: list[Option]) -> str:
+    """A group does not list its commands, since their sections follow."""
+    formatter = click.HelpFormatter(width=_WIDTH)
+    pieces = context.command.collect_usage_pieces(context)
+    formatter.write_usage(context.command_path, " ".join(each for each in pieces if each != "[OPTIONS]"), prefix="")
+    context.command.format_help_text(context, formatter)
+    options = _options(context)
+    own = [option for option in options if option not in common]
+    also = ", ".join(re.findall(r"--[\w-]+", flags)[0] for flags, text in options if (flags, text) in common)
+    context.command.format_epilog(context, formatter)
+    blocks = (formatter.getvalue(), own and _listed(own), also and f"Also: {also}\n")
+    level = "###" if context.parent and context.parent.parent else "##"
+    return f"{level} {context.command_path}\n\n```text\n" + "\n".join(filter(None, blocks)) + "```\n"
+
+
 def _settings_table(section: type) -> str:
     rows = ""
     for key, description in setting_descriptions(section).items():
@@ -62,7 +101,7 @@ def _settings_table(section: type) -> str:
 
 
 def _contexts(command: click.Command, name: str, parent: click.Context | None) -> Iterator[click.Context]:
-    context = click.Context(command, parent, name, terminal_width=100, **command.context_settings)
+    context = click.Context(command, parent, name, terminal_width=_WIDTH, **command.context_settings)
     yield context
     if isinstance(command, click.Group):
         for child_name in command.list_commands(context):
