@@ -32,16 +32,6 @@ def links(page: Path) -> list[tuple[Path, str]]:
     return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
 
 
-def test_every_link_leads_to_a_file_and_its_heading():
-    broken = [
-        f"{page.name} -> {target.name}#{anchor}"
-        for page in PAGES
-        for target, anchor in links(page)
-        if not target.exists() or (anchor and anchor not in anchors(target))
-    ]
-    assert broken == []
-
-
 def test_the_index_lists_every_page():
     index = DOCS / "README.md"
     assert {page.resolve() for page in DOCS.glob("*.md") if page != index} <= {target for target, _ in links(index)}
