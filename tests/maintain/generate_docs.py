@@ -65,7 +65,8 @@ def setting_descriptions(section: type) -> dict[str, str]:
 
 
 def _options(context: click.Context) -> list[Option]:
-    records = (each.get_help_record(context) for each in context.command.params if isinstance(each, click.Option))
+    options = (each for each in context.command.get_params(context) if isinstance(each, click.Option))
+    records = (each.get_help_record(context) for each in options if "--help" not in each.opts)
     return [record for record in records if record]
 
 
