@@ -2,7 +2,7 @@
 
 // Every link carries these on.
 const KEPT = ["project", "validAt", "knownAt"];
-export const FRONT_PAGE = "search";
+export const FRONT_PAGE = "memory";
 export const NOW = { validAt: null, knownAt: null };
 
 export function current() {

@@ -10,14 +10,18 @@ import { cypher } from "./views/cypher.js";
 import { fact } from "./views/fact.js";
 import { graph } from "./views/graph.js";
 import { live } from "./views/live.js";
+import { memory } from "./views/memory.js";
 import { review } from "./views/review.js";
 import { search } from "./views/search.js";
+import { share } from "./views/share.js";
+import { told } from "./views/told.js";
 import { work } from "./views/work.js";
 
-// The navigation, in order: what is remembered, what waits for a person, and the tools.
+// The navigation, in order: what to go through, ways to look things up, what waits for a person, and the tools.
 const GROUPS = [
+  { memory, told },
   { search, graph },
-  { review, work },
+  { review, work, share },
   { live, cypher },
 ];
 const TABS = Object.assign({}, ...GROUPS);

@@ -7,7 +7,7 @@ const FENCE = /^\s*(```|~~~)/;
 const ITEM = /^\s*(?:[-*+]|(\d+)[.)])\s+/;
 const HEADING = /^#{1,6}\s+/;
 
-function inline(text) {
+export function inline(text) {
   return text.split(INLINE).map((part, index) => {
     if (index % 2 === 0) return part;
     if (part.startsWith("`")) return h("code", part.slice(1, -1));

@@ -23,6 +23,8 @@ export const meta = (...parts) =>
 export const entityLink = ({ name }) => h("a.chip", { href: href("graph", { entity: name }) }, clip(name, 60));
 export const factHref = (fact) => href("fact", { id: fact.id, project: fact.project });
 export const turnHref = ({ id, project }, place) => href("conversation", { id, project, ...place });
+// A fact's own words, with what it has between backticks as code.
+export const sentence = (text) => text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
 export const factLink = (fact) => h("a.text", { href: factHref(fact) }, clip(fact.text, LONG_TEXT));
 
 export function longText(text, render = (shown) => h("p.text", shown)) {

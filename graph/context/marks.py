@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MARKING = "mark_told"
 
-# A turn stands for its exchange. A wrong fact was retracted, so one that stands again has been vouched for since.
+# A turn stands for its exchange. A wrong fact was retracted, so one that has stood again was vouched for since.
 _MARKS = f"""
 MATCH (s:Signal) WHERE s.project = $project AND s.recorded_at <= $k
   AND s.kind IN ['{SignalKind.WRONG}', '{SignalKind.UNHELPFUL}', '{SignalKind.UNMARK}']
@@ -37,6 +37,7 @@ WITH s, x ORDER BY s.recorded_at, s.position
 WITH coalesce(x.id, s.record) AS id, x, last(collect(s)) AS s
 WHERE s.kind <> '{SignalKind.UNMARK}' AND NOT EXISTS {{
   MATCH (f:Fact {{id: id}}) WHERE {believed("f")} AND (s.kind = '{SignalKind.WRONG}' OR f.trust = {Trust.APPROVED:d})
+    OR s.kind = '{SignalKind.WRONG}' AND s.recorded_at < f.recorded_from <= $k
 }}
 RETURN {{verdict: s.kind, at: s.at, ids: [id] + COLLECT {{
   MATCH (x)-[held:HOLDS]->(o) WHERE held.recorded_at <= $k AND o.role <> 'TOOL' RETURN o.id

@@ -8,9 +8,19 @@ from ...extractors.fence import CLOSING, OPENING
 from ...schema.ids import derived_id, prefix_of
 from .kept_out import item_id, record_named_by
 from .layout import entries_of
+from .ready import LEDGER, SHARED_HEADING
 
 _FENCED = re.compile(f"{re.escape(OPENING)}.*?{re.escape(CLOSING)}", re.DOTALL)
-_IN_THE_BRIEF = "It is in the brief, which every session gets at its start."
+_GIVEN_OR_SAID = "A person said it or it was given to `remember`, and it holds for any task."
+# What earns a place under each heading of the brief. The other headings are about work.
+_BRIEFED_BECAUSE = {
+    LEDGER: "A person approved it.",
+    "Pinned": "Somebody pinned it.",
+    **dict.fromkeys(("Rules", "Preferences", "Decisions", "Lessons", "Facts"), _GIVEN_OR_SAID),
+    "Decision records": "It is among the newest decision records in force.",
+    "Confirmed or recurring": "Somebody vouched for it, or separate sources bear it out.",
+    SHARED_HEADING: "It is among the newest entries of the repository's shared folder.",
+}
 
 
 @dataclass
@@ -28,7 +38,7 @@ def items_of(text: str | None, cause: str, reasons: Sequence[str], ids: Sequence
     shown = dict(each.split(" is shown: ", 1) for each in reasons if " is shown: " in each)
     for item in items:
         if why := shown.get(item.id):
-            item.why = why[0].upper() + why[1:]
+            item.why = f"It bears on the prompt: {why}" if why.startswith("it scores") else why[0].upper() + why[1:]
         else:
             item.why = _why_by_cause(cause.split()[0], item)
     return items
@@ -54,7 +64,9 @@ def _taken_apart(text: str) -> Iterator[ToldItem]:
 
 def _why_by_cause(cause: str, item: ToldItem) -> str:
     if cause == "start":
-        return _IN_THE_BRIEF
+        return (
+            _BRIEFED_BECAUSE.get(item.heading, "It says where work stands.") if item.heading else "It was in the brief."
+        )
     if cause == "loops":
         return "It fixed the same error before."
     if prefix_of(item.id) == "line":

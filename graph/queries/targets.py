@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ...schema.errors import GraphUnavailable, NotFound
 from ...schema.events import Event
+from ...schema.times import OPEN
 from ..outbox.connection import QUEUED
 from ..outbox.store import AMONG, as_json
 from ..store.backend import Backend
@@ -22,7 +23,7 @@ UNWIND $ids AS id CALL (id) {
   MATCH (f:Fact {id: id}) RETURN f UNION MATCH (:Assertion {id: id})<-[:STATED_BY]-(f:Fact) RETURN f
 }
 WITH id, f WHERE f.project IN $projects WITH id, f ORDER BY f.recorded_to
-RETURN id, f.project AS project, f.trust AS trust
+RETURN id, f.project AS project, f.trust AS trust, f.recorded_to = $OPEN AS is_believed
 """
 _OWNERS_IN_FALLBACK = (
     "SELECT id, project, json_extract(row, '$.trust') FROM links JOIN docs ON doc = number "
@@ -34,16 +35,17 @@ class Owned(NamedTuple):
     project: str
     # None in an outage, if the fallback does not have the fact.
     trust: int | None
+    is_believed: bool = True
 
 
 def owners_of(backend: Backend, projects: Sequence[str], fact_ids: Sequence[str]) -> dict[str, Owned]:
     """Which of the projects has each fact. In an outage, one that is not found is taken to be of the first."""
     try:
-        rows = backend.graph.read(_OWNERS, ids=list(fact_ids), projects=list(projects))
+        rows = backend.graph.read(_OWNERS, ids=list(fact_ids), projects=list(projects), OPEN=OPEN)
     except GraphUnavailable:
         copied = backend.fallback.select(_OWNERS_IN_FALLBACK, as_json(fact_ids), as_json(projects))
         return dict.fromkeys(fact_ids, Owned(projects[0], None)) | {each: Owned(*rest) for each, *rest in copied}
-    found = {row["id"]: Owned(row["project"], row["trust"]) for row in rows}
+    found = {row["id"]: Owned(row["project"], row["trust"], row["is_believed"]) for row in rows}
     for missing in (each for each in fact_ids if each not in found):
         raise NotFound(f"The fact {missing!r} was not found in project {shown_project(projects[0])!r}.")
     return found

@@ -15,7 +15,7 @@ from ....graph.queries import exchanges, history, observations
 from ....graph.queries.targets import owners_of
 from ....graph.queries.view import View, shown_project
 from ....schema import limits
-from ....schema.errors import BadInput, GraphUnavailable
+from ....schema.errors import BadInput, Conflict, GraphUnavailable
 from ....schema.events import Event
 from ....schema.ids import is_id, prefix_of
 from ....schema.kinds import Trust
@@ -150,6 +150,9 @@ def _marking(context: Context, project: str, item_id: str, verdict: Verdict | No
             raise BadInput("An approved fact leads every brief. If it should not, end or retract it.")
         require_reviewer(context, "Changing an approved fact")
     was_wrong = any(item_id in each["ids"] and each["verdict"] == "WRONG" for each in marks_for(ask))
+    # Taking such a mark away would bring back what somebody else had retracted.
+    if verdict and not (owner.is_believed or was_wrong):
+        raise Conflict(f"The fact {item_id} is no longer believed, so agents are not told it.")
     change = "retract_fact" if verdict == Verdict.WRONG else "reinstate_fact" if was_wrong else None
     return [context.event(change, shown_project(owner.project), {"id": item_id}), mark] if change else [mark]
 

@@ -57,7 +57,7 @@ ReactDOM.createRoot(document.getElementById("playground")).render(
       null,
       React.createElement(
         "a",
-        { href: `/#/search?${new URLSearchParams({ project })}`, className: "graphiql-logo-link" },
+        { href: `/#/memory?${new URLSearchParams({ project })}`, className: "graphiql-logo-link" },
         "Explorer",
       ),
     ),

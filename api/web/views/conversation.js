@@ -10,6 +10,8 @@ const AROUND = `query($project: String!, $id: ID!, $count: Int!) { record(projec
   ... on Observation { ${TURN} before(count: $count) { ${TURN} } after(count: $count) { ${TURN} } } } }`;
 const further = (side) => `query($project: String!, $id: ID!, $count: Int!) { record(project: $project, id: $id) {
   ... on Observation { ${side}(count: $count) { ${TURN} } } } }`;
+const OPENING = `query($project: String!, $id: ID!) { record(project: $project, id: $id) {
+  ... on Exchange { observations(first: 1) { id } } } }`;
 const NEAR = 5;
 const FURTHER = 20;
 const SESSION = `query($project: String!, $session: String!, $after: String) {
@@ -34,8 +36,13 @@ function beside(project, side, turns, asked) {
   return isBefore ? [more, ...cards] : [...cards, more];
 }
 
+// An exchange opens at its first turn.
+async function turnOf(project, id) {
+  return id.startsWith("exc_") ? ((await ask(OPENING, { project, id })).record?.observations[0]?.id ?? id) : id;
+}
+
 async function around(column, project, params) {
-  const id = params.get("id");
+  const id = await turnOf(project, params.get("id"));
   const { record } = await ask(AROUND, { project, id, count: NEAR });
   if (!record?.id) return column.append(empty(GONE));
   const passage = params.has("to") && ["from", "to"].map((name) => Number(params.get(name)));

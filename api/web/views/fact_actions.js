@@ -11,9 +11,9 @@ const END =
   "mutation($project: String!, $id: ID!, $at: DateTime) { endFact(project: $project, id: $id, at: $at) { state } }";
 const CORRECT = `mutation($project: String!, $id: ID!, $text: String, $validFrom: DateTime, $validTo: DateTime, $reason: String) {
   correctFact(project: $project, id: $id, text: $text, validFrom: $validFrom, validTo: $validTo, reason: $reason) { state ids } }`;
-const PREVIEW = `query($project: String!, $id: ID!) {
-  forgetPreview(project: $project, ids: [$id]) { observations facts sentences examples } }`;
-const FORGET = "mutation($project: String!, $id: ID!) { forget(project: $project, ids: [$id]) { state } }";
+const PREVIEW = `query($project: String!, $ids: [ID!]) {
+  forgetPreview(project: $project, ids: $ids) { observations facts sentences examples } }`;
+const FORGET = "mutation($project: String!, $ids: [ID!]!) { forget(project: $project, ids: $ids) { state } }";
 
 const quoted = (text) => h("blockquote.text", text);
 
@@ -54,18 +54,30 @@ function retract(project, { id, text }) {
   confirmThen({ title: "Retract this fact", body, verb: "Retract it" }, () => change(RETRACT, { project, id }));
 }
 
-export async function forget(project, id) {
-  const { facts, observations, sentences, examples } = (await ask(PREVIEW, { project, id })).forgetPreview;
-  const erased = `${count(facts, "fact")}, ${count(observations, "observation")} and ${count(sentences, "source sentence")}`;
+// Each record has its `id` and its `project`.
+export async function forgetAll(records, then) {
+  const lots = [...Map.groupBy(records, ({ project }) => project)].map(([project, own]) => ({
+    project,
+    ids: own.map(({ id }) => id),
+  }));
+  const previews = await Promise.all(lots.map(async (lot) => (await ask(PREVIEW, lot)).forgetPreview));
+  const total = (name) => previews.reduce((sum, preview) => sum + preview[name], 0);
+  const [facts, examples] = [total("facts"), previews.flatMap((preview) => preview.examples)];
+  const erased = `${count(facts, "fact")}, ${count(total("observations"), "observation")} and ${count(total("sentences"), "source sentence")}`;
   const body = [
-    examples.map(quoted),
+    h(".stack.lane", examples.map(quoted)),
     facts > examples.length && h("p.hint", `And ${count(facts - examples.length, "more fact")}.`),
     h("p", `This erases ${erased}, from history too. It cannot be undone.`),
   ];
-  confirmThen({ title: "Forget for good", body, verb: "Forget it", danger: true }, () =>
-    change(FORGET, { project, id }, () => go("search")),
+  confirmThen(
+    { title: "Forget for good", body, verb: records.length > 1 ? "Forget them" : "Forget it", danger: true },
+    async () => {
+      for (const lot of lots) await change(FORGET, lot, lot === lots.at(-1) ? then : () => {});
+    },
   );
 }
+
+export const forget = (project, id) => forgetAll([{ project, id }], () => go("search"));
 
 // Only those that apply to it as it stands.
 export function factActions(project, fact) {

@@ -172,7 +172,8 @@ def test_the_decision_arrives_without_neo4j_and_without_the_daemon_until_it_is_f
             <= 150
         )
         site.disconnect()
-        assert_amended(first_told(lambda agent: agent.prompt(TASK), site)[1])
+        agent, text = first_told(lambda agent: agent.prompt(TASK), site)
+        assert_amended(text)
         amended = re.search(r"exc_\w+", context(site.client, project, TASK)["text"])[0]
         mark(amended, UNHELPFUL)
         assert "14 euros" not in context(site.client, project, TASK)["text"]
@@ -181,6 +182,10 @@ def test_the_decision_arrives_without_neo4j_and_without_the_daemon_until_it_is_f
         rule = next(each for each in rules if each in read_brief(site.home, project))
         for item in (on_a_file, rule):
             mark(item, UNHELPFUL)
+        query = """query($s: String!) {
+          told(project: $project, session: $s) { items { id } } marked(project: $project) { id } }"""
+        seen = Memory(site.client, project).ask(query, s=agent.session.session)
+        assert {"id": amended} in seen["told"][0]["items"] and seen["marked"] == [{"id": rule}, {"id": on_a_file}]
         with stopped(site.home):
             assert Agent(site, project, tmp_path).read("shop/ledger.py") == ""
             brief = Agent(site, project, tmp_path).event("SessionStart", source="startup")

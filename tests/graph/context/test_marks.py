@@ -3,7 +3,7 @@
 from everwhen.extractors.fence import wrap
 from everwhen.graph.context.kept_out import item_id
 from everwhen.graph.context.told_items import items_of
-from support.memory import Enum, Memory
+from support.memory import Enum, Memory, refused
 
 RULE = "We always use pnpm in this repo."
 PROMPT = "Should I install the packages of this repo with pnpm or with npm?"
@@ -53,6 +53,8 @@ def test_a_marked_item_does_not_come_back_in_another_form_until_it_is_unmarked(c
     mark(memory, fact, "WRONG")
     memory.remember({"text": RULE, "kind": "RULE"})
     assert memory.ask("{ marked(project: $project) { id } }") == []
+    memory.mutate("retractFact", id=fact)
+    refused(lambda: mark(memory, fact, "WRONG"), "CONFLICT")
 
 
 def test_a_text_comes_apart_into_facts_excerpts_and_other_lines():
@@ -67,4 +69,4 @@ def test_a_text_comes_apart_into_facts_excerpts_and_other_lines():
         (talk, 2),
         (item_id(task), 1),
     ]
-    assert items[2].why == "It scores 2.0."
+    assert items[2].why == "It bears on the prompt: it scores 2.0."
