@@ -1,20 +1,16 @@
 // Everything that stands, by subject, with what is new since the last visit first.
 
 import { go, href, refresh } from "../address.js";
-import { PAGE_INFO, ask } from "../api.js";
+import { ask } from "../api.js";
 import { action, count, empty, fill, h } from "../dom.js";
 import { minute } from "../times.js";
 import { lastVisit, markSeen, noteVisit } from "../visits.js";
 import { Curator } from "./memory_actions.js";
-import { FACETS, filterBar, filterOf, sidebar } from "./memory_filters.js";
+import { filterBar, filterOf, sidebar } from "./memory_filters.js";
 import { keyHelp, listenToKeys } from "./memory_keys.js";
-import { Row, STANDING_FACT } from "./memory_row.js";
+import { LISTING } from "./memory_queries.js";
+import { Row } from "./memory_row.js";
 
-const listing = (
-  more,
-) => `query($project: String!, $filter: MemoryFilter, $since: DateTime, $first: Int!, $after: String) {
-  memory(project: $project, filter: $filter, newSince: $since, first: $first, after: $after) { ${more}
-    total knownAt ${PAGE_INFO} nodes { subject source isNew keptOut fact { ${STANDING_FACT} } } } }`;
 const PAGE = 50;
 const MOST_AT_ONCE = 1000;
 const NOTHING_YET =
@@ -63,7 +59,7 @@ export async function memory(page, { project, params, signal }) {
   const since = lastVisit(project);
   const variables = { project, filter: filterOf(params), since };
   const isFiltered = Object.keys(variables.filter).length > 0;
-  const found = (await ask(listing(FACETS), { ...variables, first: PAGE })).memory;
+  const found = (await ask(LISTING, { ...variables, first: PAGE, withChoices: true })).memory;
   if (signal.aborted) return;
   // What a filter hides has not been seen.
   if (!isFiltered) noteVisit(project, found.knownAt);
@@ -78,8 +74,7 @@ export async function memory(page, { project, params, signal }) {
     pageInfo = more.pageInfo;
     curator.changed();
   };
-  const load = async (first) =>
-    take((await ask(listing(""), { ...variables, first, after: pageInfo.endCursor })).memory);
+  const load = async (first) => take((await ask(LISTING, { ...variables, first, after: pageInfo.endCursor })).memory);
   const showMore = action("Show more", async () => {
     const next = curator.rows.length;
     await load(PAGE);

@@ -5,15 +5,13 @@ import { ask } from "../api.js";
 import { change } from "../changes.js";
 import { count, failure, fill, h } from "../dom.js";
 import { forgetAll } from "./fact_actions.js";
-import { STANDING_FACT } from "./memory_row.js";
+import { AS_THEY_ARE } from "./memory_queries.js";
 
 const CURATE = `mutation($project: String!, $ids: [ID!]!, $action: Curation!) {
   curate(project: $project, ids: $ids, action: $action) { state } }`;
 const CORRECT = `mutation($project: String!, $id: ID!, $text: String) {
   correctFact(project: $project, id: $id, text: $text) { state ids } }`;
 const FACT_STATED_BY = "query($project: String!, $id: ID!) { why(project: $project, id: $id) { id } }";
-const AS_THEY_ARE = `query($project: String!, $ids: [ID!]!) {
-  memory(project: $project, filter: { ids: $ids }, first: 1000) { nodes { source keptOut fact { ${STANDING_FACT} } } } }`;
 // For each state of a row: what sets it, and what clears it.
 const SWITCHES = {
   kept: [

@@ -3,6 +3,7 @@
 import { href } from "../address.js";
 import { ask } from "../api.js";
 import { clip, form, h, words } from "../dom.js";
+import { COUNTS } from "./memory_queries.js";
 
 const TRUST = { APPROVED: "approved", USER: "a person's word", AGENT: "an agent's" };
 const MENUS = {
@@ -20,12 +21,6 @@ const STATES = {
   KEPT_OUT: "No longer told",
 };
 const LISTED = [...Object.keys(MENUS), "subject"];
-const counts = (states) => states.map((state) => `${state}: countOf(only: ${state})`).join(" ");
-const choices = LISTED.map((name) => `${name}: choices(of: ${name.toUpperCase()}) { name count }`).join(" ");
-// Finding the stale ones reads the whole history, so the page does not wait for it.
-export const FACETS = `${choices} ${counts(Object.keys(STATES).filter((state) => state !== "STALE"))}`;
-const counting = (states) => `query($project: String!, $filter: MemoryFilter, $since: DateTime) {
-  memory(project: $project, filter: $filter, newSince: $since, first: 0) { ${counts(states)} } }`;
 const FIRST_SUBJECTS = 12;
 let lastUsed = null;
 
@@ -70,20 +65,14 @@ export function sidebar(found, params, { project, filter, since }, signal) {
   };
   const number = (value) => h("span.number", value?.toLocaleString());
   const numbers = Object.fromEntries(["ALL", ...Object.keys(STATES)].map((state) => [state, number()]));
-  const show = (counts) => {
-    const all = "KEPT" in counts ? { ALL: counts.KEPT + counts.NOT_KEPT } : {};
-    for (const [state, value] of Object.entries({ ...counts, ...all }))
-      numbers[state]?.replaceChildren(value.toLocaleString());
+  const show = ({ memory }) => {
+    for (const [state, value] of Object.entries({ ...memory, ALL: memory.KEPT + memory.NOT_KEPT }))
+      numbers[state].replaceChildren(value.toLocaleString());
   };
-  // The banner tells of a failure.
-  const recount = (states) =>
-    ask(counting(states), { project, filter, since }).then(
-      ({ memory }) => show(memory),
-      () => {},
-    );
-  show(found);
-  recount(["STALE"]);
-  addEventListener("curated", () => recount(Object.keys(STATES)), { signal });
+  // Finding the stale ones reads the whole history, so the page does not wait. The banner tells of a failure.
+  const recount = () => ask(COUNTS, { project, filter, since }).then(show, () => {});
+  recount();
+  addEventListener("curated", recount, { signal });
   const states = Object.entries(STATES).map(([state, label]) => link("only", state, label, numbers[state]));
   const subjects = found.subject.map(({ name, count }) => link("subject", name, name, number(count)));
   const rest = subjects.slice(FIRST_SUBJECTS);

@@ -2,10 +2,8 @@
 
 import { current, href } from "../address.js";
 import { badge, failure, fill, form, h, words } from "../dom.js";
-import { FACT, factHref, longText, meta, sentence, turnHref } from "../records.js";
+import { factHref, longText, meta, sentence, turnHref } from "../records.js";
 import { day } from "../times.js";
-
-export const STANDING_FACT = `${FACT} reason branch standing { pinned kept } evidence(first: 1) { id project }`;
 
 export class Row {
   isSelected = false;

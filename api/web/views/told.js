@@ -5,14 +5,9 @@ import { ask } from "../api.js";
 import { action, clip, count, empty, fill, form, h } from "../dom.js";
 import { meta, sessionName } from "../records.js";
 import { day } from "../times.js";
-import { INJECTION, ITEM, injectionCard, itemCard } from "./told_items.js";
+import { injectionCard, itemCard } from "./told_items.js";
+import { MARKED, PREVIEW, SESSIONS, TOLD } from "./told_queries.js";
 
-const SESSIONS = `query($project: String!, $skip: Int!) {
-  toldSessions(project: $project, skip: $skip) { total nodes { key host lastAt prompt injections tokens } } }`;
-const TOLD = `query($project: String!, $session: String!) { told(project: $project, session: $session) { ${INJECTION} } }`;
-const PREVIEW = `query($project: String!, $prompt: String, $file: String) {
-  toldPreview(project: $project, prompt: $prompt, file: $file) { ${INJECTION} } }`;
-const MARKED = `query($project: String!) { marked(project: $project) { ${ITEM} } }`;
 const NO_SESSION =
   "Hooks on this machine have told no session of this project anything yet. `everwhen install` connects your agents.";
 

@@ -7,11 +7,6 @@ import { inline } from "../markdown.js";
 import { longText, meta, turnHref } from "../records.js";
 import { minute } from "../times.js";
 
-export const ITEM = `id heading lines why verdict source { project
-  ... on Fact { text holds } ... on Observation { text }
-  ... on Exchange { observations(first: 1, withTools: false) { text } } }`;
-export const INJECTION = `at cause prompt file tokens text notes turn { id project ... on Observation { text role } }
-  items { ${ITEM} }`;
 const MARK = `mutation($project: String!, $id: ID!, $verdict: Verdict) {
   markTold(project: $project, id: $id, verdict: $verdict) { state } }`;
 const CAUSES = {
