@@ -16,6 +16,7 @@ from everwhen.graph.store.address import Neo4jAddress
 from support.homes import JAVA_OPTIONS, ScratchHome, Settings
 from support.memory import memory  # noqa: F401
 from support.servers import shared_neo4j
+from support.shop import shop  # noqa: F401
 
 _GIVEN_ENVIRONMENT = dict(os.environ)
 _LEADING_TO_NEO4J = {"neo4j", "make_home", "make_module_home"}

@@ -87,7 +87,12 @@ def work_resting_on(view: View, fact: FactRow) -> tuple[list[Task], list[Exchang
     """The tasks that rest on it, also once it has been replaced, and the exchanges that came back to it."""
     statements = set(view.column(_STATEMENTS, id=fact["id"]))
     tasks = [task for task in linked_tasks(view)[0] if statements.intersection(task.facts)]
-    return tasks, view.column(_REVISITS, version=fact["version_id"])
+    return tasks, revisits_of(view, fact)
+
+
+def revisits_of(view: View, fact: FactRow) -> list[ExchangeRow]:
+    """Newest first."""
+    return view.column(_REVISITS, version=fact["version_id"])
 
 
 def facts_about(view: View, entities: Sequence[EntityRow], first: int, leave_out: Sequence[str] = ()) -> list[FactRow]:

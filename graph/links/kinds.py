@@ -1,6 +1,8 @@
 """The kinds of link that a walk follows. Pure."""
 
+from collections.abc import Mapping
 from enum import StrEnum
+from itertools import zip_longest
 from typing import NamedTuple
 
 ENTITY, FACT, OBSERVATION, EXCHANGE, TASK = "Entity", "Fact", "Observation", "Exchange", "Task"
@@ -11,6 +13,7 @@ class LinkKind(StrEnum):
 
     TRIPLE = "TRIPLE"
     ABOUT = "ABOUT"
+    CODE = "CODE"
     SUPERSEDES = "SUPERSEDES"
     TASK = "TASK"
     FIX = "FIX"
@@ -28,9 +31,12 @@ class Direction(StrEnum):
 
 
 RANKS = {kind: place for place, kind in enumerate(LinkKind)}
+# A fact's code takes several reads to work out, so only those who ask for it pay.
+USUAL_KINDS = frozenset(LinkKind) - {LinkKind.CODE}
 _VERBS = {
     LinkKind.TRIPLE: ("has the subject", "has the object"),
     LinkKind.ABOUT: ("is about",),
+    LinkKind.CODE: ("is tied to",),
     LinkKind.SUPERSEDES: ("replaced", "was about"),
     LinkKind.TASK: ("concerns", "rests on"),
     LinkKind.FIX: ("reported", "was fixed in", "was fixed during"),
@@ -66,3 +72,12 @@ class Link(NamedTuple):
 
     def other(self, end: Node) -> Node:
         return self.target if end == self.source else self.source
+
+
+def in_turns(ranks: Mapping[Node, int], most: int) -> list[Node]:
+    """The `most` first, in their order. The kinds take turns, so that none crowds out another. Mentions fill up."""
+    last = RANKS[LinkKind.MENTION]
+    by_kind = ([node for node in ranks if ranks[node] == rank] for rank in range(last))
+    fair = [node for turn in zip_longest(*by_kind) for node in turn if node]
+    kept = set([*fair, *(node for node in ranks if ranks[node] == last)][:most])
+    return [node for node in ranks if node in kept]

@@ -4,7 +4,7 @@ Neo4j takes seconds to plan a statement with many patterns, so these are plain, 
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...extractors.entities.code_names import looks_like_code
@@ -13,7 +13,9 @@ from ...schema.names import entity_key
 from ..queries.exchanges import in_view
 from ..queries.view import View, believed, holds
 from .changes import CHANGES, MENTIONED
+from .code import Code
 from .kinds import ENTITY, EXCHANGE, FACT, OBSERVATION, Direction, Link, Node
+from .ties import NAMED
 
 # A commit of more files than this joins things that share nothing. A conversation leads on to no more.
 _WIDEST = 20
@@ -165,6 +167,14 @@ def links_of(view: View, records: Sequence[Node]) -> Iterator[Found]:
                 yield Found(Link(record, "came up in", Node(label, far_id)), (-at, far_id))
             elif far_is_current:
                 yield _record(Node(label, far_id), "came up in", record, at)
+
+
+def ties_of(view: View, codes: Iterable[Code]) -> Iterator[Found]:
+    """From the facts that hold to the files that they are tied to without naming them."""
+    for code in (each for each in codes if view.holds(each.fact)):
+        fact = Node(FACT, code.fact["version_id"])
+        for tie in (each for each in code.ties if each.why != NAMED):
+            yield _record(fact, "is tied to", Node(ENTITY, entity_key(tie.path)), code.fact["valid_from"])
 
 
 def _changed(record: Node, changes: Sequence[list[Any]]) -> Iterator[Found]:

@@ -4,17 +4,12 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass
 
-from ...extractors.exchanges.pieces import pieces_of
-from ...extractors.exchanges.words import subject_terms
-from ...extractors.sources.entries import SOME_SUBAGENT
-from ...extractors.summaries.wording import shortened
 from ...schema.files import path_and_name
-from ...schema.kinds import ExchangeKind, FactKind, Role
+from ...schema.kinds import ExchangeKind, FactKind
 from ...schema.limits import check_count
-from ...schema.rows import ExchangeRow, FactRow
+from ...schema.rows import FactRow
 from ...schema.times import DAY, SECOND
 from ..queries.exchanges import HELD
 from ..queries.names import Names
@@ -22,19 +17,14 @@ from ..queries.spellings import file_name, is_in_the_tree
 from ..queries.view import View
 from ..store.database import Row
 from .changes import CHANGES, MENTIONED, deeds_to_symbols, revert_of
+from .chapters import Chapter, most_telling, taken_back
 from .code import Code, Codes
 from .files import File, codes_tied_to
 from .ties import symbol_name
+from .troubles import troubles_of
 
 _MOST_MENTIONS = 1_000
-_QUOTE_CHARS, _READ_CHARS = 300, 6_000
-_MOST_FACTS, _MOST_SENTENCES, _NAMED_SYMBOLS = 3, 2, 3
-_FEWEST_TERMS_OF_A_REQUEST = 3
-_GIVES_A_REASON = re.compile(
-    r"(?i)\b(?:because|since|so that|, so|otherwise|instead|rather than|to avoid|reason|cause)\b"
-)
-_LEADS_IN = re.compile(r"^(?:Now )?(?:[Ll]et me|[Ll]et['’]s|I['’]ll)\b|:\W*$")
-_REVERTS = re.compile(r"This reverts commit \w+\.?")
+_WEIGHED_FACTS, _NAMED_SYMBOLS = 3, 3
 _OF_FOLDER = """
 MATCH (e:Entity) WHERE e.project = $project AND e.key STARTS WITH $prefix AND e.kind = 'file' AND e.recorded_at <= $k
 WITH e ORDER BY e.key LIMIT 2000 RETURN e {.id, .key, .name, .project}
@@ -63,33 +53,6 @@ RETURN properties(x) AS exchange, signs, {revert_of("x")} AS revert, COLLECT {{
   MATCH (x)-[link:LED_TO]->(made) WHERE link.recorded_at <= $k RETURN made.id
 }} AS led_to
 """
-_TURNS = f"""
-MATCH (x:Exchange {{id: id}}) RETURN id, COLLECT {{
-  MATCH (x)-[held:HOLDS]->(o) WHERE o.role <> 'TOOL' AND {HELD} AND NOT 'summary' IN coalesce(o.tags, [])
-    AND coalesce(o.author, '') <> '{SOME_SUBAGENT}'
-  WITH o ORDER BY o.at, o.position, o.id RETURN o {{.id, .role, .at, text: left(o.text, {_READ_CHARS})}}
-}} AS found
-"""
-_COMMITS = "MATCH (x:Exchange {project: $project, commit: id}) RETURN id, properties(x) AS found"
-
-
-class Quote(NamedTuple):
-    role: str
-    text: str
-    observation_id: str
-
-
-@dataclass
-class Chapter:
-    at: int
-    why: str
-    # None for a fact that was given with no conversation around it.
-    exchange: ExchangeRow | None = None
-    facts: list[FactRow] = field(default_factory=list)
-    quotes: list[Quote] = field(default_factory=list)
-    reverted_by: ExchangeRow | None = None
-    weight: float = 0
-    revert: str | None = None
 
 
 @dataclass
@@ -125,19 +88,13 @@ def story(
     _add_facts(chapters, subject.codes)
     found = sorted(chapters.values(), key=lambda each: (each.at, each.why))
     if undone:
-        found = [each for each in found if each.revert or any(fact["valid_to"] <= view.valid_at for fact in each.facts)]
+        found = taken_back(view, found)
     # How it began and how it was left are always part of it.
     for chapter in (*found[:1], *found[-1:]):
         chapter.weight += 2
-    kept = {id(each) for each in sorted(found, key=lambda each: (-each.weight, -each.at))[:first]}
-    found = [each for each in found if id(each) in kept]
-    turns = view.by_id([each.exchange["id"] for each in found if each.exchange], _TURNS)
-    undoing = view.by_id([each.revert for each in found if each.revert], _COMMITS)
-    for chapter in found:
-        chapter.reverted_by = undoing.get(chapter.revert or "")
-        if chapter.exchange:
-            chapter.quotes = _quotes(chapter, turns.get(chapter.exchange["id"], []), subject.word)
-    return found
+    failed_only = _add_troubles(view, chapters, subject)
+    named = re.compile(rf"(?<!\w){re.escape(subject.word)}(?!\w)")
+    return most_telling(view, found if undone else found + failed_only, first, lambda text: bool(named.search(text)))
 
 
 def _subject(view: View, path: str | None, symbol: str | None, commits: Sequence[str]) -> _Subject:
@@ -220,46 +177,17 @@ def _add_facts(chapters: dict[str, Chapter], codes: Sequence[Code]) -> None:
         else:
             chapters[fact["version_id"]] = Chapter(fact["valid_from"], "Stated.", facts=[fact], weight=3)
     for home, facts in told.items():
-        chapters[home].facts = facts[:_MOST_FACTS]
-        chapters[home].weight += 2 + min(len(facts), _MOST_FACTS) / 2
+        chapters[home].facts = facts
+        chapters[home].weight += 2 + min(len(facts), _WEIGHED_FACTS) / 2
 
 
-def _quotes(chapter: Chapter, turns: Sequence[Row], word: str) -> list[Quote]:
-    """What was asked and what came of it, or what a commit or a record gives as its reason."""
-    if turns and turns[0]["role"] == Role.DOCUMENT:
-        title, _, body = turns[0]["text"].partition("\n")
-        body = _REVERTS.sub("", body.rpartition("\n\nCommit ")[0] if "commit" in (chapter.exchange or ()) else body)
-        unwrapped = turns[0] | {"text": re.sub(r"(?<=\S)\n(?=[^\s*-])", " ", body)}
-        return [_quote(turns[0], title.lstrip("# ")), *_telling([unwrapped], word, chapter.facts)]
-    prompts = [turn for turn in turns if turn["role"] == Role.USER]
-    before = [turn for turn in prompts if turn["at"] <= chapter.at]
-    end = min((turn["at"] for turn in prompts if turn["at"] > chapter.at), default=math.inf)
-    # "Yes, do that" is no request.
-    requests = [turn for turn in before if len(subject_terms(turn["text"])) >= _FEWEST_TERMS_OF_A_REQUEST] or before
-    start = requests[-1]["at"] if requests else -math.inf
-    replies = [turn for turn in turns if turn["role"] == Role.ASSISTANT and start <= turn["at"] < end]
-    return [*(_quote(turn, turn["text"]) for turn in requests[-1:]), *_telling(replies[::-1], word, chapter.facts)]
-
-
-def _telling(turns: Sequence[Row], word: str, facts: Sequence[FactRow]) -> list[Quote]:
-    """The sentences that name it or give a reason. Failing those, the opening of the first turn."""
-    known, named = [fact["text"][-40:].rstrip(".") for fact in facts], re.compile(rf"(?<!\w){re.escape(word)}(?!\w)")
-    weighed = []
-    for turn in turns:
-        for place, piece in enumerate(each for each in pieces_of(turn["text"]) if not each.is_code):
-            text = turn["text"][piece.start : piece.end]
-            if len(subject_terms(text)) <= _FEWEST_TERMS_OF_A_REQUEST or _LEADS_IN.search(text):
-                continue
-            if not any(each in text for each in known):
-                weight = 2 * bool(named.search(text)) + bool(_GIVES_A_REASON.search(text))
-                opens = (turn is turns[0]) * (1 + (place == 0)) / 2
-                weighed.append((weight + opens, turn["at"], place, _quote(turn, text)))
-    # Where any sentence names it, the reasons that others give are mostly for something else.
-    least = 2 if any(each[0] >= 2 for each in weighed) else 1
-    best = sorted((each for each in weighed if each[0] >= least), key=lambda each: -each[0])[:_MOST_SENTENCES]
-    return [quote for *_, quote in sorted(best, key=lambda each: each[1:3])]
-
-
-def _quote(turn: Row, text: str) -> Quote:
-    plain = re.sub(r"\[([^\]\n]+)\]\([^)\s]+\)", r"\1", text).replace("**", "").lstrip("-* ")
-    return Quote(turn["role"], shortened(" ".join(plain.split()), _QUOTE_CHARS), turn["id"])
+def _add_troubles(view: View, chapters: Mapping[str, Chapter], subject: _Subject) -> list[Chapter]:
+    """Returns a chapter for each exchange that has nothing of it but an error, unless it is only some lines."""
+    added: dict[str, Chapter] = {}
+    for exchange, trouble in troubles_of(view, subject.ids + subject.symbol_ids, subject.keys, subject.symbol):
+        if chapter := chapters.get(exchange["id"]):
+            chapter.troubles.append(trouble)
+        elif subject.symbol or not subject.commits:
+            failed = Chapter(trouble.failure["at"], f"Failed: {trouble.lines[0]}", exchange)
+            added.setdefault(exchange["id"], failed).troubles.append(trouble)
+    return list(added.values())

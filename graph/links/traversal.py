@@ -33,7 +33,9 @@ class _Side:
         self.seen, self.frontier = {start}, [start]
 
     def advance(self, walk: Walk, records: Sequence[Node]) -> None:
-        ends = dict.fromkeys(end for record in records for end in walk.ends(record) if end not in self.seen)
+        """A record at the start gives up its entities only now, so that its first hop is along its own links."""
+        passed = (*(node for node in self.frontier if node.label != ENTITY), *records)
+        ends = dict.fromkeys(end for record in passed for end in walk.ends(record) if end not in self.seen)
         self.frontier = [*records, *ends]
         self.seen.update(self.frontier)
 
@@ -49,21 +51,25 @@ def shortest_paths(
         return []
     start, goal = walk.starts
     sides = [_Side(start), _Side(goal)]
+    for side in (each for each in sides if each.frontier[0].label != ENTITY):
+        side.advance(walk, side.frontier)
+    # Only the records between the ends are hops.
+    at_ends = sum(end.label != ENTITY for end in walk.starts)
     for step in range(1, max_hops + 1):
         side, other = sorted(sides, key=lambda each: walk.cost(each.frontier))
         only_to = other.seen if step == max_hops else None
         side.advance(walk, walk.step(side.frontier, side.seen, only_to=only_to))
         to_goal = _distances(walk, goal)
-        if to_goal.get(start, max_hops + 1) <= step:
-            return _surest(walk, list(islice(_chains(walk, start, to_goal), _COMPARED_PATHS)), first)
+        if start in to_goal and to_goal[start] - at_ends <= step:
+            return _surest(walk, list(islice(_chains(walk, start, goal, to_goal), _COMPARED_PATHS)), first)
         if not side.frontier:
             break
     return []
 
 
 def _distances(walk: Walk, goal: Node) -> dict[Node, int]:
-    """How many records lie between each node and the goal, itself included."""
-    found, queue = {goal: 0}, deque([goal])
+    """How many records lie between each node and the goal, both included."""
+    found, queue = {goal: int(goal.label != ENTITY)}, deque([goal])
     while queue:
         node = queue.popleft()
         for other in (link.other(node) for link in walk.usable(node)):
@@ -73,8 +79,8 @@ def _distances(walk: Walk, goal: Node) -> dict[Node, int]:
     return found
 
 
-def _chains(walk: Walk, node: Node, to_goal: dict[Node, int]) -> Iterator[list[tuple[Node, Link]]]:
-    if to_goal[node] == 0:
+def _chains(walk: Walk, node: Node, goal: Node, to_goal: dict[Node, int]) -> Iterator[list[tuple[Node, Link]]]:
+    if node == goal:
         yield []
         return
     left, onward = to_goal[node] - (node.label != ENTITY), dict[Node, Link]()
@@ -84,7 +90,7 @@ def _chains(walk: Walk, node: Node, to_goal: dict[Node, int]) -> Iterator[list[t
         if to_goal.get(link.other(node)) == left:
             onward.setdefault(link.other(node), link)
     for other, link in onward.items():
-        for rest in _chains(walk, other, to_goal):
+        for rest in _chains(walk, other, goal, to_goal):
             yield [(node, link), *rest]
 
 
@@ -94,7 +100,12 @@ def _surest(walk: Walk, chains: Sequence[list[tuple[Node, Link]]], first: int) -
     def doubt(chain: list[tuple[Node, Link]]) -> int:
         return max(link.rank for _, link in chain)
 
-    chains = sorted(chains, key=doubt)
+    def records(chain: list[tuple[Node, Link]]) -> tuple[Node, ...]:
+        return tuple(near for near, _ in chain if near.label != ENTITY)
+
+    # Between two records that are linked, the way round by an entity is no other path.
+    fewest = {records(chain): len(chain) for chain in sorted(chains, key=len, reverse=True)}
+    chains = sorted((chain for chain in chains if len(chain) == fewest[records(chain)]), key=doubt)
     chains = ([chain for chain in chains if doubt(chain) < RANKS[LinkKind.MENTION]] or chains)[:first]
     routes = [[chain[0][0], *(link.other(near) for near, link in chain)] for chain in chains]
     stops = stops_at(walk, (node for route in routes for node in route))
@@ -114,7 +125,7 @@ def neighbourhood(
     hops: int,
     first: int,
 ) -> Subgraph:
-    """What lies within `hops` of an entity, nearest first. A direction or a predicate is one of triples."""
+    """What lies within `hops` of an entity or a record, nearest first. A direction or a predicate is one of triples."""
     limits.check_count("hops", hops, limits.HOPS, least=1)
     limits.check_count("first", first)
     walk = Walk(view, {LinkKind.TRIPLE} & {*kinds} if predicates or direction != Direction.BOTH else kinds, [name])
@@ -131,6 +142,11 @@ def neighbourhood(
         nodes += side.frontier
         if (room := room - len(facts)) < 0 or not side.frontier:
             break
+    return among(walk, nodes, truncated)
+
+
+def among(walk: Walk, nodes: Sequence[Node], truncated: bool) -> Subgraph:
+    """These nodes, and every link between them that the walk has read."""
     stops = stops_at(walk, nodes)
     places = {node: place for place, node in enumerate(nodes) if node in stops}
     links = [

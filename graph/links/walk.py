@@ -1,5 +1,6 @@
 """A walk over the graph: the links read so far, and the step from some entities and records to the next records."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -7,18 +8,24 @@ from ...schema.drafts import PROJECT_SUBJECT
 from ...schema.errors import LimitExceeded
 from ...schema.names import entity_key
 from ...schema.work.tasks import Task
+from ..queries.exchanges import exchanges_by_id
+from ..queries.history import find_fact
 from ..queries.names import MOST_FACTS_ABOUT, MOST_MENTIONS, Names
+from ..queries.observations import observations_by_id
 from ..queries.spellings import has_a_file_name
 from ..queries.view import View
 from ..work.queries.tasks import linked_tasks
 from . import steps
-from .kinds import ENTITY, FACT, RANKS, TASK, Direction, Link, LinkKind, Node
+from .code import Codes
+from .files import codes_tied_to
+from .kinds import ENTITY, EXCHANGE, FACT, OBSERVATION, RANKS, TASK, Direction, Link, LinkKind, Node, in_turns
 
 _MOST_TRIPLES = 200_000
 # In one step, links other than triples are followed from so many entities, to so many facts and other records.
 _WIDEST_STEP = 60
 _TRIPLES_OF_A_HUB = 1_000
 _BY_MENTIONS = {LinkKind.FIX, LinkKind.CHANGED, LinkKind.MENTION}
+_RECORD_ID = re.compile(r"(fact|exc|obs|task)_[0-9a-f]+")
 
 
 class Walk:
@@ -27,12 +34,14 @@ class Walk:
     def __init__(self, view: View, kinds: Collection[LinkKind], starts: Sequence[str]) -> None:
         self.view, self._kinds = view, frozenset(kinds)
         self.names = Names(view, counting=True).learn(starts)
-        self.starts = [Node(ENTITY, thing.key) for name in starts if (thing := self.names(name))]
         self.links: dict[Node, dict[Link, None]] = {}
         # Triples by their start, other records newest first.
         self.order: dict[Node, tuple[int, str]] = {}
         self._triples: dict[Node, int] = {}
         self._opened: set[Node] = set()
+        self._tied: set[str] = set()
+        self.starts = [node for name in starts if (node := self._record(name) or self._entity(name))]
+        self.open([node for node in self.starts if node.label != ENTITY])
 
     def step(
         self,
@@ -59,11 +68,20 @@ class Walk:
             )
         self._note([*(each for _, found in triples for each in found), *self._from_entities(entities)])
         by_triple = dict.fromkeys(fact for fact, _ in triples)
-        others = [each for each in self._next_to(frontier) if each not in seen and each not in by_triple]
-        facts = [node for node in others if node.label == FACT][: min(most_facts, _WIDEST_STEP)]
-        others = [*facts, *[node for node in others if node.label != FACT][:most_others]]
-        self._open([*others, *(list(by_triple)[:_WIDEST_STEP] if self._kinds - {LinkKind.TRIPLE} else ())])
+        near = {node: rank for node, rank in self._next_to(frontier) if node not in seen and node not in by_triple}
+        facts = [node for node in near if node.label == FACT][: min(most_facts, _WIDEST_STEP)]
+        others = [*facts, *in_turns({node: near[node] for node in near if node.label != FACT}, most_others)]
+        self.open([*others, *(list(by_triple)[:_WIDEST_STEP] if self._kinds - {LinkKind.TRIPLE} else ())])
         return [*by_triple, *others]
+
+    def open(self, records: Sequence[Node]) -> None:
+        """Reads the links of these records."""
+        if unread := [record for record in records if record.label != TASK and record not in self._opened]:
+            self._opened.update(unread)
+            self._note(list(steps.links_of(self.view, unread)))
+        untied = [record.id for record in unread if record.label == FACT and record.id not in self._tied]
+        if untied and LinkKind.CODE in self._kinds:
+            self._note(list(steps.ties_of(self.view, Codes(self.view, untied, self.names).of.values())))
 
     def ends(self, record: Node) -> list[Node]:
         return list(dict.fromkeys(link.target for link in self.links.get(record, ()) if link.target.label == ENTITY))
@@ -94,12 +112,17 @@ class Walk:
         with_facts = self._keys(node for node in rarest if self._ways_out(node)[0])
         if with_facts and self._kinds & {LinkKind.ABOUT, LinkKind.SUPERSEDES}:
             yield from steps.facts_about(self.view, with_facts)
+        things = (self.names.known(key) for key in with_facts if LinkKind.CODE in self._kinds)
+        if files := {each["id"]: each for thing in things if thing and thing.is_file for each in thing.members}:
+            codes = codes_tied_to(self.view, self.names, list(files.values()))
+            self._tied.update(code.fact["version_id"] for code in codes)
+            yield from steps.ties_of(self.view, (code for code in codes if not code.fact["negated"]))
         mentioned = self._keys(node for node in rarest if self._ways_out(node)[1] and self._mentions(node))
         if mentioned and self._kinds & _BY_MENTIONS:
             hubs = [node.id for node in rarest if node in self.starts and self._mentions(node) > MOST_MENTIONS]
             yield from steps.mentions_of(self.view, mentioned, self._keys(self.starts), hubs)
 
-    def _next_to(self, frontier: Sequence[Node]) -> list[Node]:
+    def _next_to(self, frontier: Sequence[Node]) -> list[tuple[Node, int]]:
         if LinkKind.TASK in self._kinds:
             _ = self.tasks
         ranks: dict[Node, int] = {}
@@ -107,12 +130,22 @@ class Walk:
             for link in self.usable(node):
                 if (other := link.other(node)).label != ENTITY and link.kind != LinkKind.TRIPLE:
                     ranks[other] = min(link.rank, ranks.get(other, len(RANKS)))
-        return sorted(ranks, key=lambda node: (ranks[node], self.order.get(node, (0, node.id))))
+        return sorted(ranks.items(), key=lambda each: (each[1], self.order.get(each[0], (0, each[0].id))))
 
-    def _open(self, records: Sequence[Node]) -> None:
-        if unread := [record for record in records if record.label != TASK and record not in self._opened]:
-            self._opened.update(unread)
-            self._note(list(steps.links_of(self.view, unread)))
+    def _record(self, id: str) -> Node | None:
+        match (shape := _RECORD_ID.fullmatch(id)) and shape[1]:
+            case "fact" if fact := find_fact(self.view, id):
+                return Node(FACT, fact["version_id"])
+            case "exc" if exchanges_by_id(self.view, [id]):
+                return Node(EXCHANGE, id)
+            case "obs" if observations_by_id(self.view, [id]):
+                return Node(OBSERVATION, id)
+            case "task" if id in self.tasks:
+                return Node(TASK, id)
+        return None
+
+    def _entity(self, name: str) -> Node | None:
+        return Node(ENTITY, thing.key) if (thing := self.names(name)) else None
 
     def _note(self, found: Sequence[steps.Found]) -> None:
         found = [each for each in found if each.link.kind in self._kinds]

@@ -144,7 +144,7 @@ def unmerge(name: str, project: str, as_json: bool) -> None:
 _LINKS = "links { kind why to { ... on Record { id } ... on Task { id } } }"
 _via_option = click.option(
     "--via",
-    type=choice_of("triple about supersedes task fix commit changed evidence exchange mention"),
+    type=choice_of("triple about code supersedes task fix commit changed evidence exchange mention"),
     multiple=True,
     callback=lambda _context, _parameter, kinds: [kind.upper() for kind in kinds] or None,
     help="Follow only this kind of link. Repeat it for several.",
@@ -171,7 +171,7 @@ _AROUND = f"""query($project: String!, $name: String!, $direction: Direction!, $
 def around_command(direction: str, as_of: dict[str, Any], as_json: bool, **variables: Any) -> None:
     """Show the neighbourhood of an entity: the facts, turns, commits and tasks near it, nearest first."""
     found = Client().execute(_AROUND, direction=direction.upper(), asOf=as_of, **variables)["neighbourhood"]
-    if not found["entities"]:
+    if not (found["entities"] or found["links"]):
         raise NotFound(f"The entity {variables['name']!r} was not found in project {variables['project']!r}.")
     if as_json:
         print_json(found)
@@ -212,14 +212,14 @@ def paths_command(as_of: dict[str, Any], as_json: bool, **variables: Any) -> Non
 
 
 def _print_path(path: dict[str, Any]) -> None:
-    line = path["entities"][0]["name"]
-    if any(link["kind"] != "TRIPLE" for link in path["links"]):
+    if any(link["kind"] != "TRIPLE" for link in path["links"]) or len(path["entities"]) <= len(path["facts"]):
         click.echo(plain(" → ".join(entity["name"] for entity in path["entities"])))
         facts = {fact["id"]: fact for fact in path["facts"]}
         for link in path["links"]:
             mark = stale_mark(facts.get(link["to"]["id"]))
             click.echo(f"  {dim(link['kind'].lower().ljust(10))} {plain(link['why'])} {mark}".rstrip())
         return
+    line = path["entities"][0]["name"]
     for fact, entity in zip(path["facts"], path["entities"][1:], strict=True):
         forward = entity["name"].rpartition("/")[2].casefold() == fact["object"]["name"].rpartition("/")[2].casefold()
         line += f" {'─' if forward else '←'}{fact['predicate']}{'→' if forward else '─'} {entity['name']}"

@@ -9,25 +9,26 @@ from ....extractors.entities.code_names import path_name
 from ....graph.links import impact, traversal
 from ....graph.links.changes import find_commit
 from ....graph.links.files import File, files_of_error
-from ....graph.links.kinds import ENTITY, EXCHANGE, FACT, OBSERVATION, TASK, Direction, LinkKind
+from ....graph.links.kinds import ENTITY, EXCHANGE, FACT, OBSERVATION, TASK, USUAL_KINDS, Direction, LinkKind
+from ....graph.links.landmarks import landmarks
 from ....graph.links.stops import why
-from ....graph.links.story import story
 from ....graph.queries import history
 from ....graph.queries.view import View
 from ....schema.errors import BadInput
-from ....schema.kinds import FactKind, Role
-from ....schema.limits import ITEMS_PER_LIST, NAME_CHARS, OBSERVATION_BYTES, check_at_most, check_count
+from ....schema.kinds import FactKind
+from ....schema.limits import NAME_CHARS, OBSERVATION_BYTES, check_at_most, check_count
 from ....schema.names import mend
 from ....schema.rows import FactRow
 from ..context import AsOf, Info, required
-from ..scalars import DateTime
 from ..types.records import Entity, Exchange, Fact, Observation, as_entity, as_exchange, as_fact, as_observation
 from ..types.tasks import Task, as_task
 
 _Linked = Annotated[
     Entity | Fact | Observation | Exchange | Task, strawberry.union("Linked", description="An end of a link.")
 ]
-_Via = Annotated[list[LinkKind] | None, strawberry.argument(description="The kinds of link to follow. Default: all.")]
+_Via = Annotated[
+    list[LinkKind] | None, strawberry.argument(description="The kinds of link to follow. Default: all but CODE.")
+]
 _BUILDERS: dict[str, Any] = {
     ENTITY: as_entity,
     FACT: as_fact,
@@ -36,7 +37,7 @@ _BUILDERS: dict[str, Any] = {
     TASK: as_task,
 }
 # What a read of several statements counts for, against the limit on a response's records.
-_COSTLY = 100
+COSTLY = 100
 
 
 @strawberry.type(description="One link that was followed.")
@@ -45,6 +46,8 @@ class Link:
     why: str = required("Why it exists, as a sentence that names both ends.")
     from_: _Linked = strawberry.field(name="from", description="The end that is nearer the start.")
     to: _Linked = required("The other end.")
+    verb: str = required("The words of `why` that stand between the two ends.")
+    forward: bool = required("True if it reads as `from`, `verb`, `to`, and false if the other way round.")
 
 
 @strawberry.type(description="A chain of links. Where all are triples, each fact joins the entities beside its index.")
@@ -86,23 +89,6 @@ class FileKnowledge:
         return [as_observation(self.file.view, row) for row in rows]
 
 
-@strawberry.type(description="A sentence or two, as they were said.")
-class StoryQuote:
-    role: Role = required("Who said it.")
-    text: str = required("Without Markdown, and cut if it is long.")
-    observation_id: strawberry.ID = required("The turn, commit message or record that it is from.")
-
-
-@strawberry.type(description="A conversation, commit, decision record or lone fact that shaped some code.")
-class Chapter:
-    at: DateTime = required("When it first touched the code.")
-    why: str = required("What it did to the code, in a few words.")
-    exchange: Exchange | None = required("Null for a fact that stands alone.")
-    quotes: list[StoryQuote] = required("What was asked and what came of it, or the reason that was given.")
-    facts: list[Fact] = required("What it settled about the code. One that was replaced since does not hold.")
-    reverted_by: Exchange | None = required("The commit that took it back.")
-
-
 @strawberry.type(description="What rests on a fact.")
 class Impact:
     fact: Fact = required("Ask for its `affects`, `dependents`, `code` and `replaces`.")
@@ -120,13 +106,26 @@ def _parts(view: View, found: traversal.Subgraph) -> dict[str, Any]:
         "entities": [record for node, record in built.items() if node.label == ENTITY],
         "facts": [record for node, record in built.items() if node.label == FACT],
         "links": [
-            Link(kind=link.kind, why=why(link, found.stops), from_=built[near], to=built[link.other(near)])
+            Link(
+                kind=link.kind,
+                why=why(link, found.stops),
+                from_=built[near],
+                to=built[link.other(near)],
+                verb=link.verb,
+                forward=near == link.source,
+            )
             for near, link in found.links
         ],
     }
 
 
-def _checked_path(path: str) -> str:
+def _neighbourhood(view: View, found: traversal.Subgraph) -> Neighbourhood:
+    parts = _parts(view, found)
+    parts["facts"] = [fact for fact in parts["facts"] if fact.holds]
+    return Neighbourhood(**parts, truncated=found.truncated)
+
+
+def checked_path(path: str) -> str:
     check_at_most("The length of the path", len(path), NAME_CHARS)
     if not (name := path_name(mend(path).strip())):
         raise BadInput("The path is empty.")
@@ -138,7 +137,7 @@ def _knowledge(file: File, first: int) -> FileKnowledge:
     return FileKnowledge(file=file, first=first, path=file.path, entities=entities)
 
 
-def _checked_hash(given: str) -> str:
+def checked_hash(given: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{4,64}", found := given.strip().lower()):
         raise BadInput(f"{given[:80]!r} is not a commit's hash. Give at least its first four digits.")
     return found
@@ -148,7 +147,7 @@ def _checked_hash(given: str) -> str:
 class Query:
     @strawberry.field(
         description="The shortest chains between two entities at `asOf`, those by the surest links first. "
-        "A hop is one fact, turn, exchange or task."
+        "A hop is one fact, turn, exchange or task, and the id of one of those may stand for either end."
     )
     async def paths(
         self,
@@ -161,13 +160,13 @@ class Query:
         as_of: AsOf | None = None,
         first: int = 10,
     ) -> list[Path]:
-        view, kinds = await info.context.view(project, as_of), via or list(LinkKind)
+        view, kinds = await info.context.view(project, as_of), via or USUAL_KINDS
         found = await info.context.in_thread(traversal.shortest_paths, view, from_, to, kinds, max_hops, first)
         return [Path(**_parts(view, path)) for path in found]
 
     @strawberry.field(
-        description="What lies within `hops` of an entity at `asOf`. With a `direction` or `predicates`, only "
-        "triples are followed."
+        description="What lies within `hops` of an entity at `asOf`, or of the fact, turn, exchange or task whose id "
+        "is given as `name`. With a `direction` or `predicates`, only triples are followed."
     )
     async def neighbourhood(
         self,
@@ -181,21 +180,28 @@ class Query:
         as_of: AsOf | None = None,
         first: int = 100,
     ) -> Neighbourhood:
-        view, kinds = await info.context.view(project, as_of), via or list(LinkKind)
+        view, kinds = await info.context.view(project, as_of), via or USUAL_KINDS
         found = await info.context.in_thread(
             traversal.neighbourhood, view, name, kinds, direction, predicates or None, hops, first
         )
-        parts = _parts(view, found)
-        parts["facts"] = [fact for fact in parts["facts"] if fact.holds]
-        return Neighbourhood(**parts, truncated=found.truncated)
+        return _neighbourhood(view, found)
+
+    @strawberry.field(
+        description="The project's `first` most connected facts, decisions before others, with the code and other "
+        "entities that they share, most connected first, and the exchanges, commits and tasks that join them."
+    )
+    async def landmarks(self, info: Info, project: str, as_of: AsOf | None = None, first: int = 12) -> Neighbourhood:
+        view = await info.context.view(project, as_of)
+        info.context.count_records(10 * COSTLY)
+        return _neighbourhood(view, await info.context.in_thread(landmarks, view, first))
 
     @strawberry.field(description="What is known of a file or folder. `path` is relative to the project's root.")
     async def file(
         self, info: Info, project: str, path: str, as_of: AsOf | None = None, first: int = 20
     ) -> FileKnowledge:
         check_count("first", first)
-        name, view = _checked_path(path), await info.context.view(project, as_of)
-        info.context.count_records(3 * first + _COSTLY)
+        name, view = checked_path(path), await info.context.view(project, as_of)
+        info.context.count_records(3 * first + COSTLY)
         return _knowledge(await info.context.in_thread(File.at, view, name), first)
 
     @strawberry.field(
@@ -209,47 +215,8 @@ class Query:
         check_at_most("The length of the error", len(error), OBSERVATION_BYTES)
         view = await info.context.view(project, as_of)
         files = await info.context.in_thread(files_of_error, view, mend(error), first)
-        info.context.count_records((1 + len(files)) * (3 * first + _COSTLY))
+        info.context.count_records((1 + len(files)) * (3 * first + COSTLY))
         return [_knowledge(file, first) for file in files]
-
-    @strawberry.field(
-        description="Why a file, folder or symbol is as it is: its `first` most telling chapters, oldest first."
-    )
-    async def story(
-        self,
-        info: Info,
-        project: str,
-        path: str | None = None,
-        symbol: Annotated[str | None, strawberry.argument(description="A function or type.")] = None,
-        commits: Annotated[
-            list[str] | None, strawberry.argument(description="The hashes that `git log -L` gives for some lines.")
-        ] = None,
-        undone: Annotated[bool, strawberry.argument(description="Only what was reverted or replaced.")] = False,
-        as_of: AsOf | None = None,
-        first: int = 8,
-    ) -> list[Chapter]:
-        symbol = mend(symbol or "").strip().removesuffix("()")
-        if path is None and not symbol:
-            raise BadInput("Give a path, a symbol, or both.")
-        check_at_most("The length of the symbol", len(symbol), NAME_CHARS)
-        check_at_most("The number of commits", len(commits or ()), ITEMS_PER_LIST)
-        name, hashes = None if path is None else _checked_path(path), list(map(_checked_hash, commits or ()))
-        view = await info.context.view(project, as_of)
-        info.context.count_records(10 * _COSTLY)
-        return [
-            Chapter(
-                at=DateTime(each.at),
-                why=each.why,
-                exchange=each.exchange and as_exchange(view, each.exchange),
-                quotes=[
-                    StoryQuote(role=Role(role), text=text, observation_id=strawberry.ID(source))
-                    for role, text, source in each.quotes
-                ],
-                facts=_facts(view, each.facts),
-                reverted_by=each.reverted_by and as_exchange(view, each.reverted_by),
-            )
-            for each in await info.context.in_thread(story, view, name, symbol or None, hashes, undone, first)
-        ]
 
     @strawberry.field(description="What rests on a decision, or on any other fact.")
     async def impact(self, info: Info, project: str, id: strawberry.ID, as_of: AsOf | None = None) -> Impact:
@@ -266,5 +233,5 @@ class Query:
     @strawberry.field(description="The stored commit whose hash starts so. Ask for what `held` at it.")
     async def commit(self, info: Info, project: str, hash: str, as_of: AsOf | None = None) -> Exchange | None:
         view = await info.context.view(project, as_of)
-        row = await info.context.in_thread(find_commit, view, _checked_hash(hash))
+        row = await info.context.in_thread(find_commit, view, checked_hash(hash))
         return row and as_exchange(view, row)

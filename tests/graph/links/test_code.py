@@ -103,6 +103,18 @@ def test_the_five_questions_of_the_docs_and_the_playground(shop, client):
     refused(lambda: ask(held, hash="HEAD"), "BAD_INPUT", "hash")
 
 
+def test_the_story_of_a_fact_has_its_error_and_its_commit_and_takes_no_code(shop):
+    fact, fields = shop.ids["backoff"], "why errors { lines fixedAt } facts { text }"
+    said, commit = shop.memory.read("story", fields, fact=fact)
+    assert (texts(said["facts"]), commit["why"]) == ([shop.texts["backoff"]], "Carried it out.")
+    assert [(each["lines"][0][:12], each["fixedAt"][:10]) for each in said["errors"]] == [
+        ("TimeoutError", "2024-02-01")
+    ]
+    assert [each["why"] for each in shop.memory.read("story", "why", fact=fact, known_at=shop.before)] == ["Stated."]
+    refused(lambda: shop.memory.read("story", "why", fact=fact, path=PATH), "BAD_INPUT", "no code")
+    refused(lambda: shop.memory.read("story", "why", fact="fact_0"), "NOT_FOUND")
+
+
 def test_why_tells_the_story_of_a_line_of_the_working_copy(shop, daemon):
     file = shop.git.path / PATH
     file.write_text("import time\n\n" + file.read_text())

@@ -50,3 +50,23 @@ def test_a_replaced_fact_is_crossed_only_to_its_successor_and_a_hub_only_by_trip
     ]
     assert kinds(memory, "corner-0", "corner-1") == [["ABOUT"] * 4]
     assert (kinds(memory, "spoke-0", "spoke-1"), kinds(memory, "spoke-0", "hub")) == ([], [["ABOUT"] * 2])
+
+
+def test_a_walk_starts_at_a_record_too_and_follows_a_fact_to_its_code_on_request(shop):
+    memory, fact = shop.memory, shop.ids["backoff"]
+    commit = memory.read("commit", "id", hash=shop.commits["backoff"])["id"]
+    assert kinds(memory, fact, commit, maxHops=1) == [["EXCHANGE", "COMMIT"]]
+    assert kinds(memory, "backoff.py", fact, via=[Enum("CODE")]) == [["CODE"]]
+    assert ["CODE"] not in kinds(memory, "backoff.py", fact)
+    assert kinds(memory, fact, commit, known_at=shop.before) == []
+    links = memory.read("neighbourhood", "links { verb forward from { ... on Fact { id } } }", name=fact)["links"]
+    own = {(link["verb"], link["forward"]) for link in links if link["from"].get("id") == fact}
+    assert own == {("rests on", False), ("was stated in", True), ("came up in", True)}
+
+
+def test_the_landmarks_are_the_decisions_around_the_code_that_most_of_them_share(shop):
+    found = shop.memory.read("landmarks", "entities { name } facts { text } truncated", first=2)
+    assert found["entities"][0] == {"name": "src/http/backoff.py"} and found["truncated"]
+    assert {fact["text"] for fact in found["facts"]} == {shop.texts["backoff"], shop.texts["cap"]}
+    then = shop.memory.read("landmarks", "facts { text } links { kind }", valid_at="2024-01-03")
+    assert then["facts"] == [] and {"kind": "CHANGED"} in then["links"]
