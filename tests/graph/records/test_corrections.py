@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from everwhen.schema.errors import BadInput, Conflict
-from support.memory import refused, triple
+from support.memory import Enum, refused, triple
 
 SHOWN = "id text validFrom validTo"
 DAYS = 12
@@ -38,16 +38,28 @@ def by_day(memory, known_at=None):
     [
         (0, triple("app database mysql", exclusive=True), [f"app database {x}" for x in ("mysql", "MySQL", "a", "b")]),
         (1, {"text": "Keep it small."}, ["Keep it small.", "Keep it SMALL.", "Keep it plain.", "Keep it short."]),
+        (2, triple("app uses npm", text="Don't use npm.", negated=True), ["Don't use npm.", "Use npm.", "Use pnpm."]),
     ],
 )
 def test_corrections_ends_and_undos_leave_what_was_last_shown_and_change_no_past_answer(memory, seed, first, sentences):
     rng, receipt = random.Random(seed), memory.remember(first | {"validFrom": day(4)})
-    fact_id, past, dialogs = receipt["ids"][0], {}, []
+    fact_id, past, answers, dialogs = receipt["ids"][0], {}, {}, []
     before = by_day(memory)
+
+    def answer(valid_day, known_at):
+        return memory.facts(SHOWN, valid_at=day(valid_day), known_at=known_at)
+
     for _ in range(14):
         shown = memory.read("why", SHOWN, id=fact_id)
         now = shown["text"], number(shown["validFrom"]), number(shown["validTo"])
         choice, start = rng.random(), rng.choice([now[1], rng.randrange(DAYS - 2)])
+        if choice > 0.85:
+            retracted_at = memory.mutate("retractFact", id=fact_id)["recordedAt"]
+            past[retracted_at] = gone = by_day(memory)
+            assert now[0] not in gone[now[1]], now
+            memory.mutate("curate", ids=[fact_id], action=Enum("REINSTATE"))
+            assert by_day(memory) == before, now
+            continue
         if choice < 0.2:
             text, since, until = *now[:2], rng.randrange(now[1], DAYS)
             name, change = "endFact", {"at": day(until)}
@@ -68,10 +80,15 @@ def test_corrections_ends_and_undos_leave_what_was_last_shown_and_change_no_past
         assert str(after[:untouched]).lower() == str(before[:untouched]).lower(), (now, change)
         if text.lower() != now[0].lower():
             assert str(after[:since]).lower() == str(before[:since]).lower(), (now, change)
+        else:
+            assert text.lower() not in [each.lower() for held in after[now[1] : since] for each in held], (now, change)
         before = past[receipt["recordedAt"]] = after
+        answers[since, receipt["recordedAt"]] = answer(since, receipt["recordedAt"])
+        assert [fact["text"] for fact in answers[since, receipt["recordedAt"]]] == [text], (now, change)
         dialogs.append(now)
     assert len(past) > 7
     assert {known_at: by_day(memory, known_at) for known_at in past} == past
+    assert {clocks: answer(*clocks) for clocks in answers} == answers
 
 
 def test_the_sentence_is_what_is_edited_and_the_rest_is_kept(memory):
