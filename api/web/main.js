@@ -14,13 +14,14 @@ import { memory } from "./views/memory.js";
 import { review } from "./views/review.js";
 import { search } from "./views/search.js";
 import { share } from "./views/share.js";
+import { story } from "./views/story.js";
 import { told } from "./views/told.js";
 import { work } from "./views/work.js";
 
 // The navigation, in order: what to go through, ways to look things up, what waits for a person, and the tools.
 const GROUPS = [
   { memory, told },
-  { search, graph },
+  { search, story, graph },
   { review, work, share },
   { live, cypher },
 ];
@@ -44,6 +45,7 @@ let projectsDueAt = 0;
 function placeInAddress() {
   const { view, params } = current();
   params.delete("limit");
+  params.sort();
   return `${view}?${params}`;
 }
 

@@ -4,7 +4,8 @@ export const day = (time) => time.slice(0, 10);
 export const minute = (time) => time.slice(0, 16).replace("T", " ");
 export const second = (time) => time.slice(0, 19).replace("T", " ");
 export const dayAfter = (date) => day(new Date(Date.parse(date) + 24 * 3600 * 1000).toISOString());
-export const period = (from, to, show = day) => (to ? `${show(from)} to ${show(to)}` : `since ${show(from)}`);
+export const period = (from, to, show = day) =>
+  !to ? `since ${show(from)}` : show(from) === show(to) ? `on ${show(from)}` : `${show(from)} to ${show(to)}`;
 
 export function micros(time) {
   const fraction = time.match(/\.(\d+)/)?.[1] ?? "";

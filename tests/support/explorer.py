@@ -8,9 +8,9 @@ from playwright.sync_api import expect
 from everwhen.api.cli.browser import sign_in_link
 
 _PATIENCE = 60_000
-_DRAWN = (
-    "(canvas) => canvas._cyreg.cy.nodes().map((node) => ({label: node.data('label'), ...node.renderedBoundingBox()}))"
-)
+_SHOWN = "main:not([aria-busy]) > div > *"
+_DRAWN = """(canvas) => canvas._cyreg.cy.nodes().not('.heading')
+  .map((node) => ({label: node.data('label').replace('\\n', ' '), ...node.renderedBoundingBox()}))"""
 
 
 class Visitor:
@@ -24,10 +24,18 @@ class Visitor:
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
 
     def __call__(self, view, review=False, **values):
-        fragment = urlencode({"project": self._project} | values)
-        self.page.goto(f"{sign_in_link(self._scratch.home, review=review)}#/{view}?{fragment}")
-        self.page.wait_for_selector("main:not([aria-busy]) > div > *")
+        self.page.goto(sign_in_link(self._scratch.home, review=review) + self._fragment(view, values))
+        self.page.wait_for_selector(_SHOWN)
         return self.page
+
+    def go(self, view, **values):
+        """Without loading the page anew."""
+        with self.page.expect_response(lambda response: response.url.endswith("/graphql")):
+            self.page.evaluate("(to) => (location.hash = to)", self._fragment(view, values))
+        self.page.wait_for_selector(_SHOWN)
+
+    def _fragment(self, view, values):
+        return f"#/{view}?{urlencode({'project': self._project} | values)}"
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).first.click()
@@ -39,7 +47,16 @@ class Visitor:
         return self.page.locator("section", has=self.page.get_by_role("heading", name=title, exact=True))
 
     def boxes(self):
+        expect(self.page.locator("[aria-busy]")).to_have_count(0)
         return self.page.locator(".canvas").evaluate(_DRAWN)
+
+    def tap(self, text):
+        """Clicks the box of the drawing that has this text."""
+        self.boxes()
+        self.press("Fit it all")
+        box = next(box for box in self.boxes() if text in box["label"])
+        self.page.locator(".canvas").click(position={"x": box["x1"] + box["w"] / 2, "y": box["y1"] + box["h"] / 2})
+        self.boxes()
 
     def drawn(self):
         return {box["label"] for box in self.boxes()}

@@ -3,6 +3,7 @@
 import { ask } from "../api.js";
 import { action, empty, fill, h } from "../dom.js";
 import { FACT, OBSERVATION, extracted, observationCard } from "../records.js";
+import { transcript } from "../transcript.js";
 import { forget } from "./fact_actions.js";
 
 const TURN = `${OBSERVATION} facts(first: 10) { ${FACT} } entities(first: 8) { name }`;
@@ -23,7 +24,7 @@ const turnCard = (turn, ...more) => observationCard(turn, extracted(turn), more)
 
 // The turns on one side, and a button that puts the next ones in its own place.
 function beside(project, side, turns, asked) {
-  const cards = turns.map((turn) => turnCard(turn));
+  const cards = transcript(turns, turnCard);
   if (turns.length < asked) return cards;
   const isBefore = side === "before";
   const more = action(isBefore ? "Earlier turns" : "Later turns", async () => {
@@ -56,7 +57,7 @@ async function around(column, project, params) {
 
 async function fromStart(column, project, session, after = null) {
   const { nodes, pageInfo } = (await ask(SESSION, { project, session, after })).observations;
-  column.append(...(nodes.length ? nodes.map((turn) => turnCard(turn)) : [empty(GONE)]));
+  column.append(...(nodes.length ? transcript(nodes, turnCard) : [empty(GONE)]));
   if (!pageInfo.hasNextPage) return;
   const more = action("Later turns", () =>
     fromStart(column, project, session, pageInfo.endCursor).then(() => more.remove()),

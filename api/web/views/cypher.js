@@ -5,9 +5,9 @@ import { canvas, edge, node } from "../drawing.js";
 
 const RUN =
   "query($query: String!, $parameters: JSON, $asOf: AsOf) { cypher(query: $query, parameters: $parameters, asOf: $asOf) { columns rows truncated } }";
-const EXAMPLE = `MATCH path = (:Entity {project: $project})-[:SUBJECT_OF]->(f:Fact)-[:OBJECT]->(:Entity)
+const EXAMPLE = `MATCH path = (:Entity {project: $project})-[:SUBJECT_OF|OBJECT|ABOUT]-(f:Fact)
 WHERE f.valid_from <= $validAt < f.valid_to AND f.recorded_from <= $knownAt < f.recorded_to
-RETURN path LIMIT 10`;
+RETURN path ORDER BY f.valid_from DESC LIMIT 25`;
 const MOST_NODES = 150;
 
 function* within(value) {
@@ -108,5 +108,5 @@ export async function cypher(page, { project, params, signal }) {
     caps.map((text) => text && h("p.notice", text)),
     picture || table(answer),
   );
-  if (picture) canvas(picture, signal)(elements);
+  if (picture) canvas(picture, signal).draw(elements);
 }

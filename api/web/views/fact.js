@@ -1,7 +1,19 @@
 import { NOW, asOf, href } from "../address.js";
 import { ask } from "../api.js";
 import { advised, badge, fill, h, listOr, section } from "../dom.js";
-import { FACT, OBSERVATION, entityLink, factCard, factLink, factMeta, meta, observationCard } from "../records.js";
+import {
+  FACT,
+  OBSERVATION,
+  entityLink,
+  factCard,
+  factLink,
+  factMeta,
+  fileLink,
+  meta,
+  observationCard,
+  sentence,
+  storyHref,
+} from "../records.js";
 import { period, second } from "../times.js";
 import { factActions } from "./fact_actions.js";
 import { chart } from "./fact_chart.js";
@@ -10,7 +22,7 @@ const WHY = `query($project: String!, $id: ID!, $asOf: AsOf) {
   viewer { reviewer }
   why(project: $project, id: $id, asOf: $asOf) {
     ${FACT} predicate value negated exclusive reason alternatives tags recordedBy branch
-    subject { name } object { name } about { name } standing { pinned }
+    subject { name } object { name } about { name } standing { pinned } code { files { path why } }
     evidence { ${OBSERVATION} } replaces { ${FACT} } replacedBy { ${FACT} } }
 }`;
 const HISTORY = `query($project: String!, $id: ID!) { history(project: $project, id: $id, first: 100) {
@@ -73,7 +85,7 @@ export async function fact(page, { project, params }) {
   const column = h(
     ".reading.stack",
     factMeta(why),
-    h("h1.text", why.text),
+    h("h1.text", sentence(why.text)),
     why.reason && h("p.text", h("strong", "Reason: "), why.reason),
     why.alternatives.length > 0 && h("p.text", h("strong", "Turned down: "), why.alternatives.join(", ")),
     meta(
@@ -81,11 +93,13 @@ export async function fact(page, { project, params }) {
       why.recordedBy && `recorded by ${why.recordedBy}`,
       why.branch && `on ${why.branch}`,
       h("code", why.id),
-      h("a", { href: href("graph", { entity: [...names] }) }, "Show in graph"),
+      h("a", { href: storyHref(why) }, "Its story"),
+      h("a", { href: href("graph", { entity: why.id }) }, "Show in graph"),
     ),
     h(
       ".chips",
       [...names].map((name) => entityLink({ name })),
+      why.code?.files.filter(({ path }) => !names.has(path)).map(fileLink),
     ),
     !isNow && h("p.notice", "This is the fact at the time that you chose. ", present, " to change it."),
     isNow && (why.trust !== "APPROVED" || viewer.reviewer) && factActions(why.project, why),

@@ -3,7 +3,8 @@
 
 import { href } from "../address.js";
 import { clip, svg } from "../dom.js";
-import { day, distinct, period, second } from "../times.js";
+import { plainly } from "../records.js";
+import { day, distinct, minute, period, second } from "../times.js";
 
 const [WIDTH, LEFT, TOP, BOTTOM, ROW] = [820, 140, 26, 46, 54];
 
@@ -19,7 +20,7 @@ export function chart(versions, chosenId) {
   const block = (version) => {
     const [left, top] = [x(version.validFrom), y(version.recordedTo)];
     const [width, height] = [x(version.validTo) - left, y(version.recordedFrom) - top];
-    const name = (version.negated ? "not " : "") + (version.object?.name ?? version.value ?? version.text);
+    const name = (version.negated ? "not " : "") + (version.object?.name ?? version.value ?? plainly(version.text));
     const told = `${version.text}: true ${period(version.validFrom, version.validTo)}, known ${period(version.recordedFrom, version.recordedTo, second)}`;
     return svg(
       "a",
@@ -34,7 +35,8 @@ export function chart(versions, chosenId) {
         ),
     );
   };
-  const every = Math.ceil(90 / column);
+  const label = new Set(across.map(day)).size < across.length ? minute : day;
+  const every = Math.ceil((label === day ? 90 : 130) / column);
   return svg(
     "svg",
     {
@@ -47,7 +49,7 @@ export function chart(versions, chosenId) {
     versions.map(block),
     across.map(
       (time, index) =>
-        index % every === 0 && svg("text", { x: x(time), y: floor + 17, "text-anchor": "middle" }, day(time)),
+        index % every === 0 && svg("text", { x: x(time), y: floor + 17, "text-anchor": "middle" }, label(time)),
     ),
     upwards.map((time) => svg("text", { x: LEFT - 8, y: y(time), "text-anchor": "end" }, second(time))),
     svg("text", { x: LEFT - 8, y: TOP - 8, "text-anchor": "end", class: "axis" }, "Known at ↑"),

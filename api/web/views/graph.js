@@ -1,117 +1,122 @@
+// The address has the `entity` or record to start from, those that are `open` since, the kinds of link to `hide`,
+// and the ends of a path. With no start, it opens on the project's most connected decisions and code.
+
 import { asOf, go, href, replace } from "../address.js";
-import { ask } from "../api.js";
-import { clip, count, empty, failure, field, fill, form, h } from "../dom.js";
+import { failure, field, fill, form, h } from "../dom.js";
 import { canvas } from "../drawing.js";
-import { factHref, factLink, factMeta, observationCard, turnHref } from "../records.js";
-import { MOST_FACTS, elementsOf, entitiesOf, factsInView, versionsOf } from "./graph_data.js";
+import { entityInput } from "../entity_input.js";
+import { isRecordId } from "./graph_data.js";
+import { legendOf, listOf } from "./graph_list.js";
+import { loader, stopper } from "./graph_loading.js";
+import { pictureOf } from "./graph_look.js";
+import { Scene } from "./graph_scene.js";
 import { timeControl } from "./time_control.js";
 
-const NAMES =
-  "query($project: String!, $prefix: String!) { entities(project: $project, prefix: $prefix, first: 20) { nodes { name } } }";
-const MOST_HISTORIES = 32;
+const toggled = (list, item) => (list.includes(item) ? list.filter((each) => each !== item) : [...list, item]);
 
 function startForm(project, state) {
-  const names = h("datalist", { id: "entity-names" });
-  const suggest = async ({ target }) => {
-    const prefix = target.value;
-    const found = await ask(NAMES, { project, prefix }).catch(() => null);
-    if (found && target.value === prefix)
-      fill(
-        names,
-        found.entities.nodes.map(({ name }) => h("option", { value: name })),
-      );
-  };
   const input = (name, value, placeholder) =>
-    h("input", { name, value, placeholder, list: names.id, autocomplete: "off", oninput: suggest });
+    entityInput(project, { name, placeholder, value: isRecordId(value) ? "" : value });
+  const show = ({ entity, to }) => {
+    const start = entity.trim() || (to.trim() && state.entity.filter(isRecordId));
+    go("graph", { entity: start, to: to.trim(), hide: state.hide });
+  };
   return form(
     "row",
-    ({ entity, to }) => go("graph", { ...state, entity: entity.trim(), to: to.trim() }),
+    show,
     field("Entity", input("entity", state.entity[0], "a file, tool or service")),
     field("Path to", input("to", state.to, "optional")),
     h("button.primary", "Show"),
-    h("span.hint", "Click an entity to expand it, and a line to open its fact."),
-    names,
+    h(
+      "span.hint",
+      "Click a box to expand it, and again to collapse it. ",
+      state.entity.length > 0 && h("a", { href: href("graph") }, "Overview"),
+    ),
   );
-}
-
-function factList(state, { facts, roots, mentions, capped, unknown }, expand) {
-  const chip = ({ name }) =>
-    h("button.chip", { onclick: () => expand(name), "aria-label": `Expand ${name}` }, clip(name, 40));
-  const ends = (fact) => [
-    ...new Map([fact.subject, fact.object, ...fact.about].filter(Boolean).map((each) => [each.name, each])).values(),
-  ];
-  const nothing = state.to
-    ? "No path of up to six facts joins them at this time."
-    : state.entity.length && !roots.length
-      ? "No entity had that name at this time. Pick one of the suggestions, or move the time controls."
-      : "No fact holds here at this time. Move the time controls, or add one with `everwhen remember TEXT`.";
-  return [
-    h("h2", count(facts.length, "fact")),
-    capped &&
-      h(
-        "p.notice",
-        `Capped at the latest ${MOST_FACTS} facts ${state.entity.length ? "for each entity. Search finds the rest" : "of the project. Name an entity to see its own"}.`,
-      ),
-    facts.length
-      ? facts.map((fact) =>
-          h("article.card", factLink(fact), factMeta({ ...fact, session: null }), h(".chips", ends(fact).map(chip))),
-        )
-      : unknown
-        ? h("p.empty", unknown)
-        : empty(nothing),
-    mentions.length > 0 && h("h2", "Latest mentions"),
-    mentions.map((turn) => observationCard(turn, h(".chips", turn.entities.map(chip)))),
-    roots
-      .slice(0, 6)
-      .map((name) => h("a", { href: href("search", { q: name }) }, `What was said about ${clip(name, 40)}`)),
-  ];
 }
 
 export async function graph(page, { project, params, signal }) {
-  const state = { entity: params.getAll("entity"), to: params.get("to"), ...asOf(params) };
-  if (params.get("record")) state.entity = await entitiesOf(project, params.get("record"));
+  const lists = Object.fromEntries(["entity", "open", "hide"].map((name) => [name, params.getAll(name)]));
+  const state = { ...lists, from: params.get("from"), to: params.get("to"), ...asOf(params) };
+  let [chosen, scene, drawing] = [undefined, new Scene(), null];
   const change = (values) => {
     Object.assign(state, values);
-    redraw();
+    return redraw();
   };
-  const expand = (name) =>
-    change({ entity: [...new Set([...state.entity, state.to, name].filter(Boolean))], to: null });
+  const choose = async (key, values) => {
+    const hadFocus = list.contains(document.activeElement);
+    chosen = key;
+    await change(values);
+    list.scrollTop = 0;
+    if (hadFocus) (list.querySelector("[aria-current]") ?? list).focus();
+  };
+  // One that is no longer in view is no longer open.
+  const toggle = (key) =>
+    choose(key, {
+      open: toggled(
+        state.open.filter((each) => scene.things.has(each)),
+        key,
+      ),
+    });
+  const canToggle = (key) => !scene.roots.has(key);
+  const pick = (key) => {
+    if (state.from && !state.to) return choose(null, key === state.from ? { from: null } : { to: key });
+    const isToggled = !state.to && canToggle(key) && (key === chosen || !scene.open.has(key));
+    return isToggled ? toggle(key) : choose(key);
+  };
+  // From a path, the new start may be out of the graph that lies behind it.
+  const startPath = (key) => choose(key, { from: key, to: null, ...(state.to && { entity: [key], open: [] }) });
+  const acts = { pick, choose, toggle, canToggle, startPath };
+
   const valid = timeControl("True at", "in the world", state.validAt, (validAt) => change({ validAt }));
   const known = timeControl("Known at", "to the memory", state.knownAt, (knownAt) => change({ knownAt }));
-  const picture = h(".canvas", { role: "img", "aria-label": "The graph. The list beside it holds the same facts." });
-  const list = h("aside.stack", { "aria-label": "Facts in the graph" });
-  fill(
-    page,
-    h(".stack", startForm(project, state), h(".columns", valid.element, known.element), h(".graph", picture, list)),
+  const picture = h(".canvas", { role: "img", "aria-label": "The graph. The list beside it holds the same things." });
+  const list = h("aside.stack", { "aria-label": "What is in the graph", tabindex: -1 });
+  const legend = h(".legend", { role: "group", "aria-label": "Kinds of link" });
+  const tool = (sign, name, onclick) => h("button", { onclick, "aria-label": name, title: name }, sign);
+  const tools = h(
+    ".zoom",
+    tool("+", "Zoom in", () => zoom(1.25)),
+    tool("−", "Zoom out", () => zoom(0.8)),
+    tool("Fit", "Fit it all", () => fit()),
   );
-  const draw = canvas(picture, signal, ({ name, fact, turn }) =>
-    name ? expand(name) : (location.hash = fact ? factHref(fact) : turnHref(turn)),
-  );
-  const asked = new Set();
-  let drawing = null;
+  const frame = h(".graph", h(".drawing", picture, h(".under", legend, tools)), list);
+  fill(page, h(".stack", startForm(project, state), h(".columns", valid.element, known.element), frame));
+  const { draw, zoom, fit } = canvas(picture, signal, ({ key }) => key && pick(key));
+  const [load, addStops] = [loader(project), stopper(project, valid, known)];
 
-  async function addStops({ facts, roots }) {
-    const subjects = [...new Set([...roots, ...facts.flatMap(({ subject }) => subject?.name ?? [])])];
-    // A sentence has no subject whose history would hold it, or what it replaced.
-    const ids = facts.flatMap((fact) => [...fact.replaces, ...(fact.subject ? [] : [fact])].map(({ id }) => id));
-    const unasked = (keys) => keys.slice(0, MOST_HISTORIES).filter((key) => !asked.has(key) && asked.add(key));
-    const fresh = [...unasked(subjects).map((subject) => ({ subject })), ...unasked(ids).map((id) => ({ id }))];
-    const histories = await Promise.allSettled(fresh.map((which) => versionsOf(project, which)));
-    const versions = [...facts, ...histories.flatMap(({ value }) => value ?? [])];
-    valid.addStops(versions.flatMap((each) => [each.validFrom, each.validTo]));
-    known.addStops(versions.flatMap((each) => [each.recordedFrom, each.recordedTo]));
+  function show({ paths, lack }) {
+    if (chosen === undefined) [chosen] = paths ? [] : scene.roots;
+    const awaitsEnd = state.from && !state.to;
+    const { elements, ...layout } = pictureOf(scene, paths);
+    draw(elements, { ...layout, chosen: scene.roots.has(chosen) && !paths ? null : chosen });
+    const leave = (label) => h("button.link", { onclick: () => choose(null, { from: null, to: null }) }, label);
+    fill(
+      list,
+      awaitsEnd && h("p.notice", "Choose where the path ends. ", leave("Cancel")),
+      paths && h("p", leave("Back to the graph")),
+      typeof lack === "string" ? h("p.empty", lack) : lack,
+      listOf(scene, { chosen, paths, awaitsEnd }, acts),
+    );
+    const switched = legend.querySelector(":focus")?.name;
+    fill(
+      legend,
+      legendOf(scene, state.hide, (kind) => change({ hide: toggled(state.hide, kind) })),
+    );
+    legend.querySelector(`[name="${switched}"]`)?.focus();
   }
 
   // One request at a time: a dragged slider skips the stops that it passed meanwhile.
   async function drawLatest() {
+    frame.setAttribute("aria-busy", "true");
     for (let drawn; drawn !== JSON.stringify(state) && !signal.aborted;) {
       drawn = JSON.stringify(state);
       replace("graph", state);
-      const found = await factsInView(project, state);
-      await addStops(found);
+      const found = await load(state);
+      await addStops(found.scene);
       if (signal.aborted) return;
-      draw(elementsOf(found));
-      fill(list, factList(state, found, expand));
+      scene = found.scene;
+      show(found);
     }
   }
 
@@ -120,9 +125,11 @@ export async function graph(page, { project, params, signal }) {
       if (!signal.aborted) draw([]);
       fill(list, failure(error));
     };
-    return (drawing ??= drawLatest()
-      .catch(showFailure)
-      .finally(() => (drawing = null)));
+    const done = () => {
+      drawing = null;
+      frame.removeAttribute("aria-busy");
+    };
+    return (drawing ??= drawLatest().catch(showFailure).finally(done));
   }
 
   await redraw();

@@ -1,7 +1,7 @@
 import { href } from "../address.js";
 import { ask, subscribe } from "../api.js";
 import { badge, clip, count, failure, fill, h, listOr, section, words } from "../dom.js";
-import { FACT, OBSERVATION, extracted, meta, observationCard } from "../records.js";
+import { FACT, OBSERVATION, extracted, meta, observationCard, plainly } from "../records.js";
 import { minute, second } from "../times.js";
 
 const ACTIVITY =
@@ -37,7 +37,7 @@ function healthCard({ status, sync }) {
 }
 
 function sessionCard({ key, host, lastAt, observationCount, opening }) {
-  const link = h("a.text", { href: href("conversation", { session: key }) }, clip(opening || key, 120));
+  const link = h("a.text", { href: href("conversation", { session: key }) }, clip(plainly(opening || key), 120));
   return h("article.card", link, meta(minute(lastAt), host, count(observationCount, "observation")));
 }
 

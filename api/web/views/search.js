@@ -67,7 +67,7 @@ function hitCard(hit, index) {
     ".foot",
     why,
     turn && h("a", { href: turnHref(turn, place) }, "Conversation"),
-    h("a", { href: href("graph", { record: record.id }) }, "Graph"),
+    h("a", { href: href("graph", { entity: record.id }) }, "Graph"),
   );
   if (hit.fact) return h("article.card", factMeta(hit.fact, hit.outdated), factLink(hit.fact), foot);
   return observationCard({ ...hit.observation, text: hit.text, outdated: hit.outdated, place }, foot);

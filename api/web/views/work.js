@@ -163,6 +163,6 @@ export async function work(page, { project, signal }) {
   ];
   fill(page, h(".stack", content));
   if (!elements.length) return;
-  const draw = canvas(picture, signal, ({ id }) => document.getElementById(id)?.focus());
+  const { draw } = canvas(picture, signal, ({ id }) => document.getElementById(id)?.focus());
   draw(elements, { oneWay: true });
 }

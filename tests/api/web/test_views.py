@@ -12,6 +12,7 @@ from support.explorer import visiting
 from support.homes import ScratchHome
 from support.memory import Memory
 from support.proxy import Proxy
+from support.repositories import Repository
 from support.waiting import wait_for
 from support.work import Work
 
@@ -53,7 +54,8 @@ def test_a_hit_says_why_it_ranks_and_opens_in_its_conversation(visit, sample):
     page.get_by_label("Kind of fact").select_option("DECISION")
     visit.press("Search")
     page.locator("article", has_text="runs on SQS").get_by_role("link", name="Graph").click()
-    expect(page.locator("aside")).to_contain_text("Checkout depends on the order queue")
+    expect(page.locator("aside [aria-current]")).to_contain_text("runs on SQS")
+    assert {"order queue", "SQS"} < visit.drawn()
 
 
 def test_the_time_controls_cross_a_backdated_correction_and_the_address_keeps_them(visit, sample):
@@ -78,7 +80,7 @@ def test_the_time_controls_cross_a_backdated_correction_and_the_address_keeps_th
     shows("30 seconds")
     facts.locator("a.text", has_text="30 seconds").click()
     expect(visit.main).to_contain_text("at the time that you chose")
-    visit.follow("Show in graph")
+    visit.follow("payments")
     shows("30 seconds")
     visit.press("Known at now")
     shows("60 seconds")
@@ -86,8 +88,7 @@ def test_the_time_controls_cross_a_backdated_correction_and_the_address_keeps_th
 
 def test_the_graph_expands_on_a_click_and_finds_a_path(visit, sample):
     page = visit("graph", project=sample, entity="payments")
-    box = next(box for box in visit.boxes() if box["label"] == "checkout")
-    page.locator(".canvas").click(position={"x": box["x1"] + box["w"] / 2, "y": box["y1"] + box["h"] / 2})
+    visit.tap("checkout")
     expect(page.locator("aside")).to_contain_text("depends on the order queue")
     page.get_by_label("Path to").fill("SQZ")
     visit.press("Show")
@@ -98,12 +99,17 @@ def test_the_graph_expands_on_a_click_and_finds_a_path(visit, sample):
     assert visit.drawn() == {"payments", "checkout", "order queue", "SQS"}
 
 
-def test_a_shared_address_outlasts_signing_in_and_a_hit_is_marked_among_its_turns(visit, daemon, client, project):
+def test_a_shared_address_outlasts_signing_in_and_a_hit_is_marked_among_its_turns(
+    visit, daemon, client, project, tmp_path
+):
     filler = "The **parser** reads `tokens` one by one, and nothing else happens there.\n\n" * 40
     turns = [ObservationDraft(f"Turn {n}", Role.TOOL, session="s") for n in range(7)]
     turns.append(ObservationDraft(f"{filler}- The zebra crossing is slow.", Role.ASSISTANT, session="s", extract=False))
     client.observe(project, turns, wait=True)
-    link, page = daemon.json("open", "--project", project)["url"], visit.page
+    repository = Repository(tmp_path / "work")
+    repository.git("config", "everwhen.project", project)
+    Memory(client, f"{project}-later").remember("Keep it small.")
+    link, page = daemon.json("open", cwd=repository.path)["url"], visit.page
     assert link.endswith(f"#?project={project}")
     page.goto(f"{daemon.url}/#/search?project={project}&q=zebra")
     expect(page.locator("body")).to_contain_text("not signed in")
@@ -127,14 +133,14 @@ def test_an_entity_is_drawn_with_the_sentences_about_it_or_else_with_its_mention
     visit.page.get_by_role("slider", name="Known at").press("Home")
     expect(visit.page.locator("aside")).to_contain_text("Keep it big.")
     visit("graph", entity="src/lexer.py")
-    assert {"src/lexer.py", "Look at src/lexer.py"} <= visit.drawn()
+    assert sorted(label.split(" · ")[-1] for label in visit.drawn()) == ["Look at src/lexer.py", "src/lexer.py"]
 
 
 def test_a_large_neighbourhood_is_capped_says_so_and_has_no_overlap(visit, client, project):
     client.remember(project, [FactDraft(subject="hub", predicate="calls", object=f"part {n}") for n in range(30)])
     visit("graph", entity="hub")
-    expect(visit.main).to_contain_text("Capped at the latest 16 facts")
-    assert len(visit.boxes()) == 17
+    expect(visit.main).to_contain_text("It has more links than are drawn")
+    assert len(visit.boxes()) == 13
     for a, b in itertools.combinations(visit.boxes(), 2):
         assert a["x2"] < b["x1"] or b["x2"] < a["x1"] or a["y2"] < b["y1"] or b["y2"] < a["y1"]
 
@@ -317,7 +323,7 @@ def test_stored_markup_is_text_in_every_view_and_fits_a_narrow_window(visit, cli
     work.propose(text)
     visit.page.set_viewport_size({"width": 360, "height": 700})
     views = {"search": {"q": "bold"}, "graph": {}, "fact": {"id": fact}, "conversation": {"id": turn}, "review": {}}
-    views |= {"work": {}, "live": {}, "cypher": {"query": f"RETURN '{MARKUP}'"}}
+    views |= {"story": {"fact": fact}, "work": {}, "live": {}, "cypher": {"query": f"RETURN '{MARKUP}'"}}
     for view, values in views.items():
         page = visit(view, **values)
         expect(visit.main).to_contain_text(MARKUP)
@@ -334,7 +340,7 @@ def test_stored_markup_is_text_in_every_view_and_fits_a_narrow_window(visit, cli
 
 def test_empty_views_name_commands_that_exist_and_the_theme_is_kept(visit):
     page = visit("search")
-    for view in ("Graph", "Review", "Work", "Live", "Search"):
+    for view in ("Story", "Graph", "Review", "Work", "Live", "Search"):
         visit.follow(view)
         expect(page).to_have_title(re.compile(view))
         expect(page.locator("main:not([aria-busy]) .empty").first).to_be_visible()
