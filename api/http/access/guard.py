@@ -19,6 +19,7 @@ from .origins import check_host, check_origin
 from .refusals import error_response
 from .sessions import KEY_HEADER, KEY_PROTOCOL, caller_for_session, cookie_name, is_session_key
 from .signed_out import signed_out_page
+from .socket_opening import PROTOCOL, sign_in
 from .tokens import caller_for_token
 
 # Who reaches a public path without credentials, or a page with only a session's cookie.
@@ -62,11 +63,24 @@ class Guard:
 
     async def _guard_websocket(self, scope: Scope, receive: Receive, send: Send) -> None:
         headers = Headers(scope=scope)
+
+        def admits(authorization: str) -> bool:
+            nonlocal headers
+            if not authorization.isascii():
+                return False
+            headers = Headers({"authorization": authorization})
+            return _note_caller(scope, self._identify(headers))
+
         try:
-            caller = self._admit(scope, headers)
-        except EverwhenError:
-            await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
-            return
+            self._admit(scope, headers)
+        except EverwhenError as error:
+            if not (isinstance(error, Unauthenticated) and _may_sign_in_later(scope, headers)):
+                await send({"type": "websocket.close", "code": _POLICY_VIOLATION})
+                return
+            if not (signed_in := await sign_in(receive, send, admits)):
+                return
+            receive, send = signed_in
+        caller = scope["state"]["caller"]
         closed = False
 
         async def still_admitted() -> bool:
@@ -89,18 +103,16 @@ class Guard:
 
         await self._app(scope, checked_receive, checked_send)
 
-    def _admit(self, scope: Scope, headers: Headers) -> Caller:
+    def _admit(self, scope: Scope, headers: Headers) -> None:
         host = headers.get("host", "")
         check_host(host, self._settings)
         check_origin(headers.get("origin"), host)
         caller = self._identify(headers) or (ANONYMOUS if self._needs_no_caller(scope, headers) else None)
-        if caller is None:
+        if not _note_caller(scope, caller):
             raise Unauthenticated(
                 "Send `Authorization: Bearer ...` with the content of the file `token` in the home, or with a token "
                 "from `everwhen token issue`. In a browser, sign in with `everwhen open`."
             )
-        scope.setdefault("state", {})["caller"] = caller
-        return caller
 
     def _identify(self, headers: Headers) -> Caller | None:
         if "authorization" in headers:
@@ -122,6 +134,15 @@ class Guard:
         if headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
             return ""
         return cookie_parser(headers.get("cookie", "")).get(cookie_name(self._home), "")
+
+
+def _note_caller(scope: Scope, caller: Caller | None) -> bool:
+    scope.setdefault("state", {})["caller"] = caller
+    return caller is not None
+
+
+def _may_sign_in_later(scope: Scope, headers: Headers) -> bool:
+    return PROTOCOL in scope["subprotocols"] and "authorization" not in headers and not _session_key(headers)
 
 
 def _session_key(headers: Headers) -> str:

@@ -17,10 +17,10 @@ from ...graphql.execution import formatted, refusal
 from ...graphql.scalars import ZONE
 from ...graphql.schema import schema
 from ...runtime import Runtime
+from ..access.socket_opening import NOT_INITIALISED, PROTOCOL, TOO_LATE, opening_timeout
 
-_PROTOCOL = "graphql-transport-ws"
 _MOST_SUBSCRIPTIONS = 20
-_BAD_MESSAGE, _NOT_INITIALISED, _BAD_PROTOCOL, _ID_IN_USE = 4400, 4401, 4406, 4409
+_BAD_MESSAGE, _BAD_PROTOCOL, _ID_IN_USE, _INITIALISED_TWICE = 4400, 4406, 4409, 4429
 
 
 class _Message(BaseModel):
@@ -40,20 +40,27 @@ class _Connection:
         self._runtime, self._socket = runtime, socket
         self._running: dict[str, asyncio.Task[None]] = {}
         self._initialised = False
+        self._opening = opening_timeout()
 
     async def serve(self) -> None:
         try:
-            while (frame := await self._socket.receive())["type"] == "websocket.receive":
-                await self._handle(_Message.model_validate_json(frame.get("text") or ""))
+            async with self._opening:
+                while (frame := await self._socket.receive())["type"] == "websocket.receive":
+                    await self._handle(_Message.model_validate_json(frame.get("text") or ""))
+        except TimeoutError:
+            await self._socket.close(*TOO_LATE)
         except ValidationError:
-            await self._socket.close(_BAD_MESSAGE, f"That is not a message of {_PROTOCOL}.")
+            await self._socket.close(_BAD_MESSAGE, f"That is not a message of {PROTOCOL}.")
         finally:
             for task in self._running.values():
                 task.cancel()
 
     async def _handle(self, message: _Message) -> None:
-        if message.type == "connection_init":
+        if message.type == "connection_init" and self._initialised:
+            await self._socket.close(_INITIALISED_TWICE, "Send connection_init only once.")
+        elif message.type == "connection_init":
             self._initialised = True
+            self._opening.reschedule(None)
             await self._send(type="connection_ack")
         elif message.type == "ping":
             await self._send(type="pong")
@@ -65,7 +72,7 @@ class _Connection:
     async def _begin(self, id: str, operation: _Operation) -> None:
         self._running = {each: task for each, task in self._running.items() if not task.done()}
         if not self._initialised:
-            await self._socket.close(_NOT_INITIALISED, "Send connection_init first.")
+            await self._socket.close(*NOT_INITIALISED)
         elif id in self._running:
             await self._socket.close(_ID_IN_USE, "A subscription has that id already.")
         elif len(self._running) >= _MOST_SUBSCRIPTIONS:
@@ -102,9 +109,9 @@ class _Connection:
 def attach(app: FastAPI, runtime: Runtime) -> None:
     @app.websocket("/graphql")
     async def subscriptions(socket: WebSocket) -> None:
-        if _PROTOCOL not in socket.scope["subprotocols"]:
+        if PROTOCOL not in socket.scope["subprotocols"]:
             await socket.accept()
-            await socket.close(_BAD_PROTOCOL, f"Ask for the subprotocol {_PROTOCOL}.")
+            await socket.close(_BAD_PROTOCOL, f"Ask for the subprotocol {PROTOCOL}.")
             return
-        await socket.accept(_PROTOCOL)
+        await socket.accept(PROTOCOL)
         await _Connection(runtime, socket).serve()

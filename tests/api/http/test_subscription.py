@@ -1,26 +1,37 @@
 import contextlib
 import json
 import time
+from functools import partial
 
 import pytest
+from fastapi import FastAPI
+from fastapi.testclient import TestClient
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from everwhen.api.http.access import tokens
+from everwhen.api.http.access import socket_opening, tokens
+from everwhen.api.http.access.guard import Guard
 from everwhen.api.http.access.sessions import KEY_PROTOCOL, cookie_name, new_session, session_key
+from everwhen.api.http.access.socket_opening import PROTOCOL
+from everwhen.api.http.routes import subscriptions
 from everwhen.schema.drafts import FactDraft
 from everwhen.schema.kinds import FactKind
+from everwhen.schema.settings import Daemon
+from support.homes import ScratchHome
 from support.work import Work
 
 FEED = "subscription($p: String!) { activity(project: $p) { state total events { id kind text } } }"
 
 
+def bare_socket(daemon, *protocols, **headers):
+    address = daemon.url.replace("http", "ws") + "/graphql"
+    return connect(address, subprotocols=[PROTOCOL, *protocols], additional_headers=headers, proxy=None)
+
+
 @contextlib.contextmanager
 def socket_to(daemon, token=None, key=None, **headers):
     headers = headers or {"Authorization": f"Bearer {token or daemon.home.token()}"}
-    address = daemon.url.replace("http", "ws") + "/graphql"
-    protocols = ["graphql-transport-ws", *([KEY_PROTOCOL + key] if key else [])]
-    with connect(address, subprotocols=protocols, additional_headers=headers, proxy=None) as socket:
+    with bare_socket(daemon, *([KEY_PROTOCOL + key] if key else []), **headers) as socket:
         assert exchange(socket, type="connection_init") == {"type": "connection_ack"}
         yield socket
 
@@ -81,9 +92,56 @@ def test_the_cookie_opens_the_feed_only_with_its_key_and_from_our_own_pages(daem
     own = {"key": session_key(daemon.home, session), "Cookie": f"{cookie_name(daemon.home)}={session}"}
     with socket_to(daemon, **own, Origin=daemon.url) as socket:
         assert exchange(socket, type="ping") == {"type": "pong"}
-    for sent in (own | {"Origin": "http://other.example"}, own | {"Origin": daemon.url, "key": None}):
+    for sent in (own | {"Origin": "http://other.example"}, own | {"key": "wrong"}, {"Origin": "http://other.example"}):
         with pytest.raises(InvalidStatus, match="403"), socket_to(daemon, **sent):
             pass
+    with pytest.raises(ConnectionClosed, match="4403"), socket_to(daemon, **own | {"key": None}):
+        pass
+
+
+def test_a_token_in_connection_init_has_its_own_rights_until_it_is_revoked(daemon, project):
+    payload = {"Authorization": f"Bearer {tokens.issue(daemon.home, project, True, ['another'])}"}
+    with bare_socket(daemon) as socket:
+        assert exchange(socket, type="connection_init", payload=payload) == {"type": "connection_ack"}
+        subscribe(socket, FEED, project)
+        assert heard(socket)["payload"][0]["extensions"]["code"] == "FORBIDDEN"
+        tokens.revoke(daemon.home, project)
+        with pytest.raises(ConnectionClosed, match="1008"):
+            exchange(socket, type="ping")
+
+
+@pytest.mark.parametrize(
+    ("first", "code"),
+    [
+        ({"type": "connection_init", "payload": {"Authorization": "Bearer wrong"}}, "4403"),
+        ({"type": "connection_init", "payload": {"Authorization": "Bearer 密"}}, "4403"),
+        ({"type": "connection_init", "payload": None}, "4403"),
+        ({"type": "subscribe", "id": "1", "payload": {"query": FEED}}, "4401"),
+    ],
+)
+def test_a_socket_without_a_token_gets_nothing(daemon, first, code):
+    with bare_socket(daemon) as socket, pytest.raises(ConnectionClosed, match=code):
+        exchange(socket, **first)
+
+
+def test_a_second_connection_init_closes_the_socket(daemon):
+    with socket_to(daemon) as socket, pytest.raises(ConnectionClosed, match="4429"):
+        exchange(socket, type="connection_init")
+
+
+def test_only_a_socket_that_sends_no_connection_init_is_closed_for_silence(tmp_path, monkeypatch):
+    monkeypatch.setattr(socket_opening, "_OPENING_SECONDS", 0.5)
+    home = ScratchHome(tmp_path).home
+    subscriptions.attach(app := FastAPI(), None)
+    open_one = partial(TestClient(Guard(app, home, Daemon())).websocket_connect, "ws://localhost/graphql", [PROTOCOL])
+    with open_one(headers={"Authorization": f"Bearer {home.token()}"}) as greeted:
+        greeted.send_json({"type": "connection_init"})
+        assert greeted.receive_json() == {"type": "connection_ack"}
+        for headers in ({}, {"Authorization": f"Bearer {home.token()}"}):
+            with open_one(headers=headers) as silent:
+                assert silent.receive()["code"] == 4408
+        greeted.send_json({"type": "ping"})
+        assert greeted.receive_json() == {"type": "pong"}
 
 
 def test_another_token_does_not_get_the_brief_that_is_kept_for_the_owner(daemon, client, project):
