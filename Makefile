@@ -5,11 +5,14 @@ WORKERS ?= 2
 BIN := .venv/bin
 RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 SPACY_MODEL := $(RUN_FROM_TESTS) maintain.spacy_model
+# Facts, recall and outages first, then the rest that reads or writes the graph and needs no managed server.
+ON_ANY_NEO4J := tests/extractors/facts $(addprefix tests/graph/,records queries recall fallback outbox apply \
+	store/test_dialect.py store/test_hosted.py store/test_teams.py context links upkeep work transfer/test_export.py)
 
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-quick test-slow lint format bench soak fuzz hosts docs check-install jars clean
+.PHONY: demo test test-quick test-slow test-neo4j lint format bench soak fuzz hosts docs check-install jars clean
 
 demo: .venv/installed
 	@$(SPACY_MODEL)
@@ -25,6 +28,12 @@ test-slow: .venv/installed-dev
 	@$(SPACY_MODEL)
 	$(BIN)/everwhen fetch --allow-missing-models
 	$(BIN)/python -m pytest -m slow --numprocesses=$(WORKERS) --dist=loadfile $(ARGS)
+
+# The tests of facts, recall and outages, with Neo4j 5.26 or another NEO4J as the user's own server. Needs Maven.
+test-neo4j: .venv/installed-dev
+	@$(SPACY_MODEL)
+	$(BIN)/everwhen fetch --allow-missing-models
+	$(RUN_FROM_TESTS) maintain.other_neo4j $(or $(NEO4J),5.26.30) $(BIN)/python -m pytest -m "neo4j and not slow" $(or $(ARGS),$(ON_ANY_NEO4J))
 
 # The tests that need no Neo4j.
 test-quick: .venv/installed-dev

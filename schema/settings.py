@@ -184,7 +184,7 @@ class Neo4j:
     user: str = "neo4j"
     # That user's password.
     password: str = field(default="", repr=False)
-    # The database on your own server.
+    # The database on your own server. If it has no `neo4j`, that name stands for the user's home database.
     database: str = "neo4j"
     # The same as `uri`, to say that nobody else can read that server. Otherwise it gets only the projects that you
     # share with `everwhen resume --share`.

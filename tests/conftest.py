@@ -13,7 +13,7 @@ from everwhen.api.reviewer import AGENT_VARIABLES
 from everwhen.graph.home import Home
 from everwhen.graph.server.managed import ManagedNeo4j
 from everwhen.graph.store.address import Neo4jAddress
-from support.homes import JAVA_OPTIONS, ScratchHome, Settings
+from support.homes import JAVA_OPTIONS, SHORT_LIVED, ScratchHome, Settings
 from support.memory import memory  # noqa: F401
 from support.servers import shared_neo4j
 from support.shop import shop  # noqa: F401
@@ -52,9 +52,7 @@ def _away_from_the_real_home(tmp_path_factory: pytest.TempPathFactory) -> Iterat
         for name in [name for name in os.environ if name.startswith("EVERWHEN_") or name in AGENT_VARIABLES]:
             patch.delenv(name)
         patch.setenv("EVERWHEN_CACHE", cache)
-        # These servers live for minutes, in which Java's optimising compiler costs more than it saves.
-        # Nor need they stay small: with more room for new objects, they collect garbage less often.
-        patch.setenv(JAVA_OPTIONS, "-XX:TieredStopAtLevel=1,-Xms256m,-XX:MaxNewSize=128m,-XX:MaxHeapFreeRatio=100")
+        patch.setenv(JAVA_OPTIONS, SHORT_LIVED)
         patch.setenv("EVERWHEN_HOME", str(tmp_path_factory.mktemp("default-home")))
         yield
 

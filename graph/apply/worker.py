@@ -13,7 +13,7 @@ from ..outbox.connection import QUEUED
 from ..server.managed import ManagedNeo4j
 from ..server.watchdog import Watchdog
 from ..store.backend import Backend
-from ..store.database import Refused, WrongCredentials
+from ..store.database import Refused, StoreFull, WrongCredentials
 from ..store.migrations.runner import MigrationNeeded, current_format, migrate, open_store
 from ..store.pulse import STORE_CHANGED, Pulse, read_pulse
 from ..transfer.before_migration import back_up_before_migrating
@@ -121,6 +121,9 @@ class Worker:
                 if self.problem != f"{error}.":
                     log.error("%s.", error)
                 self._backend.graph.problem, self.problem = str(error), f"{error}."
+                self._pause(_SETUP_PAUSE_SECONDS)
+            except StoreFull as error:
+                self._applier.stalled = str(error)
                 self._pause(_SETUP_PAUSE_SECONDS)
             except Exception as error:
                 self._note(error)

@@ -38,16 +38,12 @@ from ..recall.meaning import SIDE_THREADS
 from ..recall.scope import RecallFilter, Scope
 from ..store.backend import Backend
 from ..store.database import Refused, Row
-from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
 _MAY_BE_TOLD = f"none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
-_COUNTS = f"""
-UNWIND $searches AS row RETURN collect(COUNT {{
-  CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', row[0], {{limit: row[1]}}) YIELD node AS p
-  WHERE p.recorded_from <= $k RETURN p
-}}) AS counts
+_COUNTS = """
+UNWIND $searches AS row RETURN collect(COUNT {{ {matching} WHERE p.recorded_from <= $k RETURN p }}) AS counts
 """
 _SOURCES = f"""
 UNWIND $ids AS id
@@ -149,21 +145,16 @@ class Stored:
         """Lucene knows how rare a word is only over all projects, and does not say."""
         scope = self._scope.lucene_filter(but_session)
         searches = [[scope, WELL_READ_PASSAGES], *([f'{scope} +terms:"{term}"', MOST_COUNTED] for term in terms)]
-        return list(self._view.read(_COUNTS, searches=searches)[0]["counts"])
+        query = _COUNTS.format(matching=self._view.graph.dialect.matching("row[0]", "row[1]"))
+        return list(self._view.read(query, searches=searches)[0]["counts"])
 
     def _passages(self, terms: Sequence[str], vector: list[float] | None) -> list[list[Any]]:
         scope = self._scope
-        searches = [
-            f"CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
-            f"WHERE score > 0 AND {scope.condition('p')} RETURN p LIMIT {DEPTH}"
-        ]
+        searches = [f"{scope.matching()} RETURN p LIMIT {DEPTH}"]
         cosine = "null"
         if vector:
             cosine = cosine_from("vector.similarity.cosine(p.embedding, $vector)")
-            searches.append(
-                f"MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR $vector "
-                f"WHERE {scope.condition('p')} LIMIT {DEPTH}) RETURN p"
-            )
+            searches.append(f"{scope.nearest(DEPTH)} RETURN p")
         rows = self._view.read(
             f"""CALL () {{ {" UNION ".join(searches)} }}
             MATCH (p)-[:PART_OF]->(o) WHERE CASE WHEN o:Fact THEN {self._view.visible("o")} ELSE {_MAY_BE_TOLD} END

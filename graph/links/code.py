@@ -30,7 +30,7 @@ WHERE f.project = $project AND coalesce(f.rule, '') <> 'git history'
 RETURN properties(f) AS fact, COLLECT {{
   MATCH (f)-[:SUBJECT_OF|OBJECT|ABOUT]-(e:Entity) WITH DISTINCT e RETURN {ENTITY} ORDER BY e.key
 }} AS named, COLLECT {{
-  MATCH (f)-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k RETURN max(a.said_at)
+  MATCH (f)-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k RETURN a.said_at ORDER BY a.said_at DESC
 }}[0] AS last_said, COLLECT {{
   MATCH (f)-[link:EVIDENCE]->(o) WHERE link.recorded_at <= $k AND o.at < $before
   WITH DISTINCT f, o ORDER BY o.at, o.id LIMIT {_MOST_SETTINGS}

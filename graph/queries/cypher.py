@@ -52,7 +52,7 @@ def run_cypher(view: View, query: str, parameters: Mapping[str, Any]) -> CypherR
         raise BadInput("The Cypher query is empty.")
     view.graph.require_up()
     # On a line of its own, so that an error quotes and points at the user's text alone.
-    query = f"\n{query}" if _LANGUAGE_CHOICE.match(query) else f"CYPHER 25\n{query}"
+    query = f"\n{query}" if _LANGUAGE_CHOICE.match(query) else f"{view.graph.dialect.language}\n{query}"
     bound = {"validAt": view.valid_at, "knownAt": view.known_at, **parameters}
     try:
         with (

@@ -9,16 +9,18 @@ from .entities import ENTITY, STANDS_FOR
 from .paging import Page, counting, page, resume
 from .view import View
 
-# Cypher: the link `held` and its observation `o` are in the view.
-HELD = (
-    "held.recorded_at <= $k AND o.recorded_at <= $k AND o.recorded_to > $k AND o.at < $before "
-    "AND coalesce(o.expires_at, $OPEN) > $v"
+_HOLDS = (
+    "{link}.recorded_at <= $k AND {turn}.recorded_at <= $k AND {turn}.recorded_to > $k AND {turn}.at < $before "
+    "AND coalesce({turn}.expires_at, $OPEN) > $v"
 )
+# Cypher: the link `held` and its observation `o` are in the view.
+HELD = _HOLDS.format(link="held", turn="o")
 
 
 def in_view(exchange: str) -> str:
-    """Cypher: the view has one of its observations."""
-    return f"EXISTS {{ MATCH ({exchange})-[held:HOLDS]->(o) WHERE {HELD} }}"
+    """Cypher: the view has one of its observations. Its variables have names that no statement around it uses."""
+    held = _HOLDS.format(link="in_view_link", turn="in_view_turn")
+    return f"EXISTS {{ MATCH ({exchange})-[in_view_link:HOLDS]->(in_view_turn) WHERE {held} }}"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ..outbox.store import AMONG, as_json
 from ..store.backend import Backend
 
 _GONE_OR_CUT = """
-UNWIND $ids AS id FILTER EXISTS { (:Tombstone {id: id}) }
+UNWIND $ids AS id WITH id WHERE EXISTS { (:Tombstone {id: id}) }
   OR EXISTS { MATCH (o:Observation {id: id}) WHERE o.text CONTAINS $mark }
 RETURN id
 """

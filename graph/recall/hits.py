@@ -56,8 +56,7 @@ def _exchange_of(observation: str) -> str:
     return f"""head(COLLECT {{
       MATCH (x:Exchange)-[holding:HOLDS]->({observation}) WHERE holding.recorded_at <= $k
       RETURN {{id: x.id, later: COLLECT {{
-        MATCH (later)-[link:REVISITS]->(x) WHERE link.recorded_at <= $k
-        CALL (later) {{ FILTER {in_view("later")} RETURN later.id AS id }} RETURN id
+        MATCH (later)-[link:REVISITS]->(x) WHERE link.recorded_at <= $k AND {in_view("later")} RETURN later.id
       }}}}
     }})"""
 

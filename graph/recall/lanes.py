@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from ...extractors.onnx_model import Floats
-from ..store.search_indexes import TEXT_INDEX, VECTOR_INDEX
 from .ranking import Candidate, EntityLinks, Match
 from .scope import Scope
 
@@ -20,11 +19,7 @@ def by_text(scope: Scope, terms: Sequence[str], depth: int) -> list[Match]:
     """With Lucene's scores."""
     if not terms:
         return []
-    # With no limit the procedure streams by score, so the times filter before the cut.
-    search = (
-        f"CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p, score "
-        f"WHERE score > 0 AND {scope.condition('p')} WITH p, score LIMIT $depth"
-    )
+    search = f"{scope.matching()} WITH p, score LIMIT $depth"
     return _matches(scope, search, lucene=scope.lucene(terms), depth=depth)
 
 
@@ -32,10 +27,7 @@ def by_vector(scope: Scope, vector: Floats | None, depth: int) -> list[Match]:
     """With their cosines."""
     if vector is None:
         return []
-    search = (
-        f"MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR $vector "
-        f"WHERE {scope.condition('p')} LIMIT $depth) SCORE AS similarity WITH p, {cosine_from('similarity')} AS score"
-    )
+    search = f"{scope.nearest('$depth')} WITH p, {cosine_from('similarity')} AS score"
     return _matches(scope, search, vector=vector.tolist(), depth=depth)
 
 

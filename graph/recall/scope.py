@@ -36,7 +36,7 @@ class Scope:
     @property
     def parameters(self) -> dict[str, Any]:
         chosen = {f"{name}_choices": values for name, values in self._choices.items()}
-        return chosen | {"since": self.since, "until": self.until}
+        return chosen | {"since": self.since, "until": self.until, "in_scope": self.lucene_filter()}
 
     def condition(self, passage: str) -> str:
         """Uses only what is allowed inside a vector search."""
@@ -45,6 +45,14 @@ class Scope:
             for name, values in self._choices.items()
         ]
         return " AND ".join([*tests, f"{passage}.at >= $since AND {passage}.at < $until", in_its_times(passage)])
+
+    def matching(self) -> str:
+        """Cypher: each `p` that `$lucene` finds, with its `score`. They stream by score, so a cut can come later."""
+        return f"{self.view.graph.dialect.matching('$lucene')} WHERE score > 0 AND {self.condition('p')}"
+
+    def nearest(self, limit: str | int) -> str:
+        """Cypher: each `p` that is among the nearest to `$vector`, with its `similarity`."""
+        return self.view.graph.dialect.nearest("$vector", self.condition("p"), "$in_scope", limit)
 
     def lucene(self, terms: Sequence[str]) -> str:
         """Terms hold only letters, digits and `-./_+#`, so quotes are enough to keep them text. `^0` adds no score."""

@@ -6,26 +6,13 @@ from ...extractors.facts.echo import repeats, telling_terms
 from ...schema.kinds import FactKind, Role, Trust
 from ...schema.rows import AssertionRow
 from ..queries.view import USER_PROJECT, stored_project
-from ..store.search_indexes import TEXT_INDEX, scope_token
+from ..store.dialect import Dialect
+from ..store.search_indexes import scope_token
 from .facts.statements import Statement, slot_and_claim
 from .write import Write
 
-_MOST_TERMS = 40
+_MOST_TERMS, _MOST_SIMILAR = 40, 8
 
-# The user's word counts even once it is retired: an agent that repeats it later has only read a stale copy.
-_KNOWN = f"""
-RETURN row.id AS id,
-  EXISTS {{
-    UNWIND $projects AS project MATCH (a:Assertion {{project: project, slot: row.slot}})
-    WHERE a.claim = row.claim AND a.said_at <= row.said_at AND a.retracted_at IS NULL AND (a.trust > {Trust.AGENT:d}
-      OR EXISTS {{ (a)<-[:STATED_BY]-(f:Fact {{recorded_to: $OPEN}}) WHERE f.valid_to > row.said_at }})
-  }} AS stated,
-  COLLECT {{
-    CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', row.lucene, {{limit: 8}}) YIELD node AS p
-    MATCH (p)-[:PART_OF]->(f:Fact) WHERE f.recorded_to = $OPEN AND f.said_at <= row.said_at AND f.valid_to > row.said_at
-    RETURN f.text
-  }} AS similar
-"""
 _ECHOES_OF = f"""
 MATCH (a:Assertion {{project: $project, slot: row.slot}})
 WHERE a.claim = row.claim AND a.trust = {Trust.AGENT:d} AND a.role <> 'DOCUMENT' AND a.span IS NOT NULL
@@ -42,7 +29,7 @@ def without_echoes(write: Write, statements: Sequence[Statement]) -> list[Statem
         | slot_and_claim(each.draft)
         for each in agents
     ]
-    known = {row["id"]: row for row in write.each(rows, _KNOWN, projects=projects)}
+    known = {row["id"]: row for row in write.each(rows, _known(write.backend.graph.dialect), projects=projects)}
     kept: list[Statement] = []
     for statement in sorted(statements, key=lambda each: (each.said_at, -each.trust)):
         text, row = statement.draft.text or "", known.get(statement.id)
@@ -57,6 +44,18 @@ def earlier_echoes_of(write: Write, statements: Sequence[Statement]) -> list[Ass
     """An import may bring the user's statement after the agent's repeat of it."""
     rows = [{"said_at": each.said_at} | slot_and_claim(each.draft) for each in statements if each.trust > Trust.AGENT]
     return [row["assertion"] for row in write.each(rows, _ECHOES_OF)]
+
+
+def _known(dialect: Dialect) -> str:
+    """The user's word counts even once it is retired: an agent that repeats it later has only read a stale copy."""
+    return f"""RETURN row.id AS id, EXISTS {{
+      UNWIND $projects AS project MATCH (a:Assertion {{project: project, slot: row.slot}})
+      WHERE a.claim = row.claim AND a.said_at <= row.said_at AND a.retracted_at IS NULL AND (a.trust > {Trust.AGENT:d}
+        OR EXISTS {{ (a)<-[:STATED_BY]-(f:Fact {{recorded_to: $OPEN}}) WHERE f.valid_to > row.said_at }})
+    }} AS stated, COLLECT {{
+      {dialect.matching("row.lucene", _MOST_SIMILAR)} MATCH (p)-[:PART_OF]->(f:Fact)
+      WHERE f.recorded_to = $OPEN AND f.said_at <= row.said_at AND f.valid_to > row.said_at RETURN f.text
+    }} AS similar"""
 
 
 def _may_echo(statement: Statement) -> bool:

@@ -13,6 +13,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError, ResultError
 from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
 from ...schema.limits import CYPHER_SECONDS
 from .address import Neo4jAddress
+from .dialect import Dialect, dialect_of
 from .sockets import shut_down_connections
 
 # What one statement returns. The records in it are declared in `schema/rows.py`.
@@ -24,8 +25,11 @@ _BOLT_PORT = 7687
 _WRITE_SECONDS = 120
 # One for each request thread, and some for the daemon's own work.
 _CONNECTIONS = 160
-# Other people's servers may default to an older language.
-_LANGUAGE = "CYPHER 25 "
+# Aura and load balancers close idle connections, so one that was idle for this long is tried before it is used.
+_IDLE_SECONDS = 5
+# Some drop them without a word after four minutes, and then the try would hang.
+_CONNECTION_LIFE_SECONDS = 200
+_USUAL_DATABASE = "neo4j"
 _OUTAGE_CODES = (
     "ReadOnlyDatabase",
     "ReadOnlyAccessDatabase",
@@ -39,16 +43,19 @@ _OUTAGE_CODES = (
 # Two machines that set up one store at the same moment get the second, in spite of `IF NOT EXISTS`.
 _RETRY_CODES = ("Terminated", "EquivalentSchemaRuleAlreadyExists")
 _OUTAGE_TEXTS = ("No space left", "critical error", "needs to be restarted")
+# Aura's words when an instance holds as many nodes or relationships as its tier allows.
+_FULL_TEXT = "exceeded the logical size limit"
 
 log = logging.getLogger(__name__)
 
 
 class Transaction:
-    def __init__(self, transaction: neo4j.Transaction) -> None:
+    def __init__(self, transaction: neo4j.Transaction, dialect: Dialect) -> None:
         self.driver_transaction = transaction
+        self._language = dialect.language
 
     def run(self, query: str, /, **parameters: Any) -> list[Row]:
-        return _rows(self.driver_transaction.run(_LANGUAGE + query, parameters))
+        return _rows(self.driver_transaction.run(f"{self._language} {query}", parameters))
 
 
 class Graph:
@@ -56,6 +63,8 @@ class Graph:
 
     def __init__(self, address: Neo4jAddress) -> None:
         self.address = address
+        self.dialect = Dialect()
+        self._database: str | None = None
         self.up = False
         self.problem = "Neo4j is starting"
         self.outages = 0
@@ -74,9 +83,27 @@ class Graph:
             auth=(self.address.user, self.address.password),
             connection_timeout=_CONNECT_SECONDS,
             max_connection_pool_size=_CONNECTIONS,
+            liveness_check_timeout=_IDLE_SECONDS,
+            max_connection_lifetime=_CONNECTION_LIFE_SECONDS,
             notifications_min_severity="OFF",
             telemetry_disabled=True,
         )
+
+    def meet_server(self) -> None:
+        """Learn the release of a user's own server, and which of its databases is meant."""
+        self._database = self._database or self._find_database()
+        kernel = self.administer("CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN *")
+        self.dialect = dialect_of(kernel[0]["versions"][0])
+
+    def _find_database(self) -> str | None:
+        """Where none has the usual name, as on Aura, it is the user's home database."""
+        if self.address.database != _USUAL_DATABASE:
+            return self.address.database
+        with self.session(neo4j.READ_ACCESS, database="system") as session:
+            listed = _rows(session.run("SHOW DATABASES YIELD name, aliases, home"))
+        if any(_USUAL_DATABASE in (each["name"], *(each["aliases"] or ())) for each in listed):
+            return _USUAL_DATABASE
+        return next((each["name"] for each in listed if each["home"]), None)
 
     def disconnect(self) -> None:
         """Drop every connection. The next statement opens a new one."""
@@ -123,7 +150,8 @@ class Graph:
     def _read(self, query: str, parameters: dict[str, Any]) -> list[Row]:
         self.require_up()
         with self.session(neo4j.READ_ACCESS) as session:
-            return _rows(session.run(neo4j.Query(_LANGUAGE + query, timeout=CYPHER_SECONDS), parameters))
+            statement = neo4j.Query(f"{self.dialect.language} {query}", timeout=CYPHER_SECONDS)
+            return _rows(session.run(statement, parameters))
 
     def administer(self, query: str, /, **parameters: Any) -> list[Row]:
         """One statement that commits by itself and is tried even when the graph is not `up`."""
@@ -146,15 +174,15 @@ class Graph:
             self.session(neo4j.WRITE_ACCESS) as session,
             session.begin_transaction(timeout=_WRITE_SECONDS) as transaction,
         ):
-            yield Transaction(transaction)
+            yield Transaction(transaction, self.dialect)
 
     @contextmanager
-    def session(self, access_mode: str, fetch_size: int = -1) -> Iterator[neo4j.Session]:
+    def session(self, access_mode: str, fetch_size: int = -1, database: str | None = None) -> Iterator[neo4j.Session]:
         driver = self.driver
         self._open_sessions.add(mark := object())
         try:
             with driver.session(
-                database=self.address.database,
+                database=database or self._database or self.address.database,
                 default_access_mode=access_mode,
                 bookmark_manager=self._bookmarks,
                 fetch_size=fetch_size,
@@ -177,6 +205,8 @@ class Graph:
         message = error.message or "" if isinstance(error, Neo4jError) else str(error)
         if "TransactionTimedOut" in code:
             return TimedOut(f"The query ran past its time limit ({CYPHER_SECONDS} s for a read). Narrow it.")
+        if _FULL_TEXT in message:
+            return StoreFull(f"Neo4j at {self.address.uri} is full, so writes stay queued: {message}")
         if "Memory" in code:
             return LimitExceeded(f"Neo4j lacks the memory for this request: {message}")
         if isinstance(error, AuthError) or "AuthenticationRateLimit" in code:
@@ -198,6 +228,10 @@ class Graph:
 
 class WrongCredentials(GraphUnavailable):
     """An outage as far as writes go, but one that will not end by itself."""
+
+
+class StoreFull(GraphUnavailable):
+    """No event is at fault, and reads go on."""
 
 
 class TimedOut(LimitExceeded, GraphUnavailable):

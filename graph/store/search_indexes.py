@@ -6,10 +6,9 @@ from typing import Any
 from ...schema.errors import SetupError
 from ...schema.ids import digest
 from .database import Graph
+from .dialect import TEXT_INDEX, VECTOR_INDEX
 from .pulse import LOCK_CLOCK, STORE_CHANGED, read_store
 
-TEXT_INDEX = "passage_text"
-VECTOR_INDEX = "passage_vector"
 CREATE_TEXT_INDEX = (
     f"CREATE FULLTEXT INDEX {TEXT_INDEX} IF NOT EXISTS FOR (p:Passage) ON EACH [p.terms, p.scope] "
     "OPTIONS {indexConfig: {`fulltext.analyzer`: 'whitespace'}}"
@@ -54,14 +53,12 @@ def claim_vector_index(graph: Graph, model: str, dimensions: int) -> None:
         )
     if store.get("clearing"):
         raise SetupError("The last model's vectors are being removed. If that was cut short, run `everwhen reembed`.")
-    if stored_indexes(graph).get(VECTOR_INDEX) == "ONLINE":
-        return
-    filters = ", ".join(f"p.{name}" for name in (*SCOPE_PROPERTIES, *TIME_PROPERTIES))
-    graph.administer(
-        f"CYPHER 25 CREATE VECTOR INDEX {VECTOR_INDEX} IF NOT EXISTS FOR (p:Passage) ON p.embedding WITH [{filters}] "
-        f"OPTIONS {{indexConfig: {{`vector.dimensions`: {int(dimensions)}, `vector.similarity_function`: 'cosine', "
-        "`vector.quantization.type`: 'scalar'}}"
-    )
+    for index in graph.administer("SHOW INDEXES YIELD name, state, properties WHERE name = $name", name=VECTOR_INDEX):
+        if graph.dialect.has_outgrown(index["properties"]):
+            graph.administer(f"DROP INDEX {VECTOR_INDEX} IF EXISTS")
+        elif index["state"] == "ONLINE":
+            return
+    graph.administer(graph.dialect.vector_index(dimensions, (*SCOPE_PROPERTIES, *TIME_PROPERTIES)))
     graph.administer("CALL db.awaitIndex($name, 600)", name=VECTOR_INDEX)
 
 

@@ -4,14 +4,14 @@ from ...extractors.terms import terms
 from ..outbox.append import now
 from .backend import Backend
 from .database import Graph, Row
+from .dialect import TEXT_INDEX, VECTOR_INDEX
 from .migrations.declared import declared_statements
 from .migrations.runner import install_indexes
-from .search_indexes import TEXT_INDEX, VECTOR_INDEX, stored_indexes
+from .search_indexes import stored_indexes
 
-_MOST_MATCHES = 20
+_MOST_CANDIDATES, _MOST_MATCHES = 5_000, 20
 # Lucene narrows it down; then the text itself must be there, whatever its case.
 _CONTAINING = f"""
-CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', $lucene) YIELD node AS p WITH p LIMIT 5000
 MATCH (p)-[:PART_OF]->(record) WHERE toLower(record.text) CONTAINS toLower($text)
 WITH record, p.valid_from <= $now < p.valid_to AND p.recorded_to > $now AS current, p.lacks_vector AS lacks_vector
 RETURN record.id AS id, record.project AS project, current, lacks_vector
@@ -44,4 +44,5 @@ def records_containing(graph: Graph, project: str, text: str) -> list[Row]:
     if not words:
         return []
     lucene = "terms:(" + " ".join(f'"{word}"' for word in words) + ")"
-    return graph.read(_CONTAINING, lucene=lucene, text=text, project=project, now=now())
+    query = f"{graph.dialect.matching('$lucene', _MOST_CANDIDATES)} {_CONTAINING}"
+    return graph.read(query, lucene=lucene, text=text, project=project, now=now())

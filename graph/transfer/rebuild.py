@@ -90,7 +90,7 @@ def _copy(old: Graph, new: Graph) -> Iterator[int]:
             ]
             rows.append([element, labels, properties, vectors])
         made = new.administer(
-            "CYPHER 25 UNWIND $rows AS row CREATE (n:$all(row[1])) SET n = row[2] WITH n, row "
+            "UNWIND $rows AS row CREATE (n:$all(row[1])) SET n = row[2] WITH n, row "
             "CALL (n, row) { UNWIND row[3] AS vector CALL db.create.setNodeVectorProperty(n, vector[0], vector[1]) } "
             "RETURN row[0] AS old, elementId(n) AS new",
             rows=rows,
@@ -99,7 +99,7 @@ def _copy(old: Graph, new: Graph) -> Iterator[int]:
         yield len(batch)
     for batch in _batches(old, "MATCH (a)-[link]->(b) RETURN elementId(a), elementId(b), type(link), properties(link)"):
         new.administer(
-            "CYPHER 25 UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
+            "UNWIND $rows AS row MATCH (a) WHERE elementId(a) = row[0] MATCH (b) WHERE elementId(b) = row[1] "
             "CREATE (a)-[link:$(row[2])]->(b) SET link = row[3]",
             rows=[[copies[source], copies[target], kind, properties] for source, target, kind, properties in batch],
         )

@@ -30,23 +30,27 @@ def pom(version: str) -> str:
     )
 
 
-def lock_lines(listing: str) -> list[str]:
-    lines = []
-    for group, name, classifier, version, path in LISTED.findall(listing.partition("resolved:")[2]):
-        if not name.startswith(UNUSED):
-            content = Path(path).read_bytes()
-            coordinates = ":".join(filter(None, (group, name, version, classifier)))
-            lines.append(f"{coordinates} {len(content)} {hashlib.sha256(content).hexdigest()}\n")
-    return sorted(lines)
-
-
-def main(version: str, *maven_options: str) -> None:
+def resolved(version: str, *maven_options: str) -> dict[str, Path]:
+    """Each jar that Maven fetched for it, by its coordinates."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "pom.xml").write_text(pom(version))
         goal = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:list"
         options = ["-DincludeScope=runtime", "-DoutputAbsoluteArtifactFilename=true", "-DoutputFile=list.txt"]
         subprocess.run(["mvn", "--batch-mode", "--quiet", goal, *options, *maven_options], cwd=folder, check=True)
-        LOCK.write_text(HEADER + "".join(lock_lines(Path(folder, "list.txt").read_text())))
+        listing = Path(folder, "list.txt").read_text()
+    return {
+        ":".join(filter(None, (group, name, pinned, classifier))): Path(path)
+        for group, name, classifier, pinned, path in LISTED.findall(listing.partition("resolved:")[2])
+        if not name.startswith(UNUSED)
+    }
+
+
+def main(version: str, *maven_options: str) -> None:
+    lines = []
+    for coordinates, path in resolved(version, *maven_options).items():
+        content = path.read_bytes()
+        lines.append(f"{coordinates} {len(content)} {hashlib.sha256(content).hexdigest()}\n")
+    LOCK.write_text(HEADER + "".join(sorted(lines)))
 
 
 if __name__ == "__main__":

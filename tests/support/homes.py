@@ -23,6 +23,9 @@ from everwhen.graph.store.address import Neo4jAddress
 Settings = Mapping[str, Mapping[str, Any]]
 
 JAVA_OPTIONS = "EVERWHEN_NEO4J_JAVA_OPTIONS"
+# The tests' servers live for minutes, in which Java's optimising compiler costs more than it saves.
+# Nor need they stay small: with more room for new objects, they collect garbage less often.
+SHORT_LIVED = "-XX:TieredStopAtLevel=1,-Xms256m,-XX:MaxNewSize=128m,-XX:MaxHeapFreeRatio=100"
 # They would lead a command to the developer's own store or agent settings.
 _PERSONAL_PREFIXES = (
     *("EVERWHEN_", "XDG_", "CLAUDE", "CLINE_", "CODEX_", "GEMINI_"),

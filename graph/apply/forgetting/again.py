@@ -31,7 +31,7 @@ def forget_again(backend: Backend) -> None:
     labels = ["Observation", "Assertion", *OTHER_LABELS]
     lookups = " UNION ALL ".join(f"MATCH (n:{label} {{id: row[0]}}) RETURN n" for label in labels)
     alive = (
-        f"UNWIND $rows AS row CALL (row) {{ {lookups} }} FILTER NOT ({_ANOTHER_FACT}) "
+        f"UNWIND $rows AS row CALL (row) {{ {lookups} }} WITH n, row WHERE NOT ({_ANOTHER_FACT}) "
         "RETURN n.id AS id, n.project AS project"
     )
     last = ""

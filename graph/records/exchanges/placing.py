@@ -45,7 +45,8 @@ WITH o, COLLECT {
 RETURN o.id AS id, left(o.text, 6000) AS text, COLLECT {
   UNWIND asked + last AS turn
   RETURN turn {.id, text: right(turn.text, 6000), exchange: head([(x)-[:HOLDS]->(turn) | x.id]), cosine: head(COLLECT {
-    MATCH (p:Passage)-[:PART_OF]->(turn) RETURN 2 * max(vector.similarity.cosine(own.embedding, p.embedding)) - 1
+    MATCH (p:Passage)-[:PART_OF]->(turn) WITH 2 * vector.similarity.cosine(own.embedding, p.embedding) - 1 AS cosine
+    WHERE cosine IS NOT NULL RETURN cosine ORDER BY cosine DESC
   })}
 } AS turns
 """

@@ -12,7 +12,8 @@ from ....schema.ids import derived_id
 from ....schema.kinds import FactKind, Role, Trust
 from ....schema.times import OPEN
 from ...store.database import Row
-from ...store.search_indexes import TEXT_INDEX, VECTOR_INDEX, scope_token
+from ...store.dialect import Dialect
+from ...store.search_indexes import scope_token
 from ..write import Write
 from .endings import retract_assertions
 from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
@@ -25,16 +26,6 @@ _REPEATS = 0.7
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
 
-_BY_WORDS = f"""
-CALL db.index.fulltext.queryNodes('{TEXT_INDEX}', row.lucene) YIELD node AS p, score
-WITH p WHERE score > 0 AND p.recorded_to = $OPEN AND p.valid_to > row.at RETURN p LIMIT {_COMPARED}
-"""
-_BY_MEANING = f"""
-WITH row.vector AS vector, row.at AS at WHERE vector IS NOT NULL
-MATCH (p:Passage) SEARCH p IN (VECTOR INDEX {VECTOR_INDEX} FOR vector
-  WHERE p.project = $project AND p.kind IN $kinds AND p.recorded_to = $OPEN AND p.valid_to > at LIMIT {_COMPARED}
-) SCORE AS similarity WITH p WHERE 2 * similarity - 1 > {_LEAST_COSINE} RETURN p
-"""
 _NEAR = """
 UNWIND $rows AS row CALL (row) {{ {search} }}
 MATCH (p)-[:PART_OF]->(f:Fact)-[:STATED_BY]->(a:Assertion) WHERE a.retracted_at IS NULL
@@ -147,9 +138,22 @@ def _near_in_store(write: Write, own: dict[str, _Said]) -> Iterator[tuple[_Said,
         | {"vector": write.vectors[each.text].tolist() if each.text in write.vectors else None}
         for each in own.values()
     ]
-    search = f"{_BY_WORDS} UNION {_BY_MEANING}" if any(row["vector"] for row in rows) else _BY_WORDS
+    dialect, has_vectors = write.backend.graph.dialect, any(row["vector"] for row in rows)
+    search = f"{_by_words(dialect)} UNION {_by_meaning(dialect)}" if has_vectors else _by_words(dialect)
     for row in write.run(_NEAR.format(search=search), rows=rows, kinds=list(FactKind)) if rows else ():
         yield own[row["id"]], _Said(**{name: row["assertion"].get(name) for name in _Said.__dataclass_fields__})
+
+
+def _by_words(dialect: Dialect) -> str:
+    return f"""{dialect.matching("row.lucene")}
+    WITH p WHERE score > 0 AND p.recorded_to = $OPEN AND p.valid_to > row.at RETURN p LIMIT {_COMPARED}"""
+
+
+def _by_meaning(dialect: Dialect) -> str:
+    current = "p.project = $project AND p.kind IN $kinds AND p.recorded_to = $OPEN AND p.valid_to > at"
+    return f"""WITH row.vector AS vector, row.at AS at WHERE vector IS NOT NULL
+    {dialect.nearest("vector", current, "row.lucene", _COMPARED)}
+    WITH p WHERE 2 * similarity - 1 > {_LEAST_COSINE} RETURN p"""
 
 
 def _near_each_other(write: Write, said: Sequence[_Said]) -> Iterator[tuple[_Said, _Said]]:
@@ -192,7 +196,7 @@ def _said(statement: Statement, project: str) -> _Said:
 
 
 def _lucene(project: str, text: str) -> str:
-    """The project's facts that share a term. Terms hold only letters, digits and `-./_+#`, so quotes keep them text."""
+    """The project's facts. Those that share a term score above 0. Terms hold no character that would end a quote."""
     of_kinds = " ".join(scope_token("kind", kind) for kind in FactKind)
     shared = " ".join(f'terms:"{term}"' for term in subject_terms(text)[:_MOST_TERMS])
     return f"+scope:{scope_token('project', project)}^0 +scope:({of_kinds})^0 {shared}"

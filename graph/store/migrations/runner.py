@@ -1,17 +1,15 @@
 """Numbered migrations of the graph. `Store.version` counts those that have run; a released one never changes."""
 
-import re
 from collections.abc import Callable
 
 from ....schema.errors import GraphUnavailable, SetupError, StoreTooNew
 from ....schema.times import OPEN
 from ..database import Graph
+from ..dialect import TEXT_INDEX
 from ..pulse import LOCK_CLOCK, read_store
-from ..search_indexes import CREATE_TEXT_INDEX, TEXT_INDEX, stored_indexes
+from ..search_indexes import CREATE_TEXT_INDEX, stored_indexes
 from .declared import declared_statements
 
-# `IN` inside a vector search, and the choice of quantization, came with this release.
-OLDEST_NEO4J = (2026, 6)
 _INDEX_WAIT_SECONDS = 600
 
 
@@ -49,17 +47,6 @@ def m003_judged_facts(graph: Graph) -> None:
 MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges, m003_judged_facts)
 
 
-def check_server_version(version: str) -> None:
-    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
-    # Aura runs the newest release, under a version number of its own.
-    if numbers < OLDEST_NEO4J and "aura" not in version.lower():
-        needed = f"{OLDEST_NEO4J[0]}.{OLDEST_NEO4J[1]:02}"
-        raise SetupError(
-            f"This Neo4j is version {version}, and everwhen needs {needed} or later. "
-            "Upgrade it, or unset EVERWHEN_NEO4J_URI to use a private one"
-        )
-
-
 def current_format() -> int:
     return len(MIGRATIONS)
 
@@ -86,8 +73,7 @@ def stored_version(graph: Graph) -> int:
 def open_store(graph: Graph) -> None:
     """Sets up an empty database. Raises `MigrationNeeded` for one of an older format, and leaves it as it is."""
     if not graph.address.managed:
-        kernel = graph.administer("CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN *")
-        check_server_version(kernel[0]["versions"][0])
+        graph.meet_server()
     version = stored_version(graph)
     if not version:
         migrate(graph)

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 from everwhen.api.graphql.answer_size import AnswerSize
 from everwhen.api.graphql.schema import schema
 from everwhen.graph.outbox.connection import MIGRATIONS
-from everwhen.graph.store.migrations.runner import check_server_version
 from support.memory import Enum, Memory, refused
 
 
@@ -137,9 +136,3 @@ def test_with_the_model_off_text_search_goes_on_and_vectors_come_later(make_home
 def test_stored_text_cannot_steer_the_terminal(memory, cli):
     memory.observe("wombat \x1b]0;title\x07 here")
     assert "wombat \ufffd]0;title\ufffd here" in cli("recall", "wombat", "-p", memory.project).stdout
-
-
-def test_a_server_that_is_too_old_is_refused_naming_the_version_needed():
-    for version in ("5.26.0", "2026.05.2"):
-        refused(lambda: check_server_version(version), "SETUP", version, "2026.06")  # noqa: B023
-    check_server_version("2027.01.0")

@@ -16,8 +16,9 @@ def named(pattern: re.Pattern, texts: list[str]) -> set[str]:
     return {name for text in texts for found in pattern.findall(text) for name in re.findall(r"\w+", found)}
 
 
-def strings() -> list[str]:
-    nodes = (node for path in GRAPH.rglob("*.py") for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+def strings(but: str = "") -> list[str]:
+    paths = (path for path in GRAPH.rglob("*.py") if path.name != but)
+    nodes = (node for path in paths for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
     return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
 
 
@@ -32,6 +33,12 @@ def test_the_cypher_and_the_declarations_name_the_same_labels_and_relationships(
         assert used - declared == set()
         # A few are put into their statements by name.
         assert declared - used - set(texts) == set()
+
+
+def test_what_only_some_releases_understand_is_in_the_dialect():
+    """`make test-neo4j` is the whole check. This one is quick enough for every change."""
+    of_some = re.compile(r"(?:^|\s)(?:FILTER|LET|NEXT|SEARCH|CYPHER \d+)\s|CALL db\.index\.")
+    assert [text for text in strings(but="dialect.py") if of_some.search(text)] == []
 
 
 def test_every_way_of_writing_a_name_is_seen():

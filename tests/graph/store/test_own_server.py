@@ -15,9 +15,12 @@ import pytest
 from everwhen.graph.apply import applier
 from everwhen.graph.outbox.pruning import prune
 from everwhen.graph.server.installation import neo4j_folder
+from everwhen.graph.server.jars import neo4j_version
 from everwhen.graph.server.managed import ManagedNeo4j
 from everwhen.graph.server.probe import answers_a_read
+from everwhen.graph.store import database
 from everwhen.graph.store.database import Graph
+from everwhen.graph.store.dialect import dialect_of
 from everwhen.graph.store.migrations import runner
 from everwhen.graph.transfer.backup import opened_backup
 from everwhen.graph.transfer.kept_backups import migration_backups
@@ -195,6 +198,19 @@ def test_a_changed_model_is_named_never_mixed_and_moved_to(own):
             assert "cat" in new.recall("p", "kitten napping").hits[0].text
             assert "reembed" not in notices(new)
             wait_for(lambda: "reembed" in notices(old))
+
+
+def test_a_store_from_neo4j_5_is_searched_by_meaning_after_the_server_is_upgraded(own, monkeypatch):
+    indexed = "SHOW VECTOR INDEXES YIELD properties RETURN size(properties) > 1 AS filters"
+    with wide_model() as wide:
+        home = own.home(wide)
+        for version in ("5.26.30", neo4j_version()):
+            monkeypatch.setattr(database, "dialect_of", lambda _, version=version: dialect_of(version))
+            with embedded(home, own.address) as client:
+                settle(client)
+                observe(client, f"the cat sleeps on {version}")
+                assert ["VECTOR" in hit.lanes for hit in client.recall("p", "cat on 5.26.30").hits][:1] == [True]
+                assert own.graph.administer(indexed) == [{"filters": version != "5.26.30"}]
 
 
 def test_capture_and_text_search_go_on_while_the_model_is_unavailable(own):
