@@ -37,8 +37,8 @@ _SUBJECTS = f"""
 MATCH (o:Observation) WHERE o.project = $project AND {HAPPENED} AND o.role <> 'TOOL'
 WITH o ORDER BY o.project DESC, o.at DESC LIMIT $most
 MATCH (o)-[m:MENTIONS]->(e:Entity) WHERE m.recorded_at <= $k AND e.kind IN ['technology', 'package', 'service']
-RETURN e.name AS name, count(DISTINCT coalesce(o.session, o.id)) AS count
-ORDER BY count DESC, count(o) DESC, name LIMIT $shown
+WITH e.name AS name, count(DISTINCT coalesce(o.session, o.id)) AS count, count(o) AS mentions
+RETURN name, count ORDER BY count DESC, mentions DESC, name LIMIT $shown
 """
 _SPAN = f"""
 MATCH (o:Observation) WHERE o.project = $project AND {HAPPENED} AND o.session IS NOT NULL

@@ -23,7 +23,7 @@ def run(client, query, as_of=None, **parameters):
     "query",
     [
         "CREATE (:Intruder)",
-        "\\u0043REATE (:Intruder)",
+        "WITH 1 AS n \\u0043REATE (:Intruder)",
         "MATCH (n:Intruder) DETACH DELETE n",
         "CALL () { CREATE (:Intruder) } RETURN 1",
         "CREATE INDEX intruder FOR (n:Intruder) ON (n.x)",
