@@ -7,7 +7,8 @@ RUN_FROM_TESTS := PYTHONPATH=tests $(BIN)/python -m
 SPACY_MODEL := $(RUN_FROM_TESTS) maintain.spacy_model
 # Facts, recall and outages first, then the rest that reads or writes the graph and needs no managed server.
 ON_ANY_NEO4J := tests/extractors/facts $(addprefix tests/graph/,records queries recall fallback outbox apply \
-	store/test_dialect.py store/test_hosted.py store/test_teams.py context links upkeep work transfer/test_export.py)
+	store/test_dialect.py store/test_hosted.py store/test_teams.py context curation links upkeep work \
+	transfer/test_export.py)
 
 # With it, every hook, command and daemon of an editable install would compile its modules anew.
 unexport PYTHONDONTWRITEBYTECODE

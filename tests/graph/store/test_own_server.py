@@ -200,6 +200,7 @@ def test_a_changed_model_is_named_never_mixed_and_moved_to(own):
             wait_for(lambda: "reembed" in notices(old))
 
 
+@pytest.mark.slow
 def test_a_store_from_neo4j_5_is_searched_by_meaning_after_the_server_is_upgraded(own, monkeypatch):
     indexed = "SHOW VECTOR INDEXES YIELD properties RETURN size(properties) > 1 AS filters"
     with wide_model() as wide:
