@@ -32,6 +32,16 @@ def links(page: Path) -> list[tuple[Path, str]]:
     return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
 
 
+def test_every_link_leads_to_a_file_and_its_heading():
+    broken = [
+        f"{page.name} -> {target.name}#{anchor}"
+        for page in PAGES
+        for target, anchor in links(page)
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert broken == []
+
+
 def test_the_index_lists_every_page():
     index = DOCS / "README.md"
     assert {page.resolve() for page in DOCS.glob("*.md") if page != index} <= {target for target, _ in links(index)}
@@ -76,5 +86,3 @@ def test_the_tutorial_prints_what_it_shows(daemon, tmp_path, request):
             same = next((each for each in rest if alike(each) == alike(line)), None)
             assert same, f"{command}\ndid not print\n{line}\nin its place in\n{ran.stdout}"
             real_ids.update(zip(ID.findall(line), ID.findall(same), strict=True))
-        # A reader takes a moment before the next command.
-        daemon.client.wait_until_applied()
