@@ -109,15 +109,23 @@ class Extractor:
             found = FoundFact(FactDraft(text, said_at=said_at, about=tuple(m.name for m in mentions)), (0, len(text)))
         return replace(found, mentions=tuple(distinct([*mentions, *self._technologies_in([found])])))
 
-    def answer(self, question: str, said: str, reply: str) -> answers.Answer:
-        """What the user's `reply` makes of what the agent `said` to the `question`."""
+    def answer(self, question: str, said: str, reply: str, aside: str = "") -> answers.Answer:
+        """What the user's `reply` makes of what the agent `said` to the `question`, perhaps after an `aside`."""
         try:
             judged = self.judged(Role.USER, reply)
             if self._judge and answers.may_answer(judged):
-                return answers.answer(question, self.judged(Role.ASSISTANT, said), judged)
+                return answers.answer(question, self.judged(Role.ASSISTANT, said), judged, aside)
         except Exception:
             _log.exception("A reply could not be read. `everwhen reextract` tries it again.")
         return answers.Answer()
+
+    def is_still_open(self, offer: str, aside: str, answered: str, reply: str) -> bool:
+        """Whether the `reply` is to the agent's `offer`, though a question and its answer have come between."""
+        return (
+            answers.may_be_an_aside(aside, reply)
+            and answers.may_answer(self.judged(Role.USER, reply))
+            and answers.leaves_open(self.judged(Role.ASSISTANT, offer), aside, self.judged(Role.ASSISTANT, answered))
+        )
 
     def agreed(self, agreement: Agreement, known_names: Mapping[str, str] = _NO_NAMES) -> FoundFact:
         return self._finder(known_names).agreed(agreement)

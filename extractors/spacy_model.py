@@ -14,10 +14,6 @@ from .loopback import http_client
 
 DEFAULT = "en_core_web_sm"
 WITHOUT = "none"
-REDUCED_NOTICE = (
-    f"Extraction is reduced: spaCy's model {DEFAULT} is not here, so fewer facts are found in text. "
-    "Run `everwhen fetch`, restart with `everwhen down`, then run `everwhen reextract`."
-)
 VERSION = "3.8.0"
 # Its makers' own release.
 WHEEL = f"https://github.com/explosion/spacy-models/releases/download/{DEFAULT}-{VERSION}/{DEFAULT}-{VERSION}-py3-none-any.whl"

@@ -145,5 +145,7 @@ class FactRow(_Stated):
     # Added by `links/stale.py`: how its code has moved on, and whether by more than a new name.
     stale: NotRequired[str]
     outdated: NotRequired[bool]
+    # Added by `queries/conflicts.py`: the text of a later fact that may have replaced it.
+    later_word: NotRequired[str]
     # Added for an excerpt: the names that it took the place of.
     replaced: NotRequired[list[str]]

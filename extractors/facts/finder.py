@@ -77,7 +77,9 @@ class FactFinder:
         facts = [fact for each in found for fact in each]
         withdraws = tuple(dict.fromkeys(withdrawal for fact in facts for withdrawal in fact.withdraws))
         if len(facts) == len(sentences) == 1:
-            return FoundFact(replace(facts[0].draft, text=draft.text, confidence=None), plain.span, withdraws)
+            only = facts[0].draft
+            given = replace(only, text=draft.text, confidence=None, rule=None if only.rule == LASTING else only.rule)
+            return FoundFact(given, plain.span, withdraws)
         reason = next((fact.draft.reason for fact in facts if fact.draft.reason), None)
         return FoundFact(replace(plain.draft, kind=kind, reason=reason), plain.span, withdraws)
 
@@ -93,10 +95,10 @@ class FactFinder:
         return FoundFact(fact, agreement.saying.span)
 
     def confirmed(self, draft: ObservationDraft, turn: JudgedTurn) -> list[FoundFact]:
-        """The likeliest cause in a turn that the user has agreed with. That makes up for some doubt."""
-        found = sayings(turn.sentences, _is_a_lesson, _LEAST_WHEN_CONFIRMED)
-        best = sorted(found, key=lambda each: -_is_a_lesson(each.point))[:1]
-        facts = (fact for saying in best for fact in self._stated(draft, saying, FactKind.LESSON))
+        """The likeliest finding in a turn that the user has agreed with. That makes up for some doubt."""
+        found = sayings(turn.sentences, lambda each: each.lasts, turn.bar(_LEAST_WHEN_CONFIRMED))
+        best = sorted(found, key=lambda each: -each.point.lasts)[:1]
+        facts = (fact for saying in best for fact in self._stated(draft, saying, saying.point.kind))
         return [FoundFact(replace(fact.draft, rule=CONFIRMED), fact.span) for fact in facts]
 
     def _with_its_triple(self, draft: ObservationDraft, judged: Judged) -> Judged:
@@ -188,6 +190,8 @@ def _own_words(draft: ObservationDraft, sentences: Sequence[Judged]) -> Sequence
 
 def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:
     """How likely a sentence must be to last."""
+    if draft.role == Role.ASSISTANT:
+        return turn.bar(_LEAST[draft.role])
     # The base model knows little of other languages. And beside somebody else's words, more of them are likely.
     if not reads_as_english(draft.text):
         return SURE
@@ -195,10 +199,6 @@ def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:
         return _LEAST_BESIDE_FOREIGN
     corrects = draft.role == Role.USER and turn.reply[Reply.REFUSES] > SURE
     return _LEAST_IN_A_CORRECTION if corrects else _LEAST[draft.role]
-
-
-def _is_a_lesson(judged: Judged) -> float:
-    return judged.lasts if judged.kind == FactKind.LESSON else 0
 
 
 def _statements(sentence: str, found: Sequence[Clause]) -> Sequence[Clause]:

@@ -9,6 +9,7 @@ from ...schema.kinds import FactKind
 from ...schema.rows import FactRow
 from ..links.stale import with_staleness
 from ..queries.briefing import candidate_facts, texts_found_by
+from ..queries.conflicts import with_later_words
 from ..queries.material import LEAST_CONFIDENCE
 from ..queries.view import View
 from ..upkeep.lives import strengths
@@ -38,7 +39,7 @@ def fact_offers(ask: Ask, view: View) -> list[Offer]:
     facts = [fact for fact in with_staleness(view, facts) if not fact.get("outdated")]
     may_repeat = any(fact["merit"] < Merit.GIVEN for fact in facts)
     facts = without_repeats(facts, texts_found_by(view, INSTRUCTIONS, _INSTRUCTIONS) if may_repeat else ())
-    return _offers(ask, facts, strengths(ask.backend.home, view, facts))
+    return _offers(ask, with_later_words(view, facts), strengths(ask.backend.home, view, facts))
 
 
 def offline_fact_offers(ask: Ask) -> list[Offer]:

@@ -7,6 +7,7 @@ from ...extractors.tokens import count_tokens
 from ...schema.errors import BadInput, GraphUnavailable
 from ...schema.settings import Context as ContextSettings
 from ..links.stale import with_staleness
+from ..queries.conflicts import with_later_words
 from ..queries.material import Library, Reader
 from ..queries.view import View
 from ..recall.offline import copied
@@ -91,12 +92,12 @@ def selected(ask: Ask, select: Callable[[Library], Selection]) -> tuple[Selectio
 
 
 def _marked(view: View, selection: Selection) -> Selection:
-    """With a note on each fact whose code has moved on."""
+    """With a note on each fact whose code has moved on, or that may have been replaced."""
     chosen = [
         each._replace(source=each.source._replace(successors=with_staleness(view, each.source.successors)))
         for each in selection.chosen
     ]
-    return selection._replace(facts=with_staleness(view, selection.facts), chosen=chosen)
+    return selection._replace(facts=with_later_words(view, with_staleness(view, selection.facts)), chosen=chosen)
 
 
 def _brief(ask: Ask, budget_tokens: int, max_chars: int | None) -> Composed:

@@ -4,6 +4,7 @@ import re
 from datetime import tzinfo
 
 from ...extractors.fence import defuse
+from ...extractors.summaries.wording import shortened
 from ...schema.branches import note_of
 from ...schema.files import SHARED
 from ...schema.kinds import Trust
@@ -11,6 +12,7 @@ from ...schema.rows import FactRow, ObservationRow
 from ...schema.times import OPEN, format_instant
 
 _LINE_BREAKS = re.compile(r"\s*[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+_LATER_CHARS = 300
 _TRUST_NOTES: dict[int, str] = {Trust.AGENT: "inferred from an agent", Trust.APPROVED: "approved"}
 
 
@@ -29,8 +31,10 @@ def fact_parts(fact: FactRow, zone: tzinfo | None, asked_in: str | None) -> tupl
     text, reason, until = fact["text"], fact.get("reason"), fact.get("valid_to", OPEN)
     if reason and reason.casefold() not in text.casefold():
         text = f"{text} (reason: {reason})"
+    later = fact.get("later_word")
     return text, (
         f"stale: {fact['stale']}" if "stale" in fact else None,
+        later and f"may be outdated by the later “{shortened(later, _LATER_CHARS)}”",
         day(fact["valid_from"], zone) + ("" if until == OPEN else f" until {day(until, zone)}"),
         note_of(fact),
         project_note(fact.get("project"), asked_in),

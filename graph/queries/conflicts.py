@@ -1,5 +1,6 @@
 """The conflicts among the facts that hold in a view."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...schema import conflicts
@@ -30,13 +31,17 @@ WITH e, later, f WHERE {holds("f")} AND NOT f.negated AND f.valid_from < e.at AN
 RETURN properties(e) AS ending, properties(f) AS earlier, properties(later) AS later
 """
 _REPLACED_BUT_HOLDING = f"""
-MATCH (e:Ending) WHERE e.project = $project AND e.claim IS NOT NULL AND e.inferred AND e.recorded_at <= $k
+WHERE e.claim IS NOT NULL AND e.inferred AND e.recorded_at <= $k
 MATCH (:Assertion {{id: e.by}})<-[stated:STATED_BY]-(later:Fact) WHERE stated.recorded_at <= $k AND {holds("later")}
-MATCH (a:Assertion {{project: $project, slot: e.slot}})<-[:STATED_BY]-(f:Fact)
+MATCH (a:Assertion {{project: e.project, slot: e.slot}})<-[:STATED_BY]-(f:Fact)
 WHERE a.claim = e.claim AND {holds("f")} AND f.valid_from < e.at AND f.id <> later.id
 RETURN DISTINCT properties(f) AS earlier, properties(later) AS later, e.guessed AND e.trust >= f.trust AS guessed
 """
-_DISMISSED = "MATCH (d:Dismissal {project: $project}) WHERE d.recorded_at <= $k RETURN d.conflict AS id"
+_OF_PROJECT = "MATCH (e:Ending {project: $project})"
+_OF_FACTS = """
+UNWIND $versions AS version MATCH (:Fact {version_id: version})-[:STATED_BY]->(said)
+WITH DISTINCT said.project AS project, said.claim AS claim MATCH (e:Ending {project: project, claim: claim})"""
+_DISMISSED = "MATCH (d:Dismissal) WHERE d.project IN $projects AND d.recorded_at <= $k RETURN d.conflict AS id"
 
 
 @dataclass(frozen=True)
@@ -69,8 +74,21 @@ def open_conflicts(view: View) -> list[Conflict]:
     ]
     found += [
         Conflict(row["earlier"], row["later"], Cause.RIVALS if row["guessed"] else Cause.TRUST)
-        for row in view.read(_REPLACED_BUT_HOLDING)
+        for row in view.read(_OF_PROJECT + _REPLACED_BUT_HOLDING)
     ]
+    return _unsettled(view, found)
+
+
+def with_later_words(view: View, facts: Sequence[FactRow]) -> list[FactRow]:
+    """Each that a later statement may have replaced gets the newest such text under `later_word`."""
+    versions = [fact["version_id"] for fact in facts]
+    rows = view.read(_OF_FACTS + _REPLACED_BUT_HOLDING, versions=versions) if versions else []
+    rivals = _unsettled(view, [Conflict(row["earlier"], row["later"], Cause.RIVALS) for row in rows if row["guessed"]])
+    later = {each.earlier["id"]: each.later["text"] for each in reversed(rivals)}
+    return [fact | {"later_word": later[fact["id"]]} if fact["id"] in later else fact for fact in facts]
+
+
+def _unsettled(view: View, found: Sequence[Conflict]) -> list[Conflict]:
     # What differs between branches is no conflict until they meet.
     found = [each for each in found if note_of(each.earlier) == note_of(each.later)]
     dismissed = {row["id"] for row in view.read(_DISMISSED)} if found else set()

@@ -6,29 +6,43 @@ from dataclasses import dataclass, field, replace
 from ...extractors.facts.judge.verdicts import Reply
 from ...schema.drafts import FoundFact
 from ...schema.ids import derived_id
-from ...schema.kinds import FactKind, Role, Trust
+from ...schema.kinds import Role, Trust
 from ...schema.rows import AssertionRow, ObservationRow
 from .facts.statements import Statement
 from .findings import as_prose, statement_from
 from .known_names import known_names
 from .write import Write
 
-_STEPS_TO_THE_QUESTION = 12
+_MOST_STEPS = 12
+
+
+def _prompt_before(turn: str) -> str:
+    return f"""head(COLLECT {{
+  MATCH path = (prompt {{role: 'USER'}})-[:NEXT_TURN*1..{_MOST_STEPS}]->({turn})
+  RETURN prompt ORDER BY length(path) LIMIT 1
+}})"""
+
+
+# The `offer` is the agent's turn of the round before, which a reply may come back to.
 _ANSWERED = f"""
 MATCH (o:Observation {{id: row}})
 CALL (o) {{
-  MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN o AS said, reply
-  UNION MATCH (said {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(o {{role: 'USER'}}) RETURN said, o AS reply
+  MATCH (o {{role: 'USER'}}) RETURN o AS reply
+  UNION MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN reply
+  UNION MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->({{role: 'USER'}})
+    (()-[:NEXT_TURN]->({{role: 'ASSISTANT'}})){{1,{_MOST_STEPS}}} ()-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN reply
 }}
-WITH DISTINCT said, reply
+WITH DISTINCT reply MATCH (said {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply)
 WHERE all(turn IN [said, reply] WHERE coalesce(turn.extract, true) AND turn.expires_at IS NULL)
-RETURN properties(said) AS said, properties(reply) AS reply, head(COLLECT {{
-  MATCH path = (asked {{role: 'USER'}})-[:NEXT_TURN*1..{_STEPS_TO_THE_QUESTION}]->(said)
-  RETURN asked {{.id, .text}} ORDER BY length(path) LIMIT 1
-}}) AS asked
+WITH said, reply, {_prompt_before("said")} AS asked
+OPTIONAL MATCH (offer {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(asked)
+WHERE coalesce(offer.extract, true) AND offer.expires_at IS NULL
+WITH *, {_prompt_before("offer")} AS raised
+RETURN properties(said) AS said, properties(reply) AS reply, properties(offer) AS offer,
+  asked {{.id, .text}} AS asked, raised {{.id, .text}} AS raised
 """
-_LESSONS = """
-MATCH (a:Assertion {kind: 'LESSON', trust: 0})-[:SAID_IN]->(:Observation {id: row}) WHERE a.span IS NOT NULL
+_FINDINGS = """
+MATCH (a:Assertion {trust: 0})-[:SAID_IN]->(:Observation {id: row}) WHERE a.span IS NOT NULL
 RETURN properties(a) AS assertion
 """
 
@@ -45,20 +59,26 @@ class Answers:
 
     def applied_to(self, statements: Sequence[Statement]) -> list[Statement]:
         """What the turns say by themselves, less what was rejected, and then what was agreed."""
-        stand = (each for each in statements if each.draft.evidence not in self.refused or not _is_a_lesson(each))
+        stand = (each for each in statements if each.draft.evidence not in self.refused)
         return [*stand, *self.statements]
 
     def refused_assertions(self, write: Write) -> list[AssertionRow]:
-        return [row["assertion"] for row in write.each(self.refused, _LESSONS)]
+        return [row["assertion"] for row in write.each(self.refused, _FINDINGS)]
 
 
 def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
     """`turns` are linked into their sessions already."""
     extractor, answers = write.backend.models.extractor(), Answers()
     names = known_names(write.backend.home, write.project)
-    for row in write.each([turn["id"] for turn in turns if turn.get("session") is not None], _ANSWERED):
-        said, reply, asked = row["said"], row["reply"], row["asked"] or {"text": ""}
-        answer = extractor.answer(asked["text"], as_prose(said).text, as_prose(reply).text)
+    ids = {turn["id"] for turn in turns if turn.get("session") is not None}
+    for row in write.each(sorted(ids), _ANSWERED):
+        said, reply, offer, asked, aside = row["said"], row["reply"], row["offer"], row["asked"] or {"text": ""}, ""
+        words = as_prose(reply).text
+        if offer and extractor.is_still_open(as_prose(offer).text, asked["text"], as_prose(said).text, words):
+            said, asked, aside = offer, row["raised"] or {"text": ""}, asked["text"]
+        if ids.isdisjoint(each["id"] for each in (row["said"], said, reply)):
+            continue
+        answer = extractor.answer(asked["text"], as_prose(said).text, words, aside)
         for agreement in answer.agreed:
             fact = extractor.agreed(agreement, names)
             question = [(asked["id"], True)] if agreement.quotes_question else []
@@ -77,7 +97,3 @@ def _answering(said: ObservationRow, reply: ObservationRow, fact: FoundFact, *dr
     own_id = derived_id("fact", said["id"], reply["id"], str(fact.span), fact.draft.text or "")
     statement = statement_from(said, own_id, replace(fact, draft=replace(fact.draft, said_at=reply["at"])))
     return replace(statement, said_at=reply["at"], position=reply["position"], draws_on=draws_on)
-
-
-def _is_a_lesson(statement: Statement) -> bool:
-    return statement.draft.kind == FactKind.LESSON

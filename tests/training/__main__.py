@@ -29,7 +29,9 @@ _HELD_BACK = 16
 # Hiding words keeps the network from learning the subjects of the examples.
 _MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 103, 0.08, 2_500
 _BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.25, 800
-_FRAMED, _REMARKS = 1_200, 300
+_FRAMED, _REMARKS = 700, 300
+# Labels are noisy. Without this the network is certain of nearly everything, and thresholds can tell nothing apart.
+_DOUBT = 0.02
 _LASTING = [list(Sense).index(sense) for sense in KINDS]
 
 
@@ -38,7 +40,7 @@ def _is_held_back(text: str) -> bool:
 
 
 class Turns:
-    outputs, rate, passes = networks.REPLIES.stop, 1e-3, 4
+    outputs, rate, passes = networks.REPLIES.stop, 1e-3, 3
 
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -75,7 +77,7 @@ class Turns:
                 lasting, lasts = likely[_LASTING].logsumexp(0), sense is None or sense in KINDS
                 exact = lasting if sense is None else likely[list(Sense).index(sense)]
                 # Whether it lasts matters more than its kind.
-                losses.append(-(0.3 * exact + 0.7 * lasting) if lasts else -exact)
+                losses.append((-(0.3 * exact + 0.7 * lasting) if lasts else -exact) - _DOUBT * likely.mean())
                 if sense != Sense.PASSING and place:
                     sign = 1 if turn.continues[place] else -1
                     losses.append(-0.5 * functional.logsigmoid(sign * mean[networks.CONTINUES]))
@@ -109,7 +111,7 @@ def _is_worth_a_pass(window: Tokens, turn: Turn, rng: random.Random) -> bool:
 
 
 class Pairs:
-    outputs, rate, passes = len(Relation), 8e-4, 4
+    outputs, rate, passes = len(Relation), 8e-4, 3
 
     def __init__(self, tokenizer, _: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -139,7 +141,7 @@ class Pairs:
         for mean, (_, relation) in zip(means, cases, strict=True):
             tally[f"{relation}, found {list(Relation)[mean.argmax()]}"] += 1
         wanted = torch.tensor([list(Relation).index(relation) for _, relation in cases])
-        return functional.cross_entropy(means, wanted, reduction="sum", label_smoothing=0.02)
+        return functional.cross_entropy(means, wanted, reduction="sum", label_smoothing=_DOUBT)
 
     def _cases(self, pairs: list) -> list:
         return [(pair(self._tokenizer, self._lexicon, earlier, later), relation) for relation, earlier, later in pairs]

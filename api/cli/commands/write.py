@@ -300,7 +300,6 @@ _EXTRACT = """query($project: String!, $text: String!, $role: Role!, $at: DateTi
 @json_option
 def extract_command(text: str | None, explain: bool, role: str, at: str | None, project: str, as_json: bool) -> None:
     """Show the entities and facts that a text would yield. Nothing is stored."""
-    from ....extractors.spacy_model import REDUCED_NOTICE
     from ....graph.folders import note_folder
     from ...project import default_project, root_of
 
@@ -309,7 +308,7 @@ def extract_command(text: str | None, explain: bool, role: str, at: str | None, 
         note_folder(client.home, project, root_of(os.getcwd()))
     found = client.execute(_EXTRACT, project=project, text=said, role=role.upper(), at=at)["extract"]
     if found["reduced"]:
-        note(f"Note: {REDUCED_NOTICE}")
+        note("Note: Extraction is reduced, because a model is missing. Run `everwhen fetch`, then `everwhen restart`.")
     if as_json:
         print_json(found)
         return

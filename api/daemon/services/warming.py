@@ -3,13 +3,16 @@
 import logging
 import threading
 import time
+from typing import cast
 
 from ....graph.context.stored import Stored
 from ....graph.links.stale import rehearse_staleness
 from ....graph.outbox.connection import QUEUED
+from ....graph.queries.conflicts import with_later_words
 from ....graph.queries.material import Reader
 from ....graph.queries.view import open_view
 from ....schema.errors import EverwhenError
+from ....schema.rows import FactRow
 from ...runtime import Runtime
 from .service import Shift
 
@@ -75,3 +78,4 @@ def _rehearse(runtime: Runtime) -> None:
     library.sources(["rehearsal"], {"rehearsal": 1})
     library.naming(["rehearsal"])
     rehearse_staleness(view)
+    with_later_words(view, [cast(FactRow, {"id": "rehearsal", "version_id": "rehearsal"})])

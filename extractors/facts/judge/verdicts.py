@@ -34,6 +34,7 @@ class Relation(StrEnum):
     DENIES = "denies"
 
 
+_FEW_SENTENCES = 4
 KINDS = {sense: FactKind[sense.name] for sense in Sense if sense.name in FactKind.__members__}
 
 
@@ -66,6 +67,11 @@ class Judged:
 class JudgedTurn:
     sentences: list[Judged]
     reply: Mapping[Reply, float]
+
+    def bar(self, least: float) -> float:
+        """Each sentence is a chance to be wrong, so the odds that one must reach grow with their number."""
+        odds = least / (1 - least) * max(1, sum(each.sentence.is_prose for each in self.sentences) / _FEW_SENTENCES)
+        return odds / (1 + odds)
 
 
 def unjudged(sentences: Sequence[Sentence]) -> JudgedTurn:

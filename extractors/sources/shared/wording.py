@@ -3,11 +3,9 @@
 import os
 import re
 
+from ....schema.found_by import AGREEMENT, WITH_ANSWER
 from ...redact import redact
 
-# An agreement is stored with the prompt that led to it, and with a reply that amended it.
-_AGREEMENT = re.compile(r"\A(?:Chosen|Agreed)(?: for “.*”)?: ", re.DOTALL)
-_QUESTION, _ANSWER = re.compile(r"\A(?:Chosen|Agreed) for “"), "The answer was “"
 _OWN_PATH = re.compile(
     r"(?<![\w/.~-])(?:~[\w.-]*[/\\]\S|[A-Za-z]:[\\/](?!/)\S|\\\\[\w.$-]+\\|file://|\$\{?HOME\b|%USERPROFILE%)",
     re.IGNORECASE,
@@ -20,22 +18,22 @@ _SYSTEM_ROOTS = {"bin", "dev", "etc", "lib", "proc", "run", "sbin", "sys", "usr"
 
 def public_wording(text: str, top: str) -> str:
     """Without the prompt that it quotes, masked by today's rules, and with the repository's paths made relative."""
-    text = _AGREEMENT.sub("", text)
+    text = AGREEMENT.sub("", text)
     inside = rf"(?<![\w/.~-])(?:file://)?{re.escape(top)}(?:[/\\](?=[\w.])|(/?(?![\w-]|\.\w)))"
     return redact(re.sub(inside, lambda found: "" if found[1] is None else "./", text)).strip()
 
 
 def is_agreement(text: str) -> bool:
-    return bool(_AGREEMENT.match(text))
+    return bool(AGREEMENT.match(text))
 
 
 def quotes_question(text: str) -> bool:
-    return bool(_QUESTION.match(text))
+    return bool((opening := AGREEMENT.match(text)) and opening["question"])
 
 
 def quotes_answer(text: str) -> bool:
     """The answer amends what was agreed, so the rest is not true without it."""
-    return is_agreement(text) and _ANSWER in text
+    return is_agreement(text) and WITH_ANSWER in text
 
 
 def names_machine_path(text: str) -> bool:

@@ -44,6 +44,11 @@ def m003_judged_facts(graph: Graph) -> None:
     graph.administer("MATCH (p:Project) SET p.unread_from = $start", start=-OPEN)
 
 
+def m004_judged_again(graph: Graph) -> None:
+    """The first judge kept many of an agent's remarks, and missed many plain statements."""
+    m003_judged_facts(graph)
+
+
 MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges, m003_judged_facts)
 
 

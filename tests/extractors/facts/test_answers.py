@@ -23,6 +23,7 @@ RULE, AMENDED = (
     "customers complained, so overdue invoices only get one reminder email per month now",
 )
 CONFLICTS = "{ conflicts(project: $project) { cause earlier { text } later { text } } }"
+TOLD = "query($project: String!, $query: String) { context(project: $project, query: $query) { text } }"
 
 
 def turns(*texts):
@@ -42,6 +43,43 @@ def test_an_option_is_picked_by_number_place_or_name(extractor, reply):
 @pytest.mark.parametrize("reply", ["yes", "none of those", "what does 2 cost?", "now fix the footer"])
 def test_no_option_is_picked_by_a_reply_that_names_none_or_only_asks(extractor, reply):
     assert agreed(extractor, OPTIONS, reply) == []
+
+
+def test_an_option_is_picked_from_a_table_by_its_label(extractor):
+    table = "| | Option | Cost |\n|---|---|---|\n| A | Resize in a Celery worker | a broker |\n"
+    table += "| B | Serve thumbnails through imgproxy, resized on demand | a service |\n\nWhich one?"
+    assert agreed(extractor, table, "B") == ["Chosen: Serve thumbnails through imgproxy, resized on demand."]
+    assert agreed(extractor, table, "what does B cost?") == []
+
+
+def test_a_pick_between_two_things_in_one_sentence_is_quoted_with_it(extractor):
+    said = "We could resize thumbnails in a Celery worker or serve them through imgproxy. The first needs a broker."
+    (text,) = agreed(extractor, said, "the latter")
+    assert "worker or serve them through imgproxy" in text and text.endswith("The answer was “the latter”.")
+
+
+@pytest.mark.parametrize("batches", [[(0, 1, 2, 3, 4)], [(0,), (2,), (3,), (4,), (1,)], [(0, 1, 2), (3,), (4,)]])
+def test_an_offer_stays_open_over_a_question_about_it(client, memory, batches):
+    said = turns(ASKED, OPTIONS, "is the second one expensive to run?", "About ten dollars a month.", "ok, do that")
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    expected = [{"text": CHOSEN, "evidence": [{"text": OPTIONS}, {"text": "ok, do that"}]}]
+    assert memory.facts("text evidence { text }") == expected
+    memory.ask("mutation { reextract(project: $project, wait: true) { observations } }")
+    assert memory.facts("text evidence { text }") == expected
+
+
+@pytest.mark.parametrize(
+    ("aside", "answered", "reply"),
+    [
+        ("how long would that take?", "About a day.", "ok thanks"),
+        ("are the tests green?", "Yes, all 40 pass.", "good, go ahead"),
+        ("how long would that take?", "About a day. Want me to fix the footer first?", "yes"),
+    ],
+)
+def test_a_yes_to_something_else_does_not_reach_back(extractor, aside, answered, reply):
+    assert extractor.is_still_open(PROPOSAL, "how long would that take?", "About a day.", "go for it")
+    assert not extractor.is_still_open(PROPOSAL, aside, answered, reply)
 
 
 def test_a_plain_yes_takes_what_was_recommended(extractor):
@@ -110,6 +148,23 @@ def test_a_remembered_sentence_only_raises_a_conflict(client, memory):
         client.remember(memory.project, [FactDraft(text)])
     assert memory.texts() == [AMENDED, RULE]
     assert [each["cause"] for each in memory.ask(CONFLICTS)] == ["RIVALS"]
+
+
+@pytest.mark.parametrize("query", [None, "how often do overdue invoices get a reminder email?"])
+def test_an_agent_is_told_what_may_have_replaced_a_fact_until_both_are_kept(client, memory, query):
+    def lines():
+        text = client.execute(TOLD, project=memory.project, query=query)["context"]["text"]
+        return [line for line in text.splitlines() if line.startswith(f"- {RULE}")]
+
+    for text in (RULE, AMENDED):
+        client.remember(memory.project, [FactDraft(text)])
+    assert [f"may be outdated by the later “{AMENDED}”" in line for line in lines()] == [True]
+    (conflict,) = memory.ask("{ conflicts(project: $project) { id } }")
+    memory.ask(
+        f'mutation {{ resolveConflict(project: $project, id: "{conflict["id"]}", keep: BOTH) {{ __typename }} }}'
+    )
+    client.wait_until_applied()
+    assert ["outdated" in line for line in lines()] == [False]
 
 
 def test_things_that_differ_by_their_number_are_no_rivals(memory, say):
