@@ -4,6 +4,7 @@ says that it may apply. Every rule takes linear time, and redacting twice change
 
 from __future__ import annotations
 
+from ..schema.ids import is_id
 from .mask import MASK
 from .masking.calls import CALLED, in_calls
 from .masking.commands import on_command_lines
@@ -52,8 +53,14 @@ def secret_spans(text: str) -> list[tuple[int, int]]:
         from .masking.prose import stated
         from .masking.tables import under_headings
 
-        spans += (*assigned(text, names), *stated(text, names), *nearby(text, names), *under_headings(text))
+        spans += (*assigned(text, names), *stated(text, names), *under_headings(text))
+        # What agents are told ends with an id of ours, whatever words stand near it.
+        spans += (span for span in nearby(text, names) if not _is_own_id(text[slice(*span)]))
     return spans + list(_repetitions(text, spans))
+
+
+def _is_own_id(word: str) -> bool:
+    return word.startswith(("fact_", "obs_", "exc_")) and is_id(word)
 
 
 def _spans_in_command(line: str) -> Spans:

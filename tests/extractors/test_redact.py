@@ -135,6 +135,12 @@ def test_only_the_secret_goes(around):
     assert redact(around.replace("@@", "plum7-Xy9")) == around.replace("@@", MASK)
 
 
+def test_an_id_of_ours_is_kept_beside_talk_of_secrets_unless_it_is_given_as_one():
+    line = "Pin the credential helper. [2026-09-27, claude-code, fact_8de0e31390108a893061]"
+    assert redact(line) == line != redact(line.replace("fact_", "live_"))
+    assert "fact_" not in redact("password=fact_8de0e31390108a893061")
+
+
 def test_names_may_be_random_and_a_value_is_a_secret_by_its_predicate():
     names = {"key": f"user:{NOISE}", "session": NOISE, "endCursor": NOISE, "files": [f"tmp/{NOISE}"]}
     assert redacted(names | {"text": NOISE}) == names | {"text": MASK}
