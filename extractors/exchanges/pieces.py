@@ -12,7 +12,7 @@ _ITEM = re.compile(r"\s*(?:[-*+•|]|\d{1,3}[.)]|\**[A-D][.):])\s")
 _OPTION = re.compile(r"[#* -]{0,8}(?:\d[.)]|[A-Da-d][.):]|Option \w\b)[\s*:]")
 _HEADING = re.compile(r"\s*#{1,6}\s|\s*\*\*[^*]+\*\*:?\s*$")
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^\d)(?<!^\*\*\d)[.!?][*\"'”)]{0,3}\s+(?![a-z]\W)|[。！？]"
+    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!^[\dA-D])(?<!^\*\*[\dA-D])[.!?][*\"'”)]{0,3}\s+(?![a-z]\W)|[。！？]"
 )
 _LONG_PART = re.compile(rf"\S.{{0,{_LONGEST_CHARS - 1}}}(?=\s|$)|\S{{1,{_LONGEST_CHARS}}}", re.DOTALL)
 _SAYS_SOMETHING = re.compile(r"[^\s|:*#=_`~+.…-]")

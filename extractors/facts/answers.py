@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...schema.found_by import WITH_ANSWER
-from ..exchanges.words import subject_terms
+from ..exchanges.words import reads_as_english, subject_terms
 from . import doubts
 from .judge.verdicts import JudgedTurn, Reply
 from .options import TERMS_TO_STAND_ALONE, by_default, is_bare, named, offers_two, options_in, passed_over
@@ -65,7 +65,10 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn, aside: str = "") 
     chosen = named(words, options) if len(options) > 1 else []
     if chosen and is_bare(words) and refuses < _LIKELY and not words.endswith(("?", "？")):
         accepts = 1 - refuses
-    if accepts < _LIKELY:
+    # In other languages the judge takes reports for proposals, so there the agent must have asked.
+    texts = [each.sentence.text for each in said.sentences]
+    is_offer = chosen or reads_as_english(" ".join(texts)) or any(map(doubts.ends_in_question_mark, texts))
+    if accepts < _LIKELY or not is_offer:
         return Answer()
     chosen = chosen or named(aside, options)[:1] or by_default(options, said.sentences)
     rejected = passed_over(options, chosen)

@@ -25,6 +25,7 @@ _BRINGS_IN = pattern(
     r"""\b(?:this|that|the following|an?|their|some(?:one|body)['’]s)(?: \S+){0,2} (?:issue|ticket|report|e-?mail|post
     |article|comment|review|message|thread|page|readme|transcript|answer)\b.{0,60}[:?]$|\b(?:says?|said|wrote|sent):$"""
 )
+_LISTS_OPTIONS = pattern(r"^(?:\S+ ){0,3}(?:options|alternatives|candidates|ideas|possibilities)(?: \S+){0,2}$")
 _NUMBERED = pattern(r"^\W*(?:the )?([a-z]+) #?(\d+) ")
 _ONE_OCCASION = pattern(
     r"""\b(?:(?:for|in) this (?:one|run|task|session|PR|commit|step)\b(?!-)
@@ -51,6 +52,11 @@ def ends_in_question_mark(sentence: str) -> bool:
 def brings_in_other_words(line_end: str) -> bool:
     """As "can you triage this issue?" does. The lines that follow are then somebody else's."""
     return says(_BRINGS_IN, line_end)
+
+
+def lists_options(lead: str) -> bool:
+    """What stands under such a heading or lead-in is only being weighed."""
+    return says(_LISTS_OPTIONS, lead.rstrip(" :："))
 
 
 def are_numbered_apart(one: str, other: str) -> bool:

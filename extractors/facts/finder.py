@@ -13,7 +13,7 @@ from ...schema.names import entity_key
 from ..entities.lexicon import Lexicon
 from ..entities.listed_names import TaughtNames
 from ..entities.mentions import Recogniser, distinct
-from ..exchanges.words import reads_as_english
+from ..exchanges.words import proposes, reads_as_english
 from . import doubts, triples
 from .answers import Agreement
 from .claims import Claim, Setting
@@ -26,12 +26,15 @@ from .sayings import Saying, sayings
 from .wording import as_sentence, masked, pattern, says
 
 # Below this the judge is guessing, and a guess ends no other fact.
-SURE = 0.7
-_LEAST = {Role.USER: 0.55, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.6}
-_LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.3, 0.4, 0.9
-_LEAST_WITH_A_CHANGE = 0.3
+SURE = 0.5
+# Most of what agents say that sounds lasting is about the work in hand.
+_LEAST = {Role.USER: 0.4, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.85}
+_LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.2, 0.25, 0.9
+_LEAST_IN_ANOTHER_LANGUAGE = 0.6
+_LEAST_WITH_A_TRIPLE, _WITH_A_TRIPLE = 0.15, 0.7
+_CORRECTS = 0.7
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
-_ABOUT_PER_FACT = 8
+_CONFIRMED_PER_TEXT, _ABOUT_PER_FACT = 2, 8
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
@@ -72,7 +75,7 @@ class FactFinder:
         if not sentences:
             return plain
         point = max(sentences, key=lambda each: each.lasts)
-        kind = point.kind if point.lasts >= _LEAST[Role.USER] else None
+        kind = point.kind if point.lasts >= SURE else None
         found = [self._stated(draft, Saying(each, [each]), kind) for each in sentences if each.sentence.is_prose]
         facts = [fact for each in found for fact in each]
         withdraws = tuple(dict.fromkeys(withdrawal for fact in facts for withdrawal in fact.withdraws))
@@ -95,21 +98,27 @@ class FactFinder:
         return FoundFact(fact, agreement.saying.span)
 
     def confirmed(self, draft: ObservationDraft, turn: JudgedTurn) -> list[FoundFact]:
-        """The likeliest finding in a turn that the user has agreed with. That makes up for some doubt."""
+        """The likeliest findings in a turn that the user has agreed with. That makes up for some doubt."""
+        # A yes to a turn that offers or asks something is a go-ahead, and says nothing of its findings.
+        if proposes(draft.text) or not reads_as_english(draft.text):
+            return []
         found = sayings(turn.sentences, lambda each: each.lasts, turn.bar(_LEAST_WHEN_CONFIRMED))
-        best = sorted(found, key=lambda each: -each.point.lasts)[:1]
+        best = sorted(found, key=lambda each: -each.point.lasts)[:_CONFIRMED_PER_TEXT]
         facts = (fact for saying in best for fact in self._stated(draft, saying, saying.point.kind))
         return [FoundFact(replace(fact.draft, rule=CONFIRMED), fact.span) for fact in facts]
 
     def _with_its_triple(self, draft: ObservationDraft, judged: Judged) -> Judged:
-        """Where the judge wavers, a switch or a changed value that the rules can read settles it."""
-        if draft.role == Role.USER and _LEAST_WITH_A_CHANGE <= judged.lasts < SURE:
-            facts = self._stated(draft, Saying(judged, [judged]), None)
-            if any(fact.draft.kind == FactKind.DECISION for fact in facts):
-                return replace(judged, senses={Sense.DECISION: SURE})
+        """Where the judge wavers, a tool, a switch, a value or an end date that the rules can read settles it."""
+        is_own = judged.senses.get(Sense.FOREIGN, 0) < judged.lasts
+        wavers = draft.role == Role.USER and is_own and _LEAST_WITH_A_TRIPLE <= judged.lasts < _WITH_A_TRIPLE
+        facts = self._stated(draft, Saying(judged, [judged]), None) if wavers else []
+        if any(fact.draft.predicate or fact.draft.valid_to for fact in facts):
+            return replace(judged, senses={Sense[judged.kind.name]: _WITH_A_TRIPLE})
         return judged
 
     def _said(self, draft: ObservationDraft, saying: Saying) -> list[FoundFact]:
+        if doubts.lists_options(saying.point.sentence.lead):
+            return []
         facts = self._stated(draft, saying, saying.point.kind)
         if doubts.is_for_one_occasion(f"{saying.point.sentence.lead} {saying.text}"):
             facts = [fact for fact in facts if fact.draft.valid_to is not None]
@@ -131,7 +140,7 @@ class FactFinder:
             kind=kind,
             valid_from=read[0].dates.valid_from,
             valid_to=next(filter(None, (each.dates.valid_to for each in read if not each.clause.explains)), None),
-            reason=first[because.start : stated[-1].end].strip(" .!") if because else None,
+            reason=first[because.start : stated[-1].end].strip(" .!;") if because else None,
             alternatives=_rejected(first),
             said_at=draft.at,
             confidence=round(saying.point.lasts, 2),
@@ -190,15 +199,14 @@ def _own_words(draft: ObservationDraft, sentences: Sequence[Judged]) -> Sequence
 
 def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:
     """How likely a sentence must be to last."""
-    if draft.role == Role.ASSISTANT:
-        return turn.bar(_LEAST[draft.role])
     # The base model knows little of other languages. And beside somebody else's words, more of them are likely.
     if not reads_as_english(draft.text):
-        return SURE
+        return _LEAST_IN_ANOTHER_LANGUAGE if draft.role == Role.USER else 1
     if any(each.senses.get(Sense.FOREIGN, 0) > 0.5 for each in turn.sentences):
         return _LEAST_BESIDE_FOREIGN
-    corrects = draft.role == Role.USER and turn.reply[Reply.REFUSES] > SURE
-    return _LEAST_IN_A_CORRECTION if corrects else _LEAST[draft.role]
+    corrects = draft.role == Role.USER and turn.reply[Reply.REFUSES] > _CORRECTS
+    least = _LEAST_IN_A_CORRECTION if corrects else _LEAST[draft.role]
+    return least if draft.role == Role.DOCUMENT else turn.bar(least)
 
 
 def _statements(sentence: str, found: Sequence[Clause]) -> Sequence[Clause]:
@@ -213,7 +221,7 @@ def _each_claim(sentence: str, read: Sequence[_Read], further: Sequence[str]) ->
         reasons = [each.clause for each in takewhile(lambda each: not each.claims, read[place + 1 :])]
         end = (reasons or [own.clause])[-1].end
         after = further if end == read[-1].clause.end else ()
-        reason = sentence[reasons[0].start : end].strip(" .!") if reasons else ""
+        reason = sentence[reasons[0].start : end].strip(" .!;") if reasons else ""
         for claim in own.claims:
             text = (claim.text or sentence[own.clause.start : own.clause.end]) + sentence[own.clause.end : end]
             yield claim, " ".join([as_sentence(text), *after]), reason

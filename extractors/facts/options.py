@@ -12,7 +12,7 @@ from .judge.verdicts import Judged, JudgedTurn
 from .sayings import Saying, sayings
 from .wording import pattern, says, without
 
-PROPOSED, _LISTED = 0.4, 0.25
+_PROPOSED, _LISTED = 0.35, 0.2
 # A reply this short that names an option picks it, unless it refuses.
 _BARE_WORDS = 7
 _TITLE_CHARS = 60
@@ -45,14 +45,15 @@ def options_in(turn: JudgedTurn, words: str = "") -> list[Saying]:
     items = [place for place, each in enumerate(sentences) if each.sentence.marker]
     lists = [list(run) for _, run in groupby(items, lambda place: _list_of(sentences, items, place))]
     for run in reversed(lists):
-        if len(run) > 1 and sum(_proposal(sentences, place).proposes for place in run) >= _LISTED * len(run):
+        if len(run) > 1 and sum(_proposal(sentences, each).proposes for each in run) >= turn.bar(_LISTED) * len(run):
             return [_item(sentences, place) for place in run]
     if len(rows := _rows(sentences)) > 1:
         return rows
-    proposals = list(sayings(sentences, lambda each: each.proposes, turn.bar(PROPOSED)))
-    if len(proposals) == 1 and says(_ONE_OF_TWO, words):
-        both = (each for each in sentences if each.sentence.is_prose and offers_two(each.sentence.text))
-        return [Saying(each, [each]) for each in both][:1]
+    proposals = list(sayings(sentences, lambda each: each.proposes, turn.bar(_PROPOSED)))
+    if len(proposals) < 2 and says(_ONE_OF_TWO, words):
+        both = [each for each in sentences if each.sentence.is_prose and offers_two(each.sentence.text)]
+        lasts = any(each.proposes >= turn.bar(_LISTED) for each in sentences)
+        return [Saying(each, [each]) for each in both[:1] if lasts]
     return proposals
 
 
@@ -94,7 +95,7 @@ def by_default(options: Sequence[Saying], sentences: Sequence[Judged]) -> list[S
             own = [option for option in within if each in option.parts or option.point.sentence.marker]
             if found := own or named(" ".join(each.sentence.text[advice.end() :].split()[:_BARE_WORDS]), options):
                 return found[:1]
-    if _asks_to_choose(sentences) or options[0].point.sentence.marker:
+    if _asks_to_choose(sentences) or len({each.point.sentence.line for each in options}) > 1:
         return []
     return [max(options, key=lambda each: each.point.proposes)]
 
@@ -131,7 +132,7 @@ def _item(sentences: Sequence[Judged], place: int) -> Saying:
     if len(subject_terms(point.sentence.text)) < TERMS_TO_STAND_ALONE:
         return Saying(point, [point, *(each for each in following if not each.sentence.marker)])
     proposal = _proposal(sentences, place)
-    return Saying(point, [proposal if point.proposes < _LISTED and proposal.proposes > PROPOSED else point])
+    return Saying(point, [proposal if point.proposes < _LISTED and proposal.proposes > _PROPOSED else point])
 
 
 def _rows(sentences: Sequence[Judged]) -> list[Saying]:

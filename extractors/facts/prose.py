@@ -9,6 +9,8 @@ from .wording import masked
 
 # A longer sentence often joins an order for today to a rule.
 _WHOLE_CHARS = 120
+# A statement that runs on into a request with no comma, and would be taken for part of the question.
+_RUNS_ON = re.compile(r"(?:\S+ ){5,60}?(?!(?:and|but|so|how|why) )\S*[^\s,:;—–-] (?=(?:can|could) you )")
 _TAGGED = re.compile(r"^[ \t]*<([A-Za-z][\w-]{0,40})(?: [^>\n]{0,200})?>", re.MULTILINE)
 _MARKER = re.compile(
     r"""[#\s]*(?:(?P<bullet>[-*+•])\s+)?(?:\[[xX]\]\s+)?
@@ -95,4 +97,7 @@ def _parts(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
         for joint in re.finditer(r";\s+", masked(text[start:end], asides=True)):
             yield start, origin + joint.start() + 1
             start = origin + joint.end()
+    if request := _RUNS_ON.match(masked(text[start:end])):
+        yield start, start + request.end() - 1
+        start += request.end()
     yield start, end

@@ -26,8 +26,8 @@ COMMIT = "mutation($p: String!, $in: [ExtractionInput!]!) { commitExtraction(pro
 FORGET = "mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { state } }"
 SUMMARIES = """query($p: String!, $k: DateTime) { observations(project: $p, asOf: {knownAt: $k}) { nodes {
     summary { title gist } } } }"""
-TEXT = "Moin! Die Rechnungen gehen an Zephyrine. Bis morgen."
-FACT = {"text": "Invoices go to Zephyrine.", "quote": "Die Rechnungen gehen an Zephyrine."}
+TEXT = "Moin! Schick die Rechnungen bitte an Zephyrine. Bis morgen."
+FACT = {"text": "Invoices go to Zephyrine.", "quote": "Schick die Rechnungen bitte an Zephyrine."}
 
 
 def commit(client, project, passage, **found):

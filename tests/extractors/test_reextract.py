@@ -61,7 +61,7 @@ def test_a_better_reading_changes_the_present_only_and_is_idempotent(client, pro
 
 
 def test_nothing_forgotten_retracted_or_ended_comes_back(client, project, say, current, better):
-    say("The api uses quiver. The web uses sling. The cli uses dart-pm. Look at src/secret.py. We use Redis.")
+    say("Our api uses quiver. Our web app uses sling. Our cli uses dart-pm. Look at src/secret.py. We use Redis.")
     ids = {fact["text"].split()[1]: fact["id"] for fact in client.facts(project)}
     for mutation, argument in [
         ("forget(project: $p, ids: [$id])", ids["api"]),

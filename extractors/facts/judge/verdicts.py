@@ -34,7 +34,7 @@ class Relation(StrEnum):
     DENIES = "denies"
 
 
-_FEW_SENTENCES = 4
+_FEW_SENTENCES = 6
 KINDS = {sense: FactKind[sense.name] for sense in Sense if sense.name in FactKind.__members__}
 
 

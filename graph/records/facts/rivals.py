@@ -19,9 +19,9 @@ from .endings import retract_assertions
 from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 
 # How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
-_ENDS, _DOUBTS = 0.9, 0.5
+_ENDS, _DOUBTS = 0.9, 0.6
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
-_ENDS_WITHOUT_THE_USER = 0.97
+_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
 _REPEATS = 0.7
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
@@ -81,10 +81,12 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
             continue
         relation = extractor.relation(earlier.text, later.text)
         replaces = relation[Relation.REPLACES] + relation[Relation.DENIES]
+        least, doubted = (
+            (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
+        )
         if relation[Relation.REPEATS] > _REPEATS and later.role == Role.ASSISTANT and earlier.trust > later.trust:
             echoes.add(later.id)
-        elif replaces > _DOUBTS:
-            least = _ENDS if later.trust > Trust.AGENT else _ENDS_WITHOUT_THE_USER
+        elif replaces > doubted:
             is_sure = replaces > least and later.is_extracted and (later.confidence or 1) >= SURE
             endings.append(_ending(earlier, later, is_sure))
             # A retraction cannot wait for a landing, so across branches the ending has to do.

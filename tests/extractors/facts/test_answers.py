@@ -45,6 +45,10 @@ def test_no_option_is_picked_by_a_reply_that_names_none_or_only_asks(extractor, 
     assert agreed(extractor, OPTIONS, reply) == []
 
 
+def test_options_may_have_letters(extractor):
+    assert agreed(extractor, OPTIONS.replace("1.", "A.").replace("2.", "B.").replace("3.", "C."), "B") == [CHOSEN]
+
+
 def test_an_option_is_picked_from_a_table_by_its_label(extractor):
     table = "| | Option | Cost |\n|---|---|---|\n| A | Resize in a Celery worker | a broker |\n"
     table += "| B | Serve thumbnails through imgproxy, resized on demand | a service |\n\nWhich one?"
