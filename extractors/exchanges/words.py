@@ -26,6 +26,7 @@ _EVERYDAY = frozenset(
         handle cause happen reason instead without since every always also even already sometimes now time way
         repro reproduce regression investigate report user project repo py js ts go src decide agree exact day ignore
         commit branch main master pr pull request review rebase merge conflict push lint linter comment description
+        stage stash amend squash
         latest short quick small meaningful proper better best easy wonder idea plan step approach explain understand
         chat talk ask question point part bit lot little much many couple kind sure possible enough follow finish
         leave left open close list item next rest mean guess assume feel

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...schema.forgotten import MARK
 from ...schema.kinds import Role
-from ..exchanges.words import subject_terms
+from ..exchanges.words import proposes, subject_terms
 from .calls import Turn
 from .salience import telling_terms
 from .session import Line, open_ends
@@ -44,12 +44,14 @@ def stop_of(turns: Sequence[Turn], stale_turns: Collection[str], retired_names: 
     # What an earlier reply left open, a later turn may have settled.
     left = [line for line in open_ends(turns[-1:]) if _can_be_quoted(line.text) and is_current(line)][:_MOST_LEFT]
     asked = Line(shortened(request.text, _MOST_CHARS), request.id, request.at) if request else None
-    answered = _outcome(reply, {line.text for line in left}) if reply else None
+    # A proposal that the user went on to answer is no outcome.
+    was_answered = reply is not None and proposes(reply.text) and prompts and prompts[-1].at > reply.at
+    answered = _outcome(reply, {line.text for line in left}) if reply and not was_answered else None
     return Stop(
         asked if asked and is_current(asked) else None,
         answered if answered and is_current(answered) else None,
         [line for line in left if not asked or line.text not in asked.text],
-        request is not None and _is_clear(request) and not any(map(_steers, since_request)),
+        request is not None and _is_clear(request) and bool(since_request) and not any(map(_steers, since_request)),
     )
 
 

@@ -1,5 +1,6 @@
 """The facts that hold for any task: what a person stated, decision records, and what was confirmed or recurs."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from ...extractors.summaries.settled import settled_sentences
@@ -47,7 +48,9 @@ def offline_fact_offers(ask: Ask) -> list[Offer]:
     briefed = {item.id for item in Shelf(ask.backend.home).items(ask.project) if item.section == "facts"}
     facts = []
     for fact in ask.offline_facts:
-        saying = {**fact, "extracted": fact.get("confidence") is not None}
+        # Nor does it know how long the message was.
+        chars = 0 if fact["id"] in briefed else math.inf
+        saying = {**fact, "extracted": fact.get("confidence") is not None, "message_chars": chars}
         merit = merit_of(fact | {"sayings": [saying], "confirmed": False})
         if merit := merit or (Merit.BORNE_OUT if fact["id"] in briefed else Merit.NONE):
             facts.append(fact | {"merit": merit})

@@ -12,7 +12,8 @@ def reasons(selection: Selection, told: Told) -> Iterator[str]:
     yield from selection.notes
     for fact in told.facts:
         is_own = any(fact["id"] == each["id"] for each in selection.facts)
-        yield f"{fact['id']} is shown: it {'is about what was asked' if is_own else 'replaced a statement that is'}."
+        why = "is about what was asked" if is_own else "replaced a statement in a conversation on the subject"
+        yield f"{fact['id']} is shown: it {why}."
     shown, chosen = {each.source.id for each in told.excerpts}, {each.source.id for each in selection.chosen}
     for place, bearing in enumerate(selection.candidates):
         if bearing.source in shown:

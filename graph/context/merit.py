@@ -21,18 +21,18 @@ DECISION_RECORD = "decision record"
 KNOWN_ELSEWHERE = (INSTRUCTIONS, "memory note", "git history")
 
 # The brief is read by every session, so the judge must be surer of a sentence there than it must be to keep it.
-_SURE = 0.9
-# A longer message is mostly pasted, or the specification of one task.
-_TYPED_CHARS = 600
+_SURE, _CERTAIN = 0.9, 0.95
+# A terse message was sent to say just this. A long one is mostly pasted, or the specification of one task.
+_TERSE_CHARS, _TYPED_CHARS = 120, 350
 # Whoever gives a fact with no more confidence than this does not vouch for it.
 _DOUBTED = 0.5
 _OCCASIONS = 2
 _REPEATED_SHARE = 0.8
-_FOR_GOOD = pattern(r"\b(?:always|never|from now on|going forward)\b")
-# The judge alone lets too many remarks through for a line that every session reads. Its wording must agree.
+_FOR_GOOD = pattern(r"^(?:(?:we|you|i|please) )?(?:always|never)\b|\b(?:from now on|going forward|in future)\b")
+# In the midst of other talk the judge alone lets too many remarks through, so there the wording must agree.
 _OUTRIGHT = pattern(
-    r"""^(?:(?:we|you|i|please) )?(?:always|never|do not|don['’]?t|stop|use|prefer|decided|agreed|chose|said|only)\b
-    |\b(?:must|never|from now on|going forward|(?:is|are|should) always \w+ed)\b|\balways\W*$|^(?:rule|decision):"""
+    r"""^(?:(?:we|you|i|please) )?(?:do not|don['’]?t|stop|use|prefer|decided|agreed|chose|said|only)\b
+    |\b(?:must|never|(?:is|are|should) always \w+ed)\b|\balways\W*$|^(?:rule|decision):"""
 )
 _DENIES = pattern(r"\b(?:no|not|never|cannot|avoid|stop)\b|n['’]t\b")
 _NO_MATTER = frozenset(terms("never cannot avoid stop always please"))
@@ -62,16 +62,11 @@ def merit_of(fact: FactRow) -> Merit:
         return Merit.RECORDED if fact["kind"] == FactKind.DECISION else Merit.NONE
     if len(sayings) < len(said):
         return Merit.NONE
-    if fact["confirmed"]:
-        return Merit.BORNE_OUT
-    if not stands_alone(fact["text"]) or is_of_the_moment(fact["text"]):
-        return Merit.NONE
-    is_outright = bool(fact.get("predicate")) or (says_what_holds(fact) and says(_OUTRIGHT, fact["text"]))
-    is_restated = any(each.get("rule") == RESTATED for each in sayings)
-    if (is_outright or is_restated) and any(_is_own_words(each, fact) for each in sayings):
+    is_whole = stands_alone(fact["text"]) and not is_of_the_moment(fact["text"])
+    if is_whole and any(_is_for_any_task(each, fact) for each in sayings):
         return Merit.SAID
     firm = [each for each in sayings if _confidence(each) >= LEAST_CONFIDENCE]
-    return Merit.BORNE_OUT if _recurs(firm) else Merit.NONE
+    return Merit.BORNE_OUT if fact["confirmed"] or (is_whole and _recurs(firm)) else Merit.NONE
 
 
 def without_repeats(facts: Iterable[FactRow], instructions: Sequence[str]) -> list[FactRow]:
@@ -102,12 +97,19 @@ def _is_given(saying: Row) -> bool:
     return saying.get("role", Role.USER) == Role.USER and not by_reader and _confidence(saying) > _DOUBTED
 
 
-def _is_own_words(saying: Row, fact: FactRow) -> bool:
+def _is_for_any_task(saying: Row, fact: FactRow) -> bool:
     """What was agreed about one part of the code comes with its exchange, when that part is in hand."""
-    is_typed = (saying.get("message_chars") or 0) <= _TYPED_CHARS or says(_FOR_GOOD, fact["text"])
-    return (
-        saying.get("role") == Role.USER and is_typed and _confidence(saying) >= _SURE and saying.get("rule") != ACCEPTED
-    )
+    least = LEAST_CONFIDENCE if fact.get("predicate") else _SURE  # The rules that found a triple are a second voice.
+    if saying.get("role") != Role.USER or saying.get("rule") == ACCEPTED or _confidence(saying) < least:
+        return False
+    chars, text = saying.get("message_chars") or 0, fact["text"]
+    if saying.get("rule") == RESTATED:
+        return True
+    if not says_what_holds(fact):
+        return False
+    if chars <= _TERSE_CHARS and _confidence(saying) >= _CERTAIN:
+        return True
+    return says(_FOR_GOOD, text) or (chars <= _TYPED_CHARS and bool(fact.get("predicate") or says(_OUTRIGHT, text)))
 
 
 def _recurs(sayings: Sequence[Row]) -> bool:

@@ -117,7 +117,7 @@ def _facts(subject: Subject, passages: Sequence[Passage], reader: Reader, gated:
             cosine = _COSINE_PER_COVERAGE * coverage if match.cosine is None else match.cosine
             margin = _FACT_MARGIN * (reader.under_way + bool(fact.get("rule") and fact.get("session")))
             is_terse = len(rarity) <= _FEW_TERMS and match.cosine is not None
-            bar = _CONVINCING_FOR_FEW_TERMS if is_terse or not gated else _CONVINCING_FACT + margin
+            bar = (_CONVINCING_FOR_FEW_TERMS if is_terse or not gated else _CONVINCING_FACT) + margin * gated
             if cosine + coverage / 2 >= bar:
                 closeness[fact["id"]] = (cosine + coverage / 2, fact)
     return [fact for _, fact in sorted(closeness.values(), key=lambda each: (-each[0], each[1]["id"]))]

@@ -21,6 +21,7 @@ from .items import Item, Offer
 from .ready import SHARED_HEADING
 
 _PINNED_CHARS = 600
+_TERSE_CHARS = 160
 _STEPS = 4
 _TASKS = 5
 _SHARED = 50
@@ -88,6 +89,9 @@ def last_session_offers(ask: Ask, view: View) -> list[Offer]:
     """The last exchange of the last conversation: its request and its outcome. What it left open is part of `work`."""
     stop = last_stop(view)
     if not (stop and stop["is_clear"] and stop["asked"]):
+        return []
+    # With no outcome to show, only a terse request says what the session was about.
+    if not stop["answered"] and len(stop["asked"]["text"]) > _TERSE_CHARS:
         return []
     items = [
         Item(

@@ -100,7 +100,9 @@ def is_focused(source: Source) -> bool:
 
 def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int) -> Told:
     chosen = [each for each in (_unseen(each, reader) for each in selection.chosen) if each.source.turns]
-    successors = [fact for each in chosen if each.is_central for fact in each.source.successors]
+    # What was replaced in a long exchange is seldom what the prompt is about.
+    central = (each.source for each in chosen if each.is_central and is_focused(each.source))
+    successors = [fact for source in central for fact in source.successors]
     offered = {fact["id"]: fact for fact in (*selection.facts, *successors) if fact["id"] not in reader.told}
     facts: list[FactRow] = []
     spent = count_tokens(_FACTS) + 2

@@ -15,8 +15,7 @@ WITH COLLECT {
   WITH s.record AS id, avg(s.score) AS score WHERE score > 0.5 RETURN id
   UNION MATCH (s:Signal) WHERE s.project IN $projects AND s.kind IN ['KEEP', 'UNKEEP'] AND s.recorded_at <= $k
   WITH s ORDER BY s.recorded_at, s.position WITH s.record AS id, last(collect(s.kind)) AS kind
-  // A person's own words need no second voice.
-  WHERE kind = 'KEEP' AND EXISTS { (:Fact {id: id, trust: 0}) } RETURN id
+  WHERE kind = 'KEEP' RETURN id
 } AS confirmed
 UNWIND $projects AS project UNWIND $kinds AS kind
 CALL (project, kind, confirmed) {

@@ -54,6 +54,14 @@ def test_the_brief_has_what_holds_with_dates_sources_and_ids_and_is_on_disk(daem
     assert "frozen" in context(asOf={"validAt": "2026-01-05T18:00:00Z"})["text"]
 
 
+def test_the_last_session_is_told_without_an_unanswered_request_or_an_answered_proposal(client, project, context):
+    asked = "Checkout fails when the payment gateway is busy."
+    converse(client, project, "one", JANUARY, asked)
+    assert context()["text"] == ""
+    converse(client, project, "two", JANUARY + DAY, asked, "I can retry a failed payment or queue it. Which?", "1")
+    assert lines_of(context()["text"]) == [asked]
+
+
 def test_the_start_brief_tells_the_commits_since_work_stopped_within_its_budget(daemon, client, project, tmp_path):
     rules = [FactDraft(f"Rule {number}: keep consumers idempotent", rule="test") for number in range(90)]
     client.remember(project, rules)
