@@ -26,7 +26,7 @@ UNWIND $projects AS project MATCH (f:Fact) WHERE f.project = project AND f.ordin
   AND ($ids IS NULL OR f.id IN $ids)
 RETURN collect([f.id, f.version_id, f.kind, f.trust, f.said_at,
   coalesce(f.unlanded_on, [b IN [f.branch] WHERE b <> '']),
-  COLLECT { MATCH (f)-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k RETURN min(a.recorded_at) }[0],
+  COLLECT { MATCH (f)-[link:STATED_BY]->(a) WHERE link.recorded_at <= $k RETURN a.recorded_at AS at ORDER BY at }[0],
   $words = [] OR all(word IN $words WHERE toLower(f.text + ' ' + coalesce(f.reason, '')) CONTAINS word),
   f.subject, [(f)-[:ABOUT|OBJECT]->(e) | e.name], f.rule, f.role, f.host, f.source,
   EXISTS { MATCH (a:Assertion {id: f.lead}) WHERE a.span IS NOT NULL }, COLLECT {
