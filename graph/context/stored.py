@@ -42,9 +42,6 @@ from ..store.database import Refused, Row
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
 _MAY_BE_TOLD = f"none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
-_COUNTS = """
-UNWIND $searches AS row RETURN collect(COUNT {{ {matching} WHERE p.recorded_from <= $k RETURN p }}) AS counts
-"""
 _SOURCES = f"""
 UNWIND $ids AS id
 CALL (id) {{
@@ -144,9 +141,17 @@ class Stored:
     def _counts(self, terms: Sequence[str], but_session: str | None) -> list[int]:
         """Lucene knows how rare a word is only over all projects, and does not say."""
         scope = self._scope.lucene_filter(but_session)
-        searches = [[scope, WELL_READ_PASSAGES], *([f'{scope} +terms:"{term}"', MOST_COUNTED] for term in terms)]
-        query = _COUNTS.format(matching=self._view.graph.dialect.matching("row[0]", "row[1]"))
-        return list(self._view.read(query, searches=searches)[0]["counts"])
+
+        def count(lucene: str, most: int) -> str:
+            return f"COUNT {{ {self._view.graph.dialect.matching(lucene, most)} WHERE p.recorded_from <= $k RETURN p }}"
+
+        (counts,) = self._view.column(
+            f"RETURN [{count('$scope', WELL_READ_PASSAGES)}] + "
+            f"COLLECT {{ UNWIND $searches AS lucene RETURN {count('lucene', MOST_COUNTED)} }} AS counts",
+            scope=scope,
+            searches=[f'{scope} +terms:"{term}"' for term in terms],
+        )
+        return list(counts)
 
     def _passages(self, terms: Sequence[str], vector: list[float] | None) -> list[list[Any]]:
         scope = self._scope

@@ -30,7 +30,7 @@ class Dialect:
         """Goes before each statement, since a server may default to another."""
         return "CYPHER 25" if self.filters_vectors else "CYPHER 5"
 
-    def matching(self, lucene: str, limit: str | int | None = None) -> str:
+    def matching(self, lucene: str, limit: int | None = None) -> str:
         """Cypher: each passage `p` that the Lucene query finds and its `score`, the best first. `WHERE` may follow."""
         if self.searches_text:
             search = f"FULLTEXT INDEX {TEXT_INDEX} FOR {lucene} LIMIT {limit or _LARGEST_LIMIT}"
