@@ -4,6 +4,7 @@ An exchange touches far more files than any one of its sentences concerns, so th
 """
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -22,6 +23,8 @@ EDITED_NEXT = "It was edited next, and shares words with the fact."
 _MOST_FILES = 2
 # Among more files than this, one shared word is chance.
 _MANY_FILES = 12
+_FEWEST_TERMS_FOR_A_GUESS = 6
+_ASIDE = re.compile(r"\([^()]*\)")
 _TEST = "test"
 _SUPPORTING = frozenset(terms("test tests spec docs readme changelog md lock sum"))
 
@@ -123,12 +126,16 @@ def files_tied(
             ties += [Tie(path, why.format(name), (name,)) for path in paths if len(paths) <= _MOST_FILES]
         return ties
 
-    if ties := [*named(files, NAMED), *defining(symbols, DEFINED)]:
+    # What stands in brackets is mostly an example.
+    outside = [name for name in files if name in _ASIDE.sub("", text)]
+    if ties := [*named(outside or files, NAMED), *defining(symbols, DEFINED)]:
         return _joined(ties)
     beside = "\n".join(setting.beside for setting in settings)
     for ties in (named(names_in(beside, "file"), BESIDE), defining(names_in(beside, "symbol"), DEFINED_BESIDE)):
         if 0 < len(ties := _joined(tie for tie in ties if not _is_supporting(tie.path))) <= _MOST_FILES:
             return ties
+    if changed and len(set(subject_terms(text))) < _FEWEST_TERMS_FOR_A_GUESS and not settings[0].commit:
+        return []
     if changed:
         is_own = any(change in setting.round for setting in settings for change in setting.changes)
         why = COMMITTED if settings[0].commit else EDITED if is_own else EDITED_NEXT
@@ -166,9 +173,9 @@ def _closest(
         shared = words[path] & around
         return sum((1 if word in own else 0.4) / sum(word in each for each in words.values()) for word in shared)
 
-    least = max(0.75 * max(map(score, paths)), 1 if len(paths) <= _MANY_FILES else 1.2)
+    least = max(max(map(score, paths)), 1 if len(paths) <= _MANY_FILES and why != EDITED_NEXT else 1.2)
     chosen = [path for path in paths if score(path) >= least]
-    if len(chosen) > _MOST_FILES or not (chosen or why == EDITED_NEXT):
+    if len(chosen) > 1 or not (chosen or why == EDITED_NEXT):
         chosen = [path for path in chosen or paths if 2 * effort[path] >= sum(effort[each] for each in chosen or paths)]
 
     def symbols(path: str) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ...extractors.entities.code_names import code_names
 
-_OUTSIDE = re.compile(r"[/~]|\.\./|[a-zA-Z]:/")
+_OUTSIDE = re.compile(r"[/~]|\.\./|\.git/|[a-zA-Z]:/")
 
 
 def is_in_the_tree(path: str) -> bool:
