@@ -81,6 +81,8 @@ _PROPOSAL = re.compile(
 )
 _TERMINAL = re.compile(r"❯ |^\s*(?:\$ \w|\[[\w:.-]+\] )", re.MULTILINE)
 _TROUBLE = re.compile(r"error|fail|panic|fatal|exception|denied|refused|undefined|cannot", re.IGNORECASE)
+_ERROR_LINE = re.compile(r"^\s*(?:error|fatal|panic): .*", re.MULTILINE)
+_CAUSE_TERMS, _WORDS_OF_A_REPORT = 4, 30
 _READ_CHARS = 2_000
 
 
@@ -126,6 +128,17 @@ def picks_from_a_list(text: str) -> bool:
 
 def has_terminal_output(text: str) -> bool:
     return _TERMINAL.search(text) is not None
+
+
+def pasted_cause(text: str) -> set[str]:
+    """The terms that end a pasted error, where programs put its cause. None if the writer says much besides."""
+    errors = list(_ERROR_LINE.finditer(text))
+    if not errors:
+        return set()
+    before = _TERMINAL.split(text[: errors[0].start()])[0]
+    if len(f"{before} {text[errors[-1].end() :]}".split()) > _WORDS_OF_A_REPORT:
+        return set()
+    return set(subject_terms(errors[-1][0].rpartition(": ")[2])[-_CAUSE_TERMS:])
 
 
 def without_routine_output(text: str) -> str:

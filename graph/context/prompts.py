@@ -8,6 +8,7 @@ from ...extractors.exchanges.excerpts import Stretch
 from ...extractors.exchanges.words import (
     has_terminal_output,
     opens_with_an_answer,
+    pasted_cause,
     reads_as_english,
     without_routine_output,
 )
@@ -72,6 +73,9 @@ def for_prompt(
     ]
     others = [each for each in usable if not reader.sees(each.session, each.at)]
     bearings = weigh(subject, [each.match for each in others if not each.fact])
+    if gated and (cause := pasted_cause(whole)):
+        # Every run of a command looks alike, whatever went wrong in it.
+        bearings = [each for each in bearings if any(cause <= set(match.terms) for match, _ in each.passages)]
     bar = _bar(pasted, bearings, others, reader) if gated else -math.inf
     selection = Selection(rarity=subject.rarity, candidates=bearings[:_MOST_EXPLAINED], bar=bar)
     if reader.under_way and _is_in_view(subject, usable, reader):

@@ -142,3 +142,12 @@ def test_in_an_outage_context_and_the_brief_on_disk_follow_the_queued_writes(sit
     wait_for(lambda: "Postgres" in read_brief(site.home, project))
     assert "Frankfurt" in read_brief(site.home, project) and "MySQL" not in read_brief(site.home, project)
     site.reconnect()
+
+
+def test_a_pasted_error_brings_the_same_error_and_not_another_run_of_the_command(client, project, context):
+    run = "$ shipit publish --channel nightly bundle.tar\nerror: publish: upload bundle: {}\nexit status 1\n\n{}"
+    cause = "The nightly channel wants a signed manifest, so shipit publish needs the flag --sign."
+    converse(client, project, "s", JANUARY, run.format("manifest signature missing", "what is this?"), cause)
+    again = "my nightly publish is broken again, any idea what the reason might be today?"
+    assert cause in context(run.format("manifest signature missing", again))["text"]
+    assert context(run.format("quota exceeded", again))["text"] == ""
