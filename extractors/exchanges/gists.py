@@ -22,6 +22,8 @@ _BEHIND_THE_FIRST = 0.1
 _LEAST_BY_BOTH, _LEAST_BY_WORDS = 1.0, 0.27
 # All of one project's talk is somewhat alike, so a link must also stand out from the exchange's usual likeness.
 _ABOVE_USUAL = 0.25
+# An amendment is often short and in other words. Among talk on many subjects, it still stands far out.
+_LEAST_IF_IT_STANDS_OUT, _FAR_ABOVE_USUAL = 0.7, 0.5
 _ENOUGH_TO_KNOW_THE_USUAL = 10
 
 
@@ -72,8 +74,10 @@ def same_subjects(changed: Sequence[Gist], others: Sequence[Gist]) -> set[tuple[
 
 
 def _margins(likeness: Floats, comparable: np.ndarray, least: float) -> Floats:
-    usual = float(np.median(likeness[comparable])) if comparable.sum() >= _ENOUGH_TO_KNOW_THE_USUAL else 0
-    return np.where(comparable, likeness - max(least, usual + _ABOVE_USUAL), -1).astype(np.float32)
+    if comparable.sum() >= _ENOUGH_TO_KNOW_THE_USUAL:
+        usual = float(np.median(likeness[comparable]))
+        least = min(max(least, usual + _ABOVE_USUAL), max(_LEAST_IF_IT_STANDS_OUT, usual + _FAR_ABOVE_USUAL))
+    return np.where(comparable, likeness - least, -1).astype(np.float32)
 
 
 def _packed(vector: Floats) -> bytes:
