@@ -11,6 +11,7 @@ _FILLER = pattern(
     r"""(?:(?:ok(?:ay)?|so+|yeah|yep|yes|yup|nope|right|alright|well|hm+|oh|ah|btw|fyi|psa|also|and|but|anyway
     |actually|basically|cool|great|good|nice|thanks|sure|hey|please|pls|plus|then|first|second|third|finally
     |however|though|by the way|sorry|heads[ -]up|just so you know|for the record|for context|for reference
+    |(?:one (?:more|last|other)|another)(?: thing| detail| note)?(?=[:,])|quick (?:note|one|thing)
     |as discussed|in short|in other words|good news|i think(?= we should (?!be |have ))
     |you(?:'re| are) (?:absolutely )?right|(?:remember|note|keep in mind|be aware)(?: that)?
     |(?:no|nah|ugh|wait|done|(?:quick |small |one )?(?:update|note|correction|reminder)|important|agreed|context

@@ -96,6 +96,7 @@ def test_a_switch_gives_the_decision_its_reason_and_both_tools(found):
         ("let's go with cursor pagination", "DECISION"),
         ("we switched to pnpm, can you fix the lockfile?", "DECISION"),
         ("we moved the docs from Sphinx to MkDocs can you fix the build?", "DECISION"),
+        ("one more: we renamed the service from `ledger` to `books`", "DECISION"),
         ("I prefer tabs over spaces", "PREFERENCE"),
         ("I'd rather you ask before deleting files", "PREFERENCE"),
         ("never commit generated files", "RULE"),
