@@ -49,7 +49,12 @@ def m004_judged_again(graph: Graph) -> None:
     m003_judged_facts(graph)
 
 
-MIGRATIONS: tuple[Callable[[Graph], None], ...] = (m001_first_format, m002_exchanges, m003_judged_facts)
+MIGRATIONS: tuple[Callable[[Graph], None], ...] = (
+    m001_first_format,
+    m002_exchanges,
+    m003_judged_facts,
+    m004_judged_again,
+)
 
 
 def current_format() -> int:
