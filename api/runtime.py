@@ -138,7 +138,8 @@ class Runtime:
     def pending(self) -> int:
         # In the order in which work passes through, so that none is missed between two counts.
         return (
-            self.outbox.count(QUEUED)
+            self.applier.text_first.has_begun
+            + self.outbox.count(QUEUED)
             + bool(self._worker and self._worker.refilling)
             + self.applier.missing_vectors
             + bool(self.graph.up and self.backend.fallback.imports_behind)

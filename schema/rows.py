@@ -61,6 +61,7 @@ class _ObservationDetails(_Origin, total=False):
     rewritten: list[str]
     failed: bool
     extract: bool
+    awaits_reading: bool
     expires_at: int
     # The hashes of the passages that a model has read, and what it wrote about the whole.
     extracted: list[str]

@@ -11,7 +11,7 @@ from ..store.backend import Backend
 from .batch import prepare_batch
 
 # What these prepare does not depend on the batch before having been applied.
-_KINDS = ("observe", "remember")
+_KINDS = ("observe", "remember", "read_imported")
 
 
 class Ahead:

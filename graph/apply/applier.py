@@ -21,8 +21,10 @@ from ..store.database import Refused, TimedOut
 from .ahead import Ahead
 from .backfill import place_some
 from .batch import Unfinished, apply_batch, tick
+from .handlers.observe import prepare_text
 from .handlers.table import HANDLERS
 from .sharing import SharedProjects, Sharing
+from .text_first import TextFirst
 
 _RECHECK_SECONDS = 0.25
 # How often an event is tried when it is unclear whether it or the server is at fault.
@@ -50,6 +52,7 @@ class Applier:
         # Set when there may be something new for `step`.
         self.nudged = threading.Event()
         self._ahead = Ahead(backend, self.nudged.set)
+        self.text_first = TextFirst(backend, self.sharing.allows)
         self.missing_vectors = 0
         # Whether some observations may lack their exchange, as after a migration, a merge or a restore.
         self.placing = False
@@ -74,12 +77,10 @@ class Applier:
         elif events := self._one_batch(next_slow(self._backend.outbox)):
             if self._is_stopped(events):
                 return True
-            taken = self._ahead.take(events, self._one_batch) if Ahead.handles(events) else (events, None)
-            if taken:
-                self._apply(*taken)
+            self._apply_slow(events)
         else:
             self._ahead.discard()
-            return self._fill_vectors() or self._place_in_exchanges()
+            return self._fill_vectors() or self._follow_vectors()
         models = self._backend.models
         self._vectors_checked &= models.vector_problem is None and not models.loading
         return True
@@ -124,6 +125,17 @@ class Applier:
     def tell_waiters(self) -> None:
         with self._progress:
             self._progress.notify_all()
+
+    def _apply_slow(self, events: list[Event]) -> None:
+        if events[0].id not in self._awaited and self.text_first.takes(events):
+            self._ahead.discard()
+            self._apply(events, prepare_text(events))
+            self.missing_vectors += len(events)
+            self.recheck_vectors()
+        elif not Ahead.handles(events):
+            self._apply(events)
+        elif taken := self._ahead.take(events, self._one_batch):
+            self._apply(*taken)
 
     def _is_in_vain(self) -> bool:
         if (until := self.patient_until) is not None:
@@ -171,6 +183,7 @@ class Applier:
 
     def _deliver(self, events: Sequence[Event], recorded: dict[str, int], outbox_id: str) -> None:
         self.placing |= events[0].kind in _LEAVE_UNPLACED
+        self.text_first.has_begun |= events[0].kind in _LEAVE_UNPLACED
         for listener in list(self.listeners):
             try:
                 listener(events, max(recorded.values()))
@@ -219,10 +232,12 @@ class Applier:
             raise GraphUnavailable("The event will be tried again.")
         self._failures.clear()
 
-    def _place_in_exchanges(self) -> bool:
+    def _follow_vectors(self) -> bool:
         # While the model loads, passages lack the vectors by which turns are cut.
         if self.missing_vectors:
             return False
+        if self.text_first.queue_reading():
+            return True
         self.placing = self.placing and place_some(self._backend)
         return self.placing
 

@@ -12,7 +12,8 @@ _PER_PASS = 300
 _NEXT_PROJECT = f"{AWAITS_PLACING} WITH p LIMIT 1 SET p.changed_at = $now RETURN p.name AS name"
 _UNPLACED = f"""
 MATCH (p:Project {{name: $project}}) MATCH (o:Observation) USING INDEX o:Observation(project, at)
-WHERE o.project = $project AND o.at >= p.placing_from AND {TAKES_PART} AND NOT EXISTS {{ (o)<-[:HOLDS]-() }}
+WHERE o.project = $project AND o.at >= p.placing_from AND {TAKES_PART} AND o.awaits_reading IS NULL
+  AND NOT EXISTS {{ (o)<-[:HOLDS]-() }}
 WITH o ORDER BY o.project, o.at, o.position, o.id LIMIT {_PER_PASS} RETURN o.id AS id, o.at AS at
 """
 _RESTORED = f"""

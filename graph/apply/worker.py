@@ -194,6 +194,7 @@ class Worker:
             self._backend.models.store_changed()
             self._applier.recount_vectors()
             self._applier.placing = self._pulse.placing
+            self._applier.text_first.has_begun = self._pulse.awaits_reading
             self._applier.stalled = self.problem = None
             graph.up = self.has_connected = True
             self.restarting, self._applier.patient_until = False, None

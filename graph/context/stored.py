@@ -40,7 +40,8 @@ from ..store.backend import Backend
 from ..store.database import Refused, Row
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
-_MAY_BE_TOLD = f"none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
+# Without its exchange, a proposal would be told without the answer to it.
+_MAY_BE_TOLD = f"o.awaits_reading IS NULL AND none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
 _SOURCES = f"""
 UNWIND $ids AS id

@@ -148,11 +148,8 @@ class Copied:
     def _shown(self, row: _Row) -> _Row | None:
         if "version_id" in row:
             return self._current(row)
-        return (
-            row
-            if set(row.get("tags", ())).isdisjoint(UNTOLD_TAGS) and (row.get("expires_at") or OPEN) > self._now
-            else None
-        )
+        is_untold = row.get("awaits_reading") or not set(row.get("tags", ())).isdisjoint(UNTOLD_TAGS)
+        return None if is_untold or (row.get("expires_at") or OPEN) <= self._now else row
 
     def _within_its_times(self, fact: _Row) -> _Row | None:
         if is_abandoned(fact) or self._branch in retired_on(fact, self._now):

@@ -45,6 +45,10 @@ def next_slow(outbox: Outbox, following: Event | None = None) -> list[Event]:
     return _batch(outbox, BACKLOG, after) or _batch(outbox, BULK, after)
 
 
+def imports_at_least(outbox: Outbox, count: int) -> bool:
+    return _count_up_to(outbox, BULK, count) == count
+
+
 def _batch(outbox: Outbox, lane: int, after: int) -> list[Event]:
     sql = f"SELECT {EVENT_COLUMNS} FROM events WHERE {_IN_LANE} AND position > ? AND {_NOT_WAITING} ORDER BY position"
     with outbox.reading(sql, lane, after) as cursor:

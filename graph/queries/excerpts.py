@@ -13,7 +13,7 @@ from ..store.database import Graph
 _EXCERPT_CHARS = 6_000
 # "ok, continue" is not worth a call.
 _SHORTEST_CHARS = 20
-READABLE = "o.role <> 'TOOL' AND coalesce(o.extract, true) AND o.recorded_to = $OPEN"
+READABLE = "o.role <> 'TOOL' AND coalesce(o.extract, true) AND o.recorded_to = $OPEN AND o.awaits_reading IS NULL"
 WORTH_READING = f"o.extracted_all IS NULL AND {READABLE} AND size(o.text) >= {_SHORTEST_CHARS}"
 
 _AWAITING = f"""

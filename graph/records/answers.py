@@ -16,6 +16,10 @@ from .write import Write
 _MOST_STEPS = 12
 
 
+def _may_be_read(turn: str) -> str:
+    return f"coalesce({turn}.extract, true) AND {turn}.expires_at IS NULL AND {turn}.awaits_reading IS NULL"
+
+
 def _prompt_before(turn: str) -> str:
     return f"""head(COLLECT {{
   MATCH path = (prompt {{role: 'USER'}})-[:NEXT_TURN*1..{_MOST_STEPS}]->({turn})
@@ -33,10 +37,10 @@ CALL (o) {{
     (()-[:NEXT_TURN]->({{role: 'ASSISTANT'}})){{1,{_MOST_STEPS}}} ()-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN reply
 }}
 WITH DISTINCT reply MATCH (said {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply)
-WHERE all(turn IN [said, reply] WHERE coalesce(turn.extract, true) AND turn.expires_at IS NULL)
+WHERE all(turn IN [said, reply] WHERE {_may_be_read("turn")})
 WITH said, reply, {_prompt_before("said")} AS asked
 OPTIONAL MATCH (offer {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(asked)
-WHERE coalesce(offer.extract, true) AND offer.expires_at IS NULL
+WHERE {_may_be_read("offer")}
 WITH *, {_prompt_before("offer")} AS raised
 RETURN properties(said) AS said, properties(reply) AS reply, properties(offer) AS offer,
   asked {{.id, .text}} AS asked, raised {{.id, .text}} AS raised

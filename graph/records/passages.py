@@ -15,7 +15,8 @@ from ..store.pulse import LOCK_CLOCK, VECTORS
 from ..store.search_indexes import SCOPE_PROPERTIES, TIME_PROPERTIES, scope_of
 from .write import Write
 
-_FILL_BATCH = 100
+# A live write waits for one such batch.
+_FILL_BATCH = 50
 _FROM_RECORD = (*SCOPE_PROPERTIES, *TIME_PROPERTIES, "author")
 _QUESTION_MARK = re.compile(r"\w\?(?!\S)|[？؟]")
 _SET_VECTOR = "CALL db.create.setNodeVectorProperty(p, 'embedding', row.vector)"
@@ -56,7 +57,10 @@ def passages_of(record: Mapping[str, Any]) -> list[Passage]:
 
 
 def index_observations(
-    write: Write, observations: Sequence[ObservationRow], passages: Mapping[str, Sequence[Passage]]
+    write: Write,
+    observations: Sequence[ObservationRow],
+    passages: Mapping[str, Sequence[Passage]],
+    with_vectors: bool = True,
 ) -> None:
     def times(row: ObservationRow) -> Row:
         # An observation is found from `at` on, which only a search with its own `validAt` tests: clocks differ.
@@ -64,16 +68,19 @@ def index_observations(
         return valid | {"at": row["at"], "recorded_from": row["recorded_at"], "recorded_to": row["recorded_to"]}
 
     entries = [(row["id"], {**row, **times(row)}, passages[row["id"]]) for row in observations]
-    _create(write, "(record:Observation {id: row.owner})", entries)
+    _create(write, "(record:Observation {id: row.owner})", entries, with_vectors)
 
 
 def index_facts(write: Write, versions: Sequence[Row]) -> None:
     entries = [(row["version_id"], row | {"at": row["valid_from"]}, passages_of(row)) for row in versions]
-    _create(write, "(record:Fact {version_id: row.owner})", entries)
+    _create(write, "(record:Fact {version_id: row.owner})", entries, with_vectors=True)
 
 
-def _create(write: Write, owner_pattern: str, entries: Sequence[tuple[str, Row, Sequence[Passage]]]) -> None:
-    write.embed([passage.text for _, _, passages in entries for passage in passages])
+def _create(
+    write: Write, owner_pattern: str, entries: Sequence[tuple[str, Row, Sequence[Passage]]], with_vectors: bool
+) -> None:
+    if with_vectors:
+        write.embed([passage.text for _, _, passages in entries for passage in passages])
     rows = []
     for owner, record, passages in entries:
         shared = {name: record.get(name) for name in _FROM_RECORD}
@@ -101,8 +108,10 @@ def count_missing_vectors(graph: Graph) -> int:
 
 
 def fill_missing_vectors(backend: Backend) -> int:
+    """One batch, of the newest."""
     found = backend.graph.read(
-        "MATCH (p:Passage {lacks_vector: true})-[:PART_OF]->(record) WITH p, record LIMIT $batch "
+        "MATCH (p:Passage) USING INDEX p:Passage(lacks_vector, at) WHERE p.lacks_vector = true AND p.at IS NOT NULL "
+        "WITH p ORDER BY p.lacks_vector DESC, p.at DESC LIMIT $batch MATCH (p)-[:PART_OF]->(record) "
         "RETURN elementId(p) AS passage, p.record AS id, "
         "  record {.author, .title, .reason, .predicate, .object, .value, "
         "    text: substring(record.text, p.start, p.end - p.start)} AS record",

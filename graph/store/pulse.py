@@ -21,7 +21,7 @@ OPTIONAL MATCH (clock:Clock {{id: 'clock'}})
 OPTIONAL MATCH (outbox:Outbox {{id: $outbox}})
 RETURN store.identity AS identity, {FORMAT} AS format, {VECTORS} AS vectors,
   coalesce(clock.at, 0) AS clock, coalesce(outbox.recorded_at, 0) AS watermark,
-  EXISTS {{ {AWAITS_PLACING} }} AS placing
+  EXISTS {{ {AWAITS_PLACING} }} AS placing, EXISTS {{ (:Observation {{awaits_reading: true}}) }} AS awaits_reading
 """
 
 
@@ -36,6 +36,7 @@ class Pulse:
     watermark: int
     # Whether exchanges are still to be cut, which any machine may do.
     placing: bool
+    awaits_reading: bool
 
 
 def read_store(graph: Graph) -> Row:

@@ -131,6 +131,8 @@ class Observation(Record, StructuredNode):
     title = StringProperty()
     at = IntegerProperty(required=True)
     recorded_to = IntegerProperty(required=True)
+    # A turn of a large import that has no mentions, facts or exchange yet.
+    awaits_reading = BooleanProperty(index=True)
     next = RelationshipTo("Observation", "NEXT")
     next_turn = RelationshipTo("Observation", "NEXT_TURN")
     mentions = RelationshipTo("Entity", "MENTIONS", model=Mentions)
@@ -229,11 +231,14 @@ class Fact(StructuredNode):
 class Passage(StructuredNode):
     """What the two search indexes hold: a part of an observation, or a version of a fact."""
 
+    __indexes__ = (("lacks_vector", "at"),)
+
     project = StringProperty(required=True, index=True)
     record = StringProperty(required=True)
     terms = StringProperty()
     scope = StringProperty()
     asks = BooleanProperty()
+    at = IntegerProperty(required=True)
     lacks_vector = BooleanProperty(index=True)
     of_observation = RelationshipTo("Observation", "PART_OF")
     of_fact = RelationshipTo("Fact", "PART_OF")

@@ -43,7 +43,7 @@ class Reader:
         self.woken, self._stopped = threading.Event(), stopped
 
     def on_applied(self, events: Sequence[Event], recorded_at: int) -> None:
-        if events[0].kind == "observe":
+        if events[0].kind in ("observe", "read_imported"):
             self.woken.set()
 
     def is_busy(self) -> bool:

@@ -1,7 +1,7 @@
 """Stores observations with their passages, their place in a session, their mentions and the facts found in them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import cast
 
 from ....extractors.onnx_model import Floats
@@ -28,16 +28,20 @@ from ...upkeep.working import expiry
 class Prepared:
     drafts: dict[str, ObservationDraft]
     passages: dict[str, list[Passage]]
-    findings: dict[str, Findings]
-    vectors: dict[str, Floats]
+    # None if the text goes first, and the vectors and the reading follow.
+    findings: dict[str, Findings] | None = None
+    vectors: dict[str, Floats] = field(default_factory=dict)
+
+
+def prepare_text(events: Sequence[Event]) -> Prepared:
+    return Prepared({each.id: _draft(each) for each in events}, {each.id: passages_of(each.body) for each in events})
 
 
 def prepare(backend: Backend, events: Sequence[Event]) -> Prepared:
-    drafts = {event.id: _draft(event) for event in events}
-    passages = {event.id: passages_of(event.body) for event in events}
-    findings = find_in_observations(backend, events[0].project, list(drafts.values()))
-    vectors = backend.models.passage_vectors([passage.text for each in passages.values() for passage in each])
-    return Prepared(drafts, passages, dict(zip(drafts, findings, strict=True)), vectors)
+    text = prepare_text(events)
+    findings = find_in_observations(backend, events[0].project, list(text.drafts.values()))
+    vectors = backend.models.passage_vectors([passage.text for each in text.passages.values() for passage in each])
+    return replace(text, findings=dict(zip(text.drafts, findings, strict=True)), vectors=vectors)
 
 
 def apply(write: Write, events: Sequence[Event]) -> None:
@@ -45,14 +49,15 @@ def apply(write: Write, events: Sequence[Event]) -> None:
     write.vectors |= prepared.vectors
     rows = [_row(write, event, prepared.drafts[event.id]) for event in without_known_keys(write, "Observation", events)]
     write.each(rows, "CREATE (o:Observation) SET o = row")
-    index_observations(write, rows, prepared.passages)
+    index_observations(write, rows, prepared.passages, with_vectors=prepared.findings is not None)
     link_into_sessions(write, rows)
     note_authors(write, rows)
-    _record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
-    place_in_exchanges(write, [row["id"] for row in rows if takes_part(row)])
+    if prepared.findings is not None:
+        record_findings(write, [(row, prepared.findings[row["id"]]) for row in rows])
+        place_in_exchanges(write, [row["id"] for row in rows if takes_part(row)])
 
 
-def _record_findings(write: Write, found: Sequence[tuple[ObservationRow, Findings]]) -> None:
+def record_findings(write: Write, found: Sequence[tuple[ObservationRow, Findings]]) -> None:
     link_mentions(write, [(observation, findings.mentions) for observation, findings in found])
     readable = [each for each in found if each[0]["role"] != Role.TOOL and each[0].get("extract", True)]
     statements = [
@@ -88,5 +93,6 @@ def _row(write: Write, event: Event, draft: ObservationDraft) -> ObservationRow:
         "position": event.position,
         "recorded_at": write.recorded_at,
         "recorded_to": OPEN,
+        "awaits_reading": write.prepared.findings is None or None,
     }
     return cast(ObservationRow, row)

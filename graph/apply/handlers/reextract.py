@@ -18,11 +18,14 @@ from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.backend import Backend
 
+# By id and text: a sentence may be forgotten before the transaction begins.
+FindingsByText = dict[tuple[str, str], Findings]
+
 # Two readings are the same if these are.
 _MEANING = ("text", "kind", "subject", "predicate", "object", "value", "reason", "trust", "rule", "confidence")
 _OBSERVATIONS = "UNWIND $ids AS id MATCH (o:Observation {id: id}) WHERE o.project = $project RETURN properties(o) AS o"
 _STORED = """
-MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.recorded_to = $OPEN
+MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.recorded_to = $OPEN AND o.awaits_reading IS NULL
 RETURN properties(o) AS observation, COLLECT {
   MATCH (a:Assertion)-[:SAID_IN]->(o) WHERE a.span IS NOT NULL AND a.reread IS NULL
   RETURN a {.*, ruled_on: EXISTS { (e:Ending {project: $project, claim: a.claim}) WHERE e.inferred IS NULL } OR EXISTS {
@@ -37,8 +40,7 @@ class _Extracted(AssertionRow):
     ruled_on: bool
 
 
-def prepare(backend: Backend, events: Events[bodies.Reextract]) -> dict[tuple[str, str], Findings]:
-    """By id and text: a sentence may be forgotten before the transaction begins."""
+def prepare(backend: Backend, events: Events[bodies.Reextract]) -> FindingsByText:
     project, ids = events[0].project, [each for event in events for each in event.body["observations"]]
     observations = [row["o"] for row in backend.graph.read(_OBSERVATIONS, ids=ids, project=project)]
     found = find_in_observations(backend, project, [as_prose(each) for each in observations])

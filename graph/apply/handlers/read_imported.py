@@ -1,0 +1,40 @@
+"""Completes the turns of a large import that were stored as text alone: their mentions, facts and exchanges."""
+
+from ....schema import bodies
+from ....schema.bodies import Events
+from ....schema.times import OPEN
+from ...records.exchanges.placing import place_in_exchanges
+from ...records.findings import as_prose, find_in_observations
+from ...records.write import Write
+from ...store.backend import Backend
+from .observe import record_findings
+from .reextract import FindingsByText
+
+_AWAITING = "MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.awaits_reading"
+# `placed_at` has every machine copy the project into its fallback afresh.
+_NOTE_THE_END = """
+MATCH (p:Project {name: $project}) WHERE NOT EXISTS { (:Observation {awaits_reading: true, project: $project}) }
+SET p.placed_at = $now
+"""
+
+
+def prepare(backend: Backend, events: Events[bodies.Reextract]) -> FindingsByText:
+    project, ids = events[0].project, events[0].body["observations"]
+    rows = backend.graph.read(f"UNWIND $ids AS row {_AWAITING} RETURN properties(o) AS o", ids=ids, project=project)
+    found = find_in_observations(backend, project, [as_prose(row["o"]) for row in rows])
+    return {(row["o"]["id"], row["o"]["text"]): findings for row, findings in zip(rows, found, strict=True)}
+
+
+def apply(write: Write, events: Events[bodies.Reextract]) -> None:
+    rows = write.each(events[0].body["observations"], f"{_AWAITING} REMOVE o.awaits_reading RETURN properties(o) AS o")
+    turns = [row["o"] for row in rows]
+    standing = [turn for turn in turns if turn["recorded_to"] == OPEN]
+    # A secret may have been erased from one since it was prepared.
+    found = [
+        write.prepared.get((turn["id"], turn["text"]))
+        or find_in_observations(write.backend, write.project, [as_prose(turn)])[0]
+        for turn in standing
+    ]
+    record_findings(write, list(zip(standing, found, strict=True)))
+    place_in_exchanges(write, [turn["id"] for turn in turns])
+    write.run(_NOTE_THE_END)
