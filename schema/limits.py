@@ -19,6 +19,8 @@ RECORDS_PER_RESPONSE = 200_000
 RESPONSE_BYTES = 50_000_000
 CACHED_QUERY_CHARS = 200_000
 CYPHER_SECONDS = 10
+# Our own reads are bounded, but on a busy machine a cold Neo4j can take many seconds to plan one.
+READ_SECONDS = 60
 
 # A compressed file may expand to so many times its size, or to so many bytes if that is more.
 EXPANSION = 100

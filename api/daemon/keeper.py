@@ -15,6 +15,7 @@ from ..http.activity import Activity
 from ..runtime import Runtime
 from .services import branches, checkouts, erasure, history, llm, rereading, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
+from .start_recorder import StartRecorder
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +44,7 @@ class Keeper:
         self.activity = Activity(self._sleep, self._resume)
         self._runtime, self._state, self._idle_seconds = runtime, state, idle_seconds
         self._shift = Shift()
+        self._start_recorder = StartRecorder()
         self._last_well_at = time.monotonic()
         self._lean_bytes = _resident_bytes()
 
@@ -52,6 +54,7 @@ class Keeper:
         self._runtime.start()
 
     def stop(self) -> None:
+        self._start_recorder.stop()
         self._stop_services()
         self._runtime.stop()
 
@@ -66,6 +69,8 @@ class Keeper:
                 self.activity.wake_up()
                 return
             self._slim_after_work()
+            if self._runtime.server:
+                self._start_recorder.consider(self.activity.quiet_seconds)
             if self._idle_seconds and not any(reason() for reason in list(self._runtime.reasons_to_stay_awake)):
                 self.activity.sleep_if_idle_for(self._idle_seconds)
         except Exception:

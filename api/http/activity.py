@@ -17,6 +17,10 @@ class Activity:
         self._counting = threading.Lock()
         self._switching = threading.Lock()
 
+    @property
+    def quiet_seconds(self) -> float:
+        return 0 if self._in_flight else time.monotonic() - self._last_at
+
     def touch(self) -> None:
         self._last_at = time.monotonic()
 

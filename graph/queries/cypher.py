@@ -16,7 +16,7 @@ from neo4j.graph import Node, Path, Relationship
 
 from ...schema import limits
 from ...schema.errors import BadInput, Forbidden, LimitExceeded
-from ..store.database import Refused
+from ..store.database import Refused, TimedOut
 from .view import View
 
 ALLOWED_PROCEDURES = (
@@ -29,6 +29,7 @@ ALLOWED_PROCEDURES = (
     "db.schema.relTypeProperties",
     "db.schema.visualization",
 )
+TOO_SLOW = f"The query ran past the limit of {limits.CYPHER_SECONDS} s. Narrow it."
 _REFUSED_OPERATOR = re.compile(r"LoadCSV|Show|Terminate")
 _LITERAL = re.compile(r'"(?:[^"\\]|\\.)*"|\'(?:[^\'\\]|\\.)*\'|`[^`]*`', re.DOTALL)
 # A subquery inside CASE or a comprehension is not an operator: it shows only as text in another's details.
@@ -63,6 +64,8 @@ def run_cypher(view: View, query: str, parameters: Mapping[str, Any]) -> CypherR
             result = transaction.run(query, bound)
             columns, records = list(result.keys()), list(islice(result, limits.ROWS_PER_PAGE + 1))
             transaction.rollback()
+    except TimedOut:
+        raise LimitExceeded(TOO_SLOW) from None
     except Refused as error:
         if "AccessMode" in error.neo4j_code or "Forbidden" in error.neo4j_code:
             raise _refusal("it writes") from None

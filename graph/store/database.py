@@ -11,7 +11,7 @@ import neo4j
 from neo4j.exceptions import AuthError, DriverError, Neo4jError, ResultError
 
 from ...schema.errors import EverwhenError, GraphUnavailable, LimitExceeded
-from ...schema.limits import CYPHER_SECONDS
+from ...schema.limits import READ_SECONDS
 from .address import Neo4jAddress
 from .dialect import Dialect, dialect_of
 from .sockets import shut_down_connections
@@ -150,7 +150,7 @@ class Graph:
     def _read(self, query: str, parameters: dict[str, Any]) -> list[Row]:
         self.require_up()
         with self.session(neo4j.READ_ACCESS) as session:
-            statement = neo4j.Query(f"{self.dialect.language} {query}", timeout=CYPHER_SECONDS)
+            statement = neo4j.Query(f"{self.dialect.language} {query}", timeout=READ_SECONDS)
             return _rows(session.run(statement, parameters))
 
     def administer(self, query: str, /, **parameters: Any) -> list[Row]:
@@ -204,7 +204,7 @@ class Graph:
         code = error.code or "" if isinstance(error, Neo4jError) else ""
         message = error.message or "" if isinstance(error, Neo4jError) else str(error)
         if "TransactionTimedOut" in code:
-            return TimedOut(f"The query ran past its time limit ({CYPHER_SECONDS} s for a read). Narrow it.")
+            return TimedOut("Neo4j did not answer within its time limit. Try again when the machine is less busy.")
         if _FULL_TEXT in message:
             return StoreFull(f"Neo4j at {self.address.uri} is full, so writes stay queued: {message}")
         if "Memory" in code:

@@ -10,7 +10,7 @@ from string import Template
 import click
 
 from ....graph.home import Home
-from ....schema.errors import EverwhenError, SetupError
+from ....schema.errors import SetupError
 from ...client import Client
 from ...project import root_of
 from ..installing import fail_if_untouched, host_options, hosts_to_install, project_folder, show
@@ -157,32 +157,19 @@ def fetch_command(allow_missing_models: bool, no_start_cache: bool, as_json: boo
     """
     from ....graph.server.jars import locked_jars
     from ...control.downloads import fetch_jars, fetch_models
+    from ..demo.rehearsal import shorten_starts
 
     home = Home()
     fetched_jars = fetch_jars(home, locked_jars())
     failures = fetch_models(home)
     if not no_start_cache:
-        _shorten_starts(home)
+        shorten_starts(home)
     if failures and not allow_missing_models:
         raise SetupError(" ".join(failures) + " Everything else is in the cache, and everwhen runs without these.")
     for failure in failures:
         note(f"Note: {failure}")
     text = f"The cache {home.cache} {'lacks only those models' if failures else 'is complete'}."
     print_result(as_json, {"cache": home.cache, "fetched_jars": fetched_jars, "complete": not failures}, text)
-
-
-def _shorten_starts(home: Home) -> None:
-    from ....graph import settings
-    from ....graph.server.start_cache import make_start_cache, needs_start_cache
-    from ....schema.settings import Neo4j
-    from ..demo.rehearsal import rehearse
-
-    try:
-        if not settings.load(home, Neo4j).uri and needs_start_cache(home):
-            note("Recording Neo4j's start, so that later ones are shorter. This takes about a minute...")
-            make_start_cache(home, lambda server, folder: rehearse(home, server, str(folder)))
-    except EverwhenError as error:
-        note(f"Note: Neo4j's start was not recorded, which costs only time. {error}")
 
 
 @click.command()

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import strawberry
 from strawberry.scalars import JSON
 
-from ....graph.queries.cypher import run_cypher
+from ....graph.queries.cypher import TOO_SLOW, run_cypher
 from ....graph.queries.exchanges import ExchangeFilter
 from ....graph.queries.observations import project_names
 from ....graph.queries.view import View, open_view
@@ -185,4 +185,4 @@ class Query:
             # Neo4j's own time limit does not cover planning.
             return CypherResult(**vars(await asyncio.wait_for(work, CYPHER_SECONDS + 1)))
         except TimeoutError:
-            raise LimitExceeded(f"The query ran past the limit of {CYPHER_SECONDS} s. Narrow it.") from None
+            raise LimitExceeded(TOO_SLOW) from None

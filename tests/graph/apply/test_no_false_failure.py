@@ -22,7 +22,7 @@ from support.proxy import Proxy
 from support.sites import settle, status
 from support.work import Work
 
-TOO_SLOW = "The query ran past its time limit (10 s for a read). Narrow it."
+TOO_SLOW = "Neo4j did not answer within its time limit."
 
 
 @pytest.fixture(scope="module")
