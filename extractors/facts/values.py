@@ -19,10 +19,12 @@ _UNIT = r"""(?:%|percent|[kmgt]i?b|[kmg]|ms|s|secs?|seconds?|milliseconds?|mins?
 _RATE = r"(?: ?/ ?\w+| (?:per|an?) (?:second|sec|minute|min|hour|day|week|month))"
 _SCHEDULE = r"""hourly|daily|nightly|weekly|biweekly|monthly|quarterly|midnight|noon|the \d\d?(?:st|nd|rd|th)
     |(?:mon|tues|wednes|thurs|fri|satur|sun)days?"""
+# Before a word it is an ordinal, as in "a second signature".
+_SECOND = r"second(?! \w)"
 _QUANTITY = (
     rf"(?:{_NUMBER} ?(?:{_UNIT}|(?:req|requests|calls)(?={_RATE}))?{_RATE}?(?: (?:UTC|GMT|[CEP][DES]?T))?|{_SCHEDULE}"
-    r"|(?:half |(?<=every ))(?:an? )?(?:second|minute|hour|day|night|week|month|year)"
-    r"|an? (?:second|minute|hour|day|week|month|year))"
+    rf"|(?:half |(?<=every ))(?:an? )?(?:{_SECOND}|minute|hour|day|night|week|month|year)"
+    rf"|an? (?:{_SECOND}|minute|hour|day|week|month|year))"
 )
 _LEADING_QUANTITY = pattern(rf"(?:about |around |only )?(?P<value>{_QUANTITY})(?P<rest>,? .+)?")
 _DURATION = pattern(rf"{_NUMBER} ?(?:ms|s|h|d|(?:sec|second|min|minute|hr|hour|day|week|month|year)s?)(?: long)?")

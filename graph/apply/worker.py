@@ -227,12 +227,14 @@ class Worker:
         pulse = self._pulse = read_pulse(backend.graph, backend.outbox.id)
         if before is None:
             return
+        models = backend.models
+        is_our_first_claim = not before.vectors and pulse.vectors == models.name and not models.vector_problem
         went_back = pulse.watermark < delivered_through or pulse.clock < before.clock
         if went_back or pulse.identity != before.identity or pulse.format != current_format():
             backend.graph.outage(STORE_CHANGED)
             self.hurry()
-        elif pulse.vectors != before.vectors and (before.vectors or backend.models.vector_problem):
-            backend.models.store_changed()
+        elif pulse.vectors != before.vectors and not is_our_first_claim:
+            models.store_changed()
             self._applier.recheck_vectors()
         if pulse.placing:
             self._applier.placing = True

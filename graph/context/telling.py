@@ -69,10 +69,23 @@ class Told(NamedTuple):
 
 def marks_of(told: Told, is_whole: bool) -> list[str]:
     """What `Reader.told` takes back. Unless the telling `is_whole`, the rest of its sources may still be told."""
-    quotes = (quote for excerpt in told.excerpts for quote in excerpt.quotes)
+    quotes = [quote for excerpt in told.excerpts for quote in excerpt.quotes]
     stretches = [f"{quote.turn.id}:{start}:{end}" for quote in quotes for start, end in quote.spans]
     sources = [each.source.id for each in told.excerpts]
-    return [*(fact["id"] for fact in (*told.facts, *told.within_excerpts)), *(sources if is_whole else stretches)]
+    facts = [fact["id"] for fact in (*told.facts, *told.within_excerpts)]
+    uncut = {quote.turn.id for quote in quotes if quote.text.split() == quote.turn.text.split()}
+    turns = [_turn_mark(turn.at) for each in told.excerpts for turn in each.source.turns if turn.id in uncut]
+    return [*facts, *(sources if is_whole else stretches), *turns]
+
+
+def _turn_mark(said_at: int) -> str:
+    """By its time, which is all that a fact's row says of the turn that it was drawn from."""
+    return f"turn@{said_at}"
+
+
+def _is_new(fact: FactRow, reader: Reader) -> bool:
+    was_quoted = fact.get("rule") and fact.get("session") and _turn_mark(fact["said_at"]) in reader.told
+    return fact["id"] not in reader.told and not was_quoted
 
 
 def tell(
@@ -103,7 +116,7 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
     # What was replaced in a long exchange is seldom what the prompt is about.
     central = (each.source for each in chosen if each.is_central and is_focused(each.source))
     successors = [fact for source in central for fact in source.successors]
-    offered = {fact["id"]: fact for fact in (*selection.facts, *successors) if fact["id"] not in reader.told}
+    offered = {fact["id"]: fact for fact in (*selection.facts, *successors) if _is_new(fact, reader)}
     facts: list[FactRow] = []
     spent = count_tokens(_FACTS) + 2
     for fact in offered.values():

@@ -134,10 +134,12 @@ def files_tied(
     for ties in (named(names_in(beside, "file"), BESIDE), defining(names_in(beside, "symbol"), DEFINED_BESIDE)):
         if 0 < len(ties := _joined(tie for tie in ties if not _is_supporting(tie.path))) <= _MOST_FILES:
             return ties
-    if changed and len(set(subject_terms(text))) < _FEWEST_TERMS_FOR_A_GUESS and not settings[0].commit:
-        return []
     if changed:
         is_own = any(change in setting.round for setting in settings for change in setting.changes)
+        # A short sentence says too little to choose among files by, or to be tied to what came later.
+        is_guess = not settings[0].commit and (not is_own or len(_main(list(changed))) > 1)
+        if is_guess and len(set(subject_terms(text))) < _FEWEST_TERMS_FOR_A_GUESS:
+            return []
         why = COMMITTED if settings[0].commit else EDITED if is_own else EDITED_NEXT
         return _closest(f"{text}\n{beside}", text, changed, effort, why)
     ties = _joined(named((name for setting in settings for name in setting.named), BESIDE))

@@ -32,7 +32,9 @@ RETURN properties(turn) AS turn, COLLECT {{
   MATCH (a:Assertion)-[:SAID_IN|DRAWS_ON]->(turn) MATCH (a)-[:SAID_IN]->(o)
   WHERE a.span IS NOT NULL AND a.said_at = turn.at AND a.retracted_at IS NULL AND coalesce(a.rule, '') <> '{RESTATED}'
     AND a.trust < {Trust.APPROVED:d}
-  RETURN DISTINCT a {{.*, evidence: o.id}} AS guess ORDER BY guess.id
+  WITH DISTINCT a, o RETURN a {{.*, evidence: o.id, replaced: [
+    (a)<-[:STATED_BY]-(:Fact)-[:SUPERSEDES]->(old) | old.text
+  ]}} AS guess ORDER BY guess.id
 }} AS guesses
 """
 _ENDINGS = """
@@ -53,7 +55,7 @@ def in_place_of_guesses(write: Write, given: Statement) -> tuple[Statement, set[
     before = {each["id"]: each["text"] for each in found["before"]}
     sources = dict.fromkeys((turn["id"], *lenders(text, turn["text"], before)))
 
-    borne_out = [each for each in guesses if not _contradicts(write, each["text"], text)]
+    borne_out = [each for each in guesses if _is_borne_out(write, each, text)]
     draft = replace(_completed(given.draft, borne_out), said_at=turn["at"])
     as_the_turn = statement_from(turn, given.id, FoundFact(draft, span, given.withdraws))
     _take_over_endings(write, borne_out, given.id)
@@ -88,8 +90,14 @@ def _sentences_behind(text: str, turn: ObservationRow) -> list[tuple[int, int]]:
     return lenders(text, "", sentences) or [(0, len(turn["text"]))]
 
 
-def _contradicts(write: Write, guessed: str, text: str) -> bool:
-    relation = write.backend.models.extractor().relation(guessed, text)
+def _is_borne_out(write: Write, guess: Row, text: str) -> bool:
+    """To the judge, two wordings of one change can look like two changes. What both replace then settles it."""
+    replaces_the_same = guess["replaced"] and all(_contradicts(write, old, text) for old in guess["replaced"])
+    return replaces_the_same or not _contradicts(write, guess["text"], text)
+
+
+def _contradicts(write: Write, earlier: str, text: str) -> bool:
+    relation = write.backend.models.extractor().relation(earlier, text)
     return relation[Relation.REPLACES] + relation[Relation.DENIES] > _CONTRADICTS
 
 

@@ -17,11 +17,11 @@ const STORY = `story(project: $project, path: $path, symbol: $symbol, fact: $fac
   revertedBy { ${EXCHANGE} message: observations(first: 1) { text } }
   errors { lines fixedAt failure { id project at command } }
   facts(first: 20) { ${FACT} reason movedOn { cause at } replaces { ${FACT} } replacedBy { ${FACT} reason } } }`;
-const asking = (more) => `query($project: String!, $path: String, $symbol: String, $fact: ID, $undone: Boolean!,
-  $asOf: AsOf, $first: Int!, $name: ${more}`;
-const OF_CODE = asking(`String!) { ${STORY} entity(project: $project, name: $name, asOf: $asOf) { name aliases } }`);
-const OF_FACT = asking(`ID!) { ${STORY}
-  why(project: $project, id: $name, asOf: $asOf) { ${FACT} reason alternatives code { files { path why } } } }`);
+const GIVEN = "$project: String!, $path: String, $symbol: String, $fact: ID, $undone: Boolean!, $asOf: AsOf, $first: Int!";
+const OF_CODE = `query(${GIVEN}, $name: String!) { ${STORY}
+  entity(project: $project, name: $name, asOf: $asOf) { name aliases } }`;
+const OF_FACT = `query(${GIVEN}, $name: ID!) { ${STORY}
+  why(project: $project, id: $name, asOf: $asOf) { ${FACT} reason alternatives code { files { path why } } } }`;
 const STARTS = `query($project: String!, $asOf: AsOf) {
   landmarks(project: $project, asOf: $asOf, first: 24) { entities { name kind } facts { ${FACT} } } }`;
 const CHAPTERS = 12;

@@ -75,8 +75,10 @@ def test_facts_are_edited_kept_pinned_and_retracted_by_keyboard_and_all_but_forg
     visit, client, project
 ):
     memory = Memory(client, project)
-    texts = ["Receipts are sent by mail.", "Refunds need a second signature.", "Stock is counted at night."]
-    memory.remember(*({"text": text, "saidAt": f"2026-01-0{9 - nth}"} for nth, text in enumerate(texts)))
+    texts = ["Receipts list each item.", "Refunds need a second signature.", "Stock is counted at night."]
+    memory.remember(
+        *({"text": text, "kind": "RULE", "saidAt": f"2026-01-0{9 - nth}"} for nth, text in enumerate(texts))
+    )
 
     def stored():
         facts = memory.facts("text validFrom standing { pinned kept }")

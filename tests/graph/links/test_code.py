@@ -35,7 +35,8 @@ def test_of_several_edited_files_a_sentence_is_tied_to_the_one_that_it_is_about(
         setting = Setting("x", 2, "", [], [*earlier, *steps], [], None)
         return [tie.path for tie in files_tied(text, [], [], [setting], {}, str, bool)]
 
-    assert (tied("The pool holds five connections."), tied("It is simpler this way.")) == (["db/pool.py"], [])
+    assert tied("The pool holds five idle connections for the nightly export.") == ["db/pool.py"]
+    assert tied("The pool is fine.") == tied("It is simpler to start the nightly export without any flags.") == []
 
 
 def test_a_spelling_means_a_file_only_where_it_fits_one():
