@@ -187,7 +187,8 @@ def test_dates_set_valid_time(found, text, start, end):
 
 def test_remembered_text_is_kept_whole_and_gets_a_triple_only_if_that_is_all_of_it(extractor):
     assert extractor.interpret("the api port is 8080", 0).draft.value == "8080"
-    for text in ("the api port is 8080. Ask Dana first.", "is it 8080?", "🎉", "we use jest and vitest"):
+    ordinal = "Refunds need a second signature."
+    for text in ("the api port is 8080. Ask Dana first.", "is it 8080?", "🎉", "we use jest and vitest", ordinal):
         fact = extractor.interpret(text, 0).draft
         assert (fact.text, fact.subject) == (text, None)
 

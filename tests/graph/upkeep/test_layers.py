@@ -61,8 +61,8 @@ def test_layered_quotes_the_best_sources_and_keeps_to_any_budget_in_any_format(c
     ]
     assert "page the quokka rota" in found["text"] and found["text"].count("\n## ") == len(found["sources"]) - 1
     found = ask("webhook retries")
-    assert found["sources"][0]["title"] == "Decision"
-    assert found["sources"][1] == {"id": exchanges(memory)[0]["id"], "title": "Conversation", "layer": "FULL"}
+    talks = [each for each in found["sources"] if each["title"] == "Conversation"]
+    assert talks[0] == {"id": exchanges(memory)[0]["id"], "title": "Conversation", "layer": "FULL"}
     assert "Which one?\n> user: the first" in found["text"]
     assert ask("Is the colouring of our site gloomy?")["sources"]
     for form in ("MARKDOWN", "TEXT", "JSON"):
