@@ -17,9 +17,8 @@ from support.data import CHECKOUT
 from . import suites
 from .harness import Bench, Skip
 
-_SUITES = sorted(found.name for found in pkgutil.iter_modules(suites.__path__))
-# Those whose small samples together take under five minutes.
 _SUITES = [found.name for found in pkgutil.iter_modules(suites.__path__) if not found.name.startswith("_")]
+# Those whose small samples together take under five minutes.
 _QUICK = ("retrieval", "extraction", "speed", "startup")
 
 

@@ -1,18 +1,22 @@
 """Large stores for the speed suites: LongMemEval's turns in file order, as the peers are given them."""
 
+import time
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
+from typing import NamedTuple
 
 import psutil
 
 from everwhen.schema.drafts import ObservationDraft
 from everwhen.schema.kinds import Role
 
-from .harness import batched, milliseconds
+from .harness import batched
 from .retrieval_sets import longmemeval_records
 
 PROJECT = "speed"
 SMALL_PROJECT = "small"
+_BY_WORDS = """query($project: String!, $query: String!, $session: String) {
+  recall(project: $project, query: $query, lanes: [TEXT], filter: {session: $session}) { hits { id } } }"""
 
 
 def turns(bench, size: int, chars: int = 1_000) -> Iterator[ObservationDraft]:
@@ -35,23 +39,37 @@ def questions_of(bench) -> list[str]:
     return [record["question"] for record in islice(records, 30 if bench.quick else 110)]
 
 
-def fill(bench, home, drafts: Iterable[ObservationDraft]) -> float | None:
-    """The seconds until all were searchable, or None if an earlier run had stored some of them."""
-    begun, done = home.folder / "begun", home.folder / "filled"
+class Ingest(NamedTuple):
+    """The seconds until a search by words found the last turn, and until nothing was pending."""
+
+    by_words: float
+    whole: float
+
+
+def fill(bench, home, drafts: Iterable[ObservationDraft]) -> Ingest | None:
+    """None if an earlier run had stored some of them."""
+    begun, done, client = home.folder / "begun", home.folder / "filled", home.client
     if done.exists():
         return None
     resumed = begun.exists()
     begun.touch()
-    _ingest(home.client, turns(bench, 50), SMALL_PROJECT)
-    seconds = milliseconds(lambda: _ingest(home.client, drafts, PROJECT)) / 1_000
+    client.observe(SMALL_PROJECT, list(turns(bench, 50)), bulk=True)
+    client.wait_until_applied()
+    began = time.perf_counter()
+    ingest_text(client, PROJECT, drafts)
+    by_words = time.perf_counter() - began
+    client.wait_until_applied()
     done.touch()
-    return None if resumed else seconds
+    return None if resumed else Ingest(by_words, time.perf_counter() - began)
 
 
-def _ingest(client, drafts: Iterable[ObservationDraft], project: str) -> None:
+def ingest_text(client, project: str, drafts: Iterable[ObservationDraft]) -> None:
+    """Returns when a search by words finds the last session."""
     for batch in batched(drafts):
         client.observe(project, batch, bulk=True)
-    client.wait_until_applied()
+    last = batch[-1]
+    while not client.execute(_BY_WORDS, project=project, query=last.text, session=last.session)["recall"]["hits"]:
+        time.sleep(0.5)
 
 
 def report_resident(bench, home, when: str, most_mb: int) -> None:

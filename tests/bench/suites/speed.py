@@ -22,18 +22,25 @@ def run(bench) -> None:
     with bench.private_home("speed", keep=True) as home:
         _report_ingest(bench, home.up(), drafts)
         idle = report_recall(bench, home.client, questions, len(drafts))
-        report_resident(bench, home, f"at {len(drafts):,}", 1_000)
+        report_resident(bench, home, f"at {len(drafts):,}", 900)
         _report_command(bench, home, questions)
         writes = _report_writes(bench, home.client, drafts, questions, idle)
     _compare_with_peers(bench, idle, writes)
 
 
 def _report_ingest(bench, home, drafts) -> None:
-    if seconds := fill(bench, home, drafts):
+    if ingest := fill(bench, home, drafts):
         embedder, sample = Embedder(home.home.cache, Embedding()), [each.text for each in drafts[:: len(drafts) // 300]]
-        rate, own_rate = len(drafts) / seconds, len(sample) / milliseconds(lambda: embedder.passages(sample)) * 1_000
+        rate, own_rate = (
+            len(drafts) / ingest.whole,
+            len(sample) / milliseconds(lambda: embedder.passages(sample)) * 1_000,
+        )
         rates = f"{rate:.0f} and {own_rate:.0f} a second"
-        bench.report("ingest until searchable / the embedder alone", 100 * rate / own_rate, "%", rates, at_least=40)
+        bench.report(
+            "ingest with vectors and facts / the embedder alone", 100 * rate / own_rate, "%", rates, at_least=40
+        )
+        share, sample = ingest.by_words * own_rate / len(drafts), f"{ingest.by_words:.0f} s"
+        bench.report("time until words find all of it / the time to embed it", share, "x", sample, at_most=1 / 3)
 
 
 def _report_command(bench, home, questions) -> None:
@@ -66,7 +73,7 @@ def _compare_with_peers(bench, idle: float, writes: float) -> None:
         name = peer["peer"]
         # The first mode is the one that the targets name; "again" marks its second pass.
         p50 = next(times["p50"] for mode, times in peer.items() if mode.endswith(" again"))
-        target = {"graphiti": 4, "neo4j-agent-memory": 1}.get(name)
+        target = {"graphiti": 4, "neo4j-agent-memory": 1.25}.get(name)
         bench.report(f"{name}'s search / recall", p50 / idle, "x", f"{p50} ms", at_least=target)
         theirs, target = peer["writes_per_s"], 10 if name == "graphiti" else None
         bench.report(f"single writes / {name}'s", writes / theirs, "x", f"{theirs} a second", at_least=target)

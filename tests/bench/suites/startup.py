@@ -40,11 +40,11 @@ def _report_idle_cpu(bench, scratch, seconds: int) -> None:
 def _report_start(bench, scratch, rounds: int) -> None:
     without_cache = {"EVERWHEN_NEO4J_JAVA_OPTIONS": "-XX:AOTMode=off"}
     measures = {
-        "Neo4j alone, to its first read": lambda: _neo4j_alone(scratch, start_cache=False),
+        "Neo4j alone, to its first read": lambda: neo4j_alone(scratch, start_cache=False),
         "everwhen recall from stopped, to a full answer": lambda: _first_answer(scratch, {}),
     }
     if not bench.quick:
-        measures["Neo4j alone, with our start cache"] = lambda: _neo4j_alone(scratch, start_cache=True)
+        measures["Neo4j alone, with our start cache"] = lambda: neo4j_alone(scratch, start_cache=True)
         measures["everwhen recall from stopped, without the start cache"] = lambda: _first_answer(
             scratch, without_cache
         )
@@ -63,7 +63,7 @@ def _report_start(bench, scratch, rounds: int) -> None:
         bench.report("the same, both without it", others[1] / alone, "x")
 
 
-def _neo4j_alone(scratch, start_cache: bool) -> float:
+def neo4j_alone(scratch, start_cache: bool) -> float:
     server = ManagedNeo4j(scratch.home)
     options, port = server.installation.start_cache_options() if start_cache else [], kept_port(scratch.home, "bolt")
     began = time.perf_counter()
