@@ -20,6 +20,7 @@ _MARKER = re.compile(
 )
 _NOT_PROSE = re.compile(
     r"""\s*(?:[>|$%{}<⎿│├└⏺❯›▎]|@@|//|===|---|\w+=\S+\s+\S+=|env\s\w+=|/\*|\+\+\+|[+-]\t|\[[\w :.-]+\]\s|\[\d\d?:\d\d
+        |"[\w.-]+":\s*["\[{\dtfn]|[A-Z][a-z]*(?:-[A-Z]\w*)+:\s\S+$
         |\d+[→:|]\s*\D{0,1}\s{2}|\d{4}[-/]\d\d[-/]\d\d[ T]\d
         |(?i:error|fatal|panic|warning|warn|traceback|remote|debug|info|hint|usage)\b\s*[:(\[]|\w+(?:Error|Exception):
         |[\w./-]+\.\w+:\d+(?::|\s(?![—–-]))|at\s\S+\s\(|-\s\[\s\])|\t|\s{4,}(?![\s*+\d-])""",

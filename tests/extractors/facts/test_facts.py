@@ -127,6 +127,8 @@ def test_each_kind_is_found(found, text, kind):
         "The options are:\n\n1. Use Redis for sessions.\n2. Use Postgres for sessions.",
         "## Alternatives\nWe use Kafka for events.",
         "error: the timeout is 30s",
+        'we always get\n"operation_mode": "replicate",',
+        "it answers with\nContent-Length: 59810768",
         "replace the loop with a map",
         "run the tests and commit",
         "let's do this",
