@@ -9,7 +9,7 @@ from ..store.backend import Backend
 from ..store.database import Row
 
 # Fewer are applied whole within seconds.
-_FEWEST_QUEUED = 1_000
+_FEWEST_QUEUED = 400
 # About half a second of work.
 _TURNS_PER_EVENT, _CHARS_PER_EVENT = 400, 50_000
 

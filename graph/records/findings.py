@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ...extractors.pipeline import Extractor
 from ...schema.bodies import body_of, draft_of
@@ -11,6 +12,7 @@ from ...schema.forgotten import MARK
 from ...schema.kinds import Role, Trust
 from ...schema.names import entity_key
 from ...schema.rows import AssertionRow, ObservationRow
+from ..priority import in_background
 from ..store.backend import Backend
 from ..store.database import Row
 from .echoes import earlier_echoes_of, without_echoes
@@ -27,7 +29,8 @@ _TITLE_QUALIFIER = re.compile(r" \([^()]{1,60}\)$")
 
 
 def find_in_observations(backend: Backend, project: str, drafts: Sequence[ObservationDraft]) -> list[Findings]:
-    return backend.models.extractor().extract(drafts, known_names(backend.home, project))
+    extract = partial(backend.models.extractor().extract, known_names=known_names(backend.home, project))
+    return backend.models.on_free_cores(extract, drafts) if in_background() else extract(drafts)
 
 
 def interpret(backend: Backend, draft: FactDraft, said_at: int, project: str = "") -> FoundFact:

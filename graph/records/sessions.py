@@ -49,7 +49,11 @@ def link_into_sessions(write: Write, observations: Sequence[ObservationRow]) -> 
 def relink(write: Write, stretches: Sequence[tuple[str, int, int]]) -> None:
     """Mend both chains of each session between two times, and one step beyond on each side."""
     for link, member in _CHAINS.items():
-        in_chain = f"MATCH (o:Observation) WHERE o.project = $project AND o.session = key AND {member}"
+        # Planned on a young store without the hint, it would read the whole project for each session.
+        in_chain = (
+            "MATCH (o:Observation) USING INDEX o:Observation(project, session, at) "
+            f"WHERE o.project = $project AND o.session = key AND {member}"
+        )
         chains = write.each(
             stretches,
             f"""

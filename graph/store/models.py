@@ -4,9 +4,9 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ...extractors.embed import Embedder, Reranker, fetch_model, model_name
 from ...extractors.onnx_model import Floats
@@ -27,6 +27,10 @@ _QUERY_WAITS_FOR_NETWORK_SECONDS = 1
 _QUERY_WAITS_SECONDS = 20
 _WRITE_WAITS_SECONDS = 60
 _MOST_BULK_THREADS = 4
+_ITEMS_AT_A_TIME = 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
@@ -135,13 +139,18 @@ class Models:
             return {}
         try:
             if (in_bulk or in_background()) and not self.settings.url:
-                vectors = list(self._bulk_threads.pool().map(lambda text: embedder.passages([text])[0], distinct))
+                vectors = self.on_free_cores(lambda texts: [embedder.passages([text])[0] for text in texts], distinct)
             else:
                 vectors = embedder.passages(distinct)
         except SetupError as error:
             self._give_up_for_now(error)
             return {}
         return dict(zip(distinct, vectors, strict=True))
+
+    def on_free_cores(self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]) -> list[Result]:
+        """Gives the `work` a few items at a time, at low priority."""
+        parts = [items[start : start + _ITEMS_AT_A_TIME] for start in range(0, len(items), _ITEMS_AT_A_TIME)]
+        return [result for results in self._bulk_threads.pool().map(work, parts) for result in results]
 
     def reembed(self) -> None:
         """Drop every stored vector in favour of this model's. Nothing is dropped unless the model works."""
