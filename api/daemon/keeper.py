@@ -13,7 +13,7 @@ from ...graph.server.probe import answers_a_read
 from ..control.state import State, read_state
 from ..http.activity import Activity
 from ..runtime import Runtime
-from .services import branches, checkouts, erasure, history, llm, rereading, secrets, upkeep, warming, writes
+from .services import branches, checkouts, erasure, history, llm, rehearsal, rereading, secrets, upkeep, warming, writes
 from .services.service import Service, Shift
 from .start_recorder import StartRecorder
 
@@ -22,13 +22,13 @@ log = logging.getLogger(__name__)
 _SERVICES: list[Service] = [
     branches.start,
     writes.keep_briefs,
-    warming.warm_extractor,
+    warming.start,
     writes.link_fixes,
     history.start,
     checkouts.start,
     llm.start,
     rereading.start,
-    warming.rehearse_context,
+    rehearsal.start,
     writes.drain_spool,
     writes.keep_reserve,
     upkeep.start,

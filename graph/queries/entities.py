@@ -5,6 +5,7 @@ from typing import Any
 
 from ...schema.names import entity_key
 from ...schema.rows import EntityRow, ObservationRow
+from ..store.database import Graph, Row
 from .paging import Page, counting, page, resume
 from .view import View, believed
 
@@ -72,3 +73,13 @@ def find_entity(view: View, entity_id: str) -> EntityRow | None:
         id=entity_id,
     )
     return rows[0]["entity"] if rows else None
+
+
+def two_names_of_late(graph: Graph) -> Row | None:
+    """The `project` that changed last, with `one` and an `other` of its entities."""
+    rows = graph.read(
+        "MATCH (p:Project) WHERE NOT p.name STARTS WITH '@' WITH p ORDER BY p.changed_at DESC LIMIT 1 "
+        "MATCH (e:Entity) WHERE e.project = p.name AND e.key IS NOT NULL WITH p, e LIMIT 2 "
+        "WITH p, collect(e.name) AS names RETURN p.name AS project, head(names) AS one, last(names) AS other"
+    )
+    return rows[0] if rows else None
