@@ -22,13 +22,14 @@ from .speed import size_of
 from .startup import neo4j_alone
 
 _TRIPLES = (("checkout", "depends on", "payments"), ("payments", "uses", "Redis"))
-_ASKED = "Which database does the payments service use?"
+_DECIDED = "Payments retries are queued in Redis, and never kept in memory."
+_ASKED = "Payments retries get lost on a restart. Are they queued or kept in memory?"
 _CONTEXT = "query($p: String!, $q: String) { context(project: $p, query: $q) { text } }"
 _PATHS = 'query($p: String!) { paths(project: $p, from: "checkout", to: "Redis") { entities { name } } }'
 _ENTITY = 'query($p: String!) { entity(project: $p, name: "Redis") { facts { nodes { text } } } }'
 _BUSY_PER_CORE, _BUSY_REQUESTS = 4, 200
 # A person types their first prompt, and the agent reads it.
-_PAUSE_SECONDS = 10
+_PAUSE_SECONDS = 20
 
 
 def run(bench) -> None:
@@ -37,7 +38,7 @@ def run(bench) -> None:
         home.cli("fetch", "--allow-missing-models")
         fill(bench, home.up(), turns(bench, size_of(bench)))
         triples = [FactDraft(subject=s, predicate=p, object=o, key=f"{s} {o}") for s, p, o in _TRIPLES]
-        home.client.remember(PROJECT, triples)
+        home.client.remember(PROJECT, [*triples, FactDraft(_DECIDED, key="decided")])
         requests = _requests(home.client, questions_of(bench))
         _time_each(requests)
         for pause in (0, _PAUSE_SECONDS):
@@ -81,9 +82,9 @@ def _report_first_answer(bench, home, rounds: int) -> None:
     """While Neo4j starts, hooks and a client that does not wait are answered from the fallback."""
     work, sessions, impatient = working_copy(bench, PROJECT), count(), Client(home.home, wait_for_start=False)
     measures = {
-        "a prompt's hook": lambda: "Redis" in Agent(home, work, str(next(sessions))).prompt(_ASKED),
+        "a prompt's hook": lambda: _DECIDED in Agent(home, work, str(next(sessions))).prompt(_ASKED),
         "a recall that does not wait": lambda: any(
-            "Redis" in hit.text for hit in impatient.recall(PROJECT, _ASKED).hits
+            _DECIDED in hit.text for hit in impatient.recall(PROJECT, _ASKED).hits
         ),
     }
     home.down()
