@@ -36,7 +36,7 @@ class Ahead:
         events, future = self._events, self._future
         # Meanwhile some may have been forgotten, or moved to another project or lane.
         if future is None or _content(head[: len(events)]) != _content(events):
-            self._begin(head)
+            self._begin(cut(head))
             return None
         self.discard()
         following = cut(next_slow(self._backend.outbox, events[-1]))

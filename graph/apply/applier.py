@@ -23,6 +23,7 @@ from .backfill import place_some
 from .batch import Unfinished, apply_batch, tick
 from .handlers.observe import prepare_text
 from .handlers.table import HANDLERS
+from .pace import Pace
 from .sharing import SharedProjects, Sharing
 from .text_first import TextFirst
 
@@ -52,6 +53,7 @@ class Applier:
         # Set when there may be something new for `step`.
         self.nudged = threading.Event()
         self._ahead = Ahead(backend, self.nudged.set)
+        self._pace = Pace()
         self.text_first = TextFirst(backend, self.sharing.allows)
         self.missing_vectors = 0
         # Whether some observations may lack their exchange, as after a migration, a merge or a restore.
@@ -134,8 +136,10 @@ class Applier:
             self.recheck_vectors()
         elif not Ahead.handles(events):
             self._apply(events)
-        elif taken := self._ahead.take(events, self._one_batch):
+        elif taken := self._ahead.take(events, lambda head: self._pace.cut(self._one_batch(head))):
+            began = time.monotonic()
             self._apply(*taken)
+            self._pace.note(len(taken[0]), time.monotonic() - began)
 
     def _is_in_vain(self) -> bool:
         if (until := self.patient_until) is not None:

@@ -11,7 +11,7 @@ from ...schema.events import Event
 from .connection import BACKLOG, BULK, LIVE, QUEUED
 from .store import EVENT_COLUMNS, Outbox, event_from
 
-# A batch is about half a second of work.
+# A backlog's batches are cut further, by the time that they take.
 _BATCH_EVENTS = 400
 _BATCH_CHARS = 70_000
 _MOST_LIVE_EVENTS = 200

@@ -68,7 +68,7 @@ def not_overridden(fact: str) -> str:
     """Cypher: false for a fact that is only read along, and whose slot the project fills too."""
     return (
         f"(NOT {fact}.project IN $yielding OR NOT EXISTS {{ "
-        "MATCH (own:Fact) WHERE own.project = $project "
+        "MATCH (own:Fact) USING INDEX own:Fact(project, slot, ordinal) WHERE own.project = $project "
         f"AND own.slot = {fact}.slot AND own.ordinal IS NOT NULL AND {holds('own')} "
         f"AND {in_force('own')} }})"
     )

@@ -52,11 +52,12 @@ def _beside(observation: str) -> str:
 
 
 def _exchange_of(observation: str) -> str:
-    """Cypher: the id of its exchange, and those of the later ones on the same subject."""
+    """Cypher: the id of its exchange, and the later ones on its subject, with whether they left the main line."""
     return f"""head(COLLECT {{
       MATCH (x:Exchange)-[holding:HOLDS]->({observation}) WHERE holding.recorded_at <= $k
       RETURN {{id: x.id, later: COLLECT {{
-        MATCH (later)-[link:REVISITS]->(x) WHERE link.recorded_at <= $k AND {in_view("later")} RETURN later.id
+        MATCH (later)-[link:REVISITS]->(x) WHERE link.recorded_at <= $k AND {in_view("later")}
+        RETURN [later.id, EXISTS {{ (later)-[:HOLDS]->({{unlanded: true}}) }}]
       }}}}
     }})"""
 
@@ -155,7 +156,8 @@ def load_hits(view: View, ranked: Sequence[Scored], query: Query, vector: Floats
     # One that is forgotten meanwhile comes back without its properties.
     records = {record["id"]: row for row in found if (record := row.get("fact") or row["observation"]).get("text")}
     hits = [_hit(each, records[each.passage.record], query) for each in ranked if each.passage.record in records]
-    aside = not_in_force(view, [later for hit in hits for later in hit.revisited_by])
+    revisits = (each for row in records.values() if row["exchange"] for each in row["exchange"]["later"])
+    aside = not_in_force(view, [later for later, is_off_main in revisits if is_off_main])
     for hit in hits:
         hit.revisited_by = [later for later in hit.revisited_by if later not in aside]
     return hits
@@ -173,7 +175,7 @@ def _hit(scored: Scored, record: Row, query: Query) -> Hit:
     hit.stated, hit.outdated = record.get("stated", False), is_abandoned(hit.fact or {})
     # A fact that was given as such holds until it is ended.
     if record["exchange"] and not hit.stated:
-        hit.exchange, hit.revisited_by = record["exchange"]["id"], record["exchange"]["later"]
+        hit.exchange, hit.revisited_by = record["exchange"]["id"], [later for later, _ in record["exchange"]["later"]]
     for statement in record.get("retired", ()):
         if statement["span"] is None or (statement["span"][0] < end and start < statement["span"][1]):
             hit.outdated = True

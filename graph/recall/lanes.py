@@ -51,7 +51,8 @@ def surroundings(
     scope: Scope, near: Sequence[str], seeds: Sequence[str], names: Sequence[str]
 ) -> tuple[Turns, list[EntityLinks]]:
     """The turns around `near`, and the entities of the `seeds` and of the query, with what else names them."""
-    opening = f"MATCH (p:Passage)-[:PART_OF]->(other) WHERE {scope.condition('p')}"
+    # With its label, a young store's plan would read every passage for each record.
+    opening = f"MATCH (p)-[:PART_OF]->(other) WHERE {scope.condition('p')}"
     turns = f"""COLLECT {{
       UNWIND $near AS id MATCH (o:Observation {{id: id}})
       MATCH path = (o)-[:NEXT_TURN*1..2]-(other)

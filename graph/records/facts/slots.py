@@ -15,7 +15,8 @@ _LOAD = """
 RETURN row AS slot,
   COLLECT { MATCH (a:Assertion {project: $project, slot: row}) RETURN properties(a) } AS assertions,
   COLLECT {
-    MATCH (f:Fact) WHERE f.project = $project AND f.slot = row AND f.ordinal IS NOT NULL AND f.recorded_to = $OPEN
+    MATCH (f:Fact) USING INDEX f:Fact(project, slot, ordinal)
+    WHERE f.project = $project AND f.slot = row AND f.ordinal IS NOT NULL AND f.recorded_to = $OPEN
     RETURN f {.version_id, .digest, .lead, .retired_on, .retired_times, support: [(f)-[:STATED_BY]->(a) | a.id]}
   } AS current
 """
