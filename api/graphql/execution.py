@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from graphql import GraphQLError
+from graphql import GraphQLError, OperationDefinitionNode, parse
 from strawberry.exceptions import MissingQueryError
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.types.graphql import OperationType
@@ -41,7 +41,7 @@ async def execute(
     caller = caller or Caller()
     ZONE.set(runtime.zone)
     allowed = [OperationType.QUERY] if caller.read_only else [OperationType.QUERY, OperationType.MUTATION]
-    context = Context(runtime, caller)
+    context, was_up = Context(runtime, caller), runtime.graph_up
     try:
         result = await schema.execute(
             mend(query),
@@ -61,6 +61,9 @@ async def execute(
         return refusal(BadInput("The request names no operation that its `query` holds."))
     except RecursionError:
         return refusal(LimitExceeded("The request is nested too deeply."))
+    # A hit was found in the graph, which was lost before its details were read. The fallback can give both.
+    if was_up and not runtime.graph_up and any(map(_is_unread_detail, result.errors or ())) and _only_reads(query):
+        return await execute(runtime, query, variables, caller, operation)
     data = await _without_secrets(runtime, result.data)
     if not result.errors or (context.has_written and result.data and all(map(_is_unread_detail, result.errors))):
         return {"data": data}
@@ -76,6 +79,11 @@ async def _without_secrets(runtime: Runtime, data: dict[str, Any] | None) -> dic
         return data
     masked: dict[str, Any] = await runtime.in_thread(redacted, data, runtime.known_secrets.mask)
     return masked
+
+
+def _only_reads(query: str) -> bool:
+    operations = (each for each in parse(mend(query)).definitions if isinstance(each, OperationDefinitionNode))
+    return all(each.operation.value == "query" for each in operations)
 
 
 def _is_unread_detail(error: GraphQLError) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...schema.events import Event
 from ..accept import Acceptor
-from ..outbox.lanes import imports_at_least
+from ..outbox.connection import QUEUED
+from ..outbox.lanes import has_backlog, imports_at_least
 from ..store.backend import Backend
 from ..store.database import Row
 
@@ -14,9 +15,8 @@ _FEWEST_QUEUED = 400
 _TURNS_PER_EVENT, _CHARS_PER_EVENT = 400, 50_000
 
 _AWAITING = """
-MATCH (o:Observation {awaits_reading: true}) MATCH (p:Project {name: o.project}) WHERE p.restoring IS NULL
-WITH o ORDER BY o.position
-RETURN o.project AS project, collect([o.id, size(o.text)]) AS turns
+MATCH (o:Observation {awaits_reading: true}) WITH o ORDER BY o.position
+RETURN o.project AS project, collect([o.id, size(o.text)]) AS turns, $machine IN collect(DISTINCT o.machine) AS is_ours
 """
 
 
@@ -28,7 +28,9 @@ class TextFirst:
 
     def takes(self, events: Sequence[Event]) -> bool:
         """Once it has begun it goes on, so that turns are read in the order in which they were sent."""
-        if not all(event.kind == "observe" and event.bulk and "session" in event.body for event in events):
+        are_turns = all(event.kind == "observe" and "session" in event.body for event in events)
+        # What follows in a backlog, such as a restatement, counts on the turns before it having been read.
+        if not are_turns or has_backlog(self._backend.outbox):
             return False
         self.has_begun = self.has_begun or imports_at_least(self._backend.outbox, _FEWEST_QUEUED)
         return self.has_begun
@@ -37,16 +39,18 @@ class TextFirst:
         """The marks are in the graph, so this also resumes after a crash or a restore. False if nothing was due."""
         if not self.has_begun:
             return False
-        acceptor = Acceptor(self._backend, "", self._backend.zone)
-        self._backend.outbox.append(
-            [
-                acceptor.event("read_imported", row["project"], body, bulk=True)
-                for row in self._backend.graph.administer(_AWAITING)
-                if self._may_write(row["project"])
-                for body in _bodies(row["turns"])
-            ]
-        )
-        self.has_begun = False
+        backend = self._backend
+        acceptor = Acceptor(backend, "", backend.zone)
+        events = [
+            acceptor.event("read_imported", row["project"], body, bulk=True)
+            for row in backend.graph.administer(_AWAITING, machine=backend.home.machine)
+            if row["is_ours"] or self._may_write(row["project"])
+            for body in _bodies(row["turns"])
+        ]
+        # What has come meanwhile may rename or forget their project.
+        if not backend.outbox.count(QUEUED):
+            backend.outbox.append(events)
+            self.has_begun = False
         return True
 
 

@@ -142,7 +142,8 @@ class Worker:
             self._watchdog.worked_at = time.monotonic()
             return
         self._applier.stalled = None
-        if self._refill_stage == AFTER_REPLAY and not self._backend.outbox.count(QUEUED):
+        awaits_reading = self._applier.text_first.has_begun
+        if self._refill_stage == AFTER_REPLAY and not (awaits_reading or self._backend.outbox.count(QUEUED)):
             self._forget_again(then=DONE)
         self.busy = False
         self._applier.nudged.wait(_POLL_SECONDS)

@@ -41,7 +41,8 @@ from ..store.database import Refused, Row
 
 _SPOKEN = RecallFilter(roles=(Role.USER, Role.ASSISTANT, Role.DOCUMENT))
 # Without its exchange, a proposal would be told without the answer to it.
-_MAY_BE_TOLD = f"o.awaits_reading IS NULL AND none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
+_IS_READ = "o.awaits_reading IS NULL AND coalesce(o.read_at, 0) <= $k"
+_MAY_BE_TOLD = f"{_IS_READ} AND none(tag IN coalesce(o.tags, []) WHERE tag IN {list(UNTOLD_TAGS)})"
 
 _SOURCES = f"""
 UNWIND $ids AS id

@@ -26,7 +26,7 @@ _BUSY_AGAIN_SECONDS = 0.1
 # The daemon copies the setting here, because hooks cannot afford to read the settings file.
 MOST_BYTES = "most_bytes"
 # A full outbox must not stand in the way of forgetting, nor of what applying its own events gives rise to.
-_ALWAYS_TAKEN = ("forget", "fix")
+_ALWAYS_TAKEN = ("forget", "fix", "read_imported")
 
 
 class DiskFull(OutboxFull):

@@ -45,6 +45,10 @@ def next_slow(outbox: Outbox, following: Event | None = None) -> list[Event]:
     return _batch(outbox, BACKLOG, after) or _batch(outbox, BULK, after)
 
 
+def has_backlog(outbox: Outbox) -> bool:
+    return bool(_count_up_to(outbox, BACKLOG, 1))
+
+
 def imports_at_least(outbox: Outbox, count: int) -> bool:
     return _count_up_to(outbox, BULK, count) == count
 

@@ -8,6 +8,9 @@ from ...schema.times import OPEN
 from ..queries.view import View, in_its_times
 from ..store.search_indexes import scope_token
 
+# Lucene refuses a query of over 1,024 clauses. More projects than this are left to `condition` alone.
+_MOST_IN_LUCENE = 500
+
 
 @dataclass(frozen=True)
 class RecallFilter:
@@ -60,6 +63,7 @@ class Scope:
         return f"{self.lucene_filter()} +terms:({quoted})"
 
     def lucene_filter(self, but_session: str | None = None) -> str:
-        scopes = (" ".join(scope_token(name, value) for value in values) for name, values in self._choices.items())
+        listed = {name: values for name, values in self._choices.items() if len(values) <= _MOST_IN_LUCENE}
+        scopes = [" ".join(scope_token(name, value) for value in values) for name, values in listed.items()]
         left_out = "" if but_session is None else f" -scope:{scope_token('session', but_session)}"
-        return " ".join(f"+scope:({tokens})^0" for tokens in scopes) + left_out
+        return (" ".join(f"+scope:({tokens})^0" for tokens in scopes) or "+(*:*)^0") + left_out

@@ -25,6 +25,7 @@ SPARED = f"""(
   OR coalesce(head(COLLECT {{ MATCH (s:Signal {{record: o.id}}) WHERE s.kind IN ['PIN', 'UNPIN']
                              RETURN s.kind = 'PIN' ORDER BY s.recorded_at DESC, s.position DESC LIMIT 1 }}), false)
   OR (o.role = 'DOCUMENT' AND o.source IS NOT NULL AND o.recorded_to = $OPEN)
+  OR o.awaits_reading IS NOT NULL
 )"""
 _IDS = """
 MATCH (o:Observation) WHERE o.project = $project AND o.at IS NOT NULL WITH o ORDER BY o.at RETURN collect(o.id) AS ids

@@ -133,6 +133,8 @@ class Observation(Record, StructuredNode):
     recorded_to = IntegerProperty(required=True)
     # A turn of a large import that has no mentions, facts or exchange yet.
     awaits_reading = BooleanProperty(index=True)
+    # When it got them.
+    read_at = IntegerProperty()
     next = RelationshipTo("Observation", "NEXT")
     next_turn = RelationshipTo("Observation", "NEXT_TURN")
     mentions = RelationshipTo("Entity", "MENTIONS", model=Mentions)

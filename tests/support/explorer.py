@@ -38,6 +38,8 @@ class Visitor:
         return f"#/{view}?{urlencode({'project': self._project} | values)}"
 
     def press(self, name):
+        # While the graph loads, it still shows the buttons of what was chosen before.
+        expect(self.page.locator(".graph[aria-busy]")).to_have_count(0)
         self.page.get_by_role("button", name=name, exact=True).first.click()
 
     def follow(self, name):

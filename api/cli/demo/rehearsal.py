@@ -59,4 +59,6 @@ if __name__ == "__main__":
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
     if sys.platform != "win32":
         os.nice(_NICER_BY)
+    # Nobody asked for this, so it downloads nothing.
+    os.environ.update(HF_HUB_OFFLINE="1", EVERWHEN_EXTRACTION_SPACY_MODEL="none")
     shorten_starts(Home())

@@ -2,8 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Iterator
-from functools import partial
+import time
 from typing import cast
 
 from ....graph.context.stored import Stored
@@ -19,7 +18,9 @@ from ...graphql.execution import execute
 from ...runtime import Runtime
 from .service import Shift
 
-_ROUND_SECONDS = 0.2
+_CHECK_SECONDS, _ROUND_SECONDS = 1, 0.2
+# Whoever has just asked is likely to ask again, and planning takes a core from them.
+_LULL_SECONDS = 2
 # After this many events the store has grown enough for Neo4j to plan anew.
 _EVENTS_BETWEEN = 1_000
 _NOTHING = "rehearsal"
@@ -36,37 +37,35 @@ log = logging.getLogger(__name__)
 
 
 def start(runtime: Runtime, shift: Shift) -> None:
-    def is_free() -> bool:
-        return runtime.graph_up and not runtime.graph.in_use and not runtime.backend.models.loading
+    def await_a_lull(seconds: float) -> bool:
+        """False if the shift ends first."""
+        busy_at = time.monotonic()
+        while not shift.over.wait(_ROUND_SECONDS):
+            if not runtime.graph_up or runtime.graph.in_use or runtime.backend.models.loading:
+                busy_at = time.monotonic()
+            elif time.monotonic() >= busy_at + seconds:
+                return True
+        return False
+
+    def rehearse() -> None:
+        _context(runtime)
+        # A server of the user's own stays warm. Only real records lead a read through all of its statements.
+        if runtime.server and await_a_lull(_LULL_SECONDS) and (variables := two_names_of_late(runtime.graph)):
+            for read in _READS:
+                if await_a_lull(0):
+                    asyncio.run(execute(runtime, read, variables))
 
     def run() -> None:
         rehearsed_at = -_EVENTS_BETWEEN
-        steps: Iterator[Callable[[], object]] = iter(())
-        while not shift.over.wait(_ROUND_SECONDS):
-            if not is_free():
-                continue
-            try:
-                if step := next(steps, None):
-                    step()
-                elif runtime.applier.applied >= rehearsed_at + _EVENTS_BETWEEN:
-                    rehearsed_at, steps = runtime.applier.applied, _steps(runtime)
-            except EverwhenError as error:
-                log.debug("A read was not rehearsed: %s", error)
+        while not shift.over.wait(_CHECK_SECONDS):
+            if runtime.applier.applied >= rehearsed_at + _EVENTS_BETWEEN and await_a_lull(0):
+                rehearsed_at = runtime.applier.applied
+                try:
+                    rehearse()
+                except EverwhenError as error:
+                    log.debug("A read was not rehearsed: %s", error)
 
     shift.spawn("rehearsal", run)
-
-
-def _steps(runtime: Runtime) -> Iterator[Callable[[], object]]:
-    """What a hook needs comes first. Requests get their turn between the steps."""
-    yield partial(_context, runtime)
-    # A server of the user's own stays warm. Only real records lead a read through all of its statements.
-    if runtime.server and (variables := two_names_of_late(runtime.graph)):
-        for read in _READS:
-            yield partial(_ask, runtime, read, variables)
-
-
-def _ask(runtime: Runtime, read: str, variables: dict[str, str]) -> None:
-    asyncio.run(execute(runtime, read, variables))
 
 
 def _context(runtime: Runtime) -> None:

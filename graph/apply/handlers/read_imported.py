@@ -5,12 +5,14 @@ from ....schema.bodies import Events
 from ....schema.times import OPEN
 from ...records.exchanges.placing import place_in_exchanges
 from ...records.findings import as_prose, find_in_observations
+from ...records.withheld import without_withheld
 from ...records.write import Write
 from ...store.backend import Backend
 from .observe import record_findings
 from .reextract import FindingsByText
 
 _AWAITING = "MATCH (o:Observation {id: row}) WHERE o.project = $project AND o.awaits_reading"
+_TAKE = f"{_AWAITING} REMOVE o.awaits_reading SET o.read_at = $now RETURN properties(o) AS o"
 # `placed_at` has every machine copy the project into its fallback afresh.
 _NOTE_THE_END = """
 MATCH (p:Project {name: $project}) WHERE NOT EXISTS { (:Observation {awaits_reading: true, project: $project}) }
@@ -26,7 +28,7 @@ def prepare(backend: Backend, events: Events[bodies.Reextract]) -> FindingsByTex
 
 
 def apply(write: Write, events: Events[bodies.Reextract]) -> None:
-    rows = write.each(events[0].body["observations"], f"{_AWAITING} REMOVE o.awaits_reading RETURN properties(o) AS o")
+    rows = write.each(events[0].body["observations"], _TAKE)
     turns = [row["o"] for row in rows]
     standing = [turn for turn in turns if turn["recorded_to"] == OPEN]
     # A secret may have been erased from one since it was prepared.
@@ -35,6 +37,6 @@ def apply(write: Write, events: Events[bodies.Reextract]) -> None:
         or find_in_observations(write.backend, write.project, [as_prose(turn)])[0]
         for turn in standing
     ]
-    record_findings(write, list(zip(standing, found, strict=True)))
+    record_findings(write, without_withheld(write, list(zip(standing, found, strict=True))))
     place_in_exchanges(write, [turn["id"] for turn in turns])
     write.run(_NOTE_THE_END)

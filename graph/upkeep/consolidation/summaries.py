@@ -13,7 +13,7 @@ _SUMMARISED_AT_ONCE = 50
 
 _SESSIONS = """
 MATCH (s:Session) WHERE s.project = $project AND s.started_at IS NOT NULL
-RETURN s.key AS key, s.last_at < $old AS old,
+RETURN s.key AS key, s.last_at < $old AND NOT EXISTS { (s)-[:HAS]->({awaits_reading: true}) } AS old,
   [(fold:Summary {kind: 'FOLD'})-[:SUMMARISES]->(s) | fold.recorded_to = $OPEN] AS folds,
   EXISTS { (:Summary {kind: 'SESSION', last_at: s.last_at})-[:SUMMARISES]->(s) } AS written
 ORDER BY s.started_at, s.id

@@ -53,7 +53,6 @@ def test_an_agent_with_the_tool_is_asked_a_few_times_and_its_answer_replaces_the
 ):
     old, new = "Die Rechnungen gehen immer an Ada.", "Die Rechnungen gehen an Quillon."
     prompt = "Nein, die Rechnungen gehen ab jetzt an Quillon statt an Ada."
-    (old_id,) = client.remember(project, [FactDraft(old)]).ids
     sessions = (ClaudeSession(tmp_path, f"{project}-{number}") for number in itertools.count())
 
     def send(session, text=prompt, inject="prompt"):
@@ -76,10 +75,11 @@ def test_an_agent_with_the_tool_is_asked_a_few_times_and_its_answer_replaces_the
 
         # A hook does not wait for a busy daemon, so ask until it is quick enough.
         session = next(sessions)
-        requests = [wait_for(lambda: send(session)) for _ in range(3)]
+        # Each time the old fact is stated anew, since the judge may have let the last prompt end it.
+        requests = [wait_for(lambda: client.remember(project, [FactDraft(old)]) and send(session)) for _ in range(3)]
         assert send(session) == send(next(sessions), inject="start") == send(next(sessions), "run the tests") == ""
         arguments = dict(re.findall(r'(\w+)="(\w+)"', requests[-1]))
-        assert old in requests[-1] and arguments["supersedes"] == old_id
+        assert old in requests[-1] and "supersedes" in arguments
         assert not call(3, "tools/call", name="remember", arguments={"text": new, **arguments}).get("isError")
     assert new in current() and old not in current()
     assert send(next(sessions)) == ""

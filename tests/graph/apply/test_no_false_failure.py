@@ -12,6 +12,7 @@ from everwhen.api.daemon.services.service import Shift
 from everwhen.api.daemon.services.writes import link_fixes
 from everwhen.api.graphql.operations import tasks
 from everwhen.graph.apply.handlers.table import HANDLERS
+from everwhen.graph.recall.answer import answer
 from everwhen.graph.store.database import TimedOut
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.errors import DaemonUnavailable, GraphUnavailable
@@ -116,6 +117,21 @@ def test_on_a_busy_machine_stored_writes_are_reported_as_stored(inside, run, pro
         assert run("goal", "start", "Make it fast").startswith("Stored: goal_")
         assert "Imported 1 observation" in run("import", tmp_path / "notes.md")
     assert all(inside.recall(project, words).hits for words in ("backups", "invoices"))
+
+
+def test_a_recall_that_loses_the_graph_before_its_details_is_answered_from_the_fallback(
+    inside, proxy, project, monkeypatch
+):
+    inside.remember(project, [FactDraft("Backups run at night.")])
+
+    def then_cut(backend, question):
+        found = answer(backend, question)
+        proxy.cut()
+        return found
+
+    monkeypatch.setattr("everwhen.api.graphql.operations.search.answer", then_cut)
+    found = inside.recall(project, "backups")
+    assert (found.degraded, [hit.text for hit in found.hits]) == (True, ["Backups run at night."])
 
 
 def test_a_claim_whose_reply_is_lost_is_reported_as_held(inside, run, proxy, project, monkeypatch):

@@ -44,18 +44,38 @@ def contents(memory):
 
 def test_it_is_found_before_it_is_read_and_a_restart_reads_it(home, neo4j, project, monkeypatch):
     with monkeypatch.context() as patch, embedded(home, neo4j) as client:
+        settle(client)
         patch.setattr(text_first.TextFirst, "queue_reading", lambda self: False)
         client.observe(project, DRAFTS, bulk=True)
-        assert "background worker" in wait_for(lambda: _found(client, project, "resize images"))
+        wait_for(lambda: "background worker" in _found(client, project, "resize images"))
         assert contents(Memory(client, project))[:2] == ([], [])
-        assert Memory(client, project).read("context", "text", query="resize images in a worker")["text"] == ""
+        meanwhile = {"knownAt": client.observe(project, [ObservationDraft("Hello.")], wait=True).recorded_at}
+        assert _told(client, project) == ""
     with embedded(home, neo4j) as client:
         settle(client)
         client.observe(f"{project}-whole", DRAFTS, wait=True)
         late, whole = (contents(Memory(client, name)) for name in (project, f"{project}-whole"))
         assert late == whole
         assert len(late[0]) == 3 and "We use Poetry." not in late[0]
+        assert "yes, do that" in _told(client, project) and _told(client, project, asOf=meanwhile) == ""
         assert "VECTOR" in client.recall(project, "picture scaling").hits[0].lanes
+
+
+def test_what_is_forgotten_before_the_reading_is_not_found_by_it(home, neo4j, project, monkeypatch):
+    with embedded(home, neo4j) as client:
+        settle(client)
+        memory = Memory(client, project)
+        client.observe(project, [ObservationDraft("Never commit generated files.")], wait=True)
+        (rule,) = memory.facts("id")
+        with monkeypatch.context() as patch:
+            patch.setattr(text_first.TextFirst, "queue_reading", lambda self: False)
+            client.observe(project, DRAFTS, bulk=True)
+            wait_for(lambda: "background worker" in _found(client, project, "resize images"))
+            client.execute(
+                "mutation($p: String!, $id: ID!) { forget(project: $p, ids: [$id]) { state } }", p=project, **rule
+            )
+        settle(client)
+        assert len(memory.texts()) == 2 and "Never commit generated files." not in memory.texts()
 
 
 def test_the_newest_turns_get_their_vectors_first(home, neo4j, project, monkeypatch):
@@ -71,6 +91,10 @@ def test_the_newest_turns_get_their_vectors_first(home, neo4j, project, monkeypa
         client.observe(project, DRAFTS, bulk=True)
         settle(client)
     assert embedded_texts[: len(DRAFTS)] == [draft.text for draft in reversed(DRAFTS)]
+
+
+def _told(client, project, **more):
+    return Memory(client, project).read("context", "text", query="resize images in a background worker", **more)["text"]
 
 
 def _found(client, project, query):

@@ -1,7 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from everwhen.extractors.chunk import PASSAGE_CHARS, passage_spans
 from everwhen.extractors.terms import terms
+from everwhen.graph.queries.view import open_view
+from everwhen.graph.recall.lanes import by_text
+from everwhen.graph.recall.scope import RecallFilter, Scope
+from everwhen.graph.store.database import Graph
 from support.memory import Enum, Memory, refused
 
 TEXT = [Enum("TEXT")]
@@ -154,6 +160,17 @@ def test_a_search_spans_projects_only_when_asked(memory):
     assert memory.recalled(word, lanes=TEXT) == []
     assert memory.recalled(word, lanes=TEXT, allProjects=True) == [f"{word} over there"]
     refused(lambda: memory.hits(word, limit=1_001), "LIMIT_EXCEEDED", "1,000")
+
+
+def test_more_projects_than_lucene_has_clauses_are_searched(memory, neo4j):
+    memory.observe("The quokka rota changes on Mondays.")
+    graph = Graph(neo4j)
+    graph.meet_server()
+    graph.up = True
+    with graph.driver:
+        view = open_view(graph, memory.project)
+        view = replace(view, projects=(memory.project, *(f"other-{number}" for number in range(2_000))))
+        assert by_text(Scope(view, RecallFilter()), terms("quokka"), 10)
 
 
 def test_identifiers_are_indexed_whole_and_in_their_parts():

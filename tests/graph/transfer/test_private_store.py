@@ -33,6 +33,7 @@ def is_pending(home):
     return any("Erasure is pending" in notice for notice in home.json("status")["notices"])
 
 
+@pytest.mark.slow
 def test_forgotten_text_leaves_the_disk_by_itself_in_spite_of_a_kill_and_no_write_is_lost(home):
     memory, root = Memory(home.client, "rebuilt"), Path(home.home.path)
     memory.observe("The automobile would not start", *turns(RETRIES))
