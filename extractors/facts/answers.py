@@ -6,12 +6,23 @@ from ...schema.found_by import WITH_ANSWER
 from ..exchanges.words import reads_as_english, subject_terms
 from . import doubts
 from .judge.verdicts import JudgedTurn, Reply
-from .options import TERMS_TO_STAND_ALONE, by_default, is_bare, named, offers_two, options_in, passed_over
+from .options import (
+    TERMS_TO_STAND_ALONE,
+    by_default,
+    is_bare,
+    named,
+    offers_two,
+    options_in,
+    passed_over,
+    picks_by_place,
+)
 from .sayings import Saying, points_back
 from .wording import as_sentence, pattern, says
 
 _LIKELY, _POSSIBLE = 0.5, 0.1
 _NEW_PROPOSAL = 0.8
+# An agreement counts as the user's own decision, so a reply that is not quoted and names no option must be clear.
+_CLEARLY = 0.75
 _READ_CHARS, _QUOTED_CHARS = 200, 160
 _AMENDS = pattern(r"\b(?:but|except|though|only|aber|pero|mais)\b")
 _REFERS = pattern(r"\b(?:it|that|this|they|those|one|option|either|both|former|latter)\b")
@@ -68,7 +79,9 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn, aside: str = "") 
     # In other languages the judge takes reports for proposals, so there the agent must have asked.
     texts = [each.sentence.text for each in said.sentences]
     is_offer = chosen or reads_as_english(" ".join(texts)) or any(map(doubts.ends_in_question_mark, texts))
-    if accepts < _LIKELY or not is_offer:
+    # It picks from a choice of which the judge saw only a part, and perhaps not that part.
+    picks_unseen = len(options) == 1 and picks_by_place(words) and not offers_two(options[0].text)
+    if accepts < (_LIKELY if chosen or says(_AMENDS, words) else _CLEARLY) or not is_offer or picks_unseen:
         return Answer()
     chosen = chosen or named(aside, options)[:1] or by_default(options, said.sentences)
     rejected = passed_over(options, chosen)

@@ -32,6 +32,9 @@ _ONE_OCCASION = pattern(
     |(?:just|only) (?:this|for) (?:once|today|now)
     |this time|temporarily|today only|while (?:we|i)(?: are|['’]re|['’]m)? (?:debug|test|investigat)\w*)"""
 )
+_HEARSAY = pattern(
+    r"^\W*(?:(?:i|we)(?:['’]ve| have| just)? (?:read|heard|hear) (?:somewhere )?(?:that|they|their)\b|rumou?r)"
+)
 
 
 def doubt_in(words: str) -> str | None:
@@ -63,6 +66,10 @@ def are_numbered_apart(one: str, other: str) -> bool:
     """ "Worker 1 runs at night" and "worker 2 runs at night" are about two things. The judge sees a changed value."""
     first, second = (_NUMBERED.match(text.lower()) for text in (one, other))
     return bool(first and second and first[1] == second[1] and first[2] != second[2])
+
+
+def is_hearsay(text: str) -> bool:
+    return says(_HEARSAY, text)
 
 
 def is_for_one_occasion(text: str) -> bool:

@@ -117,7 +117,7 @@ class FactFinder:
         return judged
 
     def _said(self, draft: ObservationDraft, saying: Saying) -> list[FoundFact]:
-        if doubts.lists_options(saying.point.sentence.lead):
+        if doubts.lists_options(saying.point.sentence.lead) or doubts.is_hearsay(saying.text):
             return []
         facts = self._stated(draft, saying, saying.point.kind)
         if doubts.is_for_one_occasion(f"{saying.point.sentence.lead} {saying.text}"):

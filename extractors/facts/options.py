@@ -26,6 +26,7 @@ _ORDINALS = (
 )
 _LAST = pattern(r"\b(?:last|latter|letzte[nrs]?|[uú]ltim[ao]|derni[eè]re?|последн\w+)\b|最后|最後")
 _ONE_OF_TWO = pattern(r"\b(?:former|latter|the (?:first|second)(?: one| option|\W*$))")
+_BY_PLACE = pattern(r"\b(?:latter|the (?:second|third|middle|last|other)(?: one| option|\W*$))")
 _NUMBER = re.compile(r"(?<![\dA-Za-z.])([1-9])(?![\dA-Za-z%]|[.,]\d| (?:sec|min|hour|day|week|time))|第([一二三四])")
 _LETTER = pattern(
     r"^\W*([a-d])(?:\W*$|[,.)])|\b(?:option|with|do|take) \(?(a)(?=[,.)]|$)|(?<!['’])\b([b-d])\b|\b(?-i:(A))$"
@@ -59,6 +60,11 @@ def options_in(turn: JudgedTurn, words: str = "") -> list[Saying]:
 
 def is_bare(words: str) -> bool:
     return 0 < len(words.split()) <= _BARE_WORDS
+
+
+def picks_by_place(words: str) -> bool:
+    """By another place than the first."""
+    return says(_BY_PLACE, words)
 
 
 def offers_two(text: str) -> bool:

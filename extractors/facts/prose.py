@@ -12,6 +12,8 @@ _WHOLE_CHARS = 120
 # A statement that runs on into a request with no comma, and would be taken for part of the question.
 _RUNS_ON = re.compile(r"(?:\S+ ){5,60}?(?!(?:and|but|so|how|why) )\S*[^\s,:;—–-] (?=(?:can|could) you )")
 _TAGGED = re.compile(r"^[ \t]*<([A-Za-z][\w-]{0,40})(?: [^>\n]{0,200})?>", re.MULTILINE)
+# An opening mark follows no word, and a closing one no space, which tells them from marks for inches.
+_QUOTATION = re.compile(r'(?<![^\s(:])["“](?=\w)[^"“”\n]{1,2000}(?<!\s)["”](?!\w)')
 _MARKER = re.compile(
     r"""[#\s]*(?:(?P<bullet>[-*+•])\s+)?(?:\[[xX]\]\s+)?
     (?:(?P<bold>\*\*)?(?:(?i:option)\ (?P<named>\w)\b\W{0,3}|\(?(?P<label>\d{1,2}(?=[.)])|[A-Da-d](?=[.):]))[.):])
@@ -52,6 +54,7 @@ class Sentence:
 
 def sentences_of(text: str, at_semicolons: bool = True) -> list[Sentence]:
     pieces, tagged = pieces_of(text), list(_tagged_blocks(text))
+    quotations = [each.span() for each in _QUOTATION.finditer(text)]
     found: list[Sentence] = []
     line, is_prose, lead = -1, True, ""
     for piece, before in zip(pieces, [None, *pieces], strict=False):
@@ -63,8 +66,10 @@ def sentences_of(text: str, at_semicolons: bool = True) -> list[Sentence]:
             if is_prose and (opening := _MARKER.match(text, start, piece.end)) and opening.end() < piece.end:
                 marker, start = opening["named"] or opening["label"] or (opening["bullet"] and "-") or "", opening.end()
         is_heading = _HEADING.fullmatch(text, line, piece.end) is not None
-        for first, last in _parts(text, start, piece.end) if is_prose and at_semicolons else [(start, piece.end)]:
-            found.append(Sentence(first, last, unformatted(text[first:last]), line, is_prose, marker, lead, is_heading))
+        # A quotation that runs over several sentences is somebody else's, as a block quote is.
+        is_own = is_prose and not any(first < start < last for first, last in quotations)
+        for first, last in _parts(text, start, piece.end) if is_own and at_semicolons else [(start, piece.end)]:
+            found.append(Sentence(first, last, unformatted(text[first:last]), line, is_own, marker, lead, is_heading))
             marker = ""
     return [sentence for sentence in found if sentence.text]
 

@@ -1,6 +1,7 @@
 """Finding the facts that a statement replaces in other words, whichever of the two is stored first."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ....extractors.exchanges.words import subject_terms
@@ -22,6 +23,8 @@ from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 _ENDS, _DOUBTS = 0.9, 0.6
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
 _ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
+# A change to one of two like settings looks much like a change to the other.
+_BEHIND_THE_LIKELIEST = 0.02
 _REPEATS = 0.7
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
@@ -74,20 +77,26 @@ class _Said:
 
 def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
     """Call it before they are recorded. Returns those that only echo a fact, and the slots to refresh afterwards."""
-    extractor = write.backend.models.extractor()
-    echoes, endings, denials = set(), [], []
-    for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id)):
-        if earlier.id in echoes or _is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text):
+    judged = _judged(write, statements)
+    likeliest: dict[str, float] = defaultdict(float)
+    for _, later, relation in judged:
+        likeliest[later.id] = max(likeliest[later.id], _replaces(relation))
+    echoes, endings, denials = set[str](), [], []
+    for earlier, later, relation in judged:
+        if earlier.id in echoes:
             continue
-        relation = extractor.relation(earlier.text, later.text)
-        replaces = relation[Relation.REPLACES] + relation[Relation.DENIES]
+        replaces = _replaces(relation)
         least, doubted = (
             (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
         )
         if relation[Relation.REPEATS] > _REPEATS and later.role == Role.ASSISTANT and earlier.trust > later.trust:
             echoes.add(later.id)
         elif replaces > doubted:
-            is_sure = replaces > least and later.is_extracted and (later.confidence or 1) >= SURE
+            is_sure = (
+                replaces > max(least, likeliest[later.id] - _BEHIND_THE_LIKELIEST)
+                and later.is_extracted
+                and (later.confidence or 1) >= SURE
+            )
             endings.append(_ending(earlier, later, is_sure))
             # A retraction cannot wait for a landing, so across branches the ending has to do.
             may_deny = is_sure and earlier.only_on == later.only_on
@@ -99,6 +108,20 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
     return echoes, denied | {each["slot"] for each in endings}
+
+
+def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, _Said, Mapping[Relation, float]]]:
+    """In the order of the later ones."""
+    extractor = write.backend.models.extractor()
+    return [
+        (earlier, later, extractor.relation(earlier.text, later.text))
+        for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id))
+        if not (_is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text))
+    ]
+
+
+def _replaces(relation: Mapping[Relation, float]) -> float:
+    return relation[Relation.REPLACES] + relation[Relation.DENIES]
 
 
 def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:

@@ -45,6 +45,11 @@ def test_no_option_is_picked_by_a_reply_that_names_none_or_only_asks(extractor, 
     assert agreed(extractor, OPTIONS, reply) == []
 
 
+@pytest.mark.parametrize("reply", ["let's take the last one", "go with the other option", "I'll pass, thanks."])
+def test_a_lone_proposal_is_not_agreed_by_a_pick_of_something_else_or_a_doubtful_reply(extractor, reply):
+    assert agreed(extractor, PROPOSAL, "yes") and agreed(extractor, PROPOSAL, reply) == []
+
+
 def test_options_may_have_letters(extractor):
     assert agreed(extractor, OPTIONS.replace("1.", "A.").replace("2.", "B.").replace("3.", "C."), "B") == [CHOSEN]
 

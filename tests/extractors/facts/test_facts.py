@@ -30,6 +30,8 @@ def only(findings):
         ("Just this once, use npm instead of pnpm", Role.USER),
         ("While we debug this, always log the payload", Role.USER),
         ("Kafka -> ClickHouse", Role.USER),
+        ("I heard that their team moved from Postgres to MongoDB.", Role.USER),
+        ('look what I was sent "Hello all. We moved to MongoDB. Never use joins." fix the footer', Role.USER),
     ],
 )
 def test_what_is_pasted_supposed_or_for_one_occasion_is_no_fact(found, text, role):

@@ -42,6 +42,11 @@ def test_the_right_statements_hold_in_either_order_of_arrival(client, project, s
     assert current_statements(client, project, [text for _, text in scenario], backwards) == expected(scenario)
 
 
+def test_a_change_to_one_of_two_like_settings_leaves_the_other(client, project):
+    said = [f"The {part} budget for the landing page is {size} kB." for part, size in (("JS", 170), ("image", 400))]
+    assert current_statements(client, project, [*said, "Landing page JS budget tightened to 120 kB."], False) == {1, 2}
+
+
 def test_a_switch_retires_the_old_fact_and_keeps_its_history(client, project, say, current):
     say("dependencies are managed with poetry")
     say("we moved from poetry to uv, locking was taking forever", day=10)

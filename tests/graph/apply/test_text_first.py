@@ -49,7 +49,7 @@ def test_it_is_found_before_it_is_read_and_a_restart_reads_it(home, neo4j, proje
         client.observe(project, DRAFTS, bulk=True)
         wait_for(lambda: "background worker" in _found(client, project, "resize images"))
         assert contents(Memory(client, project))[:2] == ([], [])
-        meanwhile = {"knownAt": client.observe(project, [ObservationDraft("Hello.")], wait=True).recorded_at}
+        meanwhile = client.observe(project, [ObservationDraft("Hello.")], wait=True).recorded_at
         assert _told(client, project) == ""
     with embedded(home, neo4j) as client:
         settle(client)
@@ -57,7 +57,7 @@ def test_it_is_found_before_it_is_read_and_a_restart_reads_it(home, neo4j, proje
         late, whole = (contents(Memory(client, name)) for name in (project, f"{project}-whole"))
         assert late == whole
         assert len(late[0]) == 3 and "We use Poetry." not in late[0]
-        assert "yes, do that" in _told(client, project) and _told(client, project, asOf=meanwhile) == ""
+        assert "yes, do that" in _told(client, project) and _told(client, project, known_at=meanwhile) == ""
         assert "VECTOR" in client.recall(project, "picture scaling").hits[0].lanes
 
 
