@@ -9,8 +9,9 @@ import pytest
 
 from everwhen.api.daemon import start_recorder
 from everwhen.graph.home import Home
-from everwhen.graph.server.installation import find_servers
+from everwhen.graph.server.installation import Installation, find_servers
 from everwhen.graph.server.start_cache import needs_start_cache
+from everwhen.schema.settings import Neo4j
 from support.waiting import wait_for
 
 pytestmark = [pytest.mark.neo4j, pytest.mark.slow, pytest.mark.skipif(sys.platform == "win32", reason="It has none")]
@@ -31,6 +32,7 @@ def test_it_waits_for_quiet_leaves_nothing_running_when_stopped_and_ends_with_a_
     recorder.stop()
     assert not find_servers(scratch) and needs_start_cache(home)
 
+    recorded = Installation(home, Neo4j(), port=0).start_cache
     start_recorder.StartRecorder().consider(3_600)
-    wait_for(lambda: list(Path(home.cache).rglob("*.aot")) and not Path(scratch.path).exists(), seconds=600)
+    wait_for(lambda: recorded.exists() and not Path(scratch.path).exists(), seconds=600)
     assert not needs_start_cache(home)
