@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...extractors.exchanges.words import reads_as_english, subject_terms
 from ...extractors.facts.borrowing import share_in
-from ...extractors.facts.judge.verdicts import Relation
+from ...extractors.facts.judge.verdicts import overturns
 from ...extractors.facts.settling import settles_something
 from ...schema.errors import GraphUnavailable
 from ...schema.kinds import FactKind, Role, Trust
@@ -66,7 +66,6 @@ def _nearest(backend: Backend, view: View, text: str, at: int) -> FactRow | None
             near.append(((_COSINE_PER_SHARE * share if match.cosine is None else match.cosine) + share / 2, fact))
     near = sorted((each for each in near if each[0] >= _NEAR_FOR_A_RIVAL), key=lambda each: -each[0])[:_COMPARED]
     for _, fact in near if is_english else ():
-        relation = backend.models.extractor().relation(fact["text"], text)
-        if relation[Relation.REPLACES] + relation[Relation.DENIES] > _RIVAL:
+        if overturns(backend.models.extractor().relation(fact["text"], text)) > _RIVAL:
             return fact
     return near[0][1] if near and near[0][0] >= _NEAR else None

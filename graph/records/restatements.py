@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...extractors.exchanges.words import reads_as_english
 from ...extractors.facts.borrowing import lenders, share_in
-from ...extractors.facts.judge.verdicts import Relation
+from ...extractors.facts.judge.verdicts import overturns
 from ...extractors.facts.prose import sentences_of
 from ...schema.drafts import FactDraft, FoundFact
 from ...schema.errors import BadInput
@@ -97,8 +97,7 @@ def _is_borne_out(write: Write, guess: Row, text: str) -> bool:
 
 
 def _contradicts(write: Write, earlier: str, text: str) -> bool:
-    relation = write.backend.models.extractor().relation(earlier, text)
-    return relation[Relation.REPLACES] + relation[Relation.DENIES] > _CONTRADICTS
+    return overturns(write.backend.models.extractor().relation(earlier, text)) > _CONTRADICTS
 
 
 def _completed(draft: FactDraft, guesses: Sequence[Row]) -> FactDraft:

@@ -76,3 +76,8 @@ class JudgedTurn:
 
 def unjudged(sentences: Sequence[Sentence]) -> JudgedTurn:
     return JudgedTurn([Judged(each, {}) for each in sentences], {each: float(each == Reply.NEITHER) for each in Reply})
+
+
+def overturns(relation: Mapping[Relation, float]) -> float:
+    """How likely the later statement replaces or denies the earlier."""
+    return relation[Relation.REPLACES] + relation[Relation.DENIES]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ....extractors.exchanges.words import subject_terms
 from ....extractors.facts.doubts import are_numbered_apart
 from ....extractors.facts.finder import SURE
-from ....extractors.facts.judge.verdicts import Relation
+from ....extractors.facts.judge.verdicts import Relation, overturns
 from ....schema.branches import stamp_of
 from ....schema.ids import derived_id
 from ....schema.kinds import FactKind, Role, Trust
@@ -80,12 +80,12 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
     judged = _judged(write, statements)
     likeliest: dict[str, float] = defaultdict(float)
     for _, later, relation in judged:
-        likeliest[later.id] = max(likeliest[later.id], _replaces(relation))
+        likeliest[later.id] = max(likeliest[later.id], overturns(relation))
     echoes, endings, denials = set[str](), [], []
     for earlier, later, relation in judged:
         if earlier.id in echoes:
             continue
-        replaces = _replaces(relation)
+        replaces = overturns(relation)
         least, doubted = (
             (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
         )
@@ -118,10 +118,6 @@ def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, 
         for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id))
         if not (_is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text))
     ]
-
-
-def _replaces(relation: Mapping[Relation, float]) -> float:
-    return relation[Relation.REPLACES] + relation[Relation.DENIES]
 
 
 def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:
