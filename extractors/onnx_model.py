@@ -1,6 +1,7 @@
 """Fetching and running a transformer that was exported to ONNX."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +16,10 @@ if TYPE_CHECKING:
 
 Floats = NDArray[np.float32]
 # A repository's owner can change its files. The stored vectors and the extractor's networks fit only these.
-_REVISIONS = {"Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9"}
+_REVISIONS = {
+    "Xenova/all-MiniLM-L6-v2": "751bff37182d3f1213fa05d7196b954e230abad9",
+    "cross-encoder/nli-deberta-v3-xsmall": "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+}
 
 
 def model_files(cache: str, model: str, file: str) -> tuple[Path, Path]:
@@ -53,8 +57,8 @@ def open_tokenizer(path: Path) -> "Tokenizer":
     return tokenizer
 
 
-def open_session(model: str | bytes, threads: int, weights_folder: Path | None = None) -> Any:
-    """`weights_folder` has the files that a model given as bytes refers to."""
+def open_session(model: str | bytes, threads: int, weights: Mapping[str, NDArray[Any]] | None = None) -> Any:
+    """`weights` are those that the model only names. They are copied."""
     # Its own switch comes too late: on import it makes a device id and starts an uploader.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -65,8 +69,9 @@ def open_session(model: str | bytes, threads: int, weights_folder: Path | None =
     options.log_severity_level = 3
     # Spinning threads take the cores that Neo4j needs.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    if weights_folder:
-        options.add_session_config_entry("session.model_external_initializers_file_folder_path", str(weights_folder))
+    given = {name: onnxruntime.OrtValue.ortvalue_from_numpy(each) for name, each in (weights or {}).items()}
+    if given:
+        options.add_external_initializers(list(given), list(given.values()))
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 

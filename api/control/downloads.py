@@ -23,7 +23,7 @@ def fetch_what_a_start_needs(home: Home) -> None:
 def fetch_models(home: Home) -> list[str]:
     """Says why, for each model that could not be had. The hub's client shows its own progress bars."""
     from ...extractors import embed, spacy_model
-    from ...extractors.facts.judge.networks import base_files
+    from ...extractors.facts.judge.base import base_files
 
     failures = []
     for fetch in (

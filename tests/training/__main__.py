@@ -12,26 +12,30 @@ from torch.nn import functional
 
 from everwhen.extractors.entities.lexicon import Lexicon
 from everwhen.extractors.facts.judge import networks
+from everwhen.extractors.facts.judge.base import base_files
 from everwhen.extractors.facts.judge.inputs import Tokens, pair, windows
 from everwhen.extractors.facts.judge.verdicts import KINDS, Relation, Reply, Sense
+from everwhen.extractors.facts.wording import as_sentence
 from everwhen.extractors.onnx_model import open_tokenizer
 from everwhen.graph.home import Home
 from everwhen.schema.kinds import Role
 
 from . import examples
 from .examples import Turn
+from .export import export
 from .framings import Framings
-from .network import Base, Network, export
+from .network import Base, Network
 from .variations import neighbours, varied
 
 _BATCH_TOKENS = 800
 _HELD_BACK = 16
 # Hiding words keeps the network from learning the subjects of the examples.
-_MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 103, 0.08, 2_500
-_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.25, 800
-_FRAMED, _REMARKS = 700, 300
+_MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 3, 0.06, 1_500
+_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.3, 2_000
+_FRAMED, _REMARKS, _RETYPED_SHARE = 700, 300, 0.3
 # Labels are noisy. Without this the network is certain of nearly everything, and thresholds can tell nothing apart.
 _DOUBT = 0.02
+_GLANCE = 0.4
 _LASTING = [list(Sense).index(sense) for sense in KINDS]
 
 
@@ -40,7 +44,7 @@ def _is_held_back(text: str) -> bool:
 
 
 class Turns:
-    outputs, rate, passes = networks.REPLIES.stop, 1e-3, 3
+    outputs, stages, rate, passes = networks.REPLIES.stop, networks.STAGES["turns"], 1e-3, 4
 
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -62,7 +66,7 @@ class Turns:
         turns = [*self._turns, *map(examples.statement, rng.sample(self._statements, _STATEMENTS))]
         turns += (examples.marked_turn(Role.USER, self._framings.drawn(rng)) for _ in range(_FRAMED))
         turns += rng.sample(self._remarks, _REMARKS)
-        cases = self._cases([self._buried(turn, rng) for turn in turns])
+        cases = self._cases([self._buried(_retyped(turn, rng), rng) for turn in turns])
         return [case for case in cases if _is_worth_a_pass(*case, rng)]
 
     def held_back(self) -> list:
@@ -88,6 +92,13 @@ class Turns:
                 tally[f"reply {turn.reply}, found {list(Reply)[likely.argmax()]}"] += 1
         return torch.stack(losses).sum()
 
+    def glance_loss(self, scores: torch.Tensor, cases: list) -> torch.Tensor:
+        """A glance only has to tell which sentences are passing."""
+        spans = [(own, turn, *span) for own, (window, turn) in zip(scores, cases, strict=True) for span in window.spans]
+        means = torch.stack([own[first:last, networks.SENSES].mean(0) for own, _, _, first, last in spans])
+        wanted = torch.tensor([float(turn.senses[place] == Sense.PASSING) for _, turn, place, _, _ in spans])
+        return functional.binary_cross_entropy(means.softmax(1)[:, 0], wanted, reduction="sum")
+
     def _cases(self, turns: list[Turn]) -> list:
         return [(window, turn) for turn in turns for window in windows(self._tokenizer, turn.role, turn.sentences)]
 
@@ -100,6 +111,14 @@ class Turns:
         return Turn(Role.USER, one.sentences + moved, one.senses + other.senses, one.continues + other.continues, None)
 
 
+def _retyped(turn: Turn, rng: random.Random) -> Turn:
+    """Capitals and full stops tell who wrote an example, and nothing about what it means."""
+    if turn.role != Role.USER or rng.random() > _RETYPED_SHARE:
+        return turn
+    retype = rng.choice((lambda text: text.lower().rstrip("."), as_sentence))
+    return replace(turn, sentences=[replace(each, text=retype(each.text)) for each in turn.sentences])
+
+
 def _is_quiet(turn: Turn) -> bool:
     return all(sense == Sense.PASSING for sense in turn.senses)
 
@@ -107,11 +126,11 @@ def _is_quiet(turn: Turn) -> bool:
 def _is_worth_a_pass(window: Tokens, turn: Turn, rng: random.Random) -> bool:
     """Most of what agents say has nothing in it, and reading all of it each time would take most of the time."""
     is_quiet = all(turn.senses[place] == Sense.PASSING for place, _, _ in window.spans)
-    return turn.role != Role.ASSISTANT or not is_quiet or rng.random() < _QUIET_REPLY_SHARE
+    return turn.role != Role.ASSISTANT or turn.is_tempting or not is_quiet or rng.random() < _QUIET_REPLY_SHARE
 
 
 class Pairs:
-    outputs, rate, passes = len(Relation), 8e-4, 3
+    outputs, stages, rate, passes = len(Relation), networks.STAGES["pairs"], 8e-4, 4
 
     def __init__(self, tokenizer, _: Path | None) -> None:
         self._tokenizer = tokenizer
@@ -156,7 +175,7 @@ def _batches(cases: list, rng: random.Random) -> list[list]:
     return rng.sample(batches, len(batches))
 
 
-def _scores(network: Network, tokens: list[Tokens]) -> torch.Tensor:
+def _scores(network: Network, tokens: list[Tokens]) -> list[torch.Tensor]:
     longest = max(len(each.ids) for each in tokens)
     ids, marks = (
         torch.tensor([row + [0] * (longest - len(row)) for row in rows])
@@ -171,7 +190,7 @@ def _check(network: Network, task: Turns | Pairs) -> None:
     tally: Counter = Counter()
     with torch.no_grad():
         loss = sum(
-            task.loss(_scores(network.eval(), [tokens for tokens, _ in batch]), batch, tally).item()
+            task.loss(_scores(network.eval(), [tokens for tokens, _ in batch])[-1], batch, tally).item()
             for batch in _batches(task.held_back(), random.Random(0))
         )
     print(f"Held back: loss {loss:.1f};", "; ".join(f"{name} {n}" for name, n in sorted(tally.items())), flush=True)
@@ -181,27 +200,27 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("network", choices=("turns", "pairs"))
     parser.add_argument("--transcripts", type=Path, help="The real transcripts that examples/transcripts.json labels.")
-    parser.add_argument("--tuned-layers", type=int, default=6, help="0 trains only a head on the embedder.")
     parser.add_argument("--into", type=Path, default=Path(networks.__file__).parent)
     given = parser.parse_args()
 
     torch.manual_seed(0)
-    rng, (tokenizer, weights) = random.Random(0), networks.base_files(Home().cache)
+    rng, (tokenizer, weights) = random.Random(0), base_files(Home().cache)
     task = {"turns": Turns, "pairs": Pairs}[given.network](open_tokenizer(tokenizer), given.transcripts)
-    network = Network(Base(weights), task.outputs, given.tuned_layers)
+    network = Network(Base(weights), task.outputs, task.stages)
     passes = [_batches(task.drawn(rng), rng) for _ in range(task.passes)]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.01, fused=True)
     steps = sum(map(len, passes))
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, task.rate, steps, pct_start=0.1, anneal_strategy="linear")
     for batches in passes:
         for batch in batches:
-            task.loss(_scores(network.train(), [tokens for tokens, _ in batch]), batch, Counter()).backward()
+            *glances, last = _scores(network.train(), [tokens for tokens, _ in batch])
+            sum((_GLANCE * task.glance_loss(each, batch) for each in glances), task.loss(last, batch, Counter())).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 20)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
         _check(network, task)
-    export(network, given.into / f"{given.network}.onnx")
+    export(network, given.into, given.network)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from everwhen.extractors.facts.judge.verdicts import Relation, Reply, Sense
@@ -30,6 +30,8 @@ class Turn:
     senses: list[Sense | None]
     continues: list[bool]
     reply: Reply | None
+    # It sounds as if it had something to keep.
+    is_tempting: bool = False
 
 
 def conversations() -> Iterator[list[Turn]]:
@@ -38,7 +40,8 @@ def conversations() -> Iterator[list[Turn]]:
             for example in re.split(r"^##\n", file.read_text(encoding="utf-8"), flags=re.MULTILINE):
                 parts = _TURN.split(example)[1:]
                 turns = zip(parts[::3], parts[1::3], parts[2::3], strict=True)
-                yield [marked_turn(_ROLES[who], marked.strip(), _REPLIES[sign]) for who, sign, marked in turns]
+                read = (marked_turn(_ROLES[who], marked.strip(), _REPLIES[sign]) for who, sign, marked in turns)
+                yield [replace(each, is_tempting=file.stem == "remarks") for each in read]
 
 
 def pairs() -> Iterator[tuple[Relation, str, str]]:
@@ -89,4 +92,4 @@ def _labelled(role: Role, text: str, spans: list[tuple[int, int, str]], reply: R
     own = [covering(sentence) for sentence in sentences]
     senses: list[Sense | None] = [_SENSES[span[2] if span else "-"] for span in own]
     continues = [span is not None and span == before for span, before in zip(own, [None, *own], strict=False)]
-    return Turn(role, sentences, senses, continues, reply if role == Role.USER else None)
+    return Turn(role, sentences, senses, continues, reply if role == Role.USER else None, bool(spans))

@@ -12,8 +12,10 @@ from ..prose import Sentence
 if TYPE_CHECKING:
     from tokenizers import Encoding, Tokenizer
 
-_CLS, _SEP = 101, 102
-_WINDOW_TOKENS, _SENTENCE_TOKENS, _CONTEXT_TOKENS = 224, 72, 16
+_CLS, _SEP = 1, 2
+# Up to here the base model tells every distance between two tokens from the next.
+MOST_TOKENS = 128
+_SENTENCE_TOKENS, _CONTEXT_TOKENS = 62, 16
 # Each token has a mark. In a turn it says who speaks, or that the token is only context.
 _SPEAKERS = {Role.USER: 0, Role.ASSISTANT: 1, Role.DOCUMENT: 2}
 _CONTEXT = 3
@@ -22,6 +24,7 @@ _CONTEXT = 3
 _SHARED, _RIVAL = 2, 4
 MARKS = 6
 _NUMBER = re.compile(r"v?\d.*|one|two|three|four|five|six|seven|eight|nine|ten|twelve|single|\w{3,6}days?")
+_WORD = re.compile(r"[^\W_]+|\S")
 _STEM_LETTERS = 5
 
 
@@ -52,9 +55,9 @@ def windows(tokenizer: "Tokenizer", role: Role, sentences: Sequence[Sentence]) -
     for place, (sentence, before) in enumerate(zip(sentences, [None, *sentences], strict=False)):
         if not sentence.is_prose and before and not before.is_prose:
             continue
-        ids = _encoded(tokenizer, f"{sentence.marker} {sentence.text}").ids
+        ids = _encoded(tokenizer, f"{sentence.marker} {sentence.text}".strip()).ids
         ids = ids[: _SENTENCE_TOKENS if sentence.is_prose else _CONTEXT_TOKENS]
-        if len(window.ids) + len(ids) > _WINDOW_TOKENS:
+        if len(window.ids) + len(ids) + 2 > MOST_TOKENS:
             yield from _closed(window, speaker)
             window = Tokens([_CLS], [speaker])
             for context in dict.fromkeys((sentences[0].text, sentence.lead)):
@@ -91,9 +94,10 @@ def _encoded(tokenizer: "Tokenizer", text: str) -> "Encoding":
 
 def _words(tokenizer: "Tokenizer", lexicon: Lexicon, text: str) -> list[_Word]:
     encoding, words = _encoded(tokenizer, text), []
-    for token, place in zip(encoding.ids[:_SENTENCE_TOKENS], encoding.word_ids, strict=False):
-        start, end = encoding.word_to_chars(place or 0) or (0, 0)
-        word = text[start:end].lower()
+    written = {place: found[0].lower() for found in _WORD.finditer(text) for place in range(*found.span())}
+    for token, (_, end) in zip(encoding.ids[:_SENTENCE_TOKENS], encoding.offsets, strict=False):
+        # A token may start with a space, or be only that.
+        word = written.get(end - 1) or written.get(end, "")
         if word not in lexicon.ordinary and (tool := lexicon.find(word)):
             words.append(_Word(token, tool.name, {use.category.name for use in tool.uses}))
         else:

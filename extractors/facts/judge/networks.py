@@ -1,35 +1,38 @@
 """The two trained networks: one reads a turn, and one compares two statements.
 
-Each is a small file of adjustments to MiniLM, and reads that model's weights from their place in its file. That is
-the default embedder's file too, but the choice of embedder changes nothing here. tests/training makes them.
+Each is a small file of adjustments to the base model. The choice of embedder changes nothing here. tests/training
+makes them.
 """
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
 from ....schema.errors import SetupError
 from ....schema.kinds import Role
 from ...entities.lexicon import Lexicon
-from ...onnx_model import Floats, model_files, open_session, open_tokenizer
+from ...onnx_model import Floats, open_session, open_tokenizer
 from ..prose import Sentence
-from .inputs import Tokens, pair, windows
+from .base import DISTANCES, LAYERS, WORDS, base_files
+from .inputs import MOST_TOKENS, Tokens, pair, windows
 from .verdicts import Judged, JudgedTurn, Relation, Reply, Sense, unjudged
 
-BASE_MODEL, BASE_FILE = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"
-_BASE_SHA256 = "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
 # The columns that the first network gives for each token.
 SENSES, CONTINUES, REPLIES = slice(0, len(Sense)), len(Sense), slice(len(Sense) + 1, len(Sense) + 1 + len(Reply))
+# Most of what agents say has nothing in it, and a glance through the first layers is enough to see that.
+STAGES = {"turns": (range(4), range(4, LAYERS)), "pairs": (range(LAYERS),)}
+_SURELY_PASSING = 0.95
 
 Label = TypeVar("Label", bound=Enum)
 
 
-def base_files(cache: str) -> tuple[Path, Path]:
-    return model_files(cache, BASE_MODEL, BASE_FILE)
+def file_name(network: str, stage: range) -> str:
+    return f"{network}-{stage.stop}.onnx"
 
 
 class Judge:
@@ -38,20 +41,26 @@ class Judge:
     def __init__(self, cache: str, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         tokenizer, weights = base_files(cache)
-        with weights.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != _BASE_SHA256:
-                raise SetupError(f"The file {weights} is damaged. Delete it, and run `everwhen fetch`.")
-        self._tokenizer = open_tokenizer(tokenizer)
-        self._turns, self._pairs = (
-            open_session(Path(__file__).with_name(name).read_bytes(), 1, weights.parent)
-            for name in ("turns.onnx", "pairs.onnx")
+        try:
+            self._tokenizer, base = open_tokenizer(tokenizer), load_file(weights)
+        except Exception as error:  # The tokenizer has no error class of its own.
+            raise SetupError(f"The folder {weights.parent} is damaged. Delete it, and run `everwhen fetch`.") from error
+        self._words, self._scales, self._distances = (base.pop(each) for each in (WORDS, f"{WORDS}.scale", DISTANCES))
+        self._glance, self._turns, self._pairs = (
+            open_session(Path(__file__).with_name(file_name(name, stage)).read_bytes(), 1, _matrices(base, stage))
+            for name, stages in STAGES.items()
+            for stage in stages
         )
 
     def turn(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
         blank = unjudged(sentences)
         judged, reply = blank.sentences, blank.reply
         for number, window in enumerate(windows(self._tokenizer, role, sentences)):
-            scores = self._turns.run(None, _feed(window))[0]
+            feed = self._feed(window)
+            feed["words"], scores = self._glance.run(None, feed)
+            if role == Role.ASSISTANT and _is_passing(window, scores):
+                continue
+            _, scores = self._turns.run(None, feed)
             if number == 0:
                 reply = _likelihoods(Reply, scores[: window.spans[0][2], REPLIES].mean(axis=0))
             for place, first, last in window.spans:
@@ -61,12 +70,27 @@ class Judge:
         return JudgedTurn(judged, reply)
 
     def relation(self, earlier: str, later: str) -> dict[Relation, float]:
-        scores = self._pairs.run(None, _feed(pair(self._tokenizer, self._lexicon, earlier, later)))[0]
+        _, scores = self._pairs.run(None, self._feed(pair(self._tokenizer, self._lexicon, earlier, later)))
         return _likelihoods(Relation, scores.mean(axis=0))
 
+    def _feed(self, tokens: Tokens) -> dict[str, object]:
+        ids, length = tokens.ids, len(tokens.ids)
+        return {
+            "words": self._words[ids] * self._scales[ids, None],
+            "marks": np.array(tokens.marks, dtype=np.int64),
+            "distances": self._distances[..., MOST_TOKENS - length : MOST_TOKENS + length + 1].copy(),
+        }
 
-def _feed(tokens: Tokens) -> dict[str, object]:
-    return {"ids": np.array(tokens.ids, dtype=np.int64), "marks": np.array(tokens.marks, dtype=np.int64)}
+
+def _matrices(base: Mapping[str, NDArray[Any]], stage: range) -> dict[str, NDArray[Any]]:
+    prefixes = tuple(f"encoder.layer.{number}." for number in stage)
+    names = (name for name, each in base.items() if name.startswith(prefixes) and each.ndim == 2)
+    return {part: base[part].T.copy() for name in names for part in (name, f"{name}.scale")}
+
+
+def _is_passing(window: Tokens, scores: Floats) -> bool:
+    means = (scores[first:last, SENSES].mean(axis=0) for _, first, last in window.spans)
+    return all(_likelihoods(Sense, each)[Sense.PASSING] > _SURELY_PASSING for each in means)
 
 
 def _likelihoods(labels: type[Label], scores: Floats) -> dict[Label, float]:

@@ -17,6 +17,7 @@ from ..forgetting.doomed import find_doomed
 from ..forgetting.erase import bury, erase
 from ..forgetting.purge import purge_outbox
 from ..forgetting.traces import erase_set_aside
+from .read_imported import read_what_may_repeat
 
 _NODES_PER_PASS = 5_000
 # Their ids follow from other records, so nothing can bring them back by itself.
@@ -30,6 +31,9 @@ def forget_records(write: Write, events: Events[bodies.Records]) -> None:
         doomed = find_doomed(write.run, event.body["ids"])
         _require_known(write, doomed.unknown)
         require_changeable(doomed.assertions.values(), event.body.get("reviewer", False))
+        if read_what_may_repeat(write, doomed):
+            write.unfinished = True
+            return
         # What a session still has in the queue must not arrive after the session is forgotten.
         queued = [
             each for key in doomed.session_keys for each in outbox.records_before(event.position, write.project, key)

@@ -49,11 +49,17 @@ def m004_judged_again(graph: Graph) -> None:
     m003_judged_facts(graph)
 
 
+def m005_judged_by_a_deeper_model(graph: Graph) -> None:
+    """The second judge missed many changes that were put in other words."""
+    m003_judged_facts(graph)
+
+
 MIGRATIONS: tuple[Callable[[Graph], None], ...] = (
     m001_first_format,
     m002_exchanges,
     m003_judged_facts,
     m004_judged_again,
+    m005_judged_by_a_deeper_model,
 )
 
 

@@ -76,6 +76,8 @@ def test_what_is_forgotten_before_the_reading_is_not_found_by_it(home, neo4j, pr
             )
         settle(client)
         assert len(memory.texts()) == 2 and "Never commit generated files." not in memory.texts()
+        assert "generated files" not in _found(client, project, "commit generated files")
+        assert "We use Poetry." in _found(client, project, "We use Poetry")
 
 
 def test_the_newest_turns_get_their_vectors_first(home, neo4j, project, monkeypatch):
