@@ -31,8 +31,8 @@ _BATCH_TOKENS = 800
 _HELD_BACK = 16
 # Hiding words keeps the network from learning the subjects of the examples.
 _MASK, _MASKED_SHARE, _FIRST_RARE_WORD = 3, 0.06, 1_500
-_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.3, 2_000
-_FRAMED, _REMARKS, _RETYPED_SHARE = 700, 300, 0.3
+_BURIED_SHARE, _QUIET_REPLY_SHARE, _STATEMENTS = 0.15, 0.25, 2_500
+_FRAMED, _REMARKS, _RETYPED_SHARE = 700, 150, 0.3
 # Labels are noisy. Without this the network is certain of nearly everything, and thresholds can tell nothing apart.
 _DOUBT = 0.02
 _GLANCE = 0.4
@@ -49,13 +49,14 @@ class Turns:
     def __init__(self, tokenizer, transcripts: Path | None) -> None:
         self._tokenizer = tokenizer
         turns = [turn for conversation in examples.conversations() for turn in conversation]
+        turns += (examples.marked_turn(Role.USER, each) for each in examples.mentions())
         turns += examples.real_turns(transcripts) if transcripts else ()
         self._turns, self._held_back = [], []
         for turn in turns:
             if turn.sentences:
                 (self._held_back if _is_held_back(turn.sentences[0].text) else self._turns).append(turn)
         self._orders = [turn for turn in self._turns if turn.role == Role.USER and _is_quiet(turn)]
-        self._statements = sorted({text for _, *texts in examples.pairs() for text in texts})
+        self._statements = examples.statements()
         self._framings = Framings(self._statements)
         # What an agent says in passing is no more lasting from the user.
         quiet = (turn for turn in self._turns if turn.role == Role.ASSISTANT and _is_quiet(turn))

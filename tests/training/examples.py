@@ -15,7 +15,7 @@ from support.sessions import Reading
 
 FOLDER = Path(__file__).with_name("examples")
 _SENSES = dict(zip("-drpfloq", Sense, strict=True))
-_RELATIONS = dict(zip("CSRD", Relation, strict=True))
+_RELATIONS = dict(zip("CSRD", Relation, strict=True), N=Relation.COEXISTS)
 _REPLIES = {"": Reply.NEITHER, "+": Reply.ACCEPTS, "-": Reply.REFUSES}
 _ROLES = {"U": Role.USER, "A": Role.ASSISTANT, "C": Role.DOCUMENT, "D": Role.DOCUMENT}
 _TURN = re.compile(r"^([UACD])([+-]?)\d?:[ \n]", re.MULTILINE)
@@ -45,10 +45,21 @@ def conversations() -> Iterator[list[Turn]]:
 
 
 def pairs() -> Iterator[tuple[Relation, str, str]]:
-    for file in sorted(FOLDER.glob("pairs*.txt")):
-        for line in filter(None, file.read_text(encoding="utf-8").splitlines()):
-            label, earlier, later = line.split(" | ")
-            yield _RELATIONS[label], earlier, later
+    return ((_RELATIONS[label], earlier, later) for label, earlier, later in _pair_lines())
+
+
+def statements() -> list[str]:
+    """Those of the pairs that last."""
+    return sorted({text for label, earlier, later in _pair_lines() for text in (earlier, later)[: 1 + (label != "N")]})
+
+
+def mentions() -> list[str]:
+    """Those of the pairs that only mention the subject of one that lasts."""
+    return [later for label, _, later in _pair_lines() if label == "N"]
+
+
+def _pair_lines() -> list[list[str]]:
+    return [line.split(" | ") for line in (FOLDER / "pairs.txt").read_text(encoding="utf-8").splitlines() if line]
 
 
 def statement(text: str) -> Turn:
