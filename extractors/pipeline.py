@@ -26,8 +26,8 @@ from .facts.prose import sentences_of
 
 _NO_NAMES: Mapping[str, str] = MappingProxyType({})
 _SCANNED_CHARS = 20_000
-# A reply is read with the turn before it, which was mostly judged a moment ago.
-_TURNS_KEPT = 512
+# A reply is read with the turn before it, which was mostly judged a moment ago. Two batches have to fit.
+_TURNS_KEPT = 1_024
 _log = logging.getLogger(__name__)
 
 

@@ -15,6 +15,7 @@ from .options import (
     options_in,
     passed_over,
     picks_by_place,
+    singled_out,
 )
 from .sayings import Saying, points_back
 from .wording import as_sentence, pattern, says
@@ -26,6 +27,7 @@ _CLEARLY = 0.75
 _READ_CHARS, _QUOTED_CHARS = 200, 160
 _AMENDS = pattern(r"\b(?:but|except|though|only|aber|pero|mais)\b")
 _REFERS = pattern(r"\b(?:it|that|this|they|those|one|option|either|both|former|latter)\b")
+_NAMES_NO_SUBJECT = pattern(r"^(?:I|we|let)(?:['’][ds]| would| could| can) \w+ (?:it|them)\b")
 _ONLY_ACKNOWLEDGES = pattern(r"^(?:\W*(?:ok(?:ay)?|ah|hm+|thanks?|thx|you|i see|got it|good to know|cool|right))+\W*$")
 
 
@@ -70,9 +72,11 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn, aside: str = "") 
     """`question` is the prompt that the agent's turn `said` was for. The user may have asked an `aside` since."""
     words = _opening(reply)
     options = options_in(said, words)
+    accepts, refuses = reply.reply[Reply.ACCEPTS], reply.reply[Reply.REFUSES]
+    if len(options) < 2 and accepts >= _CLEARLY and (point := singled_out(words, said)):
+        return Answer([_agreement(point[0], (), question, words, round(accepts, 2))])
     if not options:
         return Answer(on_findings=next((each for each, p in reply.reply.items() if p > _LIKELY), Reply.NEITHER))
-    accepts, refuses = reply.reply[Reply.ACCEPTS], reply.reply[Reply.REFUSES]
     chosen = named(words, options) if len(options) > 1 else []
     if chosen and is_bare(words) and refuses < _LIKELY and not words.endswith(("?", "？")):
         accepts = 1 - refuses
@@ -99,6 +103,7 @@ def _agreement(saying: Saying, rejected: tuple[str, ...], question: str, words: 
     is_of_two = not rejected and offers_two(saying.text)
     amends = is_of_two or says(_AMENDS, words)
     is_thin = len(set(subject_terms(saying.text))) < TERMS_TO_STAND_ALONE or points_back(saying.text)
-    asked = " ".join(question.split()) if is_thin and len(question) <= _QUOTED_CHARS else ""
+    needs_question = is_thin or says(_NAMES_NO_SUBJECT, saying.text)
+    asked = " ".join(question.split()) if needs_question and len(question) <= _QUOTED_CHARS else ""
     text = f"{'Chosen' if rejected else 'Agreed'}{f' for “{asked}”' if asked else ''}: {as_sentence(saying.text)}"
     return Agreement(saying, text + f"{WITH_ANSWER}{words}”." * amends, confidence, rejected, bool(asked), amends)

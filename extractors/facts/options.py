@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -12,7 +12,8 @@ from .judge.verdicts import Judged, JudgedTurn
 from .sayings import Saying, sayings
 from .wording import pattern, says, without
 
-_PROPOSED, _LISTED = 0.35, 0.2
+_PROPOSED, _LISTED, _SINGLED_OUT = 0.35, 0.2, 0.15
+_LINES_OF_A_REPORT = 3
 # A reply this short that names an option picks it, unless it refuses.
 _BARE_WORDS = 7
 _TITLE_CHARS = 60
@@ -36,7 +37,7 @@ _RECOMMENDS = pattern(r"\b(?:recommend\w*|I(?:['’]d| would)|lean\w*|suggest\w*
 _ASKS_TO_CHOOSE = pattern(r"\b(?:which|or|alternatively|options?|either)\b")
 _OFFERS_TWO = pattern(r"\bor\b|\b[b2]\)")
 _TITLE_END = re.compile(r"[:：,;(—–]|\.(?:\s|$)| - ")
-_LABELLED_ROW = re.compile(r"\| ?(?:(?i:option) )?([A-D1-9])(?:[.):]? ?\| ?|[.):] )([^|]+?) ?\|")
+_LABELLED_ROW = re.compile(r"\| ?(?:(?i:option) )?([A-Da-d1-9])(?:[.):]? ?\| ?|[.):] )([^|]+?) ?\|")
 _OF_OPTIONS = pattern(r"^\|.*\b(?:option|approach|alternative|choice)")
 
 
@@ -91,6 +92,20 @@ def named(words: str, options: Sequence[Saying]) -> list[Saying]:
     return [options[-1]] if says(_LAST, words) else []
 
 
+def singled_out(words: str, turn: JudgedTurn) -> list[Saying]:
+    """The one point of a report that a reply names, by a word that no other line has."""
+    lines: dict[str, set[int]] = defaultdict(set)
+    for each in turn.sentences:
+        for term in subject_terms(each.sentence.text):
+            lines[term].add(each.sentence.line)
+    if len({each.sentence.line for each in turn.sentences}) < _LINES_OF_A_REPORT:
+        return []
+    telling = {term for term in subject_terms(without(_TURNED_DOWN, words)) if len(lines[term]) == 1}
+    points = sayings(turn.sentences, lambda each: each.lasts + each.proposes, turn.bar(_SINGLED_OUT))
+    found = [each for each in points if not telling.isdisjoint(subject_terms(each.text))]
+    return found if len(found) == 1 else []
+
+
 def by_default(options: Sequence[Saying], sentences: Sequence[Judged]) -> list[Saying]:
     """What a plain yes accepts: the one proposal, or the one that the agent recommended."""
     if len(options) == 1:
@@ -142,9 +157,9 @@ def _item(sentences: Sequence[Judged], place: int) -> Saying:
 
 
 def _rows(sentences: Sequence[Judged]) -> list[Saying]:
-    """The judge reads no tables. One offers a choice if its rows are labelled, and it or the turn says so."""
+    """The judge reads no tables. One offers a choice if its rows have letters, or numbers and something says so."""
+    found = [(each, row) for each in sentences if (row := _LABELLED_ROW.match(each.sentence.text))]
     if not (_asks_to_choose(sentences) or any(says(_OF_OPTIONS, each.sentence.text) for each in sentences)):
-        return []
-    found = ((each, _LABELLED_ROW.match(each.sentence.text)) for each in sentences)
-    rows = (replace(each, sentence=replace(each.sentence, text=row[2], marker=row[1])) for each, row in found if row)
+        found = [(each, row) for each, row in found if row[1].isalpha()]
+    rows = (replace(each, sentence=replace(each.sentence, text=row[2], marker=row[1])) for each, row in found)
     return [Saying(each, [each]) for each in rows]

@@ -12,6 +12,7 @@ _LEAD_CHARS = 100
 _LEAST_TO_FOLLOW = 0.3
 _POINTS_BACK = pattern(
     r"""^\W*(?:it(?! turn| was (?:decided|agreed))|its|they|their|them|which|both|otherwise|same
+    |the (?:former|latter|(?:first|second|other)(?: one)? (?:is|was|has|would|will))
     |(?:this|that|these|those)(?! (?:repo|repository|project|code ?base|team|app|service|package|library|system
     |monorepo|machine)\b|['’]s (?:wrong|not true)))\b"""
 )

@@ -45,6 +45,13 @@ WITH *, {_prompt_before("offer")} AS raised
 RETURN properties(said) AS said, properties(reply) AS reply, properties(offer) AS offer,
   asked {{.id, .text}} AS asked, raised {{.id, .text}} AS raised
 """
+# What an agent says between two steps of its work is mostly about those, and often a theory that it then drops.
+_IN_PASSING = """
+MATCH (o:Observation {id: row})
+MATCH (remark {role: 'ASSISTANT'})-[:NEXT_TURN*0..1]->(o)
+WHERE EXISTS { ({role: 'TOOL'})<-[:NEXT]-(remark)-[:NEXT_TURN]->({role: 'ASSISTANT'}) }
+RETURN DISTINCT remark.id AS id
+"""
 _FINDINGS = """
 MATCH (a:Assertion {trust: 0})-[:SAID_IN]->(:Observation {id: row}) WHERE a.span IS NOT NULL
 RETURN properties(a) AS assertion
@@ -55,7 +62,7 @@ RETURN properties(a) AS assertion
 class Answers:
     # Each has the agent's turn as its evidence, and draws on the reply.
     statements: list[Statement] = field(default_factory=list)
-    # The agent's turns whose findings the user rejected.
+    # The agent's turns whose findings do not count: the user rejected them, or the agent went on working.
     refused: list[str] = field(default_factory=list)
 
     def of(self, turn_id: str) -> "Answers":
@@ -75,6 +82,8 @@ def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
     extractor, answers = write.backend.models.extractor(), Answers()
     names = known_names(write.backend.home, write.project)
     ids = {turn["id"] for turn in turns if turn.get("session") is not None}
+    replies = [turn["id"] for turn in turns if turn["id"] in ids and turn["role"] == Role.ASSISTANT]
+    answers.refused.extend(row["id"] for row in write.each(replies, _IN_PASSING))
     for row in write.each(sorted(ids), _ANSWERED):
         said, reply, offer, asked, aside = row["said"], row["reply"], row["offer"], row["asked"] or {"text": ""}, ""
         words = as_prose(reply).text

@@ -215,7 +215,9 @@ def main() -> None:
     for batches in passes:
         for batch in batches:
             *glances, last = _scores(network.train(), [tokens for tokens, _ in batch])
-            sum((_GLANCE * task.glance_loss(each, batch) for each in glances), task.loss(last, batch, Counter())).backward()
+            sum(
+                (_GLANCE * task.glance_loss(each, batch) for each in glances), task.loss(last, batch, Counter())
+            ).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 20)
             optimiser.step()
             schedule.step()

@@ -1,4 +1,4 @@
-"""A trained network as ONNX files, one for each stage. They hold the adjustments, and only name the base model's matrices."""
+"""A trained network as an ONNX file for each stage. It holds the adjustments, and only names the base's matrices."""
 
 from pathlib import Path
 
@@ -70,7 +70,9 @@ class _Graph:
     def by_distance(self, words: str, table: int) -> str:
         scores = self.node("MatMul", words, self.node("Gather", self._distances, self.whole(table)))
         moved = self.node("Slice", self.reshaped(scores, HEADS, -1), self._length, self.whole([2**31]), self.whole([1]))
-        return self.node("Slice", self.node("Reshape", moved, self._rows), self.whole([0]), self._length, self.whole([2]))
+        return self.node(
+            "Slice", self.node("Reshape", moved, self._rows), self.whole([0]), self._length, self.whole([2])
+        )
 
     def dense(self, dense: Dense, x: str) -> str:
         matrix, scale = (self._named(name) for name in (dense.matrix, f"{dense.matrix}.scale"))

@@ -1,4 +1,4 @@
-"""The pretrained model that the judge adjusts, cut down once to a fifth of its download."""
+"""The pretrained model that the judge adjusts, cut down once to a sixth of its download."""
 
 import json
 import shutil
@@ -37,7 +37,7 @@ def _make(tokenizer: Path, weights: Path, whole_tokenizer: Path, whole_weights: 
     pieces = described["model"]["vocab"]
     kept = [number for number, (piece, _) in enumerate(pieces) if number < _COMMON_PIECES or len(piece) == 1]
     described["model"]["vocab"] = [pieces[number] for number in kept]
-    # Without these, "[SEP]" in somebody's text is only text.
+    # One of these lies beyond the pieces that are kept.
     described["added_tokens"] = []
     whole = {name.removeprefix(_PREFIX): each for name, each in load_file(whole_weights).items()}
     whole[WORDS] = whole[WORDS][kept]

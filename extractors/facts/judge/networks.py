@@ -1,6 +1,6 @@
 """The two trained networks: one reads a turn, and one compares two statements.
 
-Each is a small file of adjustments to the base model. The choice of embedder changes nothing here. tests/training
+Each is a few megabytes of adjustments to the base model. The choice of embedder changes nothing here. tests/training
 makes them.
 """
 
@@ -18,7 +18,7 @@ from ....schema.kinds import Role
 from ...entities.lexicon import Lexicon
 from ...onnx_model import Floats, open_session, open_tokenizer
 from ..prose import Sentence
-from .base import DISTANCES, LAYERS, WORDS, base_files
+from .base import DISTANCES, LAYERS, MODEL, WORDS, base_files
 from .inputs import MOST_TOKENS, Tokens, pair, windows
 from .verdicts import Judged, JudgedTurn, Relation, Reply, Sense, unjudged
 
@@ -44,7 +44,8 @@ class Judge:
         try:
             self._tokenizer, base = open_tokenizer(tokenizer), load_file(weights)
         except Exception as error:  # The tokenizer has no error class of its own.
-            raise SetupError(f"The folder {weights.parent} is damaged. Delete it, and run `everwhen fetch`.") from error
+            weights.unlink(missing_ok=True)
+            raise SetupError(f"The model {MODEL} could not be loaded ({error}). Run `everwhen fetch`.") from error
         self._words, self._scales, self._distances = (base.pop(each) for each in (WORDS, f"{WORDS}.scale", DISTANCES))
         self._glance, self._turns, self._pairs = (
             open_session(Path(__file__).with_name(file_name(name, stage)).read_bytes(), 1, _matrices(base, stage))

@@ -23,8 +23,9 @@ from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 _ENDS, _DOUBTS = 0.9, 0.6
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
 _ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
-# A change to one of two like settings looks much like a change to the other.
-_BEHIND_THE_LIKELIEST = 0.02
+# A change to one of two like settings looks much like a change to the other. So only those facts end that are at
+# most this many times as likely to be untouched as the likeliest is.
+_BEHIND_THE_LIKELIEST = 2
 _REPEATS = 0.7
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
@@ -93,7 +94,8 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
             echoes.add(later.id)
         elif replaces > doubted:
             is_sure = (
-                replaces > max(least, likeliest[later.id] - _BEHIND_THE_LIKELIEST)
+                replaces > least
+                and 1 - replaces <= _BEHIND_THE_LIKELIEST * (1 - likeliest[later.id])
                 and later.is_extracted
                 and (later.confidence or 1) >= SURE
             )

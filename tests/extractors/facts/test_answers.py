@@ -58,6 +58,9 @@ def test_an_option_is_picked_from_a_table_by_its_label(extractor):
     table = "| | Option | Cost |\n|---|---|---|\n| A | Resize in a Celery worker | a broker |\n"
     table += "| B | Serve thumbnails through imgproxy, resized on demand | a service |\n\nWhich one?"
     assert agreed(extractor, table, "B") == ["Chosen: Serve thumbnails through imgproxy, resized on demand."]
+    assert agreed(extractor, table.replace("Option", "How").removesuffix("Which one?"), "b") == agreed(
+        extractor, table, "B"
+    )
     assert agreed(extractor, table, "what does B cost?") == []
 
 
@@ -139,6 +142,30 @@ def test_a_cause_is_confirmed_or_retracted_by_the_reply(client, memory, reply, s
     for turn in turns("why are dates off by an hour in CI?", CAUSE, reply):
         client.observe(memory.project, [turn], wait=True)
     assert [len(fact["statements"]) for fact in memory.facts("statements { role }")] == statements
+
+
+@pytest.mark.parametrize("batches", [[(0, 1, 2)], [(0,), (1,), (2,)], [(1, 2), (0,)]])
+@pytest.mark.parametrize(("between", "facts"), [(Role.TOOL, []), (Role.USER, [CAUSE])])
+def test_what_an_agent_says_between_two_steps_of_its_work_is_no_fact(client, memory, batches, between, facts):
+    steps = ((CAUSE, Role.ASSISTANT), ("git status", between), ("The tree is clean.", Role.ASSISTANT))
+    said = [ObservationDraft(*step, session="s", at=FIRST_DAY + n) for n, step in enumerate(steps)]
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    assert memory.texts() == facts
+
+
+def test_a_reply_agrees_to_the_one_point_of_a_report_that_it_names(extractor):
+    point = "Invoices are never deleted: a wrong one is cancelled by a credit note."
+    report = f"Done.\n\n- Renamed two helpers\n- {point}\n- Fixed a typo in the footer\n\nAll 31 tests pass."
+    assert agreed(extractor, report, "yes, agreed about the invoices. push it") == [f"Agreed: {point}"]
+    assert agreed(extractor, report, "yes, good catch on the footer. push it") == []
+    assert agreed(extractor, report, "no, you are wrong about the invoices") == []
+
+
+def test_a_proposal_that_does_not_name_its_subject_is_told_with_the_question(extractor):
+    said = "I'd publish it as a signed Debian package in our own apt repository, built by the release job."
+    (text,) = extractor.answer("how should Linux users install the agent?", said, "sure").agreed
+    assert text.text == f"Agreed for “how should Linux users install the agent?”: {said}"
 
 
 @pytest.mark.parametrize("batches", [[(0, 1)], [(0,), (1,)], [(1,), (0,)]])

@@ -1,0 +1,39 @@
+"""The judge's base model, and what it is given to read."""
+
+import pytest
+
+from everwhen.extractors.entities.lexicon import Lexicon
+from everwhen.extractors.facts.judge.base import base_files
+from everwhen.extractors.facts.judge.inputs import MOST_TOKENS, pair, windows
+from everwhen.extractors.facts.judge.networks import Judge
+from everwhen.extractors.facts.prose import sentences_of
+from everwhen.extractors.onnx_model import open_tokenizer
+from everwhen.graph.home import Home
+from everwhen.schema.errors import SetupError
+from everwhen.schema.kinds import Role
+
+ODD_TEXTS = ["word " * 900, "x" * 5_000, "数据库" * 400, "🙂 " * 300, "\u200b", "a.\n" * 300, "\u0301 \x00 \ufffd ﬁ ½"]
+
+
+@pytest.fixture(scope="module")
+def tokenizer(extractor):
+    return open_tokenizer(base_files(Home().cache)[0])
+
+
+@pytest.mark.parametrize("text", ODD_TEXTS, ids=range(len(ODD_TEXTS)))
+def test_any_text_fits_the_networks_and_gets_likelihoods(extractor, tokenizer, text):
+    turn = f"{text}\n\n{text}:\n- {text}\n- {text}"
+    given = [*windows(tokenizer, Role.USER, sentences_of(turn)), pair(tokenizer, Lexicon(), text, text)]
+    assert max(len(each.ids) for each in given) <= MOST_TOKENS
+    assert all(0 <= each.lasts <= 1 for each in extractor.judged(Role.USER, turn).sentences)
+    assert sum(extractor.relation(text, text).values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_damaged_base_is_named_and_left_to_be_fetched_again(tmp_path):
+    files = [tmp_path / each.relative_to(Home().cache) for each in base_files(Home().cache)]
+    files[0].parent.mkdir(parents=True)
+    for file in files:
+        file.write_text("damaged")
+    with pytest.raises(SetupError, match=r"nli-deberta-v3-xsmall could not be loaded.*everwhen fetch"):
+        Judge(str(tmp_path), Lexicon())
+    assert not files[1].exists()
