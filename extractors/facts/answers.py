@@ -26,6 +26,9 @@ _NEW_PROPOSAL = 0.8
 _CLEARLY = 0.75
 _READ_CHARS, _QUOTED_CHARS = 200, 160
 _AMENDS = pattern(r"\b(?:but|except|though|only|aber|pero|mais)\b")
+_YES_WITH_ANOTHER_NUMBER = pattern(
+    r"^(?:yes|yeah|yep|ok(?:ay)?|sure|fine|(?:sounds )?good)\W+(?:but|except)\b[^?]*\d[^?]*$"
+)
 _REFERS = pattern(r"\b(?:it|that|this|they|those|one|option|either|both|former|latter)\b")
 _NAMES_NO_SUBJECT = pattern(r"^(?:I|we|let)(?:['’][ds]| would| could| can) \w+ (?:it|them)\b")
 _ONLY_ACKNOWLEDGES = pattern(r"^(?:\W*(?:ok(?:ay)?|ah|hm+|thanks?|thx|you|i see|got it|good to know|cool|right))+\W*$")
@@ -80,6 +83,8 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn, aside: str = "") 
     chosen = named(words, options) if len(options) > 1 else []
     if chosen and is_bare(words) and refuses < _LIKELY and not words.endswith(("?", "？")):
         accepts = 1 - refuses
+    elif len(options) == 1 and says(_YES_WITH_ANOTHER_NUMBER, words) and any(map(str.isdigit, options[0].text)):
+        accepts = max(accepts, _CLEARLY)
     # In other languages the judge takes reports for proposals, so there the agent must have asked.
     texts = [each.sentence.text for each in said.sentences]
     is_offer = chosen or reads_as_english(" ".join(texts)) or any(map(doubts.ends_in_question_mark, texts))

@@ -27,14 +27,14 @@ from .wording import as_sentence, masked, pattern, says
 
 # Below this the judge is guessing, and a guess ends no other fact.
 SURE = 0.5
-# Most of what agents say that sounds lasting is about the work in hand.
-_LEAST = {Role.USER: 0.4, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.85}
+# Most of what sounds lasting in a real session is about the work in hand, above all from an agent.
+_LEAST = {Role.USER: 0.7, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.85}
 _LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.2, 0.25, 0.9
-_LEAST_IN_ANOTHER_LANGUAGE = 0.6
-_LEAST_WITH_A_TRIPLE, _WITH_A_TRIPLE = 0.15, 0.7
+_LEAST_IN_ANOTHER_LANGUAGE = 0.85
+_LEAST_WITH_A_TRIPLE, _WITH_A_TRIPLE = 0.15, 0.75
 _CORRECTS = 0.7
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
-_CONFIRMED_PER_TEXT, _ABOUT_PER_FACT = 2, 8
+_CONFIRMED_PER_TEXT, _ABOUT_PER_FACT, _CLOSING_SENTENCES = 2, 8, 2
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
@@ -99,8 +99,9 @@ class FactFinder:
 
     def confirmed(self, draft: ObservationDraft, turn: JudgedTurn) -> list[FoundFact]:
         """The likeliest findings in a turn that the user has agreed with. That makes up for some doubt."""
-        # A yes to a turn that offers or asks something is a go-ahead, and says nothing of its findings.
-        if proposes(draft.text) or not reads_as_english(draft.text):
+        # A yes to a turn that ends in an offer or a question is a go-ahead, and says nothing of its findings.
+        closing = " ".join(each.sentence.text for each in turn.sentences[-_CLOSING_SENTENCES:])
+        if proposes(closing) or not reads_as_english(draft.text):
             return []
         found = sayings(turn.sentences, lambda each: each.lasts, turn.bar(_LEAST_WHEN_CONFIRMED))
         best = sorted(found, key=lambda each: -each.point.lasts)[:_CONFIRMED_PER_TEXT]

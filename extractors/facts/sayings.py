@@ -11,11 +11,12 @@ _LEAD_CHARS = 100
 # A sentence that belongs to the one before it needs less merit of its own.
 _LEAST_TO_FOLLOW = 0.3
 _POINTS_BACK = pattern(
-    r"""^\W*(?:it(?! turn| was (?:decided|agreed))|its|they|their|them|which|both|otherwise|same
+    r"""^\W*(?:it(?! turn| was (?:decided|agreed))|its|they|their|them|which|both|otherwise|same(?![- ](?:day|origin|site)\b|-)
     |the (?:former|latter|(?:first|second|other)(?: one)? (?:is|was|has|would|will))
     |(?:this|that|these|those)(?! (?:repo|repository|project|code ?base|team|app|service|package|library|system
     |monorepo|machine)\b|['’]s (?:wrong|not true)))\b"""
 )
+_MAY_POINT_BACK = pattern(r"\b(?:on|in|of|to|for|from|with|needs?|uses?) (?:that|those) \w")
 # Without such a heading or lead-in an item says more than was meant, or the opposite.
 _GOVERNS = pattern(
     r"""\b(?:never|no|not|dont|avoid|stop|forbidden|banned|only|always)\b|n['’]ts?\b
@@ -40,7 +41,7 @@ class Saying:
     @property
     def governed_by(self) -> str:
         lead = self.point.sentence.lead.rstrip(" :：")
-        return lead if len(lead) <= _LEAD_CHARS and says(_GOVERNS, lead) else ""
+        return lead if len(lead) <= _LEAD_CHARS and says(_GOVERNS, lead) and not lead.endswith("?") else ""
 
 
 def sayings(sentences: Sequence[Judged], merit: Callable[[Judged], float], least: float) -> Iterator[Saying]:
@@ -67,7 +68,12 @@ def points_back(text: str) -> bool:
 
 
 def _leans_back(judged: Judged, merit_before: float) -> bool:
-    return points_back(judged.sentence.text) or (judged.continues > 0.5 and merit_before >= _LEAST_TO_FOLLOW)
+    text = judged.sentence.text
+    return (
+        points_back(text)
+        or says(_MAY_POINT_BACK, text)
+        or (judged.continues > 0.5 and merit_before >= _LEAST_TO_FOLLOW)
+    )
 
 
 def _fit(parts: Sequence[Judged]) -> bool:

@@ -1,8 +1,8 @@
 """Finding the facts that a statement replaces in other words, whichever of the two is stored first."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from ....extractors.exchanges.words import subject_terms
 from ....extractors.facts.doubts import are_numbered_apart
@@ -23,10 +23,10 @@ from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 _ENDS, _DOUBTS = 0.9, 0.6
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
 _ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
-# A change to one of two like settings looks much like a change to the other. So only those facts end that are at
-# most this many times as likely to be untouched as the likeliest is.
-_BEHIND_THE_LIKELIEST = 2
-_REPEATS = 0.7
+# A change to one of two like settings looks much like a change to the other. Two facts are nearly as likely to be
+# meant unless one is more than this many times as likely to be untouched.
+_LEAD = 2
+_REPEATS, _COEXISTS = 0.7, 0.5
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
 
@@ -78,38 +78,50 @@ class _Said:
 
 def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
     """Call it before they are recorded. Returns those that only echo a fact, and the slots to refresh afterwards."""
-    judged = _judged(write, statements)
-    likeliest: dict[str, float] = defaultdict(float)
-    for _, later, relation in judged:
-        likeliest[later.id] = max(likeliest[later.id], overturns(relation))
-    echoes, endings, denials = set[str](), [], []
-    for earlier, later, relation in judged:
-        if earlier.id in echoes:
+    echoes, ended, endings, denials = set[str](), set[str](), [], []
+    for later, group in groupby(_judged(write, statements), lambda judged: judged[1]):
+        standing = {earlier: relation for earlier, _, relation in group if earlier.id not in echoes | ended}
+        if later.role == Role.ASSISTANT and any(
+            relation[Relation.REPEATS] > _REPEATS and earlier.trust > later.trust
+            for earlier, relation in standing.items()
+        ):
+            echoes.add(later.id)
             continue
-        replaces = overturns(relation)
         least, doubted = (
             (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
         )
-        if relation[Relation.REPEATS] > _REPEATS and later.role == Role.ASSISTANT and earlier.trust > later.trust:
-            echoes.add(later.id)
-        elif replaces > doubted:
-            is_sure = (
-                replaces > least
-                and 1 - replaces <= _BEHIND_THE_LIKELIEST * (1 - likeliest[later.id])
-                and later.is_extracted
-                and (later.confidence or 1) >= SURE
-            )
+        rivals = {
+            earlier: chance for earlier, relation in standing.items() if (chance := overturns(relation)) > doubted
+        }
+        may_end = later.is_extracted and (later.confidence or 1) >= SURE
+        for earlier, chance in rivals.items():
+            is_sure = may_end and chance > least and _stands_out(write, earlier, rivals)
             endings.append(_ending(earlier, later, is_sure))
+            if is_sure and later.valid_to == OPEN and earlier.trust <= later.trust and not later.only_on:
+                ended.add(earlier.id)
             # A retraction cannot wait for a landing, so across branches the ending has to do.
             may_deny = is_sure and earlier.only_on == later.only_on
-            if may_deny and relation[Relation.DENIES] > _ENDS and Trust.APPROVED > earlier.trust <= later.trust:
+            if (
+                may_deny
+                and standing[earlier][Relation.DENIES] > _ENDS
+                and Trust.APPROVED > earlier.trust <= later.trust
+            ):
                 denials.append(
                     {"slot": earlier.slot, "claim": earlier.claim, "said_at": later.said_at, "only_on": later.only_on}
                 )
-    endings = [each for each in endings if each["by"] not in echoes]
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
     return echoes, denied | {each["slot"] for each in endings}
+
+
+def _stands_out(write: Write, one: _Said, rivals: Mapping[_Said, float]) -> bool:
+    """It is about the likeliest, and any other that is nearly as likely is about the same matter."""
+    if 1 - rivals[one] > _LEAD * (1 - max(rivals.values())):
+        return False
+    relation = write.backend.models.extractor().relation
+    close = (each for each in rivals if each != one and 1 - rivals[each] <= _LEAD * (1 - rivals[one]))
+    pairs = (sorted((one, each), key=lambda said: said.said_at) for each in close)
+    return all(relation(earlier.text, later.text)[Relation.COEXISTS] < _COEXISTS for earlier, later in pairs)
 
 
 def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, _Said, Mapping[Relation, float]]]:
@@ -117,9 +129,14 @@ def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, 
     extractor = write.backend.models.extractor()
     return [
         (earlier, later, extractor.relation(earlier.text, later.text))
-        for earlier, later in sorted(set(_pairs(write, statements)), key=lambda pair: (pair[1].said_at, pair[0].id))
+        for earlier, later in sorted(set(_pairs(write, statements)), key=_in_order)
         if not (_is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text))
     ]
+
+
+def _in_order(pair: tuple[_Said, _Said]) -> tuple[int, str, str]:
+    earlier, later = pair
+    return later.said_at, later.id, earlier.id
 
 
 def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:
