@@ -11,7 +11,8 @@ _LEAD_CHARS = 100
 # A sentence that belongs to the one before it needs less merit of its own.
 _LEAST_TO_FOLLOW = 0.3
 _POINTS_BACK = pattern(
-    r"""^\W*(?:it(?! turn| was (?:decided|agreed))|its|they|their|them|which|both|otherwise|same(?![- ](?:day|origin|site)\b|-)
+    r"""^\W*(?:it(?! turn| was (?:decided|agreed))|its|they|their|them|which|both|otherwise
+    |same(?!-| (?:day|origin|site)\b)
     |the (?:former|latter|(?:first|second|other)(?: one)? (?:is|was|has|would|will))
     |(?:this|that|these|those)(?! (?:repo|repository|project|code ?base|team|app|service|package|library|system
     |monorepo|machine)\b|['’]s (?:wrong|not true)))\b"""

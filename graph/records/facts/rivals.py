@@ -20,15 +20,17 @@ from .endings import retract_assertions
 from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 
 # How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
-_ENDS, _DOUBTS = 0.9, 0.6
+_ENDS, _DOUBTS = 0.95, 0.6
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
 _ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
 # A change to one of two like settings looks much like a change to the other. Two facts are nearly as likely to be
 # meant unless one is more than this many times as likely to be untouched.
 _LEAD = 2
-_REPEATS, _COEXISTS = 0.7, 0.5
+_REPEATS, _COEXISTS, _DENIES = 0.7, 0.5, 0.9
 _COMPARED, _MOST_TERMS = 3, 40
 _LEAST_COSINE = 0.15
+
+Likelihoods = Mapping[Relation, float]
 
 _NEAR = """
 UNWIND $rows AS row CALL (row) {{ {search} }}
@@ -81,37 +83,41 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
     echoes, ended, endings, denials = set[str](), set[str](), [], []
     for later, group in groupby(_judged(write, statements), lambda judged: judged[1]):
         standing = {earlier: relation for earlier, _, relation in group if earlier.id not in echoes | ended}
-        if later.role == Role.ASSISTANT and any(
-            relation[Relation.REPEATS] > _REPEATS and earlier.trust > later.trust
-            for earlier, relation in standing.items()
-        ):
+        if any(_is_an_echo(earlier, later, relation) for earlier, relation in standing.items()):
             echoes.add(later.id)
             continue
-        least, doubted = (
-            (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
-        )
-        rivals = {
-            earlier: chance for earlier, relation in standing.items() if (chance := overturns(relation)) > doubted
-        }
-        may_end = later.is_extracted and (later.confidence or 1) >= SURE
-        for earlier, chance in rivals.items():
-            is_sure = may_end and chance > least and _stands_out(write, earlier, rivals)
+        for earlier, is_sure in _overturned(write, later, standing):
             endings.append(_ending(earlier, later, is_sure))
-            if is_sure and later.valid_to == OPEN and earlier.trust <= later.trust and not later.only_on:
+            if not is_sure or earlier.trust > later.trust:
+                continue
+            if later.valid_to == OPEN and not later.only_on:
                 ended.add(earlier.id)
             # A retraction cannot wait for a landing, so across branches the ending has to do.
-            may_deny = is_sure and earlier.only_on == later.only_on
-            if (
-                may_deny
-                and standing[earlier][Relation.DENIES] > _ENDS
-                and Trust.APPROVED > earlier.trust <= later.trust
-            ):
+            may_deny = earlier.only_on == later.only_on and earlier.trust < Trust.APPROVED
+            if may_deny and standing[earlier][Relation.DENIES] > _DENIES:
                 denials.append(
                     {"slot": earlier.slot, "claim": earlier.claim, "said_at": later.said_at, "only_on": later.only_on}
                 )
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
     return echoes, denied | {each["slot"] for each in endings}
+
+
+def _is_an_echo(earlier: _Said, later: _Said, relation: Likelihoods) -> bool:
+    repeats = relation[Relation.REPEATS] > _REPEATS and not _is_for_the_rules(earlier, later)
+    return repeats and later.role == Role.ASSISTANT and earlier.trust > later.trust
+
+
+def _overturned(write: Write, later: _Said, standing: Mapping[_Said, Likelihoods]) -> Iterator[tuple[_Said, bool]]:
+    """Each with whether that is sure. One that is left to the rules may still be the one that is meant."""
+    least, doubted = (
+        (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
+    )
+    rivals = {earlier: chance for earlier, relation in standing.items() if (chance := overturns(relation)) > doubted}
+    may_end = later.is_extracted and (later.confidence or 1) >= SURE
+    for earlier, chance in rivals.items():
+        if not _is_for_the_rules(earlier, later):
+            yield earlier, may_end and chance > least and _stands_out(write, earlier, rivals)
 
 
 def _stands_out(write: Write, one: _Said, rivals: Mapping[_Said, float]) -> bool:
@@ -124,13 +130,13 @@ def _stands_out(write: Write, one: _Said, rivals: Mapping[_Said, float]) -> bool
     return all(relation(earlier.text, later.text)[Relation.COEXISTS] < _COEXISTS for earlier, later in pairs)
 
 
-def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, _Said, Mapping[Relation, float]]]:
+def _judged(write: Write, statements: Sequence[Statement]) -> list[tuple[_Said, _Said, Likelihoods]]:
     """In the order of the later ones."""
     extractor = write.backend.models.extractor()
     return [
         (earlier, later, extractor.relation(earlier.text, later.text))
         for earlier, later in sorted(set(_pairs(write, statements)), key=_in_order)
-        if not (_is_for_the_rules(earlier, later) or are_numbered_apart(earlier.text, later.text))
+        if not are_numbered_apart(earlier.text, later.text)
     ]
 
 
