@@ -10,6 +10,7 @@ from .options import (
     TERMS_TO_STAND_ALONE,
     by_default,
     is_bare,
+    is_only_a_label,
     named,
     offers_two,
     options_in,
@@ -81,7 +82,9 @@ def answer(question: str, said: JudgedTurn, reply: JudgedTurn, aside: str = "") 
     if not options:
         return Answer(on_findings=next((each for each, p in reply.reply.items() if p > _LIKELY), Reply.NEITHER))
     chosen = named(words, options) if len(options) > 1 else []
-    if chosen and is_bare(words) and refuses < _LIKELY and not words.endswith(("?", "？")):
+    if chosen and any(map(is_only_a_label, (words, reply.sentences[0].sentence.text))):
+        accepts = max(accepts, _CLEARLY)
+    elif chosen and is_bare(words) and refuses < _LIKELY and not words.endswith(("?", "？")):
         accepts = 1 - refuses
     elif len(options) == 1 and says(_YES_WITH_ANOTHER_NUMBER, words) and any(map(str.isdigit, options[0].text)):
         accepts = max(accepts, _CLEARLY)

@@ -18,7 +18,8 @@ _FILLER = pattern(
     |\d{1,2})(?= ?[,:!—–-](?!\d)))(?:[\s,:!.—–]+(?:- )?|$))+"""
 )
 _REASON_WORD = r"""(?:because|becuase|becasue|beacuse|becuse)(?: of)?|bc|b/c|cuz|coz|'cause
-    |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<![a-z]s )cause|due to
+    |(?<!the )(?<!root )(?<!to )(?<!can )(?<!will )(?<!would )(?<!may )(?<!that )(?<!not )(?<![a-z]s )cause
+    (?! (?:is|was|of|for|here|seems|turned|and)\b|[:,.])|due to
     |given that|so that|to avoid|to prevent|in order to|otherwise"""
 _BREAK = pattern(
     rf""",? (?P<why>{_REASON_WORD}|since(?= (?:it|its|it's|they|we|that|this|there|nobody

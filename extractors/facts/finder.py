@@ -32,9 +32,14 @@ _LEAST = {Role.USER: 0.7, Role.DOCUMENT: 0.6, Role.ASSISTANT: 0.85}
 _LEAST_WHEN_CONFIRMED, _LEAST_IN_A_CORRECTION, _LEAST_BESIDE_FOREIGN = 0.2, 0.25, 0.9
 _LEAST_IN_ANOTHER_LANGUAGE = 0.85
 _LEAST_WITH_A_TRIPLE, _WITH_A_TRIPLE = 0.05, 0.75
+_LEAST_FOR_A_CHANGE = 0.25
 _CORRECTS = 0.7
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
 _CONFIRMED_PER_TEXT, _ABOUT_PER_FACT, _CLOSING_SENTENCES = 2, 8, 2
+_CHANGE = pattern(
+    r"""\b(?:no longer|no more|any ?more|from now on|these days|stopped \w+ing|(?:is|are) now|dropped|ditched|scrapped
+    |switched|migrated|moved? off|bumped|raised|lowered)\b"""
+)
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
@@ -109,11 +114,15 @@ class FactFinder:
         return [FoundFact(replace(fact.draft, rule=CONFIRMED), fact.span) for fact in facts]
 
     def _with_its_triple(self, draft: ObservationDraft, judged: Judged) -> Judged:
-        """Where the judge wavers, a tool, a switch, a value or an end date that the rules can read settles it."""
+        """Where the judge wavers, a tool, a switch, a value or an end date that the rules can read settles it.
+
+        So does the wording of a change, since missing one leaves a false fact standing.
+        """
         is_own = judged.senses.get(Sense.FOREIGN, 0) < judged.lasts
         wavers = draft.role == Role.USER and is_own and _LEAST_WITH_A_TRIPLE <= judged.lasts < _WITH_A_TRIPLE
         facts = self._stated(draft, Saying(judged, [judged]), None) if wavers else []
-        if any(fact.draft.predicate or fact.draft.valid_to for fact in facts):
+        changes = wavers and judged.lasts >= _LEAST_FOR_A_CHANGE and says(_CHANGE, judged.sentence.text)
+        if changes or any(fact.draft.predicate or fact.draft.valid_to for fact in facts):
             return replace(judged, senses={Sense[judged.kind.name]: _WITH_A_TRIPLE})
         return judged
 

@@ -33,6 +33,7 @@ _LETTER = pattern(
     r"^\W*([a-d])(?:\W*$|[,.)])|\b(?:option|with|do|take) \(?(a)(?=[,.)]|$)|(?<!['’])\b([b-d])\b|\b(?-i:(A))$"
 )
 _TURNED_DOWN = pattern(r"\b(?:not|no|skip|without|rather than|instead of|nicht|kein\w*|pas|sin) (?:the |option )?\S+")
+_ONLY_A_LABEL = pattern(r"^(?:no\W+)?(?:option )?[1-9a-d][ ,.!)]*$")
 _RECOMMENDS = pattern(r"\b(?:recommend\w*|I(?:['’]d| would)|lean\w*|suggest\w*|prefer\w*|my (?:pick|choice|vote))\b")
 _ASKS_TO_CHOOSE = pattern(r"\b(?:which|or|alternatively|options?|either)\b")
 _OFFERS_TWO = pattern(r"\bor\b|\b[b2]\)")
@@ -61,6 +62,11 @@ def options_in(turn: JudgedTurn, words: str = "") -> list[Saying]:
 
 def is_bare(words: str) -> bool:
     return 0 < len(words.split()) <= _BARE_WORDS
+
+
+def is_only_a_label(sentence: str) -> bool:
+    """Besides what it turns down, as in "no, 2" or "B, not A"."""
+    return says(_ONLY_A_LABEL, without(_TURNED_DOWN, sentence))
 
 
 def picks_by_place(words: str) -> bool:

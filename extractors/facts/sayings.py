@@ -18,6 +18,8 @@ _POINTS_BACK = pattern(
     |monorepo|machine)\b|['’]s (?:wrong|not true)))\b"""
 )
 _MAY_POINT_BACK = pattern(r"\b(?:on|in|of|to|for|from|with|needs?|uses?) (?:that|those) \w")
+# Joined to the sentence before it, such a one would end when that is replaced.
+_STANDS_ALONE = pattern(r"^(?:we )?(?:never|always)\b|^(?:don['’]?t|do not|we use)\b")
 # Without such a heading or lead-in an item says more than was meant, or the opposite.
 _GOVERNS = pattern(
     r"""\b(?:never|no|not|dont|avoid|stop|forbidden|banned|only|always)\b|n['’]ts?\b
@@ -70,11 +72,8 @@ def points_back(text: str) -> bool:
 
 def _leans_back(judged: Judged, merit_before: float) -> bool:
     text = judged.sentence.text
-    return (
-        points_back(text)
-        or says(_MAY_POINT_BACK, text)
-        or (judged.continues > 0.5 and merit_before >= _LEAST_TO_FOLLOW)
-    )
+    continues = judged.continues > 0.5 and merit_before >= _LEAST_TO_FOLLOW and not says(_STANDS_ALONE, text)
+    return continues or points_back(text) or says(_MAY_POINT_BACK, text)
 
 
 def _fit(parts: Sequence[Judged]) -> bool:

@@ -12,7 +12,7 @@ from ...extractors.exchanges.words import subject_terms
 from ...extractors.fence import CLOSING, OPENING, host_length, wrap
 from ...extractors.sources.entries import SOME_SUBAGENT
 from ...extractors.tokens import count_tokens
-from ...schema.found_by import AGREEMENT
+from ...schema.found_by import AGREEMENT, WITH_ANSWER
 from ...schema.kinds import ExchangeKind
 from ...schema.rows import FactRow
 from ...schema.times import DAY
@@ -140,7 +140,7 @@ def _within(selection: Selection, reader: Reader, zone: tzinfo | None, room: int
 
 
 def _own_words(fact: FactRow) -> str:
-    return AGREEMENT.sub("", one_line(fact["text"])).rstrip(".").lower()
+    return AGREEMENT.sub("", one_line(fact["text"])).partition(WITH_ANSWER)[0].rstrip(".").lower()
 
 
 def _fact_line(fact: FactRow, reader: Reader, zone: tzinfo | None) -> str:

@@ -5,6 +5,7 @@ makes them.
 """
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import Enum
 from pathlib import Path
 from typing import Any, TypeVar
@@ -27,6 +28,7 @@ SENSES, CONTINUES, REPLIES = slice(0, len(Sense)), len(Sense), slice(len(Sense) 
 # Most of what agents say has nothing in it, and a glance through the first layers is enough to see that.
 STAGES = {"turns": (range(4), range(4, LAYERS)), "pairs": (range(LAYERS),)}
 _SURELY_PASSING = 0.95
+_IN_DOUBT, _SURE_ALONE, _SURELY_FOREIGN, _SENTENCES_IN_A_BREATH = 0.15, 0.9, 0.7, 6
 
 Label = TypeVar("Label", bound=Enum)
 
@@ -54,6 +56,19 @@ class Judge:
         )
 
     def turn(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
+        whole = self._together(role, sentences)
+        if role != Role.USER or not _is_one_breath(whole):
+            return whole
+        return JudgedTurn([self._at_second_look(each) for each in whole.sentences], whole.reply)
+
+    def _at_second_look(self, judged: Judged) -> Judged:
+        """Several rules in a row look pasted. One that is in doubt among them counts if it is sure by itself."""
+        if not _IN_DOUBT < judged.lasts < _SURE_ALONE:
+            return judged
+        (alone,) = self._together(Role.USER, [judged.sentence]).sentences
+        return replace(judged, senses=alone.senses) if alone.lasts >= _SURE_ALONE else judged
+
+    def _together(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
         blank = unjudged(sentences)
         judged, reply = blank.sentences, blank.reply
         for number, window in enumerate(windows(self._tokenizer, role, sentences)):
@@ -87,6 +102,12 @@ def _matrices(base: Mapping[str, NDArray[Any]], stage: range) -> dict[str, NDArr
     prefixes = tuple(f"encoder.layer.{number}." for number in stage)
     names = (name for name, each in base.items() if name.startswith(prefixes) and each.ndim == 2)
     return {part: base[part].T.copy() for name in names for part in (name, f"{name}.scale")}
+
+
+def _is_one_breath(turn: JudgedTurn) -> bool:
+    is_one_line = len({each.sentence.line for each in turn.sentences}) == 1
+    is_own = all(each.senses.get(Sense.FOREIGN, 0) < _SURELY_FOREIGN for each in turn.sentences)
+    return is_one_line and is_own and 1 < len(turn.sentences) <= _SENTENCES_IN_A_BREATH
 
 
 def _is_passing(window: Tokens, scores: Floats) -> bool:

@@ -95,6 +95,7 @@ def test_the_cap_is_by_the_day_and_outlasts_a_restart(tmp_path):
     assert [spend_run(Outbox(path), date(2026, 3, day), 2) for day in (1, 1, 1, 2)] == [True, True, False, True]
 
 
+@pytest.mark.slow
 def test_an_exchange_is_read_whole_once_it_is_over_and_within_the_cap(make_home, project, client, tmp_path):
     fact = {"text": "Die Rechnungen gehen an Quillon.", "turn": 3, "quote": "ja", "kind": "DECISION"}
     agent = stand_in(tmp_path / "claude", f"print({json.dumps({'facts': [fact]})!r})")

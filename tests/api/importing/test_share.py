@@ -119,6 +119,7 @@ def bare_home(tmp_path):
     os.close(lock)
 
 
+@pytest.mark.slow
 def test_two_homes_and_one_without_a_daemon_share_change_and_merge(join, daemon, make_home, bare_home):
     ann, bob, ci = join("ann", daemon), join("bob", make_home().up()), join("ci", bare_home)
     prompts = [

@@ -35,7 +35,9 @@ def agreed(extractor, said, reply):
     return [each.text for each in extractor.answer(ASKED, said, reply).agreed]
 
 
-@pytest.mark.parametrize("reply", ["2", "the second one", "go with imgproxy", "option 2, not 1", "nimm die 2"])
+@pytest.mark.parametrize(
+    "reply", ["2", "the second one", "go with imgproxy", "option 2, not 1", "no, 2. phones are slow", "nimm die 2"]
+)
 def test_an_option_is_picked_by_number_place_or_name(extractor, reply):
     assert agreed(extractor, OPTIONS, reply) == [CHOSEN]
 

@@ -29,6 +29,13 @@ def test_any_text_fits_the_networks_and_gets_likelihoods(extractor, tokenizer, t
     assert sum(extractor.relation(text, text).values()) == pytest.approx(1, abs=1e-3)
 
 
+@pytest.mark.parametrize(
+    "rules", [("We use uv.", "Always pin versions.", "Never log emails."), ("We use Poetry.", "Never commit secrets.")]
+)
+def test_rules_in_a_row_are_a_fact_each(found, rules):
+    assert tuple(fact.draft.text for fact in found(" ".join(rules)).facts) == rules
+
+
 def test_a_damaged_base_is_named_and_left_to_be_fetched_again(tmp_path):
     files = [tmp_path / each.relative_to(Home().cache) for each in base_files(Home().cache)]
     files[0].parent.mkdir(parents=True)

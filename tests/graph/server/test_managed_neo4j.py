@@ -86,6 +86,7 @@ def test_a_killed_neo4j_comes_back_by_itself(scratch):
     assert has_its_fact(scratch.up()) and scratch.pid == daemon_pid
 
 
+@pytest.mark.slow
 def test_a_leftover_is_ended_when_the_password_is_lost_and_the_data_stays(scratch):
     leftover = scratch.neo4j_pid
     kill(scratch.pid)
@@ -95,6 +96,7 @@ def test_a_leftover_is_ended_when_the_password_is_lost_and_the_data_stays(scratc
     assert leftover not in [server.pid for server in find_servers(scratch.home)]
 
 
+@pytest.mark.slow
 def test_an_idle_daemon_releases_neo4j_and_the_next_request_wakes_it(scratch):
     if "idle_minutes" not in Path(scratch.home.file("settings.toml")).read_text():
         scratch.configure({"daemon": {"idle_minutes": 0.05}})

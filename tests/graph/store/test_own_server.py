@@ -134,6 +134,7 @@ def test_a_restored_graph_is_refilled_without_what_was_forgotten(own, tmp_path, 
         assert pruned.execute("mutation { dismissGaps { gaps { through } } }")["dismissGaps"]["gaps"] == []
 
 
+@pytest.mark.slow
 def test_a_graph_emptied_under_a_running_daemon_is_refilled_but_another_store_is_not(own, neo4j, project):
     home = own.home(NO_VECTORS)
     with embedded(home, own.address) as client:
@@ -271,6 +272,7 @@ def test_a_shared_store_is_migrated_only_on_request_and_a_failure_shows(own, mon
         assert len(client.recall("p", "memory").hits) == 2
 
 
+@pytest.mark.slow
 def test_exchanges_that_a_crashed_machine_left_uncut_are_pending_and_finished_by_another(own, monkeypatch):
     with embedded(own.home(NO_VECTORS), own.address) as client:
         memory, said = settled(Memory(client, "p")), turns(RETRIES + COLOURS)
