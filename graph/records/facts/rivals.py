@@ -20,7 +20,7 @@ from .endings import retract_assertions
 from .statements import Statement, is_unlanded, sentence_of, slot_and_claim
 
 # How likely the judge must find it that one replaces the other: to end the earlier, and to show the two as a conflict.
-_ENDS, _DOUBTS = 0.95, 0.6
+_ENDS, _DOUBTS = 0.95, 0.3
 # Agents and commits say much about the same few things, which gives the judge more chances to be wrong.
 _ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER = 0.97, 0.8
 # A change to one of two like settings looks much like a change to the other. Two facts are nearly as likely to be

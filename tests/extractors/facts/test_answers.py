@@ -205,6 +205,26 @@ def test_an_agent_is_told_what_may_have_replaced_a_fact_until_both_are_kept(clie
     assert ["outdated" in line for line in lines()] == [False]
 
 
+def test_a_change_to_one_of_several_like_things_ends_none_of_the_others(memory, say):
+    sizes = ("The dev warehouse is size XS.", "The reporting warehouse is size L.", "Bumped the ml warehouse to XL.")
+    for day, text in enumerate(sizes):
+        say(text, day)
+    assert set(sizes[:2]) <= set(memory.texts())
+
+
+def test_a_yes_with_another_number_is_kept_with_that_number(extractor):
+    said = "I'd limit each API key to 100 requests a minute, enforced at the gateway."
+    assert agreed(extractor, said, "ok but make it 240") == [f"Agreed: {said} The answer was “ok but make it 240”."]
+
+
+def test_a_finding_is_confirmed_unless_the_turn_ends_in_an_offer(extractor):
+    def confirmed(text):
+        return [fact.draft.text for fact in extractor.confirmed(ObservationDraft(text, Role.ASSISTANT, at=0))]
+
+    assert confirmed(f"A stale cache, then? No, it is empty. {CAUSE} I added the package.") == [CAUSE]
+    assert confirmed(f"{CAUSE} Shall I add the package?") == []
+
+
 def test_things_that_differ_by_their_number_are_no_rivals(memory, say):
     for number in (1, 2):
         say(f"Region {number} always uses encrypted backups.", number)

@@ -36,6 +36,19 @@ def test_rules_in_a_row_are_a_fact_each(found, rules):
     assert tuple(fact.draft.text for fact in found(" ".join(rules)).facts) == rules
 
 
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("Same-day orders close at 14:00.", ["Same-day orders close at 14:00."]),
+        ("Same for the worker.", []),
+        ("The latter is always faster.", []),
+        ("## Why not floats?\n\nWe store money as integer cents.", ["We store money as integer cents."]),
+    ],
+)
+def test_a_fact_is_clear_alone_and_has_no_question_as_its_heading(found, said, kept):
+    assert [fact.draft.text for fact in found(said).facts] == kept
+
+
 def test_a_damaged_base_is_named_and_left_to_be_fetched_again(tmp_path):
     files = [tmp_path / each.relative_to(Home().cache) for each in base_files(Home().cache)]
     files[0].parent.mkdir(parents=True)
