@@ -134,6 +134,7 @@ def _speed(bench):
         ("prompts and replies only", [d for d in drafts if d.role != Role.TOOL]),
     ):
         extracting = embedding = 0.0
+        extractor.judged.cache_clear()
         for batch in batched(chosen, 64):
             passages = [draft.text[start:end] for draft in batch for start, end in passage_spans(draft.text)]
             started = time.perf_counter()
