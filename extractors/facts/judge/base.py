@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from ....schema.errors import SetupError
 from ...onnx_model import Floats, model_files
 from .inputs import MOST_TOKENS
 
@@ -25,10 +27,13 @@ def base_files(cache: str) -> tuple[Path, Path]:
     folder = Path(cache, "models", "judge-1")
     tokenizer, weights = folder / "tokenizer.json", folder / "weights.safetensors"
     if not (tokenizer.is_file() and weights.is_file()):
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not (tokenizer.is_file() and weights.is_file()):
-                _make(tokenizer, weights, *model_files(cache, MODEL, "model.safetensors"))
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(folder.with_suffix(".lock")):
+                if not (tokenizer.is_file() and weights.is_file()):
+                    _make(tokenizer, weights, *model_files(cache, MODEL, "model.safetensors"))
+        except (OSError, ValueError, SafetensorError) as error:
+            raise SetupError(f"The model {MODEL} could not be prepared in {folder.parent} ({error}).") from error
     return tokenizer, weights
 
 

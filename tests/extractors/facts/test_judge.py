@@ -49,6 +49,12 @@ def test_a_fact_is_clear_alone_and_has_no_question_as_its_heading(found, said, k
     assert [fact.draft.text for fact in found(said).facts] == kept
 
 
+def test_a_cache_that_cannot_be_written_is_named(tmp_path):
+    (tmp_path / "models").touch()
+    with pytest.raises(SetupError, match="could not be prepared"):
+        base_files(str(tmp_path))
+
+
 def test_a_damaged_base_is_named_and_left_to_be_fetched_again(tmp_path):
     files = [tmp_path / each.relative_to(Home().cache) for each in base_files(Home().cache)]
     files[0].parent.mkdir(parents=True)
