@@ -50,6 +50,8 @@ class Extractor:
         self._judge: Judge | None = None
         self._judge_tried = False
         self.judged = lru_cache(_TURNS_KEPT)(self._judged)
+        self._closely = lru_cache(_TURNS_KEPT)(self._judged_closely)
+        self.relation = lru_cache(_TURNS_KEPT)(self._relation)
         built_in: dict[str, plugins.Extract] = {"entities": self._entities, "facts": self._facts}
         self._extractors = {name: each for name, each in built_in.items() if name not in self._settings.disabled}
         self._extractors |= plugins.installed({*self._settings.disabled, *built_in})
@@ -88,13 +90,15 @@ class Extractor:
                 self._loaded = True
         return self._grammar
 
-    def extract(self, drafts: Sequence[ObservationDraft], known_names: Mapping[str, str] = _NO_NAMES) -> list[Findings]:
-        """`known_names` gives the kind of each name that the project has taught."""
+    def extract(
+        self, drafts: Sequence[ObservationDraft], known_names: Mapping[str, str] = _NO_NAMES, doubtful: bool = False
+    ) -> list[Findings]:
+        """`known_names` gives the kind of each name that the project has taught. See `FoundFact` for `doubtful`."""
         results = [plugins.run(name, extract, drafts, known_names) for name, extract in self._extractors.items()]
         return [
             Findings(
                 distinct(mention for result in results for mention in result[index].mentions),
-                [fact for result in results for fact in result[index].facts],
+                [fact for result in results for fact in result[index].facts if doubtful or not fact.must_replace],
             )
             for index in range(len(drafts))
         ]
@@ -114,7 +118,8 @@ class Extractor:
         try:
             judged = self.judged(Role.USER, reply)
             if self._judge and answers.may_answer(judged):
-                return answers.answer(question, self.judged(Role.ASSISTANT, said), judged, aside)
+                offer = self._closely(said) if answers.may_accept(judged) else self.judged(Role.ASSISTANT, said)
+                return answers.answer(question, offer, replace(judged, reply=self._judge.reply(offer, judged)), aside)
         except Exception:
             _log.exception("A reply could not be read. `everwhen reextract` tries it again.")
         return answers.Answer()
@@ -124,16 +129,27 @@ class Extractor:
         return (
             answers.may_be_an_aside(aside, reply)
             and answers.may_answer(self.judged(Role.USER, reply))
-            and answers.leaves_open(self.judged(Role.ASSISTANT, offer), aside, self.judged(Role.ASSISTANT, answered))
+            and answers.leaves_open(self._closely(offer), aside, self._closely(answered))
         )
+
+    def refuses(self, said: str, reply: str) -> bool:
+        """Whether the `reply` is a no by itself, and to what the agent `said`."""
+        judge, judged = self.judge(), self.judged(Role.USER, reply)
+        if judge is None or not answers.is_a_no(judged.reply):
+            return False
+        return answers.is_a_no(judge.reply(self.judged(Role.ASSISTANT, said), judged))
+
+    def quotes_others(self, prompt: str) -> bool:
+        """Whether it brings in somebody else's words, or supposes something."""
+        return any(each.is_foreign for each in self.judged(Role.USER, prompt).sentences)
 
     def agreed(self, agreement: Agreement, known_names: Mapping[str, str] = _NO_NAMES) -> FoundFact:
         return self._finder(known_names).agreed(agreement)
 
     def confirmed(self, said: ObservationDraft, known_names: Mapping[str, str] = _NO_NAMES) -> list[FoundFact]:
-        return self._finder(known_names).confirmed(said, self.judged(said.role, said.text))
+        return self._finder(known_names).confirmed(said, self._closely(said.text))
 
-    def relation(self, earlier: str, later: str) -> Mapping[Relation, float]:
+    def _relation(self, earlier: str, later: str) -> Mapping[Relation, float]:
         judge = self.judge()
         return judge.relation(earlier, later) if judge else dict.fromkeys(Relation, 0)
 
@@ -159,8 +175,13 @@ class Extractor:
         judge, sentences = self.judge(), sentences_of(text[:_SCANNED_CHARS])
         return judge.turn(role, sentences) if judge else unjudged(sentences)
 
+    def _judged_closely(self, said: str) -> JudgedTurn:
+        judge, turn = self.judge(), self.judged(Role.ASSISTANT, said)
+        return judge.closely(turn) if judge else turn
+
     def _named_in(self, facts: Sequence[FoundFact], taught: TaughtNames) -> list[Mention]:
         """A fact shows that "black" was the formatter, and is worth asking spaCy who "Dana" is."""
+        facts = [each for each in facts if not each.must_replace]
         mentions = self._technologies_in(facts)
         for fact in facts:
             text = fact.draft.text or ""

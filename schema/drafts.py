@@ -111,6 +111,8 @@ class FoundFact:
     withdraws: tuple[Withdrawal, ...] = ()
     # For text given to `remember`: the entities in it, with their kinds and aliases.
     mentions: tuple[Mention, ...] = ()
+    # It is too doubtful to be kept, unless it surely replaces a stored fact.
+    must_replace: bool = False
 
 
 @dataclass(slots=True)

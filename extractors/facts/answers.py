@@ -1,5 +1,6 @@
 """What a reply makes of the agent's turn before it: a proposal accepted, an option chosen, a cause confirmed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...schema.found_by import WITH_ANSWER
@@ -30,6 +31,7 @@ _AMENDS = pattern(r"\b(?:but|except|though|only|aber|pero|mais)\b")
 _YES_WITH_ANOTHER_NUMBER = pattern(
     r"^(?:yes|yeah|yep|ok(?:ay)?|sure|fine|(?:sounds )?good)\W+(?:but|except)\b[^?]*\d[^?]*$"
 )
+_NUMBER = pattern(r"\d+(?:[.,]\d+)*")
 _REFERS = pattern(r"\b(?:it|that|this|they|those|one|option|either|both|former|latter)\b")
 _NAMES_NO_SUBJECT = pattern(r"^(?:I|we|let)(?:['’][ds]| would| could| can) \w+ (?:it|them)\b")
 _ONLY_ACKNOWLEDGES = pattern(r"^(?:\W*(?:ok(?:ay)?|ah|hm+|thanks?|thx|you|i see|got it|good to know|cool|right))+\W*$")
@@ -54,6 +56,16 @@ class Answer:
 
 def may_answer(reply: JudgedTurn) -> bool:
     return reply.reply[Reply.NEITHER] < 1 - _POSSIBLE or is_bare(_opening(reply))
+
+
+def may_accept(reply: JudgedTurn) -> bool:
+    return reply.reply[Reply.ACCEPTS] > _POSSIBLE or is_only_a_label(
+        reply.sentences[0].sentence.text if reply.sentences else ""
+    )
+
+
+def is_a_no(reply: Mapping[Reply, float]) -> bool:
+    return reply[Reply.REFUSES] >= _CLEARLY
 
 
 def may_be_an_aside(prompt: str, reply: str) -> bool:
@@ -106,10 +118,16 @@ def _opening(reply: JudgedTurn) -> str:
     return " ".join(f"{each.marker}) " * each.marker.isalnum() + each.text for each in said)[:_READ_CHARS]
 
 
+def _has_another_number(words: str, saying: Saying) -> bool:
+    """A single digit is mostly an option's label."""
+    own = _NUMBER.findall(saying.text)
+    return bool(own) and any(len(each) > 1 and each not in own for each in _NUMBER.findall(words))
+
+
 def _agreement(saying: Saying, rejected: tuple[str, ...], question: str, words: str, confidence: float) -> Agreement:
     # A sentence that offers two things, and a yes with a "but", are whole only with the answer.
     is_of_two = not rejected and offers_two(saying.text)
-    amends = is_of_two or says(_AMENDS, words)
+    amends = is_of_two or says(_AMENDS, words) or _has_another_number(words, saying)
     is_thin = len(set(subject_terms(saying.text))) < TERMS_TO_STAND_ALONE or points_back(saying.text)
     needs_question = is_thin or says(_NAMES_NO_SUBJECT, saying.text)
     asked = " ".join(question.split()) if needs_question and len(question) <= _QUOTED_CHARS else ""

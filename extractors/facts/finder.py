@@ -35,11 +35,7 @@ _LEAST_WITH_A_TRIPLE, _WITH_A_TRIPLE = 0.05, 0.75
 _LEAST_FOR_A_CHANGE = 0.25
 _CORRECTS = 0.7
 _FACTS_PER_TEXT = {Role.USER: 12, Role.DOCUMENT: 24, Role.ASSISTANT: 3}
-_CONFIRMED_PER_TEXT, _ABOUT_PER_FACT, _CLOSING_SENTENCES = 2, 8, 2
-_CHANGE = pattern(
-    r"""\b(?:no longer|no more|any ?more|from now on|these days|stopped \w+ing|(?:is|are) now|dropped|ditched|scrapped
-    |switched|migrated|moved? off|bumped|raised|lowered)\b"""
-)
+_FEW_PER_TEXT, _ABOUT_PER_FACT, _CLOSING_SENTENCES = 2, 8, 2
 _FUTURE = pattern(r"\b(?:will|going to|let us)\b")
 _PLANNED = pattern(r"^we (?:will|are going to) (?!.*\b(?:now|going forward|instead)\b)")
 _ASIDE = re.compile(r" \(((?:\S+ ){2,}\S+)\)")
@@ -72,7 +68,16 @@ class FactFinder:
         sentences = [self._with_its_triple(draft, each) for each in _own_words(draft, turn.sentences)]
         found = sayings(sentences, lambda each: each.lasts, _least(draft, turn))
         best = sorted(found, key=lambda each: -each.point.lasts)[: _FACTS_PER_TEXT[draft.role]]
-        return [fact for saying in sorted(best, key=lambda each: each.span) for fact in self._said(draft, saying)]
+        facts = [fact for saying in sorted(best, key=lambda each: each.span) for fact in self._said(draft, saying)]
+        return facts if best or draft.role != Role.USER else self._doubtful(draft, turn, sentences)
+
+    def _doubtful(self, draft: ObservationDraft, turn: JudgedTurn, sentences: Sequence[Judged]) -> list[FoundFact]:
+        """Missing a change leaves a false fact standing, so less is asked of what turns out to be one."""
+        if any(each.is_foreign for each in turn.sentences):
+            return []
+        found = sayings(sentences, lambda each: each.lasts, turn.bar(_LEAST_FOR_A_CHANGE))
+        best = sorted(found, key=lambda each: -each.point.lasts)[:_FEW_PER_TEXT]
+        return [replace(fact, must_replace=True) for saying in best for fact in self._said(draft, saying)]
 
     def whole(self, draft: ObservationDraft, sentences: Sequence[Judged]) -> FoundFact:
         """A text that is one fact because its writer says so. It gets a triple only if that sums up all of it."""
@@ -109,20 +114,16 @@ class FactFinder:
         if proposes(closing) or not reads_as_english(draft.text):
             return []
         found = sayings(turn.sentences, lambda each: each.lasts, turn.bar(_LEAST_WHEN_CONFIRMED))
-        best = sorted(found, key=lambda each: -each.point.lasts)[:_CONFIRMED_PER_TEXT]
+        best = sorted(found, key=lambda each: -each.point.lasts)[:_FEW_PER_TEXT]
         facts = (fact for saying in best for fact in self._stated(draft, saying, saying.point.kind))
         return [FoundFact(replace(fact.draft, rule=CONFIRMED), fact.span) for fact in facts]
 
     def _with_its_triple(self, draft: ObservationDraft, judged: Judged) -> Judged:
-        """Where the judge wavers, a tool, a switch, a value or an end date that the rules can read settles it.
-
-        So does the wording of a change, since missing one leaves a false fact standing.
-        """
+        """Where the judge wavers, a tool, a switch, a value or an end date that the rules can read settles it."""
         is_own = judged.senses.get(Sense.FOREIGN, 0) < judged.lasts
         wavers = draft.role == Role.USER and is_own and _LEAST_WITH_A_TRIPLE <= judged.lasts < _WITH_A_TRIPLE
         facts = self._stated(draft, Saying(judged, [judged]), None) if wavers else []
-        changes = wavers and judged.lasts >= _LEAST_FOR_A_CHANGE and says(_CHANGE, judged.sentence.text)
-        if changes or any(fact.draft.predicate or fact.draft.valid_to for fact in facts):
+        if any(fact.draft.predicate or fact.draft.valid_to for fact in facts):
             return replace(judged, senses={Sense[judged.kind.name]: _WITH_A_TRIPLE})
         return judged
 
@@ -212,7 +213,7 @@ def _least(draft: ObservationDraft, turn: JudgedTurn) -> float:
     # The base model knows little of other languages. And beside somebody else's words, more of them are likely.
     if not reads_as_english(draft.text):
         return _LEAST_IN_ANOTHER_LANGUAGE if draft.role == Role.USER else 1
-    if any(each.senses.get(Sense.FOREIGN, 0) > 0.5 for each in turn.sentences):
+    if any(each.is_foreign for each in turn.sentences):
         return _LEAST_BESIDE_FOREIGN
     corrects = draft.role == Role.USER and turn.reply[Reply.REFUSES] > _CORRECTS
     least = _LEAST_IN_A_CORRECTION if corrects else _LEAST[draft.role]

@@ -9,7 +9,7 @@ from itertools import groupby
 
 from ..exchanges.words import subject_terms
 from .judge.verdicts import Judged, JudgedTurn
-from .sayings import Saying, sayings
+from .sayings import MOST_SENTENCES, Saying, sayings
 from .wording import pattern, says, without
 
 _PROPOSED, _LISTED, _SINGLED_OUT = 0.35, 0.2, 0.15
@@ -52,7 +52,9 @@ def options_in(turn: JudgedTurn, words: str = "") -> list[Saying]:
             return [_item(sentences, place) for place in run]
     if len(rows := _rows(sentences)) > 1:
         return rows
-    proposals = list(sayings(sentences, lambda each: each.proposes, turn.bar(_PROPOSED)))
+    proposals = [
+        _from_its_item(turn, each) for each in sayings(sentences, lambda each: each.proposes, turn.bar(_PROPOSED))
+    ]
     if len(proposals) < 2 and says(_ONE_OF_TWO, words):
         both = [each for each in sentences if each.sentence.is_prose and offers_two(each.sentence.text)]
         lasts = any(each.proposes >= turn.bar(_LISTED) for each in sentences)
@@ -99,7 +101,7 @@ def named(words: str, options: Sequence[Saying]) -> list[Saying]:
 
 
 def singled_out(words: str, turn: JudgedTurn) -> list[Saying]:
-    """The one point of a report that a reply names, by a word that no other line has."""
+    """The one point of a report that a reply names, by its number or by a word that no other line has."""
     lines: dict[str, set[int]] = defaultdict(set)
     for each in turn.sentences:
         for term in subject_terms(each.sentence.text):
@@ -107,8 +109,11 @@ def singled_out(words: str, turn: JudgedTurn) -> list[Saying]:
     if len({each.sentence.line for each in turn.sentences}) < _LINES_OF_A_REPORT:
         return []
     telling = {term for term in subject_terms(without(_TURNED_DOWN, words)) if len(lines[term]) == 1}
-    points = sayings(turn.sentences, lambda each: each.lasts + each.proposes, turn.bar(_SINGLED_OUT))
-    found = [each for each in points if not telling.isdisjoint(subject_terms(each.text))]
+    merited = sayings(turn.sentences, lambda each: each.lasts + each.proposes, turn.bar(_SINGLED_OUT))
+    points, markers = [_from_its_item(turn, each) for each in merited], Counter(each.marker for each in turn.written)
+    numbers = {digit for digit, _ in _NUMBER.findall(words) if digit and markers[digit] == 1}
+    found = [each for each in points if each.parts[0].sentence.marker in numbers][-1:]
+    found = found or [each for each in points if not telling.isdisjoint(subject_terms(each.text))]
     return found if len(found) == 1 else []
 
 
@@ -133,6 +138,13 @@ def passed_over(options: Sequence[Saying], chosen: Sequence[Saying]) -> tuple[st
         return ()
     titles = (_TITLE_END.split(each.text)[0] for each in options if each not in chosen and each.point.sentence.marker)
     return tuple(textwrap.shorten(each, _TITLE_CHARS, placeholder="") or each[:_TITLE_CHARS] for each in titles if each)
+
+
+def _from_its_item(turn: JudgedTurn, saying: Saying) -> Saying:
+    """What is said within an item of a list is about the sentences before it there."""
+    item = [each for each in turn.sentences if each.sentence.line == saying.point.sentence.line]
+    last = item.index(saying.parts[-1]) + 1
+    return Saying(saying.point, item[max(last - MOST_SENTENCES, 0) : last]) if item[0].sentence.marker else saying
 
 
 def _asks_to_choose(sentences: Sequence[Judged]) -> bool:

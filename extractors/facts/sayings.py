@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .judge.verdicts import Judged
 from .wording import pattern, says
 
-_MOST_SENTENCES, _MOST_CHARS = 3, 520
+MOST_SENTENCES, _MOST_CHARS = 3, 520
 _LEAD_CHARS = 100
 # A sentence that belongs to the one before it needs less merit of its own.
 _LEAST_TO_FOLLOW = 0.3
@@ -78,5 +78,5 @@ def _leans_back(judged: Judged, merit_before: float) -> bool:
 
 def _fit(parts: Sequence[Judged]) -> bool:
     sentences = [part.sentence for part in parts]
-    is_short = len(sentences) <= _MOST_SENTENCES and sum(len(each.text) for each in sentences) <= _MOST_CHARS
+    is_short = len(sentences) <= MOST_SENTENCES and sum(len(each.text) for each in sentences) <= _MOST_CHARS
     return is_short and len({each.line for each in sentences}) == 1

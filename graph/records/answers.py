@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ...extractors.facts.judge.verdicts import Reply
 from ...schema.drafts import FoundFact
+from ...schema.found_by import ACCEPTED
 from ...schema.ids import derived_id
 from ...schema.kinds import Role, Trust
 from ...schema.rows import AssertionRow, ObservationRow
@@ -27,12 +28,14 @@ def _prompt_before(turn: str) -> str:
 }})"""
 
 
-# The `offer` is the agent's turn of the round before, which a reply may come back to.
+# The `offer` is the agent's turn of the round before, which a reply may come back to. The user may stop the agent
+# with a second prompt, which is an `afterthought`.
 _ANSWERED = f"""
 MATCH (o:Observation {{id: row}})
 CALL (o) {{
   MATCH (o {{role: 'USER'}}) RETURN o AS reply
   UNION MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN reply
+  UNION MATCH (reply {{role: 'USER'}})-[:NEXT_TURN]->(o {{role: 'USER'}}) RETURN reply
   UNION MATCH (o {{role: 'ASSISTANT'}})-[:NEXT_TURN]->({{role: 'USER'}})
     (()-[:NEXT_TURN]->({{role: 'ASSISTANT'}})){{1,{_MOST_STEPS}}} ()-[:NEXT_TURN]->(reply {{role: 'USER'}}) RETURN reply
 }}
@@ -43,17 +46,26 @@ OPTIONAL MATCH (offer {{role: 'ASSISTANT'}})-[:NEXT_TURN]->(asked)
 WHERE {_may_be_read("offer")}
 WITH *, {_prompt_before("offer")} AS raised
 RETURN properties(said) AS said, properties(reply) AS reply, properties(offer) AS offer,
-  asked {{.id, .text}} AS asked, raised {{.id, .text}} AS raised
+  asked {{.id, .text}} AS asked, raised {{.id, .text}} AS raised,
+  head([(reply)-[:NEXT_TURN]->(next {{role: 'USER'}}) WHERE {_may_be_read("next")} | next.text]) AS afterthought
 """
 # What an agent says between two steps of its work is mostly about those, and often a theory that it then drops.
-_IN_PASSING = """
+# And where it answers a `prompt` with no step at all, it has only that prompt to go by.
+_UNFOUNDED = """
 MATCH (o:Observation {id: row})
-MATCH (remark {role: 'ASSISTANT'})-[:NEXT_TURN*0..1]->(o)
-WHERE EXISTS { ({role: 'TOOL'})<-[:NEXT]-(remark)-[:NEXT_TURN]->({role: 'ASSISTANT'}) }
-RETURN DISTINCT remark.id AS id
+CALL (o) {
+  MATCH (said {role: 'ASSISTANT'})-[:NEXT_TURN*0..1]->(o {role: 'ASSISTANT'})
+  WHERE EXISTS { ({role: 'TOOL'})<-[:NEXT]-(said)-[:NEXT_TURN]->({role: 'ASSISTANT'}) } RETURN said, null AS prompt
+  UNION MATCH (o)-[:NEXT]-{0,1}(said {role: 'ASSISTANT'})<-[:NEXT]-(prompt {role: 'USER'}) RETURN said, prompt
+}
+RETURN DISTINCT said.id AS id, prompt.text AS prompt
 """
 _FINDINGS = """
 MATCH (a:Assertion {trust: 0})-[:SAID_IN]->(:Observation {id: row}) WHERE a.span IS NOT NULL
+RETURN properties(a) AS assertion
+"""
+_AGREED = f"""
+MATCH (a:Assertion {{rule: '{ACCEPTED}'}})-[:SAID_IN]->(:Observation {{id: row}})
 RETURN properties(a) AS assertion
 """
 
@@ -62,8 +74,10 @@ RETURN properties(a) AS assertion
 class Answers:
     # Each has the agent's turn as its evidence, and draws on the reply.
     statements: list[Statement] = field(default_factory=list)
-    # The agent's turns whose findings do not count: the user rejected them, or the agent went on working.
+    # The agent's turns whose findings do not count: they were rejected, made in passing, or retell a pasted text.
     refused: list[str] = field(default_factory=list)
+    # Those to which the user said yes, and then no.
+    taken_back: list[str] = field(default_factory=list)
 
     def of(self, turn_id: str) -> "Answers":
         return Answers([each for each in self.statements if each.draft.evidence == turn_id], self.refused)
@@ -74,7 +88,8 @@ class Answers:
         return [*stand, *self.statements]
 
     def refused_assertions(self, write: Write) -> list[AssertionRow]:
-        return [row["assertion"] for row in write.each(self.refused, _FINDINGS)]
+        rows = (*write.each(self.refused, _FINDINGS), *write.each(self.taken_back, _AGREED))
+        return [row["assertion"] for row in rows]
 
 
 def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
@@ -82,13 +97,16 @@ def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
     extractor, answers = write.backend.models.extractor(), Answers()
     names = known_names(write.backend.home, write.project)
     ids = {turn["id"] for turn in turns if turn.get("session") is not None}
-    replies = [turn["id"] for turn in turns if turn["id"] in ids and turn["role"] == Role.ASSISTANT]
-    answers.refused.extend(row["id"] for row in write.each(replies, _IN_PASSING))
+    doubted = write.each(sorted(ids), _UNFOUNDED)
+    answers.refused.extend(row["id"] for row in doubted if not row["prompt"] or extractor.quotes_others(row["prompt"]))
     for row in write.each(sorted(ids), _ANSWERED):
         said, reply, offer, asked, aside = row["said"], row["reply"], row["offer"], row["asked"] or {"text": ""}, ""
         words = as_prose(reply).text
         if offer and extractor.is_still_open(as_prose(offer).text, asked["text"], as_prose(said).text, words):
             said, asked, aside = offer, row["raised"] or {"text": ""}, asked["text"]
+        if row["afterthought"] and extractor.refuses(as_prose(said).text, row["afterthought"]):
+            answers.taken_back.append(said["id"])
+            continue
         if ids.isdisjoint(each["id"] for each in (row["said"], said, reply)):
             continue
         answer = extractor.answer(asked["text"], as_prose(said).text, words, aside)
@@ -99,7 +117,7 @@ def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
             answers.statements.append(replace(statement, trust=Trust.USER, role=Role.USER))
         if answer.on_findings == Reply.REFUSES:
             answers.refused.append(said["id"])
-        elif answer.on_findings == Reply.ACCEPTS:
+        elif answer.on_findings == Reply.ACCEPTS and said["id"] not in answers.refused:
             confirmed = extractor.confirmed(as_prose(said), names)
             answers.statements.extend(_answering(said, reply, fact, (reply["id"], False)) for fact in confirmed)
     return answers

@@ -29,7 +29,7 @@ _TITLE_QUALIFIER = re.compile(r" \([^()]{1,60}\)$")
 
 
 def find_in_observations(backend: Backend, project: str, drafts: Sequence[ObservationDraft]) -> list[Findings]:
-    extract = partial(backend.models.extractor().extract, known_names=known_names(backend.home, project))
+    extract = partial(backend.models.extractor().extract, known_names=known_names(backend.home, project), doubtful=True)
     return backend.models.on_free_cores(extract, drafts) if in_background() else extract(drafts)
 
 
@@ -64,8 +64,8 @@ def record_extracted(
     """All assertions change before any slot is refreshed, since a slot has one state for each recorded time."""
     slots = retract_assertions(write, [*instead_of, *earlier_echoes_of(write, statements)])
     fresh = without_echoes(write, statements)
-    echoes, ended = settle_rivals(write, [*still_found, *fresh])
-    record_statements(write, [each for each in fresh if each.id not in echoes])
+    unwanted, ended = settle_rivals(write, [*still_found, *fresh])
+    record_statements(write, [each for each in fresh if each.id not in unwanted])
     refresh_slots(write, slots | ended)
 
 
@@ -116,4 +116,5 @@ def statement_from(observation: ObservationRow, statement_id: str, fact: FoundFa
         recorded_by=observation.get("recorded_by"),
         span=fact.span,
         withdraws=fact.withdraws,
+        must_replace=fact.must_replace,
     )

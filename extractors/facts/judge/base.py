@@ -1,4 +1,4 @@
-"""The pretrained model that the judge adjusts, cut down once to a sixth of its download."""
+"""The pretrained model that the judge adjusts, cut down once to less than half of its download."""
 
 import json
 import shutil
@@ -14,8 +14,8 @@ from ....schema.errors import SetupError
 from ...onnx_model import Floats, model_files
 from .inputs import MOST_TOKENS
 
-MODEL = "cross-encoder/nli-deberta-v3-xsmall"
-LAYERS, WIDTH, HEADS, EPSILON = 12, 384, 6, 1e-7
+MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+LAYERS, WIDTH, HEADS, EPSILON = 12, 768, 12, 1e-7
 WORDS, DISTANCES = "embeddings.word_embeddings.weight", "distances"
 # The vocabulary is in order of use. All of it would take 150 MB more of memory, and a rare word can be spelt in parts.
 _COMMON_PIECES = 50_000
@@ -24,7 +24,7 @@ _PREFIX, _NO_DISTANCE = "deberta.", 256
 
 def base_files(cache: str) -> tuple[Path, Path]:
     """The tokenizer and the weights. Each row of a matrix is in bytes, and has its scale in `NAME.scale`."""
-    folder = Path(cache, "models", "judge-1")
+    folder = Path(cache, "models", "judge-2")
     tokenizer, weights = folder / "tokenizer.json", folder / "weights.safetensors"
     if not (tokenizer.is_file() and weights.is_file()):
         try:
@@ -46,6 +46,7 @@ def _make(tokenizer: Path, weights: Path, whole_tokenizer: Path, whole_weights: 
     described["added_tokens"] = []
     whole = {name.removeprefix(_PREFIX): each for name, each in load_file(whole_weights).items()}
     whole[WORDS] = whole[WORDS][kept]
+    whole = {name: each.astype(np.float32) for name, each in whole.items()}
     tensors: dict[str, NDArray[np.generic]] = {DISTANCES: _distances(whole)}
     for name, tensor in whole.items():
         if name.startswith(("encoder.layer.", "embeddings.")) and name.endswith(("weight", "bias")):

@@ -1,7 +1,7 @@
 """Turns and pairs of statements as the networks see them, in training and in use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -22,7 +22,11 @@ _CONTEXT = 3
 # In a pair it says which statement it is in, plus one of these if the other has the same word, or one of its kind:
 # another number, or another tool for the same job.
 _SHARED, _RIVAL = 2, 4
-MARKS = 6
+# In an exchange it says whether the token is the agent's or the reply's.
+_SAID, _REPLY = 6, 7
+MARKS = 8
+MOST_POINTS = 4
+_POINT_TOKENS, _CLOSING_TOKENS, _REPLY_TOKENS = 48, 20, 32
 _NUMBER = re.compile(r"v?\d.*|one|two|three|four|five|six|seven|eight|nine|ten|twelve|single|\w{3,6}days?")
 _WORD = re.compile(r"[^\W_]+|\S")
 _STEM_LETTERS = 5
@@ -38,6 +42,17 @@ class Tokens:
     def add(self, ids: Sequence[int], mark: int) -> None:
         self.ids += ids
         self.marks += [mark] * len(ids)
+
+    def only(self, is_wanted: Callable[[list[int]], bool]) -> "Tokens":
+        """The wanted sentences, or all if that would not even halve it."""
+        wanted = [(place, first, last) for place, first, last in self.spans if is_wanted(self.ids[first:last])]
+        if 2 * sum(last - first for _, first, last in wanted) > len(self.ids):
+            return self
+        few = Tokens([_CLS], self.marks[:1])
+        for place, first, last in wanted:
+            few.spans.append((place, len(few.ids), len(few.ids) + last - first))
+            few.add([*self.ids[first:last], _SEP], self.marks[first])
+        return few
 
 
 class _Word(NamedTuple):
@@ -55,8 +70,7 @@ def windows(tokenizer: "Tokenizer", role: Role, sentences: Sequence[Sentence]) -
     for place, (sentence, before) in enumerate(zip(sentences, [None, *sentences], strict=False)):
         if not sentence.is_prose and before and not before.is_prose:
             continue
-        ids = _encoded(tokenizer, f"{sentence.marker} {sentence.text}".strip()).ids
-        ids = ids[: _SENTENCE_TOKENS if sentence.is_prose else _CONTEXT_TOKENS]
+        ids = sentence_ids(tokenizer, sentence)
         if len(window.ids) + len(ids) + 2 > MOST_TOKENS:
             yield from _closed(window, speaker)
             window = Tokens([_CLS], [speaker])
@@ -79,7 +93,31 @@ def pair(tokenizer: "Tokenizer", lexicon: Lexicon, earlier: str, later: str) -> 
         for word in own:
             tokens.add([word.token], side + (_SHARED if word.stem in stems else _RIVAL if word.kinds & kinds else 0))
         tokens.add([_SEP], side)
+    tokens.spans.append((0, 0, len(tokens.ids)))
     return tokens
+
+
+def exchange(
+    tokenizer: "Tokenizer", said: Sequence[Sentence], points: Sequence[Sentence], reply: Sequence[Sentence]
+) -> Tokens:
+    """The opening of a reply, after what it may answer: the `points` of what the agent `said`, and how that ended."""
+    prose, tokens = [each for each in said if each.is_prose], Tokens([_CLS], [_SAID])
+    points = points[-MOST_POINTS:] or prose[-2:-1]
+    for each in points:
+        tokens.add(sentence_ids(tokenizer, each)[: _POINT_TOKENS // len(points)], _SAID)
+    if prose and prose[-1] not in points:
+        tokens.add(sentence_ids(tokenizer, prose[-1])[-_CLOSING_TOKENS:], _SAID)
+    tokens.add([_SEP], _SAID)
+    first = len(tokens.ids)
+    tokens.add([token for each in reply[:3] for token in sentence_ids(tokenizer, each)][:_REPLY_TOKENS], _REPLY)
+    tokens.add([_SEP], _REPLY)
+    tokens.spans.append((0, first, len(tokens.ids)))
+    return tokens
+
+
+def sentence_ids(tokenizer: "Tokenizer", sentence: Sentence) -> list[int]:
+    ids: list[int] = _encoded(tokenizer, f"{sentence.marker} {sentence.text}".strip()).ids
+    return ids[: _SENTENCE_TOKENS if sentence.is_prose else _CONTEXT_TOKENS]
 
 
 def _closed(window: Tokens, speaker: int) -> Iterator[Tokens]:

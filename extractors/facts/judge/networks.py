@@ -1,40 +1,35 @@
-"""The two trained networks: one reads a turn, and one compares two statements.
+"""The trained networks: one reads a turn, and one reads two statements, or a reply with what it answers.
 
-Each is a few megabytes of adjustments to the base model. The choice of embedder changes nothing here. tests/training
+Each is two megabytes of adjustments to the base model. The choice of embedder changes nothing here. tests/training
 makes them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
-from safetensors.numpy import load_file
 
 from ....schema.errors import SetupError
 from ....schema.kinds import Role
 from ...entities.lexicon import Lexicon
-from ...onnx_model import Floats, open_session, open_tokenizer
+from ...onnx_model import Floats, open_tokenizer
 from ..prose import Sentence
-from .base import DISTANCES, LAYERS, MODEL, WORDS, base_files
-from .inputs import MOST_TOKENS, Tokens, pair, windows
+from .base import MODEL, base_files
+from .inputs import MOST_POINTS, Tokens, exchange, pair, windows
+from .sieve import may_matter
+from .stages import Stages, adjustments
 from .verdicts import Judged, JudgedTurn, Relation, Reply, Sense, unjudged
 
-# The columns that the first network gives for each token.
+# The columns that the first network gives for each token, and those of the second.
 SENSES, CONTINUES, REPLIES = slice(0, len(Sense)), len(Sense), slice(len(Sense) + 1, len(Sense) + 1 + len(Reply))
-# Most of what agents say has nothing in it, and a glance through the first layers is enough to see that.
-STAGES = {"turns": (range(4), range(4, LAYERS)), "pairs": (range(LAYERS),)}
-_SURELY_PASSING = 0.95
+RELATIONS, ANSWERS = slice(0, len(Relation)), slice(len(Relation), len(Relation) + len(Reply))
+_MAY_MATTER, _SURELY_PASSING, _SEEMS_TO_LAST, _CLOSING_WINDOWS = 0.1, 0.9, 0.5, 2
 _IN_DOUBT, _SURE_ALONE, _SURELY_FOREIGN, _SENTENCES_IN_A_BREATH = 0.15, 0.9, 0.7, 6
+_LEAST_FOR_A_POINT = 0.15
 
 Label = TypeVar("Label", bound=Enum)
-
-
-def file_name(network: str, stage: range) -> str:
-    return f"{network}-{stage.stop}.onnx"
 
 
 class Judge:
@@ -44,16 +39,11 @@ class Judge:
         self._lexicon = lexicon
         tokenizer, weights = base_files(cache)
         try:
-            self._tokenizer, base = open_tokenizer(tokenizer), load_file(weights)
+            self._tokenizer, self._stages = open_tokenizer(tokenizer), Stages(weights)
         except Exception as error:  # The tokenizer has no error class of its own.
             weights.unlink(missing_ok=True)
             raise SetupError(f"The model {MODEL} could not be loaded ({error}). Run `everwhen fetch`.") from error
-        self._words, self._scales, self._distances = (base.pop(each) for each in (WORDS, f"{WORDS}.scale", DISTANCES))
-        self._glance, self._turns, self._pairs = (
-            open_session(Path(__file__).with_name(file_name(name, stage)).read_bytes(), 1, _matrices(base, stage))
-            for name, stages in STAGES.items()
-            for stage in stages
-        )
+        self._turns, self._pairs, self._sieve = map(adjustments, ("turns", "pairs", "sieve"))
 
     def turn(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
         whole = self._together(role, sentences)
@@ -68,40 +58,71 @@ class Judge:
         (alone,) = self._together(Role.USER, [judged.sentence]).sentences
         return replace(judged, senses=alone.senses) if alone.lasts >= _SURE_ALONE else judged
 
-    def _together(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
-        blank = unjudged(sentences)
-        judged, reply = blank.sentences, blank.reply
-        for number, window in enumerate(windows(self._tokenizer, role, sentences)):
-            feed = self._feed(window)
-            feed["words"], scores = self._glance.run(None, feed)
-            if role == Role.ASSISTANT and _is_passing(window, scores):
+    def closely(self, said: JudgedTurn) -> JudgedTurn:
+        """An agent's turn with whatever a reply may answer read in its surroundings: its points, and its end."""
+        every = list(windows(self._tokenizer, Role.ASSISTANT, said.written))
+        for window in every:
+            judged = [said.sentences[place] for place, _, _ in window.spans]
+            if all(each.senses for each in judged):
                 continue
-            _, scores = self._turns.run(None, feed)
+            if any(each.lasts + each.proposes > _LEAST_FOR_A_POINT for each in judged):
+                said = _with(said, window, self._read(window))
+            elif window in every[-_CLOSING_WINDOWS:]:
+                said = _with(said, window, self._read_unless_passing(window))
+        return said
+
+    def _together(self, role: Role, sentences: Sequence[Sentence]) -> JudgedTurn:
+        turn = unjudged(sentences)
+        for number, window in enumerate(windows(self._tokenizer, role, sentences)):
+            if role == Role.ASSISTANT or (role == Role.USER and number):
+                turn = self._sifted(turn, window)
+                continue
+            turn = _with(turn, window, scores := self._read(window))
             if number == 0:
-                reply = _likelihoods(Reply, scores[: window.spans[0][2], REPLIES].mean(axis=0))
-            for place, first, last in window.spans:
-                mean = scores[first:last].mean(axis=0)
-                continues = float(1 / (1 + np.exp(-mean[CONTINUES])))
-                judged[place] = Judged(sentences[place], _likelihoods(Sense, mean[SENSES]), continues)
-        return JudgedTurn(judged, reply)
+                turn = replace(turn, reply=_likelihoods(Reply, scores[: window.spans[0][2], REPLIES].mean(axis=0)))
+        return turn
+
+    def _sifted(self, turn: JudgedTurn, window: Tokens) -> JudgedTurn:
+        """Only what the sieve lets through is read. If any of that seems to last, its surroundings get their say."""
+        few = window.only(self._may_matter)
+        turn = _with(turn, few, self._read_unless_passing(few)) if few.spans else turn
+        if few is not window and any(turn.sentences[place].lasts > _SEEMS_TO_LAST for place, _, _ in few.spans):
+            return _with(turn, window, self._read(window))
+        return turn
+
+    def _read(self, window: Tokens) -> Floats:
+        *_, scores = self._stages.scores(self._turns, window)
+        return scores
+
+    def _read_unless_passing(self, window: Tokens) -> Floats | None:
+        stages = self._stages.scores(self._turns, window)
+        return None if _is_passing(window, next(stages)) else next(stages)
+
+    def _may_matter(self, ids: Sequence[int]) -> bool:
+        return may_matter(self._sieve, self._stages.words(ids)) > _MAY_MATTER
 
     def relation(self, earlier: str, later: str) -> dict[Relation, float]:
-        _, scores = self._pairs.run(None, self._feed(pair(self._tokenizer, self._lexicon, earlier, later)))
-        return _likelihoods(Relation, scores.mean(axis=0))
+        *_, scores = self._stages.scores(self._pairs, pair(self._tokenizer, self._lexicon, earlier, later))
+        return _likelihoods(Relation, scores[:, RELATIONS].mean(axis=0))
 
-    def _feed(self, tokens: Tokens) -> dict[str, object]:
-        ids, length = tokens.ids, len(tokens.ids)
-        return {
-            "words": self._words[ids] * self._scales[ids, None],
-            "marks": np.array(tokens.marks, dtype=np.int64),
-            "distances": self._distances[..., MOST_TOKENS - length : MOST_TOKENS + length + 1].copy(),
-        }
+    def reply(self, said: JudgedTurn, reply: JudgedTurn) -> dict[Reply, float]:
+        """The same "there it is" confirms a cause, and accepts no proposal."""
+        best = sorted(said.sentences, key=lambda each: each.lasts + each.proposes)[-MOST_POINTS:]
+        points = [each.sentence for each in best if each.lasts + each.proposes > _LEAST_FOR_A_POINT]
+        tokens = exchange(self._tokenizer, said.written, sorted(points, key=lambda each: each.start), reply.written)
+        *_, scores = self._stages.scores(self._pairs, tokens)
+        return _likelihoods(Reply, scores[tokens.spans[0][1] :, ANSWERS].mean(axis=0))
 
 
-def _matrices(base: Mapping[str, NDArray[Any]], stage: range) -> dict[str, NDArray[Any]]:
-    prefixes = tuple(f"encoder.layer.{number}." for number in stage)
-    names = (name for name, each in base.items() if name.startswith(prefixes) and each.ndim == 2)
-    return {part: base[part].T.copy() for name in names for part in (name, f"{name}.scale")}
+def _with(turn: JudgedTurn, window: Tokens, scores: Floats | None) -> JudgedTurn:
+    if scores is None:
+        return turn
+    judged = list(turn.sentences)
+    for place, first, last in window.spans:
+        mean = scores[first:last].mean(axis=0)
+        continues = float(1 / (1 + np.exp(-mean[CONTINUES])))
+        judged[place] = Judged(judged[place].sentence, _likelihoods(Sense, mean[SENSES]), continues)
+    return replace(turn, sentences=judged)
 
 
 def _is_one_breath(turn: JudgedTurn) -> bool:

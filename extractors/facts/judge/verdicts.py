@@ -54,6 +54,10 @@ class Judged:
         return self.senses.get(Sense.PROPOSAL, 0)
 
     @property
+    def is_foreign(self) -> bool:
+        return self.senses.get(Sense.FOREIGN, 0) > 0.5
+
+    @property
     def why_no_fact(self) -> str:
         likeliest = max(self.senses, key=lambda sense: self.senses[sense], default=Sense.PASSING)
         return f"perhaps {likeliest}, but not surely, or not clear alone" if likeliest in KINDS else likeliest
@@ -67,6 +71,10 @@ class Judged:
 class JudgedTurn:
     sentences: list[Judged]
     reply: Mapping[Reply, float]
+
+    @property
+    def written(self) -> list[Sentence]:
+        return [each.sentence for each in self.sentences]
 
     def bar(self, least: float) -> float:
         """Each sentence is a chance to be wrong, so the odds that one must reach grow with their number."""

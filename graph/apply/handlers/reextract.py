@@ -69,7 +69,7 @@ def apply(write: Write, events: Events[bodies.Reextract]) -> None:
         unsettled = {_meaning(each): each for each in before if each not in settled}
         for index, statement in enumerate(answers.of(observation["id"]).applied_to(said)):
             if kept := unsettled.pop(_meaning(body_of(statement.draft) | {"trust": statement.trust}), None):
-                same.append(replace(statement, id=kept["id"]))
+                same.append(replace(statement, id=kept["id"], must_replace=False))
             elif not any(_overlap(statement.span or (0, 0), each["span"]) for each in settled):
                 own_id = derived_id("fact", observation["id"], str(index), str(write.recorded_at))
                 new.append(replace(statement, id=own_id))

@@ -71,6 +71,9 @@ class _Said:
     subject: str | None = None
     object: str | None = None
     span: Sequence[int] | None = field(default=None, compare=False)
+    must_replace: bool | None = None
+    # The tools that it gives up in one named place.
+    leaves: tuple[str, ...] | None = None
 
     @property
     def is_extracted(self) -> bool:
@@ -79,14 +82,16 @@ class _Said:
 
 
 def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[str], set[str]]:
-    """Call it before they are recorded. Returns those that only echo a fact, and the slots to refresh afterwards."""
-    echoes, ended, endings, denials = set[str](), set[str](), [], []
+    """Call it before they are recorded. Returns those that are not to be, and the slots to refresh afterwards."""
+    unwanted, ended, endings, denials = {each.id for each in statements if each.must_replace}, set[str](), [], []
     for later, group in groupby(_judged(write, statements), lambda judged: judged[1]):
-        standing = {earlier: relation for earlier, _, relation in group if earlier.id not in echoes | ended}
-        if any(_is_an_echo(earlier, later, relation) for earlier, relation in standing.items()):
-            echoes.add(later.id)
-            continue
-        for earlier, is_sure in _overturned(write, later, standing):
+        standing = {earlier: relation for earlier, _, relation in group if earlier.id not in unwanted | ended}
+        overturned = list(_overturned(write, later, standing))
+        if later.must_replace and any(is_sure and earlier.trust <= later.trust for earlier, is_sure in overturned):
+            unwanted.remove(later.id)
+        elif any(_is_an_echo(earlier, later, relation) for earlier, relation in standing.items()):
+            unwanted.add(later.id)
+        for earlier, is_sure in () if later.id in unwanted else overturned:
             endings.append(_ending(earlier, later, is_sure))
             if not is_sure or earlier.trust > later.trust:
                 continue
@@ -100,7 +105,7 @@ def settle_rivals(write: Write, statements: Sequence[Statement]) -> tuple[set[st
                 )
     write.each(endings, _CREATE)
     denied = retract_assertions(write, [row["assertion"] for row in write.each(denials, _OF_CLAIM)])
-    return echoes, denied | {each["slot"] for each in endings}
+    return unwanted, denied | {each["slot"] for each in endings}
 
 
 def _is_an_echo(earlier: _Said, later: _Said, relation: Likelihoods) -> bool:
@@ -114,7 +119,7 @@ def _overturned(write: Write, later: _Said, standing: Mapping[_Said, Likelihoods
         (_ENDS, _DOUBTS) if later.trust > Trust.AGENT else (_ENDS_WITHOUT_THE_USER, _DOUBTS_WITHOUT_THE_USER)
     )
     rivals = {earlier: chance for earlier, relation in standing.items() if (chance := overturns(relation)) > doubted}
-    may_end = later.is_extracted and (later.confidence or 1) >= SURE
+    may_end = later.is_extracted and (later.must_replace or (later.confidence or 1) >= SURE)
     for earlier, chance in rivals.items():
         if not _is_for_the_rules(earlier, later):
             yield earlier, may_end and chance > least and _stands_out(write, earlier, rivals)
@@ -148,7 +153,8 @@ def _in_order(pair: tuple[_Said, _Said]) -> tuple[int, str, str]:
 def _is_for_the_rules(earlier: _Said, later: _Said) -> bool:
     """Where two triples share a subject or an object, their roles and scopes say more than the judge can."""
     both_name_one = earlier.object is not None and later.object is not None
-    return both_name_one and (earlier.object == later.object or earlier.subject == later.subject)
+    shares_one = earlier.object in (later.object, *(later.leaves or ())) or earlier.subject == later.subject
+    return both_name_one and shares_one
 
 
 def _ending(earlier: _Said, later: _Said, is_sure: bool) -> Row:
@@ -234,6 +240,8 @@ def _said(statement: Statement, project: str) -> _Said:
         subject=draft.subject,
         object=draft.object,
         span=statement.span,
+        must_replace=statement.must_replace,
+        leaves=tuple(each.object for each in statement.withdraws if each.subject),
         unlanded=unlanded,
         branch=draft.branch,
         machine=statement.machine,

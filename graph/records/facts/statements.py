@@ -40,6 +40,7 @@ class Statement:
     withdraws: tuple[Withdrawal, ...] = ()
     # The other observations that it rests on, and whether its text quotes each.
     draws_on: tuple[tuple[str, bool], ...] = ()
+    must_replace: bool = False
 
 
 def sentence_of(draft: FactDraft) -> str:

@@ -54,12 +54,18 @@ def m005_judged_by_a_deeper_model(graph: Graph) -> None:
     m003_judged_facts(graph)
 
 
+def m006_replies_judged_in_context(graph: Graph) -> None:
+    """The third judge read a reply without what it answered."""
+    m003_judged_facts(graph)
+
+
 MIGRATIONS: tuple[Callable[[Graph], None], ...] = (
     m001_first_format,
     m002_exchanges,
     m003_judged_facts,
     m004_judged_again,
     m005_judged_by_a_deeper_model,
+    m006_replies_judged_in_context,
 )
 
 

@@ -8,6 +8,7 @@ import random
 import re
 import time
 from dataclasses import replace
+from itertools import pairwise
 
 from training.examples import real_labels, turn_key
 
@@ -101,31 +102,31 @@ def _updates(bench):
 
 def _untrained(bench):
     """Draws facts, for a model to label, from the real sessions that gave the judge no example."""
-    drafts = [each for each in Reading(bench.data("transcripts", "git-sync")).drafts if each.role != Role.TOOL]
-    labelled = real_labels()
+    drafts, labelled = Reading(bench.data("transcripts", "git-sync")).drafts, real_labels()
     trained_on = {each.session for each in drafts if len(each.text) > 1_000 and turn_key(each) in labelled}
-    unseen = [replace(each, key=None) for each in drafts if each.session not in trained_on][
-        : 300 if bench.quick else None
-    ]
+    # Of a tool call it matters only that it was made.
+    steps = (replace(each, text="a step") if each.role == Role.TOOL else each for each in drafts)
+    unseen = [replace(each, key=None) for each in steps if each.session not in trained_on]
+    unseen = unseen[: 300 if bench.quick else None]
     project = bench.new_project("untrained")
     for batch in batched(unseen):
         bench.client.observe(project, batch)
     bench.client.wait_until_applied()
     facts = bench.client.facts(project)
-    sample = f"{len(unseen)} turns of {len({each.session for each in unseen})} sessions"
+    sample = f"{len(unseen)} steps of {len({each.session for each in unseen})} sessions"
     bench.report("facts from sessions that were not trained on", len(facts), "", sample)
     drawn = random.Random(0).sample(facts, min(100, len(facts)))
     keep_for_reading(bench, "untrained-facts", [(fact["kind"], fact["text"]) for fact in drawn])
 
 
 def _speed(bench):
-    """In this process, since the API cannot time the two apart. Prose alone is the harder case."""
+    """Processor time in this process, since the API cannot time the two apart. Prose alone is the harder case."""
     files = sorted(bench.data("transcripts", "git-sync", "claude-code").glob("*.gz"))
     steps = [entry for file in files for entry in claude_code.read(Source(file), lambda *bad_line: None)]
     drafts = [
         ObservationDraft(each.text, _ROLES[each.kind], at=0) for each in steps if each.text and each.kind in _ROLES
     ]
-    drafts = drafts[:: 16 if bench.quick else 2]
+    drafts = drafts[: len(drafts) // (16 if bench.quick else 2)]
     extractor, embedder = Extractor(bench.home.home.cache), Embedder(bench.home.home.cache, Embedding())
     extractor.extract([ObservationDraft("We use uv.")])
     embedder.passages(["We use uv."])
@@ -137,11 +138,14 @@ def _speed(bench):
         extractor.judged.cache_clear()
         for batch in batched(chosen, 64):
             passages = [draft.text[start:end] for draft in batch for start, end in passage_spans(draft.text)]
-            started = time.perf_counter()
+            started = time.process_time()
             extractor.extract(batch)
-            extracted = time.perf_counter()
+            for said, reply in pairwise(each for each in batch if each.role != Role.TOOL):
+                if (said.role, reply.role) == (Role.ASSISTANT, Role.USER):
+                    extractor.answer("", said.text, reply.text)
+            extracted = time.process_time()
             embedder.passages(passages)
-            extracting, embedding = extracting + extracted - started, embedding + time.perf_counter() - extracted
+            extracting, embedding = extracting + extracted - started, embedding + time.process_time() - extracted
         bench.report(
             f"extraction time / embedding time, {name}",
             extracting / embedding,

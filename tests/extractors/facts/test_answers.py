@@ -2,6 +2,7 @@
 
 import pytest
 
+from everwhen.extractors.facts.judge.verdicts import Reply
 from everwhen.schema.drafts import FactDraft, ObservationDraft
 from everwhen.schema.kinds import Role
 from everwhen.schema.times import DAY
@@ -156,12 +157,45 @@ def test_what_an_agent_says_between_two_steps_of_its_work_is_no_fact(client, mem
     assert memory.texts() == facts
 
 
+@pytest.mark.parametrize("batches", [[(0, 1, 2, 3)], [(0,), (1,), (2,), (3,)], [(3,), (2,), (0, 1)]])
+@pytest.mark.parametrize(("afterthought", "facts"), [("wait, no. don't", 0), ("and update the docs too", 1)])
+def test_a_yes_is_taken_back_by_a_no_before_the_agent_answers(client, memory, batches, afterthought, facts):
+    said = turns("totals are off by a cent", PROPOSAL, "yes")
+    said.append(ObservationDraft(afterthought, session="s", at=FIRST_DAY + 3))
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    assert len(memory.texts()) == facts
+    memory.ask("mutation { reextract(project: $project, wait: true) { observations } }")
+    assert len(memory.texts()) == facts
+
+
+@pytest.mark.parametrize("batches", [[(0, 1, 2)], [(0,), (1,), (2,)], [(1,), (0,), (2,)]])
+def test_an_agents_retelling_of_a_pasted_text_is_no_fact(client, memory, batches):
+    pasted = "Summarise this post from another company:\n\nOur CI image has no tzdata. We never convert time zones."
+    said = turns(pasted, CAUSE, "yes, that's it")
+    for batch in batches:
+        client.observe(memory.project, [said[place] for place in batch], wait=True)
+    assert memory.texts() == []
+
+
+def test_a_reply_is_read_with_what_it_answers(extractor):
+    reply = "green now"
+    assert extractor.answer(ASKED, CAUSE, reply).on_findings == Reply.ACCEPTS
+    assert agreed(extractor, "I reran the job. I'd also move all our builds to Bazel.", reply) == []
+
+
 def test_a_reply_agrees_to_the_one_point_of_a_report_that_it_names(extractor):
     point = "Invoices are never deleted: a wrong one is cancelled by a credit note."
     report = f"Done.\n\n- Renamed two helpers\n- {point}\n- Fixed a typo in the footer\n\nAll 31 tests pass."
     assert agreed(extractor, report, "yes, agreed about the invoices. push it") == [f"Agreed: {point}"]
     assert agreed(extractor, report, "yes, good catch on the footer. push it") == []
     assert agreed(extractor, report, "no, you are wrong about the invoices") == []
+
+
+def test_a_proposal_within_an_item_is_told_with_the_item(extractor):
+    point = "Webhook handlers check the signature before parsing. I'd require that of every handler we add."
+    report = f"Done.\n\n1. Renamed two helpers.\n2. {point}\n3. Fixed a typo in the footer.\n\nAll 31 tests pass."
+    assert agreed(extractor, report, "agreed on 2") == [f"Agreed: {point}"]
 
 
 def test_a_proposal_that_does_not_name_its_subject_is_told_with_the_question(extractor):
@@ -212,9 +246,10 @@ def test_a_change_to_one_of_several_like_things_ends_none_of_the_others(memory, 
     assert set(sizes[:2]) <= set(memory.texts())
 
 
-def test_a_yes_with_another_number_is_kept_with_that_number(extractor):
+@pytest.mark.parametrize("reply", ["ok but make it 240", "agreed, with 240"])
+def test_a_yes_with_another_number_is_kept_with_that_number(extractor, reply):
     said = "I'd limit each API key to 100 requests a minute, enforced at the gateway."
-    assert agreed(extractor, said, "ok but make it 240") == [f"Agreed: {said} The answer was “ok but make it 240”."]
+    assert agreed(extractor, said, reply) == [f"Agreed: {said} The answer was “{reply}”."]
 
 
 def test_a_finding_is_confirmed_unless_the_turn_ends_in_an_offer(extractor):
@@ -223,6 +258,13 @@ def test_a_finding_is_confirmed_unless_the_turn_ends_in_an_offer(extractor):
 
     assert confirmed(f"A stale cache, then? No, it is empty. {CAUSE} I added the package.") == [CAUSE]
     assert confirmed(f"{CAUSE} Shall I add the package?") == []
+
+
+def test_a_switch_in_one_place_leaves_the_tool_in_another(memory, say):
+    said = ("The partner portal is written in Angular.", "Ported the intranet from Angular to Vue.")
+    for day, text in enumerate(said):
+        say(text, day)
+    assert set(memory.texts()) == set(said)
 
 
 def test_things_that_differ_by_their_number_are_no_rivals(memory, say):
