@@ -118,7 +118,9 @@ class Extractor:
         try:
             judged = self.judged(Role.USER, reply)
             if self._judge and answers.may_answer(judged):
-                offer = self._closely(said) if answers.may_accept(judged) else self.judged(Role.ASSISTANT, said)
+                if not answers.may_accept(judged):
+                    return answers.answer(question, self.judged(Role.ASSISTANT, said), judged, aside)
+                offer = self._closely(said)
                 return answers.answer(question, offer, replace(judged, reply=self._judge.reply(offer, judged)), aside)
         except Exception:
             _log.exception("A reply could not be read. `everwhen reextract` tries it again.")
@@ -132,12 +134,8 @@ class Extractor:
             and answers.leaves_open(self._closely(offer), aside, self._closely(answered))
         )
 
-    def refuses(self, said: str, reply: str) -> bool:
-        """Whether the `reply` is a no by itself, and to what the agent `said`."""
-        judge, judged = self.judge(), self.judged(Role.USER, reply)
-        if judge is None or not answers.is_a_no(judged.reply):
-            return False
-        return answers.is_a_no(judge.reply(self.judged(Role.ASSISTANT, said), judged))
+    def refuses(self, reply: str) -> bool:
+        return answers.is_a_no(self.judged(Role.USER, reply))
 
     def quotes_others(self, prompt: str) -> bool:
         """Whether it brings in somebody else's words, or supposes something."""

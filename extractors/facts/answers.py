@@ -1,6 +1,5 @@
 """What a reply makes of the agent's turn before it: a proposal accepted, an option chosen, a cause confirmed."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ...schema.found_by import WITH_ANSWER
@@ -64,8 +63,8 @@ def may_accept(reply: JudgedTurn) -> bool:
     )
 
 
-def is_a_no(reply: Mapping[Reply, float]) -> bool:
-    return reply[Reply.REFUSES] >= _CLEARLY
+def is_a_no(reply: JudgedTurn) -> bool:
+    return reply.reply[Reply.REFUSES] >= _CLEARLY
 
 
 def may_be_an_aside(prompt: str, reply: str) -> bool:

@@ -13,6 +13,8 @@ from .sayings import MOST_SENTENCES, Saying, sayings
 from .wording import pattern, says, without
 
 _PROPOSED, _LISTED, _SINGLED_OUT = 0.35, 0.2, 0.15
+# A list in which only one item proposes anything is a report.
+_LEAST_RIVAL = 0.05
 _LINES_OF_A_REPORT = 3
 # A reply this short that names an option picks it, unless it refuses.
 _BARE_WORDS = 7
@@ -48,13 +50,15 @@ def options_in(turn: JudgedTurn, words: str = "") -> list[Saying]:
     items = [place for place, each in enumerate(sentences) if each.sentence.marker]
     lists = [list(run) for _, run in groupby(items, lambda place: _list_of(sentences, items, place))]
     for run in reversed(lists):
-        if len(run) > 1 and sum(_proposal(sentences, each).proposes for each in run) >= turn.bar(_LISTED) * len(run):
+        offered = sorted(_proposal(sentences, each).proposes for each in run)
+        if len(run) > 1 and offered[-2] > _LEAST_RIVAL and sum(offered) >= turn.bar(_LISTED) * len(run):
             return [_item(sentences, place) for place in run]
     if len(rows := _rows(sentences)) > 1:
         return rows
-    proposals = [
+    proposed = (
         _from_its_item(turn, each) for each in sayings(sentences, lambda each: each.proposes, turn.bar(_PROPOSED))
-    ]
+    )
+    proposals = list({each.span[0]: each for each in proposed}.values())
     if len(proposals) < 2 and says(_ONE_OF_TWO, words):
         both = [each for each in sentences if each.sentence.is_prose and offers_two(each.sentence.text)]
         lasts = any(each.proposes >= turn.bar(_LISTED) for each in sentences)

@@ -104,7 +104,7 @@ def answers_among(write: Write, turns: Sequence[ObservationRow]) -> Answers:
         words = as_prose(reply).text
         if offer and extractor.is_still_open(as_prose(offer).text, asked["text"], as_prose(said).text, words):
             said, asked, aside = offer, row["raised"] or {"text": ""}, asked["text"]
-        if row["afterthought"] and extractor.refuses(as_prose(said).text, row["afterthought"]):
+        if row["afterthought"] and extractor.refuses(row["afterthought"]):
             answers.taken_back.append(said["id"])
             continue
         if ids.isdisjoint(each["id"] for each in (row["said"], said, reply)):

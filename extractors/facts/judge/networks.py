@@ -26,7 +26,7 @@ from .verdicts import Judged, JudgedTurn, Relation, Reply, Sense, unjudged
 SENSES, CONTINUES, REPLIES = slice(0, len(Sense)), len(Sense), slice(len(Sense) + 1, len(Sense) + 1 + len(Reply))
 RELATIONS, ANSWERS = slice(0, len(Relation)), slice(len(Relation), len(Relation) + len(Reply))
 _MAY_MATTER, _SURELY_PASSING, _SEEMS_TO_LAST, _CLOSING_WINDOWS = 0.1, 0.9, 0.5, 2
-_IN_DOUBT, _SURE_ALONE, _SURELY_FOREIGN, _SENTENCES_IN_A_BREATH = 0.15, 0.9, 0.7, 6
+_IN_DOUBT, _SURE_ALONE, _SURELY_FOREIGN, _SENTENCES_IN_A_BREATH = 0.15, 0.8, 0.7, 6
 _LEAST_FOR_A_POINT = 0.15
 
 Label = TypeVar("Label", bound=Enum)
@@ -106,12 +106,15 @@ class Judge:
         return _likelihoods(Relation, scores[:, RELATIONS].mean(axis=0))
 
     def reply(self, said: JudgedTurn, reply: JudgedTurn) -> dict[Reply, float]:
-        """The same "there it is" confirms a cause, and accepts no proposal."""
+        """A yes must hold by itself and after what was `said`: "there it is" takes no proposal. Either can err alone."""
         best = sorted(said.sentences, key=lambda each: each.lasts + each.proposes)[-MOST_POINTS:]
         points = [each.sentence for each in best if each.lasts + each.proposes > _LEAST_FOR_A_POINT]
         tokens = exchange(self._tokenizer, said.written, sorted(points, key=lambda each: each.start), reply.written)
         *_, scores = self._stages.scores(self._pairs, tokens)
-        return _likelihoods(Reply, scores[tokens.spans[0][1] :, ANSWERS].mean(axis=0))
+        in_context = _likelihoods(Reply, scores[tokens.spans[0][1] :, ANSWERS].mean(axis=0))
+        accepts = (in_context[Reply.ACCEPTS] + reply.reply[Reply.ACCEPTS]) / 2
+        refuses = min(reply.reply[Reply.REFUSES], 1 - accepts)
+        return {Reply.NEITHER: 1 - accepts - refuses, Reply.ACCEPTS: accepts, Reply.REFUSES: refuses}
 
 
 def _with(turn: JudgedTurn, window: Tokens, scores: Floats | None) -> JudgedTurn:

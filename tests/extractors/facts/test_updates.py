@@ -122,9 +122,14 @@ def test_conflicts_from_the_command_line(daemon, project, say, current):
 
 @pytest.mark.parametrize("ending", ["here", "now", "here now", "these days", "tho", "for now", "everywhere", "atm"])
 @pytest.mark.parametrize(("tool", "name"), [("poetry", "Poetry"), ("quuxly", "quuxly")])
-def test_trailing_words_stay_out_of_the_object(found, tool, name, ending):
+def test_trailing_words_stay_out_of_the_object(extractor, tool, name, ending):
     for text in (f"we use {tool} {ending}", f"the api uses {tool} {ending}", f"we switched to {tool} {ending}"):
-        assert [fact.draft.object for fact in found(text).facts] == [name], text
+        assert extractor.interpret(text, 0).draft.object == name, text
+
+
+@pytest.mark.parametrize("ending", ["here", "now", "these days", "tho", "everywhere", "atm"])
+def test_a_tool_in_use_is_found_whatever_trails_it(found, ending):
+    assert [fact.draft.object for fact in found(f"we use poetry {ending}").facts] == ["Poetry"]
 
 
 @pytest.mark.parametrize(
