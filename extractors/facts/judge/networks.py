@@ -106,7 +106,7 @@ class Judge:
         return _likelihoods(Relation, scores[:, RELATIONS].mean(axis=0))
 
     def reply(self, said: JudgedTurn, reply: JudgedTurn) -> dict[Reply, float]:
-        """A yes must hold by itself and after what was `said`: "there it is" takes no proposal. Either can err alone."""
+        """A yes must hold by itself and after what was `said`: "there it is" takes no proposal."""
         best = sorted(said.sentences, key=lambda each: each.lasts + each.proposes)[-MOST_POINTS:]
         points = [each.sentence for each in best if each.lasts + each.proposes > _LEAST_FOR_A_POINT]
         tokens = exchange(self._tokenizer, said.written, sorted(points, key=lambda each: each.start), reply.written)
