@@ -122,7 +122,7 @@ def test_a_fact_earns_its_line_by_who_said_it_and_whether_it_lasts(client, proje
     decision = {"subject": "1.md", "predicate": "decides", "value": "Use SQS", "kind": FactKind.DECISION}
     memories.remember("Use SQS: Use SQS", rule="decision record", **decision)
     memories.remember("It is 7, for now")
-    recurring, praised = "Never call the ledger from a worker.", "Always vacuum the archive after a restore."
+    recurring, praised = "Never call the ledger from a worker.", "Never delete rows from the archive."
     memories.session(
         "one",
         3,
